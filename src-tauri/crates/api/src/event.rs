@@ -1,0 +1,47 @@
+//! The history, and what the engine pushes to its clients.
+
+use muster_domain::history::Happening;
+use muster_domain::{ProjectId, TaskNumber};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    pub seq: i64,
+    pub project: Option<ProjectId>,
+    pub task: Option<TaskNumber>,
+    pub actor: String,
+    pub at: Timestamp,
+    pub what: Happening,
+}
+
+/// One message of the event stream. Only events are stored, so only they can be resumed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Push {
+    /// The first message of every stream; `seq` is the newest event's.
+    Hello {
+        seq: i64,
+    },
+    Event {
+        event: Event,
+    },
+    /// The task's `run` changed.
+    Run {
+        project: ProjectId,
+        task: TaskNumber,
+    },
+    /// Its agent log grew.
+    Log {
+        project: ProjectId,
+        task: TaskNumber,
+    },
+    /// Files in its worktree changed, and with them its diff and counts.
+    Worktree {
+        project: ProjectId,
+        task: TaskNumber,
+    },
+}

@@ -1,0 +1,25 @@
+//! The JSON that crosses the engine's boundary, to the UI, the command line and MCP.
+//!
+//! Programs rely on these names: add fields, and never rename or remove one.
+//! `ui/src/api/types.ts` is generated from this crate by its test.
+
+mod comment;
+mod diff;
+mod event;
+mod log;
+mod problem;
+mod project;
+mod task;
+#[cfg(test)]
+mod typescript;
+
+pub use comment::*;
+pub use diff::*;
+pub use event::*;
+pub use log::*;
+pub use problem::*;
+pub use project::*;
+pub use task::*;
+
+/// Milliseconds since the Unix epoch.
+pub type Timestamp = i64;

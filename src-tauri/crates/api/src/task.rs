@@ -1,0 +1,236 @@
+//! Tasks, and what can be asked of them.
+
+use std::path::PathBuf;
+
+use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
+use muster_domain::review::Counts;
+use muster_domain::{ObjectId, ProjectId, RevisionNumber, TaskNumber};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Comment, Problem, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    pub id: TaskNumber,
+    pub uuid: String,
+    pub project: ProjectId,
+    pub title: String,
+    pub description: String,
+    pub status: Status,
+    pub review_state: ReviewState,
+    pub column: Column,
+    /// A member. A task can also have an agent with no member, or neither.
+    pub owner: Option<String>,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    /// Members, or `user` for the person.
+    pub reviewers: Vec<String>,
+    pub approved_by: Vec<String>,
+    /// Why the agents' approvals are not enough.
+    pub waits_for_person: Option<String>,
+    pub blocked_by: Vec<TaskNumber>,
+    /// Those of `blockedBy` that are still open.
+    pub waiting_for: Vec<TaskNumber>,
+    pub target: String,
+    pub branch: Option<String>,
+    pub worktree: Option<PathBuf>,
+    pub revision: Option<RevisionNumber>,
+    pub merged_commit: Option<ObjectId>,
+    /// Ended without a merge.
+    pub closed: bool,
+    pub counts: Counts,
+    /// How many hunks the last request for changes took out.
+    pub sent_back: u32,
+    pub run: Run,
+    /// Why the last merge was refused, until the task next changes state.
+    pub merge_problem: Option<Problem>,
+    pub attention: Option<Attention>,
+    /// The transitions that the caller may make now.
+    pub actions: Vec<Action>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskDetail {
+    #[serde(flatten)]
+    pub task: Task,
+    /// Oldest first, replies included.
+    pub comments: Vec<Comment>,
+    /// What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
+    pub undo: Option<String>,
+    pub redo: Option<String>,
+}
+
+/// Why a task needs the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Attention {
+    Permission,
+    /// The agent failed, was interrupted, or ended its turn without completing the task.
+    Agent,
+    Review,
+    Merge,
+}
+
+/// What a task's agent is doing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub state: RunState,
+    /// The running tool call's title.
+    pub activity: Option<String>,
+    /// The cause, when it has failed.
+    pub problem: Option<Problem>,
+    pub permissions: Vec<Permission>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum RunState {
+    #[default]
+    Idle,
+    Queued,
+    Running,
+    /// By the person.
+    Stopped,
+    /// The engine ended during its turn.
+    Interrupted,
+    /// Its turn ended and the task is not completed.
+    Unfinished,
+    Failed,
+}
+
+impl RunState {
+    pub fn is_busy(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+}
+
+/// An agent's request to use a tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Permission {
+    pub id: u32,
+    pub title: String,
+    /// The command, path or input that it would act on.
+    pub detail: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct NewTask {
+    pub title: String,
+    pub description: Option<String>,
+    pub owner: Option<String>,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub blocked_by: Vec<TaskNumber>,
+    pub target: Option<String>,
+    /// A branch or commit to review. The task begins completed.
+    pub from: Option<String>,
+}
+
+/// Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct TaskEdit {
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub owner: Option<String>,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub blocked_by: Option<Vec<TaskNumber>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum TaskCommand {
+    Start(Start),
+    Stop,
+    /// A message to the agent. It reopens a completed task, and waits its turn if the agent is busy.
+    FollowUp {
+        text: String,
+    },
+    AnswerPermission {
+        id: u32,
+        allow: bool,
+    },
+    Complete,
+    Reopen,
+    RequestReview {
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        reviewers: Vec<String>,
+    },
+    RequestChanges(Verdict),
+    Approve(Verdict),
+    Merge {
+        #[ts(optional)]
+        message: Option<String>,
+    },
+    Close,
+    Delete {
+        /// Confirms deleting a task that blocks others.
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        force: bool,
+    },
+    Restore,
+    Undo,
+    Redo,
+    /// Makes the worktree what it was in that revision. It can be undone.
+    RestoreRevision {
+        revision: RevisionNumber,
+    },
+    /// Lets a withheld file into the diff.
+    Include {
+        path: String,
+    },
+    /// Opens the worktree, or a file in it, on the engine's machine.
+    Open(Open),
+}
+
+/// With neither `manual` nor `agent`, the task's own agent or its owner's is started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Start {
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub manual: bool,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Verdict {
+    pub message: Option<String>,
+    /// The revision that its maker saw.
+    pub revision: Option<RevisionNumber>,
+    /// Approves although the worktree holds work in a submodule that no revision captures.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Open {
+    /// A terminal, not the editor.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub terminal: bool,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}

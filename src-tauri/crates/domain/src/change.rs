@@ -1,0 +1,206 @@
+//! Cuts the difference between two trees into files and hunks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::edit::{Edit, Entry, Mode};
+use crate::text::{LineEdit, Text};
+use crate::{HunkId, ObjectId, RepoPath};
+
+/// The two things that the rules need from a repository.
+pub trait Contents {
+    type Error;
+
+    /// A blob as text; `None` if it is binary or too large to read by line.
+    fn text(&self, blob: &ObjectId) -> Result<Option<Text>, Self::Error>;
+
+    /// The edits of `git diff -U0`, in order.
+    fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>, Self::Error>;
+}
+
+/// One path on which two trees differ.
+#[derive(Clone, Debug)]
+pub struct EntryChange {
+    pub path: RepoPath,
+    pub renamed_from: Option<RepoPath>,
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl EntryChange {
+    pub fn base_path(&self) -> &RepoPath {
+        self.renamed_from.as_ref().unwrap_or(&self.path)
+    }
+
+    fn as_delete_and_add(&self) -> [Self; 2] {
+        let unrenamed = |path: &RepoPath, old, new| Self { path: path.clone(), renamed_from: None, old, new };
+        [unrenamed(self.base_path(), self.old.clone(), None), unrenamed(&self.path, None, self.new.clone())]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Hunk {
+    pub id: HunkId,
+    pub edit: Edit,
+    /// Its lines in the file's old and new text; empty for a rename or a mode change.
+    pub span: LineEdit,
+}
+
+impl Hunk {
+    fn new(edit: Edit, span: LineEdit) -> Self {
+        Self { id: edit.id(), edit, span }
+    }
+}
+
+#[derive(Debug)]
+pub struct FileChange {
+    pub entries: EntryChange,
+    /// Both sides are empty when either is binary.
+    pub old_text: Text,
+    pub new_text: Text,
+    pub binary: bool,
+    pub hunks: Vec<Hunk>,
+}
+
+impl FileChange {
+    pub fn removed(&self, hunk: &Hunk) -> &[u8] {
+        self.old_text.slice(hunk.span.old)
+    }
+
+    pub fn added(&self, hunk: &Hunk) -> &[u8] {
+        self.new_text.slice(hunk.span.new)
+    }
+
+    pub fn is_whitespace_only(&self, hunk: &Hunk) -> bool {
+        let visible = |byte: &&u8| !byte.is_ascii_whitespace();
+        matches!(hunk.edit, Edit::Lines { .. })
+            && self.removed(hunk).iter().filter(visible).eq(self.added(hunk).iter().filter(visible))
+    }
+
+    fn read<C: Contents>(entries: EntryChange, contents: &C) -> Result<Self, C::Error> {
+        let object = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.object.clone());
+        let texts = if object(&entries.old) == object(&entries.new) {
+            Some(Default::default())
+        } else {
+            entry_text(entries.old.as_ref(), contents)?.zip(entry_text(entries.new.as_ref(), contents)?)
+        };
+        let binary = texts.is_none();
+        let (old_text, new_text) = texts.unwrap_or_default();
+        let mut file = Self { entries, old_text, new_text, binary, hunks: Vec::new() };
+        file.hunks = file.cut(contents)?;
+        Ok(file)
+    }
+
+    fn cut<C: Contents>(&self, contents: &C) -> Result<Vec<Hunk>, C::Error> {
+        let path = || self.entries.base_path().clone();
+        let whole = |old, new| Hunk::new(Edit::Content { path: path(), old, new }, self.whole_span());
+        let mut hunks = Vec::new();
+        if self.entries.renamed_from.is_some() {
+            hunks.push(Hunk::new(
+                Edit::Rename { path: path(), to: self.entries.path.clone() },
+                LineEdit::default(),
+            ));
+        }
+        match (&self.entries.old, &self.entries.new) {
+            (Some(old), Some(new)) if old.mode.is_file() && new.mode.is_file() => {
+                if old.mode != new.mode {
+                    hunks.push(Hunk::new(Edit::Mode { path: path(), new: new.mode }, LineEdit::default()));
+                }
+                if self.binary || is_lfs_pointer(&self.old_text) || is_lfs_pointer(&self.new_text) {
+                    // The mode has its own hunk, so this one must not depend on it.
+                    hunks.push(whole(Some(old.clone()), Some(Entry { mode: old.mode, ..new.clone() })));
+                } else if old.object != new.object {
+                    for span in contents.line_edits(self.old_text.bytes(), self.new_text.bytes())? {
+                        let added = self.new_text.slice(span.new).to_vec();
+                        let edit =
+                            Edit::Lines { path: path(), blob: old.object.clone(), range: span.old, added };
+                        hunks.push(Hunk::new(edit, span));
+                    }
+                }
+            }
+            (old, new) if old != new => hunks.push(whole(old.clone(), new.clone())),
+            _ => {}
+        }
+        Ok(hunks)
+    }
+
+    /// A swap reads as one text, with each member under a heading.
+    fn read_swap<C: Contents>(
+        path: RepoPath,
+        members: Vec<EntryChange>,
+        contents: &C,
+    ) -> Result<Self, C::Error> {
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for member in &members {
+            let side = if member.old.is_some() { &mut old } else { &mut new };
+            let text = entry_text(member.old.as_ref().or(member.new.as_ref()), contents)?;
+            crate::text::append_lines(side, format!("==> {} <==\n", member.path).as_bytes());
+            side.extend_from_slice(text.as_ref().map_or(b"(binary)\n", Text::bytes));
+        }
+        let mut file = Self {
+            entries: EntryChange { path: path.clone(), renamed_from: None, old: None, new: None },
+            old_text: Text::new(&old),
+            new_text: Text::new(&new),
+            binary: false,
+            hunks: Vec::new(),
+        };
+        let members = members
+            .into_iter()
+            .map(|EntryChange { path, old, new, .. }| Edit::Content { path, old, new })
+            .collect();
+        file.hunks.push(Hunk::new(Edit::Swap { path, members }, file.whole_span()));
+        Ok(file)
+    }
+
+    fn whole_span(&self) -> LineEdit {
+        LineEdit { old: self.old_text.all_lines(), new: self.new_text.all_lines() }
+    }
+}
+
+/// The files of a diff, ordered by path.
+pub fn read_changes<C: Contents>(
+    entries: Vec<EntryChange>,
+    contents: &C,
+) -> Result<Vec<FileChange>, C::Error> {
+    let swapped = swapped_paths(&entries);
+    let swap_of = |path: &RepoPath| swapped.iter().find(|swap| path.is_within(swap));
+    let mut swaps = BTreeMap::<RepoPath, Vec<EntryChange>>::new();
+    let mut files = Vec::new();
+    for entry in entries {
+        let renamed_across_a_swap =
+            entry.renamed_from.is_some() && swap_of(entry.base_path()).or(swap_of(&entry.path)).is_some();
+        let parts = if renamed_across_a_swap { entry.as_delete_and_add().into() } else { vec![entry] };
+        for part in parts {
+            match swap_of(&part.path) {
+                Some(swap) => swaps.entry(swap.clone()).or_default().push(part),
+                None => files.push(FileChange::read(part, contents)?),
+            }
+        }
+    }
+    for (path, members) in swaps {
+        files.push(FileChange::read_swap(path, members, contents)?);
+    }
+    files.sort_by(|a, b| a.entries.path.cmp(&b.entries.path));
+    Ok(files)
+}
+
+/// Paths that are a file in one tree and a folder in the other.
+fn swapped_paths(entries: &[EntryChange]) -> BTreeSet<RepoPath> {
+    let paths: BTreeSet<&RepoPath> =
+        entries.iter().flat_map(|entry| [&entry.path, entry.base_path()]).collect();
+    paths.iter().flat_map(|path| path.ancestors()).filter(|folder| paths.contains(folder)).collect()
+}
+
+/// What a reader is shown of an entry. An absent one is empty.
+pub fn entry_text<C: Contents>(entry: Option<&Entry>, contents: &C) -> Result<Option<Text>, C::Error> {
+    match entry {
+        None => Ok(Some(Text::default())),
+        Some(Entry { object, mode: Mode::Submodule }) => {
+            Ok(Some(Text::new(format!("Subproject commit {object}\n").as_bytes())))
+        }
+        Some(entry) => contents.text(&entry.object),
+    }
+}
+
+pub fn is_lfs_pointer(text: &Text) -> bool {
+    text.bytes().starts_with(b"version https://git-lfs.github.com/spec/")
+}

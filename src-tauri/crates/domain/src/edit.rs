@@ -1,0 +1,102 @@
+//! A hunk's identity: what it does to the base, apart from where it sits in any revision.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::text::LineRange;
+use crate::{HunkId, ObjectId, RepoPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+impl Mode {
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+}
+
+/// What a tree holds at one path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub object: ObjectId,
+    pub mode: Mode,
+}
+
+/// Paths are the base's wherever the base has the file, so a rename leaves its edits' identities alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Edit {
+    Lines {
+        path: RepoPath,
+        blob: ObjectId,
+        range: LineRange,
+        #[serde(with = "crate::raw_bytes")]
+        added: Vec<u8>,
+    },
+    /// A file added, deleted, or replaced as a whole.
+    Content {
+        path: RepoPath,
+        old: Option<Entry>,
+        new: Option<Entry>,
+    },
+    Mode {
+        path: RepoPath,
+        new: Mode,
+    },
+    Rename {
+        path: RepoPath,
+        to: RepoPath,
+    },
+    /// A file that became a folder, or the reverse. Half of that is no valid tree.
+    Swap {
+        path: RepoPath,
+        members: Vec<Edit>,
+    },
+}
+
+impl Edit {
+    pub fn path(&self) -> &RepoPath {
+        match self {
+            Self::Lines { path, .. }
+            | Self::Content { path, .. }
+            | Self::Mode { path, .. }
+            | Self::Rename { path, .. }
+            | Self::Swap { path, .. } => path,
+        }
+    }
+
+    /// Ids are for naming a hunk. Decisions are matched on the whole edit, so a collision inherits none.
+    pub fn id(&self) -> HunkId {
+        let canonical = serde_json::to_vec(self).expect("an edit is plain data");
+        HunkId(short_digest(&canonical))
+    }
+
+    /// Whether the two change the same lines, or the same file as a whole.
+    pub fn touches(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self.path() != other.path() => false,
+            (Self::Lines { range, .. }, Self::Lines { range: other, .. }) => range.touches(*other),
+            _ => true,
+        }
+    }
+}
+
+/// The first 64 bits of a SHA-256, in hex.
+pub fn short_digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

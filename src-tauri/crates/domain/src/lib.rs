@@ -1,0 +1,28 @@
+//! Muster's rules: who may move a task where, what a hunk is, which decisions it carries, and what
+//! a verdict takes out.
+//!
+//! Nothing here does I/O or reads a clock. File contents come in through [`Contents`].
+
+pub mod actor;
+pub mod anchor;
+pub mod change;
+pub mod comparison;
+pub mod edit;
+pub mod history;
+pub mod ids;
+pub mod lifecycle;
+pub mod mark;
+pub mod naming;
+pub mod path;
+pub mod protection;
+pub mod refusal;
+pub mod review;
+pub mod takeout;
+pub mod text;
+
+mod raw_bytes;
+
+pub use change::Contents;
+pub use ids::{CommentId, HunkId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
+pub use path::RepoPath;
+pub use refusal::{Explain, Refusal};

@@ -1,0 +1,306 @@
+//! A task's states, and who may move it between them.
+
+mod permission;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::actor::{Actor, PERSON};
+use crate::{ObjectId, Refusal, RevisionNumber, TaskNumber};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Pending,
+    InProgress,
+    Completed,
+    Deleted,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ReviewState {
+    #[default]
+    None,
+    Review,
+    NeedsFix,
+    Approved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Column {
+    Todo,
+    InProgress,
+    Completed,
+    Review,
+    NeedsFix,
+    Approved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    Start,
+    Complete,
+    Reopen,
+    RequestReview,
+    RequestChanges,
+    Approve,
+    Merge,
+    Close,
+    Delete,
+    Restore,
+}
+
+/// A change, exactly: the same tree on another base is another change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Content {
+    pub base: ObjectId,
+    pub tree: ObjectId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Ending {
+    Merged(ObjectId),
+    Closed,
+}
+
+/// The fields are for reading: only the methods below keep them consistent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// Never `Deleted`: deletion is kept apart, so that restoring finds the task as it was.
+    progress: Status,
+    pub deleted: bool,
+    pub review: ReviewState,
+    pub ending: Option<Ending>,
+    pub reviewers: Vec<String>,
+    /// Who has approved `approved` in this round.
+    pub approvals: Vec<String>,
+    pub approved: Option<Content>,
+    /// Why the agents' approvals are not enough.
+    pub waits_for_person: Option<String>,
+    /// The revision last completed or sent to review.
+    pub submitted: Option<RevisionNumber>,
+    /// The owner has commented since the work last began.
+    reported: bool,
+    /// The owner has edited or commented since changes were requested.
+    updated: bool,
+}
+
+impl State {
+    /// A task that begins as finished work, such as an existing branch.
+    pub fn completed(revision: RevisionNumber) -> Self {
+        Self { progress: Status::Completed, submitted: Some(revision), ..Self::default() }
+    }
+
+    pub fn status(&self) -> Status {
+        if self.deleted { Status::Deleted } else { self.progress }
+    }
+
+    pub fn column(&self) -> Column {
+        match (self.review, self.progress) {
+            (ReviewState::Review, _) => Column::Review,
+            (ReviewState::NeedsFix, _) => Column::NeedsFix,
+            (ReviewState::Approved, _) => Column::Approved,
+            (ReviewState::None, Status::InProgress) => Column::InProgress,
+            (ReviewState::None, Status::Completed) => Column::Completed,
+            (ReviewState::None, Status::Pending | Status::Deleted) => Column::Todo,
+        }
+    }
+
+    /// Whether it is on the board and unfinished. Only such a task blocks another.
+    pub fn is_open(&self) -> bool {
+        !self.deleted && self.ending.is_none()
+    }
+
+    pub fn merged_commit(&self) -> Option<&ObjectId> {
+        match &self.ending {
+            Some(Ending::Merged(commit)) => Some(commit),
+            _ => None,
+        }
+    }
+
+    pub fn start(&mut self, actor: &Actor, open_blockers: Vec<TaskNumber>) -> Result<(), Refusal> {
+        self.permits(Action::Start, actor)?;
+        if !open_blockers.is_empty() {
+            return Err(Refusal::Blocked(open_blockers));
+        }
+        self.progress = Status::InProgress;
+        Ok(())
+    }
+
+    /// Takes back a first start whose agent never got to work.
+    pub fn unstart(&mut self) {
+        *self = Self { deleted: self.deleted, ..Self::default() };
+    }
+
+    pub fn complete(&mut self, actor: &Actor, revision: RevisionNumber) -> Result<(), Refusal> {
+        self.permits(Action::Complete, actor)?;
+        self.progress = Status::Completed;
+        self.submitted = Some(revision);
+        if self.review == ReviewState::NeedsFix && self.updated {
+            self.review = ReviewState::Review;
+        }
+        Ok(())
+    }
+
+    pub fn reopen(&mut self, actor: &Actor) -> Result<(), Refusal> {
+        self.permits(Action::Reopen, actor)?;
+        self.resume_work(ReviewState::None);
+        Ok(())
+    }
+
+    pub fn request_review(
+        &mut self,
+        actor: &Actor,
+        reviewers: Vec<String>,
+        revision: RevisionNumber,
+    ) -> Result<(), Refusal> {
+        self.permits(Action::RequestReview, actor)?;
+        self.progress = Status::Completed;
+        self.review = ReviewState::Review;
+        self.reviewers = reviewers;
+        self.submitted = Some(revision);
+        Ok(())
+    }
+
+    /// `has_feedback`: there is a message, a rejected hunk or an open comment.
+    pub fn request_changes(&mut self, actor: &Actor, has_feedback: bool) -> Result<(), Refusal> {
+        self.permits(Action::RequestChanges, actor)?;
+        if !has_feedback {
+            return Err(Refusal::NoFeedback);
+        }
+        if self.reviewers.is_empty() {
+            self.reviewers.push(actor.name().to_owned());
+        }
+        self.resume_work(ReviewState::NeedsFix);
+        Ok(())
+    }
+
+    /// Records an approval of `content`, and says whether it was the last one needed.
+    /// `guard` is the reason, if any, why only the person can give that one.
+    pub fn approve(
+        &mut self,
+        actor: &Actor,
+        content: Content,
+        guard: Option<String>,
+    ) -> Result<bool, Refusal> {
+        self.permits(Action::Approve, actor)?;
+        self.approved = Some(content);
+        if !self.approvals.iter().any(|name| name == actor.name()) {
+            self.approvals.push(actor.name().to_owned());
+        }
+        let enough = actor.is_lead() || self.reviewers.iter().all(|name| self.approvals.contains(name));
+        let last = actor.is_person() || (enough && guard.is_none());
+        self.waits_for_person = guard.filter(|_| enough && !last);
+        if last {
+            self.progress = Status::Completed;
+            self.review = ReviewState::Approved;
+        }
+        Ok(last)
+    }
+
+    /// The last approval is of what is left once rejected hunks are out. If nothing is, the task closes.
+    pub fn settle_approval(&mut self, content: Content, is_empty: bool) {
+        self.approved = Some(content);
+        if is_empty {
+            self.ending = Some(Ending::Closed);
+        }
+    }
+
+    pub fn merge(&mut self, actor: &Actor, commit: ObjectId) -> Result<(), Refusal> {
+        self.permits(Action::Merge, actor)?;
+        self.ending = Some(Ending::Merged(commit));
+        Ok(())
+    }
+
+    pub fn close(&mut self, actor: &Actor) -> Result<(), Refusal> {
+        self.permits(Action::Close, actor)?;
+        self.ending = Some(Ending::Closed);
+        Ok(())
+    }
+
+    /// Deleting releases `dependents`, which only the person may `confirm`.
+    pub fn delete(
+        &mut self,
+        actor: &Actor,
+        dependents: Vec<TaskNumber>,
+        confirm: bool,
+    ) -> Result<(), Refusal> {
+        self.permits(Action::Delete, actor)?;
+        if self.is_open() && !dependents.is_empty() && !(confirm && actor.is_person()) {
+            return Err(Refusal::BlocksOthers(dependents));
+        }
+        self.deleted = true;
+        Ok(())
+    }
+
+    pub fn restore(&mut self, actor: &Actor) -> Result<(), Refusal> {
+        self.permits(Action::Restore, actor)?;
+        self.deleted = false;
+        Ok(())
+    }
+
+    /// The files changed by other means than a verdict.
+    pub fn note_edit(&mut self) {
+        self.updated = true;
+    }
+
+    pub fn note_owner_comment(&mut self) {
+        self.reported = true;
+        self.updated = true;
+    }
+
+    /// Voids the approvals if they are no longer of `content`, or if an approved task has a rejected
+    /// hunk. Says whether it did.
+    pub fn check_approvals(&mut self, content: &Content, has_rejected_hunk: bool) -> bool {
+        let is_approved = self.review == ReviewState::Approved;
+        let changed = self.approved.as_ref().is_some_and(|approved| approved != content);
+        let lapsed = self.ending.is_none() && (changed || (is_approved && has_rejected_hunk));
+        if lapsed {
+            self.void_approvals();
+            self.review = ReviewState::Review;
+            if self.reviewers.is_empty() {
+                self.reviewers.push(PERSON.to_owned());
+            }
+        }
+        lapsed
+    }
+
+    fn resume_work(&mut self, review: ReviewState) {
+        self.progress = Status::InProgress;
+        self.review = review;
+        self.reported = false;
+        self.updated = false;
+        self.void_approvals();
+    }
+
+    fn void_approvals(&mut self) {
+        self.approvals.clear();
+        self.approved = None;
+        self.waits_for_person = None;
+    }
+}
+
+/// Those named, else the board's reviewers, else the lead, else the person. Never the owner.
+pub fn choose_reviewers(
+    named: Vec<String>,
+    board: Vec<String>,
+    lead: Option<String>,
+    owner: Option<&str>,
+) -> Result<Vec<String>, Refusal> {
+    if named.iter().any(|name| Some(name.as_str()) == owner) {
+        return Err(Refusal::OwnWork);
+    }
+    let mut choices = [named, board, lead.into_iter().collect()].into_iter().map(|mut names| {
+        names.retain(|name| Some(name.as_str()) != owner);
+        names
+    });
+    Ok(choices.find(|names| !names.is_empty()).unwrap_or_else(|| vec![PERSON.to_owned()]))
+}

@@ -1,0 +1,84 @@
+//! What people and agents may type as names, titles and text, and the slugs made of them.
+
+use crate::Refusal;
+use crate::actor::{OUTSIDE, PERSON, SYSTEM};
+
+pub const TITLE_LIMIT: usize = 500;
+pub const TEXT_LIMIT: usize = 200_000;
+const NAME_LIMIT: usize = 32;
+const SLUG_LIMIT: usize = 40;
+
+/// A title is one line.
+pub fn title(typed: &str) -> Result<String, Refusal> {
+    let words: Vec<&str> =
+        typed.split(|c: char| c.is_whitespace() || c == '\0').filter(|w| !w.is_empty()).collect();
+    bounded("the title", &words.join(" "), TITLE_LIMIT)?.ok_or(Refusal::Empty("the title"))
+}
+
+pub fn text(what: &'static str, typed: &str) -> Result<String, Refusal> {
+    optional_text(what, Some(typed))?.ok_or(Refusal::Empty(what))
+}
+
+/// Blank text counts as none.
+pub fn optional_text(what: &'static str, typed: Option<&str>) -> Result<Option<String>, Refusal> {
+    bounded(what, typed.unwrap_or_default(), TEXT_LIMIT)
+}
+
+/// The name of a member or an agent.
+pub fn name(typed: &str) -> Result<String, Refusal> {
+    let reserved =
+        [PERSON, SYSTEM, OUTSIDE, "you", "system"].iter().any(|word| typed.eq_ignore_ascii_case(word));
+    let valid = typed.starts_with(char::is_alphabetic)
+        && typed.chars().count() <= NAME_LIMIT
+        && typed.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    if valid && !reserved { Ok(typed.to_owned()) } else { Err(Refusal::BadName(typed.to_owned())) }
+}
+
+/// `12-retry-uploads`: safe as a branch name and as a folder name, whatever the title holds.
+pub fn slug(number: u32, title: &str) -> String {
+    let mut slug = number.to_string();
+    for word in title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if slug.len() + word.len() >= SLUG_LIMIT {
+            break;
+        }
+        slug.push('-');
+        slug.push_str(&word.to_ascii_lowercase());
+    }
+    slug
+}
+
+fn bounded(what: &'static str, typed: &str, limit: usize) -> Result<Option<String>, Refusal> {
+    if typed.chars().count() > limit {
+        return Err(Refusal::TooLong { what, limit });
+    }
+    Ok((!typed.trim().is_empty()).then(|| typed.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slug_holds_nothing_that_git_or_a_shell_would_read() {
+        assert_eq!(slug(12, "Retry uploads"), "12-retry-uploads");
+        assert_eq!(slug(3, "--force ../$(rm -rf) a.lock"), "3-force-rm-rf-a-lock");
+        assert_eq!(slug(4, "上传重试"), "4");
+        assert_eq!(slug(5, &"x".repeat(100)), "5");
+    }
+
+    #[test]
+    fn a_title_is_one_line_of_bounded_length() {
+        assert_eq!(title("  two\nlines ").as_deref(), Ok("two lines"));
+        assert_eq!(title(" \n"), Err(Refusal::Empty("the title")));
+        assert!(title(&"文".repeat(TITLE_LIMIT)).is_ok());
+        assert!(title(&"x".repeat(TITLE_LIMIT + 1)).is_err());
+    }
+
+    #[test]
+    fn nobody_can_take_the_name_of_the_person() {
+        for typed in ["user", "User", "muster", "-x", "a b", ""] {
+            assert_eq!(name(typed), Err(Refusal::BadName(typed.to_owned())));
+        }
+        assert!(name("dev-2").is_ok());
+    }
+}

@@ -1,0 +1,74 @@
+//! Paths inside a repository, which are bytes until they are displayed.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RepoPath(#[serde(with = "crate::raw_bytes")] Vec<u8>);
+
+impl RepoPath {
+    pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
+        Self(bytes.into())
+    }
+
+    /// The inverse of `Display`: reads `\xNN` as one byte where the result is not UTF-8.
+    pub fn from_display(shown: &str) -> Self {
+        let unescaped = <Vec<u8> as bstr::ByteVec>::unescape_bytes(shown);
+        if unescaped.is_utf8() { Self::new(shown) } else { Self(unescaped) }
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn file_name(&self) -> &[u8] {
+        self.0.rsplit_str("/").next().unwrap_or_default()
+    }
+
+    /// The folders above this path, outermost first.
+    pub fn ancestors(&self) -> impl Iterator<Item = RepoPath> {
+        self.0.find_iter("/").map(|slash| Self::new(&self.0[..slash]))
+    }
+
+    /// Whether this is `other`, or lies below it.
+    pub fn is_within(&self, other: &RepoPath) -> bool {
+        self.0.strip_prefix(other.as_bytes()).is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/"))
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.to_str() {
+            Ok(text) => f.write_str(text),
+            Err(_) => self.0.escape_bytes().fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_bstr().fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_displayed_path_names_the_same_bytes() {
+        for bytes in [&b"src/a b.rs"[..], "文/[x].md".as_bytes(), b"caf\xe9 \\n.txt", b"back\\x41slash"] {
+            let path = RepoPath::new(bytes);
+            assert_eq!(RepoPath::from_display(&path.to_string()), path);
+        }
+    }
+
+    #[test]
+    fn a_sibling_with_a_longer_name_is_not_within() {
+        let folder = RepoPath::new("src");
+        assert!(RepoPath::new("src/a.rs").is_within(&folder));
+        assert!(!RepoPath::new("src2/a.rs").is_within(&folder));
+    }
+}

@@ -1,0 +1,192 @@
+//! A diff together with what its reviewers have decided.
+
+mod accepted;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use self::accepted::AcceptedVersion;
+use crate::change::{Contents, FileChange, Hunk, is_lfs_pointer};
+use crate::comparison::Comparison;
+use crate::edit::Edit;
+use crate::mark::{Decision, Mark};
+use crate::text::{LineEdit, Text};
+use crate::{HunkId, RepoPath};
+
+pub struct Review {
+    files: Arc<[FileChange]>,
+    /// Each actor's latest mark on each edit, newest first, by the edit's path.
+    marks: HashMap<RepoPath, Vec<Mark>>,
+    /// Where in `marks` the ones on each hunk are.
+    marks_on: HashMap<HunkId, Vec<usize>>,
+    accepted: HashMap<HunkId, AcceptedVersion>,
+}
+
+/// The size of a diff, and how far its review has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Counts {
+    pub files: u32,
+    pub additions: u32,
+    pub deletions: u32,
+    pub total: u32,
+    pub pending: u32,
+    pub accepted: u32,
+    pub rejected: u32,
+    /// Hunks that the person has not decided, whatever agents have.
+    pub unread: u32,
+}
+
+impl Review {
+    /// `marks` are in the order they were made, and already on this diff's base.
+    pub fn new<C: Contents>(
+        files: Arc<[FileChange]>,
+        marks: Vec<Mark>,
+        contents: &C,
+    ) -> Result<Self, C::Error> {
+        let mut review =
+            Self { files, marks: HashMap::new(), marks_on: HashMap::new(), accepted: HashMap::new() };
+        let mut superseded = HashSet::new();
+        for mark in marks.into_iter().rev() {
+            let id = mark.edit.id();
+            if superseded.insert((mark.actor.clone(), id.clone())) && mark.decision != Decision::Pending {
+                let on_path = review.marks.entry(mark.edit.path().clone()).or_default();
+                review.marks_on.entry(id).or_default().push(on_path.len());
+                on_path.push(mark);
+            }
+        }
+        for file in review.files.iter() {
+            if let Some(marks) = review.marks.get(file.entries.base_path()) {
+                review.accepted.extend(accepted::versions(file, marks, contents)?);
+            }
+        }
+        Ok(review)
+    }
+
+    pub fn files(&self) -> &[FileChange] {
+        &self.files
+    }
+
+    pub fn hunks(&self) -> impl Iterator<Item = Reviewed<'_>> {
+        self.files.iter().flat_map(|file| self.hunks_of(file))
+    }
+
+    pub fn hunks_of<'a>(&'a self, file: &'a FileChange) -> impl Iterator<Item = Reviewed<'a>> {
+        file.hunks.iter().map(move |hunk| {
+            let mut reviewed = Reviewed { file, hunk, mark: None, accepted: self.accepted.get(&hunk.id) };
+            let standing = self.marks_on(hunk).filter(|mark| reviewed.admits(mark));
+            // The person's decision wins, and otherwise any rejection does.
+            reviewed.mark =
+                standing.min_by_key(|mark| (!mark.is_by_person(), mark.decision != Decision::Rejected));
+            reviewed
+        })
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts { files: self.files.len() as u32, ..Counts::default() };
+        for reviewed in self.hunks() {
+            counts.additions += reviewed.hunk.span.new.len();
+            counts.deletions += reviewed.hunk.span.old.len();
+            counts.total += 1;
+            counts.unread += u32::from(!reviewed.is_read());
+            match reviewed.decision() {
+                Decision::Pending => counts.pending += 1,
+                Decision::Accepted => counts.accepted += 1,
+                Decision::Rejected => counts.rejected += 1,
+            }
+        }
+        counts
+    }
+
+    /// A file with an unread change where the person rejected an earlier one.
+    pub fn contested_path(&self) -> Option<&RepoPath> {
+        let contested = self.hunks().filter(|reviewed| !reviewed.is_read()).find(|reviewed| {
+            let edit = &reviewed.hunk.edit;
+            let mut marks = self.marks.get(edit.path()).into_iter().flatten();
+            marks.any(|mark| {
+                mark.is_by_person() && mark.decision == Decision::Rejected && mark.edit.touches(edit)
+            })
+        });
+        contested.map(|reviewed| &reviewed.file.entries.path)
+    }
+
+    fn marks_on<'a>(&'a self, hunk: &'a Hunk) -> impl Iterator<Item = &'a Mark> {
+        let on_path = self.marks.get(hunk.edit.path());
+        let indices = self.marks_on.get(&hunk.id).into_iter().flatten();
+        indices.filter_map(move |&index| on_path?.get(index)).filter(|mark| mark.edit == hunk.edit)
+    }
+}
+
+/// One hunk of a [`Review`].
+#[derive(Clone, Copy)]
+pub struct Reviewed<'a> {
+    pub file: &'a FileChange,
+    pub hunk: &'a Hunk,
+    /// The decision that counts.
+    pub mark: Option<&'a Mark>,
+    /// What the person accepted here before it was edited.
+    pub accepted: Option<&'a AcceptedVersion>,
+}
+
+impl Reviewed<'_> {
+    pub fn decision(&self) -> Decision {
+        self.mark.map_or(Decision::Pending, |mark| mark.decision)
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.mark.is_some_and(Mark::is_by_person)
+    }
+
+    pub fn has_returned(&self) -> bool {
+        self.mark.is_some_and(|mark| mark.taken_out)
+    }
+
+    /// Whether single lines of it can be decided: not of a deletion, a link, a pointer or a binary.
+    pub fn is_divisible(&self) -> bool {
+        match &self.hunk.edit {
+            Edit::Lines { .. } => true,
+            Edit::Content { old: None, new: Some(new), .. } => {
+                let readable_before = self.accepted.is_none_or(|accepted| accepted.comparison.is_some());
+                new.mode.is_file()
+                    && !self.file.binary
+                    && !is_lfs_pointer(&self.file.new_text)
+                    && readable_before
+            }
+            _ => false,
+        }
+    }
+
+    /// The lines to read: against the accepted version if there is one, else against the base.
+    pub fn comparison(&self) -> Comparison {
+        self.accepted.and_then(|accepted| accepted.comparison.clone()).unwrap_or_else(|| {
+            let before = Text::new(self.file.removed(self.hunk));
+            let after = Text::new(self.file.added(self.hunk));
+            Comparison {
+                edits: vec![LineEdit { old: before.all_lines(), new: after.all_lines() }],
+                before,
+                after,
+                old_offset: self.hunk.span.old.start,
+                new_offset: self.hunk.span.new.start,
+            }
+        })
+    }
+
+    /// Whether reading `edit`, which is from another diff that ends in the same text, is reading this hunk.
+    pub fn is_shown_by(&self, other: &FileChange, edit: &Hunk) -> bool {
+        if edit.edit == self.hunk.edit {
+            return true;
+        }
+        let comparison = self.comparison();
+        matches!(edit.edit, Edit::Lines { .. })
+            && comparison.edits.iter().any(|own| {
+                own.new.shifted(comparison.new_offset) == edit.span.new
+                    && comparison.before.slice(own.old) == other.removed(edit)
+            })
+    }
+
+    fn admits(&self, mark: &Mark) -> bool {
+        mark.lines.as_ref().is_none_or(|lines| self.comparison().fits(lines))
+    }
+}

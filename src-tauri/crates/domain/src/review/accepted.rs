@@ -1,0 +1,127 @@
+//! Finds, for a hunk that was edited after the person accepted it, the version they accepted.
+
+use std::collections::BTreeMap;
+
+use crate::change::{Contents, FileChange, Hunk, entry_text};
+use crate::comparison::Comparison;
+use crate::edit::{Edit, Entry};
+use crate::mark::{Decision, Mark};
+use crate::text::{LineRange, Text};
+use crate::{HunkId, RevisionNumber};
+
+#[derive(Debug)]
+pub struct AcceptedVersion {
+    pub revision: RevisionNumber,
+    /// The accepted edits that this hunk has replaced.
+    pub edits: Vec<Edit>,
+    /// For lines, the part of the base that the hunk and those edits cover together.
+    pub region: LineRange,
+    /// For a whole file, the accepted one.
+    pub entry: Option<Entry>,
+    /// From the accepted text to today's; `None` if either is binary.
+    pub comparison: Option<Comparison>,
+}
+
+/// `marks` are those on the file's path, newest first.
+pub fn versions<C: Contents>(
+    file: &FileChange,
+    marks: &[Mark],
+    contents: &C,
+) -> Result<Vec<(HunkId, AcceptedVersion)>, C::Error> {
+    let accepted = marks.iter().filter(|mark| mark.is_by_person() && mark.decision == Decision::Accepted);
+    let gone: Vec<&Mark> =
+        accepted.filter(|mark| file.hunks.iter().all(|hunk| hunk.edit != mark.edit)).collect();
+    let mut versions = Vec::new();
+    for (index, replaced) in replaced_lines(file, &gone) {
+        let hunk = &file.hunks[index];
+        versions.push((hunk.id.clone(), lines_version(file, hunk, replaced, contents)?));
+    }
+    for hunk in &file.hunks {
+        versions.extend(file_version(file, hunk, &gone, contents)?.map(|version| (hunk.id.clone(), version)));
+    }
+    Ok(versions)
+}
+
+struct Replaced<'a> {
+    mark: &'a Mark,
+    range: LineRange,
+    added: &'a [u8],
+}
+
+/// Gives each vanished edit to the one hunk that now stands in its place. Where several do, there is
+/// no telling which has what, and they are all read against the base.
+fn replaced_lines<'a>(file: &FileChange, gone: &[&'a Mark]) -> BTreeMap<usize, Vec<Replaced<'a>>> {
+    let base_blob = file.entries.old.as_ref().map(|entry| &entry.object);
+    let mut claimed: Vec<LineRange> = Vec::new();
+    let mut by_hunk = BTreeMap::<usize, Vec<Replaced>>::new();
+    for &mark in gone {
+        let Edit::Lines { blob, range, added, .. } = &mark.edit else { continue };
+        if Some(blob) != base_blob || claimed.iter().any(|newer| newer.touches(*range)) {
+            continue;
+        }
+        claimed.push(*range);
+        let mut successors = file
+            .hunks
+            .iter()
+            .enumerate()
+            .filter(|(_, hunk)| matches!(hunk.edit, Edit::Lines { .. }) && hunk.span.old.touches(*range));
+        if let (Some((index, _)), None) = (successors.next(), successors.next()) {
+            by_hunk.entry(index).or_default().push(Replaced { mark, range: *range, added });
+        }
+    }
+    by_hunk
+}
+
+fn lines_version<C: Contents>(
+    file: &FileChange,
+    hunk: &Hunk,
+    mut replaced: Vec<Replaced>,
+    contents: &C,
+) -> Result<AcceptedVersion, C::Error> {
+    let revision = replaced[0].mark.revision;
+    replaced.sort_by_key(|edit| edit.range);
+    let region = replaced.iter().fold(hunk.span.old, |region, edit| region.union(edit.range));
+    let replacements: Vec<_> = replaced.iter().map(|edit| (edit.range, edit.added)).collect();
+    let before = file.old_text.splice(region, &replacements);
+    let after = file.old_text.splice(region, &[(hunk.span.old, file.added(hunk))]);
+    let comparison = Comparison {
+        edits: contents.line_edits(&before, &after)?,
+        before: Text::new(&before),
+        after: Text::new(&after),
+        old_offset: region.start,
+        new_offset: hunk.span.new.start - (hunk.span.old.start - region.start),
+    };
+    let edits = replaced.iter().map(|edit| edit.mark.edit.clone()).collect();
+    Ok(AcceptedVersion { revision, edits, region, entry: None, comparison: Some(comparison) })
+}
+
+fn file_version<C: Contents>(
+    file: &FileChange,
+    hunk: &Hunk,
+    gone: &[&Mark],
+    contents: &C,
+) -> Result<Option<AcceptedVersion>, C::Error> {
+    let Edit::Content { old, new: Some(_), .. } = &hunk.edit else { return Ok(None) };
+    let newest = gone.iter().find_map(|mark| match &mark.edit {
+        Edit::Content { old: then, new: Some(entry), .. } if then == old => Some((mark, entry)),
+        _ => None,
+    });
+    let Some((mark, entry)) = newest else { return Ok(None) };
+    let comparison = match entry_text(Some(entry), contents)? {
+        Some(before) if !file.binary => Some(Comparison {
+            edits: contents.line_edits(before.bytes(), file.new_text.bytes())?,
+            before,
+            after: file.new_text.clone(),
+            old_offset: 0,
+            new_offset: 0,
+        }),
+        _ => None,
+    };
+    Ok(Some(AcceptedVersion {
+        revision: mark.revision,
+        edits: vec![mark.edit.clone()],
+        region: LineRange::default(),
+        entry: Some(entry.clone()),
+        comparison,
+    }))
+}

@@ -1,0 +1,120 @@
+//! What a verdict does to a tree: rejected hunks come out, by splicing bytes and never by patching.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::RepoPath;
+use crate::change::{FileChange, Hunk};
+use crate::edit::{Edit, Entry, Mode};
+use crate::mark::{Decision, Mark};
+use crate::review::{Review, Reviewed};
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum TreeEdit {
+    Remove(RepoPath),
+    Put(RepoPath, Entry),
+    Write(RepoPath, Mode, Vec<u8>),
+}
+
+/// The edits that turn the reviewed tree into one without its rejected hunks.
+pub fn tree_edits(review: &Review) -> Vec<TreeEdit> {
+    let edits_of = |file| {
+        let hunks: Vec<Reviewed> = review.hunks_of(file).collect();
+        if hunks.iter().any(is_rejected) { file_edits(file, &hunks) } else { Vec::new() }
+    };
+    review.files().iter().flat_map(edits_of).collect()
+}
+
+/// The marks that tell a rejected hunk apart if it ever returns.
+pub fn taken_out_marks(review: &Review) -> impl Iterator<Item = Mark> {
+    let rejections = review.hunks().filter(is_rejected).filter_map(|reviewed| reviewed.mark);
+    rejections.map(|mark| Mark { taken_out: true, lines: None, ..mark.clone() })
+}
+
+/// Hunks of `result` that are new only in shape: what is left of a partly rejected hunk, or accepted
+/// lines that the diff now groups differently. That is certain only in a file whose unread hunks all
+/// came through unchanged.
+pub fn reshaped_hunks<'a>(review: &Review, result: &'a [FileChange]) -> Vec<&'a Hunk> {
+    let known: HashSet<_> =
+        review.hunks().filter(|reviewed| !is_rejected(reviewed)).map(|r| &r.hunk.id).collect();
+    let by_path: HashMap<_, _> = result.iter().map(|file| (file.entries.base_path(), file)).collect();
+    let mut reshaped = Vec::new();
+    for file in review.files() {
+        let Some(after) = by_path.get(file.entries.base_path()) else { continue };
+        let survives = |reviewed: Reviewed| after.hunks.iter().any(|hunk| hunk.id == reviewed.hunk.id);
+        let accounted_for = |reviewed: Reviewed| {
+            let wholly_out = reviewed.mark.is_some_and(|mark| is_rejected(&reviewed) && mark.lines.is_none());
+            reviewed.is_read() || wholly_out || survives(reviewed)
+        };
+        // Taking lines out can make git pair the file with another as a rename, which nobody has read.
+        let same_pairing = after.entries.renamed_from.is_none() || after.entries.path == file.entries.path;
+        if same_pairing && review.hunks_of(file).all(accounted_for) {
+            reshaped.extend(after.hunks.iter().filter(|hunk| !known.contains(&hunk.id)));
+        }
+    }
+    reshaped
+}
+
+fn is_rejected(reviewed: &Reviewed) -> bool {
+    reviewed.decision() == Decision::Rejected
+}
+
+fn file_edits(file: &FileChange, hunks: &[Reviewed]) -> Vec<TreeEdit> {
+    let mut path = &file.entries.path;
+    let mut entry = file.entries.new.clone();
+    let mut mode = None;
+    let mut bytes = None;
+    for reviewed in hunks.iter().filter(|reviewed| is_rejected(reviewed)) {
+        match &reviewed.hunk.edit {
+            Edit::Swap { members, .. } => return members.iter().filter_map(undo_member).collect(),
+            Edit::Rename { path: from, .. } => path = from,
+            Edit::Mode { .. } => mode = file.entries.old.as_ref().map(|old| old.mode),
+            Edit::Lines { .. } => bytes = bytes.or_else(|| Some(spliced(file, hunks))),
+            Edit::Content { .. } if is_partial(reviewed) => bytes = Some(remainder(reviewed)),
+            Edit::Content { old, .. } => {
+                entry = reviewed.accepted.map_or(old, |accepted| &accepted.entry).clone();
+                let has_mode_hunk = hunks.iter().any(|other| matches!(other.hunk.edit, Edit::Mode { .. }));
+                if has_mode_hunk {
+                    mode = mode.or(file.entries.new.as_ref().map(|new| new.mode));
+                }
+            }
+        }
+    }
+    let mut edits = vec![TreeEdit::Remove(file.entries.path.clone())];
+    if let Some(entry) = entry {
+        let mode = mode.unwrap_or(entry.mode);
+        edits.push(match bytes {
+            Some(bytes) => TreeEdit::Write(path.clone(), mode, bytes),
+            None => TreeEdit::Put(path.clone(), Entry { mode, ..entry }),
+        });
+    }
+    edits
+}
+
+fn undo_member(member: &Edit) -> Option<TreeEdit> {
+    let Edit::Content { path, old, .. } = member else { return None };
+    Some(old.clone().map_or_else(|| TreeEdit::Remove(path.clone()), |old| TreeEdit::Put(path.clone(), old)))
+}
+
+/// The base, with each hunk's lines or what its rejection leaves of them.
+fn spliced(file: &FileChange, hunks: &[Reviewed]) -> Vec<u8> {
+    let line_hunks = hunks.iter().filter(|reviewed| matches!(reviewed.hunk.edit, Edit::Lines { .. }));
+    let replacements: Vec<_> = line_hunks
+        .map(|reviewed| match is_rejected(reviewed) {
+            true => (reviewed.accepted.map_or(reviewed.hunk.span.old, |it| it.region), remainder(reviewed)),
+            false => (reviewed.hunk.span.old, file.added(reviewed.hunk).to_vec()),
+        })
+        .collect();
+    file.old_text.splice(file.old_text.all_lines(), &replacements)
+}
+
+fn is_partial(reviewed: &Reviewed) -> bool {
+    reviewed.mark.is_some_and(|mark| mark.lines.is_some())
+}
+
+fn remainder(reviewed: &Reviewed) -> Vec<u8> {
+    let comparison = reviewed.comparison();
+    match reviewed.mark.and_then(|mark| mark.lines.as_ref()) {
+        Some(lines) => comparison.without(lines),
+        None => comparison.before.bytes().to_vec(),
+    }
+}

@@ -1,0 +1,166 @@
+//! Lines of bytes, and ranges of them. A line ends after `\n` and keeps its terminator.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+/// Lines `start..end`, counted from 0. An empty range is the gap before line `start`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LineRange {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl LineRange {
+    pub fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    pub fn len(self) -> u32 {
+        self.end - self.start
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub fn lines(self) -> std::ops::Range<u32> {
+        self.start..self.end
+    }
+
+    /// Whether the two overlap or meet, so that a diff would join their edits.
+    pub fn touches(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+
+    pub fn shifted(self, by: u32) -> Self {
+        Self::new(self.start + by, self.end + by)
+    }
+
+    /// The start as a unified diff's header gives it: from 1, or the line before an empty range.
+    pub fn header_start(self) -> u32 {
+        self.start + u32::from(!self.is_empty())
+    }
+
+    /// Where this range is after `edits`, unless one of them touches it.
+    pub fn carried_through(self, edits: &[LineEdit]) -> Option<Self> {
+        if edits.iter().any(|edit| edit.old.touches(self)) {
+            return None;
+        }
+        let start = position_after(self.start, edits);
+        Some(Self::new(start, start + self.len()))
+    }
+}
+
+/// One unbroken run of changed lines: `old` became `new`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineEdit {
+    pub old: LineRange,
+    pub new: LineRange,
+}
+
+/// Where `line` is after `edits`, if it is still there.
+pub fn surviving_line(line: u32, edits: &[LineEdit]) -> Option<u32> {
+    let removed = edits.iter().any(|edit| edit.old.lines().contains(&line));
+    (!removed).then(|| position_after(line, edits))
+}
+
+fn position_after(line: u32, edits: &[LineEdit]) -> u32 {
+    let last_before = edits.iter().rfind(|edit| edit.old.end <= line);
+    last_before.map_or(line, |edit| edit.new.end + (line - edit.old.end))
+}
+
+/// Bytes indexed by line. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    bytes: Arc<[u8]>,
+    line_ends: Arc<[usize]>,
+}
+
+impl Text {
+    pub fn new(bytes: &[u8]) -> Self {
+        let line_ends = bytes.lines_with_terminator().scan(0, |end, line| {
+            *end += line.len();
+            Some(*end)
+        });
+        Self { bytes: bytes.into(), line_ends: line_ends.collect() }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_ends.len() as u32
+    }
+
+    pub fn all_lines(&self) -> LineRange {
+        LineRange::new(0, self.line_count())
+    }
+
+    pub fn line(&self, line: u32) -> &[u8] {
+        self.slice(LineRange::new(line, line + 1))
+    }
+
+    /// The bytes of `range`, cut off at the end of the text.
+    pub fn slice(&self, range: LineRange) -> &[u8] {
+        &self.bytes[self.offset(range.start)..self.offset(range.end)]
+    }
+
+    /// The lines of `region`, with each range replaced by its bytes. The ranges are in order and apart.
+    pub fn splice(&self, region: LineRange, replacements: &[(LineRange, impl AsRef<[u8]>)]) -> Vec<u8> {
+        let mut result = Vec::new();
+        let mut next = region.start;
+        for (range, bytes) in replacements {
+            append_lines(&mut result, self.slice(LineRange::new(next, range.start)));
+            append_lines(&mut result, bytes.as_ref());
+            next = range.end;
+        }
+        append_lines(&mut result, self.slice(LineRange::new(next, region.end)));
+        result
+    }
+
+    fn offset(&self, line: u32) -> usize {
+        line.min(self.line_count()).checked_sub(1).map_or(0, |previous| self.line_ends[previous as usize])
+    }
+}
+
+/// Appends whole lines. A former last line gets the terminator it lacked, so that two never join.
+pub(crate) fn append_lines(text: &mut Vec<u8>, lines: &[u8]) {
+    if !lines.is_empty() && text.last().is_some_and(|&byte| byte != b'\n') {
+        let crlf = text.contains_str("\r\n") || lines.contains_str("\r\n");
+        text.extend_from_slice(if crlf { b"\r\n" } else { b"\n" });
+    }
+    text.extend_from_slice(lines);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(old: (u32, u32), new: (u32, u32)) -> LineEdit {
+        LineEdit { old: LineRange::new(old.0, old.1), new: LineRange::new(new.0, new.1) }
+    }
+
+    #[test]
+    fn a_range_moves_with_edits_above_and_is_lost_to_edits_beside_it() {
+        let range = LineRange::new(10, 12);
+        assert_eq!(range.carried_through(&[edit((2, 2), (2, 5))]), Some(LineRange::new(13, 15)));
+        assert_eq!(range.carried_through(&[edit((0, 9), (0, 0))]), Some(LineRange::new(1, 3)));
+        assert_eq!(range.carried_through(&[edit((13, 14), (13, 20))]), Some(range));
+        for old in [(9, 10), (10, 10), (11, 11), (11, 12), (12, 12), (12, 13)] {
+            assert_eq!(range.carried_through(&[edit(old, (old.0, old.0 + 1))]), None, "{old:?}");
+        }
+    }
+
+    #[test]
+    fn splicing_after_an_unterminated_line_never_joins_two_lines() {
+        let text = Text::new(b"a\r\nb");
+        assert_eq!(text.splice(text.all_lines(), &[(LineRange::new(2, 2), "c")]), b"a\r\nb\r\nc");
+    }
+}

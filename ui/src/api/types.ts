@@ -1,0 +1,494 @@
+// Generated from src-tauri/crates/api. Do not edit.
+
+export type Action = "start" | "complete" | "reopen" | "requestReview" | "requestChanges" | "approve" | "merge" | "close" | "delete" | "restore";
+
+export type Agent = { name: string,
+/**
+ * For people: "Claude Code".
+ */
+title: string, command: Array<string>, preset: boolean,
+/**
+ * The demo's agent: a script, with no model.
+ */
+scripted: boolean, installed: boolean,
+/**
+ * Shell commands, for presets.
+ */
+installCommand: string | null, signInCommand: string | null, };
+
+/**
+ * Why a task needs the person.
+ */
+export type Attention = "permission" | "agent" | "review" | "merge";
+
+/**
+ * One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
+ * ends, and bytes that are not UTF-8 show as U+FFFD.
+ */
+export type ChangedLines = { oldStart: number, oldLines: number, newStart: number, newLines: number, removed: string, added: string,
+/**
+ * Up to three lines of the new text on each side. They may belong to a neighbouring hunk.
+ */
+contextBefore: string, contextAfter: string,
+/**
+ * The nearest line above that opens a definition.
+ */
+heading: string | null, };
+
+export type Column = "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
+
+export type Comment = { id: CommentId, kind: CommentKind, author: string,
+/**
+ * Markdown.
+ */
+text: string,
+/**
+ * The first comment of its thread. A reply has that one's place and state.
+ */
+replyTo: CommentId | null,
+/**
+ * Where the code is now. `line` is null once the code is gone, and `file` once the file is.
+ */
+file: string | null, line: number | null, endLine: number | null, side: Side,
+/**
+ * Where it was made.
+ */
+original: OriginalPlace | null, revision: RevisionNumber | null, resolved: boolean, createdAt: number, };
+
+export type CommentId = number;
+
+export type CommentKind = "comment" | "result" | "followUp" | "changesRequested" | "approved";
+
+/**
+ * How to reach the engine as the person.
+ */
+export type Connection = { url: string, token: string, };
+
+/**
+ * The size of a diff, and how far its review has come.
+ */
+export type Counts = { files: number, additions: number, deletions: number, total: number, pending: number, accepted: number, rejected: number,
+/**
+ * Hunks that the person has not decided, whatever agents have.
+ */
+unread: number, };
+
+export type Decide = { decision: Decision,
+/**
+ * Ids, or unambiguous prefixes of them.
+ */
+hunks?: Array<HunkId>,
+/**
+ * Adds hunks by kind, but only those of the revision that the caller last saw.
+ */
+group?: HunkGroup, reason?: string,
+/**
+ * For one hunk: decides these lines, and the others the opposite way.
+ */
+lines?: LineNumbers,
+/**
+ * Rejects back to the base, not to the version that was accepted before.
+ */
+entirely?: boolean, };
+
+export type Decision = "pending" | "accepted" | "rejected";
+
+export type Diff = { revision: RevisionNumber, base: ObjectId, tree: ObjectId,
+/**
+ * The revision on the old side, when that is not the base.
+ */
+from: RevisionNumber | null,
+/**
+ * The old side would not rebase cleanly, so the target's own changes are in this diff too.
+ */
+includesUpstream: boolean,
+/**
+ * The revision of the caller's last verdict, as applied.
+ */
+lastReview: RevisionNumber | null,
+/**
+ * Always of the task's whole diff.
+ */
+counts: Counts, warnings: Array<Warning>, files: Array<DiffFile>, };
+
+export type DiffFile = { path: string, oldPath: string | null, status: FileStatus,
+/**
+ * The two sides' blobs, where they are files.
+ */
+oldBlob: ObjectId | null, newBlob: ObjectId | null, newLineCount: number,
+/**
+ * Binary, or too large to show by line.
+ */
+binary: boolean, generated: boolean, protected: boolean, hunks: Array<Hunk>, };
+
+/**
+ * With no field set: the task's diff, from its base to the worktree as it is now.
+ */
+export type DiffQuery = {
+/**
+ * From the caller's last verdict, as applied. With no verdict yet, the whole diff.
+ */
+sinceReview?: boolean,
+/**
+ * From this revision, not the base.
+ */
+from?: RevisionNumber,
+/**
+ * To this revision, not the worktree.
+ */
+to?: RevisionNumber, };
+
+/**
+ * Unsent text, under a key of the client's choosing. Saving empty text removes it.
+ */
+export type Draft = { key: string, text: string, };
+
+export type EngineInfo = { version: string, pid: number, url: string, };
+
+export type Event = { seq: number, project: ProjectId | null, task: TaskNumber | null, actor: string, at: number, what: Happening, };
+
+/**
+ * The body of every response that is not a success.
+ */
+export type Failure = { error: Problem, };
+
+export type FileStatus = "added" | "deleted" | "modified" | "renamed" | "swapped";
+
+/**
+ * These are stored as JSON, so a variant or a field is never renamed or removed.
+ */
+export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "mergeRefused", message: string, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
+
+export type Hunk = { id: HunkId, kind: HunkKind,
+/**
+ * What a whole-file hunk does: "New file", "Renamed from a.rs".
+ */
+label: string | null, whitespaceOnly: boolean,
+/**
+ * False in a diff between revisions, for a change that is not a hunk of the task's diff as
+ * shown. Where it is true, `id` is that hunk's, and several changes may share it.
+ */
+decidable: boolean,
+/**
+ * Whether single lines of it can be decided.
+ */
+divisible: boolean, decision: Decision,
+/**
+ * Whose decision counts. Only `user` means that the person has read it.
+ */
+decidedBy: string | null, decidedIn: RevisionNumber | null, reason: string | null,
+/**
+ * When only these lines are rejected, and the rest accepted.
+ */
+rejectedLines: LineNumbers | null,
+/**
+ * It was rejected and taken out, and is back.
+ */
+returned: boolean,
+/**
+ * Set when this hunk is an edit of one that the person accepted. Read this, not the hunk's lines.
+ */
+sinceAccepted: SinceAccepted | null, oldStart: number, oldLines: number, newStart: number, newLines: number, removed: string, added: string,
+/**
+ * Up to three lines of the new text on each side. They may belong to a neighbouring hunk.
+ */
+contextBefore: string, contextAfter: string,
+/**
+ * The nearest line above that opens a definition.
+ */
+heading: string | null, };
+
+export type HunkGroup = { "kind": "file", path: string, } | { "kind": "rest" } | { "kind": "whitespace" };
+
+/**
+ * A digest of a hunk's [`Edit`](crate::edit::Edit).
+ */
+export type HunkId = string;
+
+export type HunkKind = "lines" | "file";
+
+/**
+ * Where a hunk came from.
+ */
+export type HunkOrigin = { revision: RevisionNumber, author: string,
+/**
+ * `null` if no agent's turn wrote it.
+ */
+turn: number | null, };
+
+/**
+ * Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
+ */
+export type LineNumbers = { removed: Array<number>, added: Array<number>, };
+
+export type LogEntry = { "kind": "prompt", agent: string, text: string, } | { "kind": "message", text: string, } | { "kind": "thought", text: string, } | { "kind": "plan", steps: Array<PlanStep>, } | { "kind": "tool", call: ToolCall, } | { "kind": "permission", title: string, detail: string | null, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "end", stopped: boolean, problem: Problem | null, };
+
+export type LogLine = { at: number, turn: number, entry: LogEntry, };
+
+export type LogPage = { lines: Array<LogLine>, start: number, end: number,
+/**
+ * The log's length: there is more to read while `end` is less.
+ */
+size: number, };
+
+/**
+ * Offsets are bytes into the log. With no field set: the last page.
+ */
+export type LogQuery = {
+/**
+ * The page that starts here.
+ */
+after?: number,
+/**
+ * The page that ends here.
+ */
+before?: number,
+/**
+ * The page that starts with this turn's prompt.
+ */
+turn?: number, };
+
+export type Member = { name: string, agent: string, model: string | null, role: Role, rubric: string | null, };
+
+export type Model = { id: string, name: string,
+/**
+ * What the agent uses when a task names no model.
+ */
+default: boolean, };
+
+export type NewAgent = { name: string, command: Array<string>, noSandbox?: boolean, };
+
+export type NewComment = { text: string, file?: string, line?: number, endLine?: number, side?: Side,
+/**
+ * The revision that the line numbers are of; by default the worktree as it is now.
+ */
+revision?: RevisionNumber, replyTo?: CommentId, };
+
+export type NewMember = { name: string, agent: string, model?: string, role?: Role, rubric?: string, };
+
+export type NewProject = {
+/**
+ * An absolute path, anywhere inside the repository.
+ */
+path: string, trust?: boolean, };
+
+export type NewTask = { title: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, target?: string,
+/**
+ * A branch or commit to review. The task begins completed.
+ */
+from?: string, };
+
+/**
+ * A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
+ */
+export type ObjectId = string;
+
+export type Open = {
+/**
+ * A terminal, not the editor.
+ */
+terminal?: boolean, file?: string, line?: number, };
+
+export type OriginalPlace = { file: string, line: number | null, endLine: number | null, code: string | null, };
+
+/**
+ * An agent's request to use a tool.
+ */
+export type Permission = { id: number, title: string,
+/**
+ * The command, path or input that it would act on.
+ */
+detail: string | null, };
+
+export type PlanStep = { text: string, status: Progress, };
+
+export type Problem = { code: string, message: string,
+/**
+ * What to do next.
+ */
+hint: string, };
+
+export type Progress = "pending" | "inProgress" | "completed" | "failed";
+
+export type Project = { id: ProjectId, name: string, path: string,
+/**
+ * The branch that tasks merge into unless they name another.
+ */
+target: string,
+/**
+ * The sample repository, whose agent is scripted and uses no model.
+ */
+demo: boolean, };
+
+export type ProjectId = number;
+
+/**
+ * One message of the event stream. Only events are stored, so only they can be resumed.
+ */
+export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
+
+export type Resolve = { resolved: boolean, };
+
+export type ReviewState = "none" | "review" | "needsFix" | "approved";
+
+export type Revision = { number: RevisionNumber, base: ObjectId, tree: ObjectId, author: string,
+/**
+ * The agent's turn in which it was taken.
+ */
+turn: number | null, createdAt: number, };
+
+/**
+ * A revision's number within its task, from 1.
+ */
+export type RevisionNumber = number;
+
+export type Role = "lead" | "developer" | "reviewer";
+
+/**
+ * What a task's agent is doing.
+ */
+export type Run = { state: RunState,
+/**
+ * The running tool call's title.
+ */
+activity: string | null,
+/**
+ * The cause, when it has failed.
+ */
+problem: Problem | null, permissions: Array<Permission>, };
+
+export type RunState = "idle" | "queued" | "running" | "stopped" | "interrupted" | "unfinished" | "failed";
+
+export type Side = "old" | "new";
+
+export type SinceAccepted = { revision: RevisionNumber,
+/**
+ * The accepted file, for a whole-file hunk.
+ */
+blob: ObjectId | null,
+/**
+ * From the accepted version to this one. New line numbers are the file's. Empty for a binary.
+ */
+changes: Array<ChangedLines>, };
+
+/**
+ * With neither `manual` nor `agent`, the task's own agent or its owner's is started.
+ */
+export type Start = { manual?: boolean, agent?: string, model?: string, };
+
+export type Status = "pending" | "in_progress" | "completed" | "deleted";
+
+export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, status: Status, reviewState: ReviewState, column: Column,
+/**
+ * A member. A task can also have an agent with no member, or neither.
+ */
+owner: string | null, agent: string | null, model: string | null,
+/**
+ * Members, or `user` for the person.
+ */
+reviewers: Array<string>, approvedBy: Array<string>,
+/**
+ * Why the agents' approvals are not enough.
+ */
+waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
+/**
+ * Those of `blockedBy` that are still open.
+ */
+waitingFor: Array<TaskNumber>, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
+/**
+ * Ended without a merge.
+ */
+closed: boolean, counts: Counts,
+/**
+ * How many hunks the last request for changes took out.
+ */
+sentBack: number, run: Run,
+/**
+ * Why the last merge was refused, until the task next changes state.
+ */
+mergeProblem: Problem | null, attention: Attention | null,
+/**
+ * The transitions that the caller may make now.
+ */
+actions: Array<Action>, createdAt: number, updatedAt: number, };
+
+export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge", message?: string, } | { "action": "close" } | { "action": "delete",
+/**
+ * Confirms deleting a task that blocks others.
+ */
+force?: boolean, } | { "action": "restore" } | { "action": "undo" } | { "action": "redo" } | { "action": "restoreRevision", revision: RevisionNumber, } | { "action": "include", path: string, } | { "action": "open" } & Open;
+
+export type TaskDetail = {
+/**
+ * Oldest first, replies included.
+ */
+comments: Array<Comment>,
+/**
+ * What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
+ */
+undo: string | null, redo: string | null, id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, status: Status, reviewState: ReviewState, column: Column,
+/**
+ * A member. A task can also have an agent with no member, or neither.
+ */
+owner: string | null, agent: string | null, model: string | null,
+/**
+ * Members, or `user` for the person.
+ */
+reviewers: Array<string>, approvedBy: Array<string>,
+/**
+ * Why the agents' approvals are not enough.
+ */
+waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
+/**
+ * Those of `blockedBy` that are still open.
+ */
+waitingFor: Array<TaskNumber>, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
+/**
+ * Ended without a merge.
+ */
+closed: boolean, counts: Counts,
+/**
+ * How many hunks the last request for changes took out.
+ */
+sentBack: number, run: Run,
+/**
+ * Why the last merge was refused, until the task next changes state.
+ */
+mergeProblem: Problem | null, attention: Attention | null,
+/**
+ * The transitions that the caller may make now.
+ */
+actions: Array<Action>, createdAt: number, updatedAt: number, };
+
+/**
+ * Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
+ */
+export type TaskEdit = { title?: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, };
+
+/**
+ * A task's number within its project.
+ */
+export type TaskNumber = number;
+
+export type ToolCall = { id: string, title: string,
+/**
+ * ACP's kind: `read`, `edit`, `execute` and so on.
+ */
+kind: string, status: Progress, input: string | null, output: string | null, };
+
+export type Verdict = { message?: string,
+/**
+ * The revision that its maker saw.
+ */
+revision?: RevisionNumber,
+/**
+ * Approves although the worktree holds work in a submodule that no revision captures.
+ */
+force?: boolean, };
+
+/**
+ * Something in the worktree that the diff doesn't hold.
+ */
+export type Warning = { kind: WarningKind, path: string, message: string, };
+
+export type WarningKind = "nestedRepository" | "submodule" | "withheld";
