@@ -1,0 +1,39 @@
+import { hashKey, MutationCache, QueryClient, type QueryKey } from "@tanstack/react-query";
+import { showProblem } from "../components/toast";
+
+/** Nothing polls or goes stale by age: the event stream says what to read again. */
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The engine is on this machine, so it answers when the network is down.
+    queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+  mutationCache: new MutationCache({
+    // No failure is silent: it is a toast unless its mutation has an `onError` or shows it in place.
+    onError: (error, _variables, _result, { options }) => {
+      if (!options.onError && !options.meta?.showsError) showProblem(error);
+    },
+  }),
+});
+
+const GATHER_MS = 30;
+const refreshing = new Map<string, { again: boolean }>();
+
+/** Reads these queries again. A burst of calls becomes one request at a time, and the last is never lost. */
+export async function refresh(queryKey: QueryKey) {
+  const id = hashKey(queryKey);
+  const underWay = refreshing.get(id);
+  if (underWay) {
+    underWay.again = true;
+    return;
+  }
+  const state = { again: true };
+  refreshing.set(id, state);
+  while (state.again) {
+    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    // A request already in flight may have been answered before the change.
+    state.again = queryClient.isFetching({ queryKey }) > 0;
+    await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+  }
+  refreshing.delete(id);
+}

@@ -1,0 +1,73 @@
+import { json, send } from "./http";
+import type * as T from "./types";
+
+/** Enough to name a task. A `Task` or a `TaskDetail` is one. */
+export type TaskRef = { project: T.ProjectId; id: T.TaskNumber };
+
+/** The person's name, wherever an actor, author or reviewer is named. */
+export const PERSON = "user";
+
+/** Browsers refuse a request that outlives its page if the body is over 64 KiB. */
+const KEEPALIVE_CHARACTERS = 10_000;
+
+const segment = encodeURIComponent;
+const projectPath = (project: T.ProjectId) => `/projects/${project}`;
+const taskPath = (task: TaskRef) => `${projectPath(task.project)}/tasks/${task.id}`;
+
+/** A list comes wrapped in an object, under `field`. */
+async function list<Item>(field: string, path: string, query?: { deleted?: true }): Promise<Item[]> {
+  return (await json<Record<string, Item[]>>("GET", path, { query }))[field] ?? [];
+}
+
+/** The routes of docs/api.md. The event stream is read in events.ts. */
+export const api = {
+  status: () => json<T.EngineInfo>("GET", "/status"),
+  shutdown: () => send("POST", "/shutdown"),
+  attention: () => list<T.Task>("tasks", "/attention"),
+
+  agents: () => list<T.Agent>("agents", "/agents"),
+  addAgent: (body: T.NewAgent) => json<T.Agent>("POST", "/agents", { body }),
+  removeAgent: (name: string) => send("DELETE", `/agents/${segment(name)}`),
+  models: (agent: string) => list<T.Model>("models", `/agents/${segment(agent)}/models`),
+
+  projects: () => list<T.Project>("projects", "/projects"),
+  addProject: (body: T.NewProject) => json<T.Project>("POST", "/projects", { body }),
+  locateProject: (path: string) => json<T.Project>("GET", "/projects/locate", { query: { path } }),
+  openDemo: () => json<T.Project>("POST", "/demo"),
+  branches: (project: T.ProjectId) => list<string>("branches", `${projectPath(project)}/branches`),
+
+  members: (project: T.ProjectId) => list<T.Member>("members", `${projectPath(project)}/members`),
+  addMember: (project: T.ProjectId, body: T.NewMember) =>
+    json<T.Member>("POST", `${projectPath(project)}/members`, { body }),
+  removeMember: (project: T.ProjectId, name: string) =>
+    send("DELETE", `${projectPath(project)}/members/${segment(name)}`),
+
+  tasks: (project: T.ProjectId) => list<T.Task>("tasks", `${projectPath(project)}/tasks`),
+  deletedTasks: (project: T.ProjectId) =>
+    list<T.Task>("tasks", `${projectPath(project)}/tasks`, { deleted: true }),
+  addTask: (project: T.ProjectId, body: T.NewTask) =>
+    json<T.Task>("POST", `${projectPath(project)}/tasks`, { body }),
+
+  task: (task: TaskRef) => json<T.TaskDetail>("GET", taskPath(task)),
+  editTask: (task: TaskRef, body: T.TaskEdit) => json<T.Task>("PATCH", taskPath(task), { body }),
+  act: (task: TaskRef, body: T.TaskCommand) => json<T.Task>("POST", `${taskPath(task)}/actions`, { body }),
+  wait: (task: TaskRef) => json<T.Task>("GET", `${taskPath(task)}/wait`),
+
+  diff: (task: TaskRef, query: T.DiffQuery = {}) => json<T.Diff>("GET", `${taskPath(task)}/diff`, { query }),
+  revisions: (task: TaskRef) => list<T.Revision>("revisions", `${taskPath(task)}/revisions`),
+  blob: async (task: TaskRef, id: T.ObjectId) => (await send("GET", `${taskPath(task)}/blobs/${id}`)).blob(),
+  decide: (task: TaskRef, body: T.Decide) => json<T.Counts>("POST", `${taskPath(task)}/decisions`, { body }),
+  hunkOrigin: (task: TaskRef, hunk: T.HunkId) =>
+    json<T.HunkOrigin>("GET", `${taskPath(task)}/hunks/${hunk}/origin`),
+
+  comment: (task: TaskRef, body: T.NewComment) =>
+    json<T.Comment>("POST", `${taskPath(task)}/comments`, { body }),
+  resolve: (task: TaskRef, comment: T.CommentId, resolved: boolean) =>
+    json<T.Comment>("PATCH", `${taskPath(task)}/comments/${comment}`, { body: { resolved } }),
+  drafts: (task: TaskRef) => list<T.Draft>("drafts", `${taskPath(task)}/drafts`),
+  saveDraft: (task: TaskRef, body: T.Draft) =>
+    send("PUT", `${taskPath(task)}/drafts`, { body, keepalive: body.text.length < KEEPALIVE_CHARACTERS }),
+
+  timeline: (task: TaskRef) => list<T.Event>("events", `${taskPath(task)}/timeline`),
+  log: (task: TaskRef, query: T.LogQuery) => json<T.LogPage>("GET", `${taskPath(task)}/log`, { query }),
+};

@@ -1,0 +1,20 @@
+import type { TaskRef } from "./client";
+import type { ProjectId } from "./types";
+
+/** Query keys. Each is also the prefix of any key that narrows it, such as a diff's query. */
+export const keys = {
+  attention: ["attention"],
+  agents: ["agents"],
+  projects: ["projects"],
+  models: (agent: string) => ["models", agent],
+  branches: (project: ProjectId) => ["branches", project],
+  members: (project: ProjectId) => ["members", project],
+  /** The board, the deleted tasks and each task's detail: a change to one task can release another. */
+  tasks: (project: ProjectId) => ["tasks", project],
+  task: (task: TaskRef) => ["tasks", task.project, task.id],
+  diff: (task: TaskRef) => ["diff", task.project, task.id],
+  revisions: (task: TaskRef) => ["revisions", task.project, task.id],
+  timeline: (task: TaskRef) => ["timeline", task.project, task.id],
+  log: (task: TaskRef) => ["log", task.project, task.id],
+  drafts: (task: TaskRef) => ["drafts", task.project, task.id],
+};

@@ -1,0 +1,51 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryClient } from "./cache";
+import { api, type TaskRef } from "./client";
+import { keys } from "./keys";
+import type { DiffQuery, ProjectId, TaskCommand } from "./types";
+
+export const useProjects = () => useQuery({ queryKey: keys.projects, queryFn: api.projects });
+
+export const useAttention = () => useQuery({ queryKey: keys.attention, queryFn: api.attention });
+
+// Agents are installed, and branches made, outside Muster, so no event tells of them.
+export const useAgents = () => useQuery({ queryKey: keys.agents, queryFn: api.agents, staleTime: 10_000 });
+
+export const useBranches = (project: ProjectId) =>
+  useQuery({ queryKey: keys.branches(project), queryFn: () => api.branches(project), staleTime: 0 });
+
+/** Asking starts the agent, so it waits until `wanted`. */
+export const useModels = (agent: string, wanted: boolean) =>
+  useQuery({ queryKey: keys.models(agent), queryFn: () => api.models(agent), enabled: wanted });
+
+export const useMembers = (project: ProjectId) =>
+  useQuery({ queryKey: keys.members(project), queryFn: () => api.members(project) });
+
+export const useTasks = (project: ProjectId) =>
+  useQuery({ queryKey: [...keys.tasks(project), "board"], queryFn: () => api.tasks(project) });
+
+export const useDeletedTasks = (project: ProjectId) =>
+  useQuery({ queryKey: [...keys.tasks(project), "deleted"], queryFn: () => api.deletedTasks(project) });
+
+export const useTask = (task: TaskRef) =>
+  useQuery({ queryKey: keys.task(task), queryFn: () => api.task(task) });
+
+export const useDiff = (task: TaskRef, query: DiffQuery = {}) =>
+  useQuery({ queryKey: [...keys.diff(task), query], queryFn: () => api.diff(task, query) });
+
+export const useRevisions = (task: TaskRef) =>
+  useQuery({ queryKey: keys.revisions(task), queryFn: () => api.revisions(task) });
+
+export const useTimeline = (task: TaskRef) =>
+  useQuery({ queryKey: keys.timeline(task), queryFn: () => api.timeline(task) });
+
+/** Resolves once the task on screen shows the command's effect, so its control can't be used twice. */
+export async function runCommand(task: TaskRef, command: TaskCommand) {
+  const result = await api.act(task, command);
+  await queryClient.invalidateQueries({ queryKey: keys.tasks(task.project) });
+  return result;
+}
+
+/** A refusal becomes a toast. */
+export const useCommand = (task: TaskRef) =>
+  useMutation({ mutationFn: (command: TaskCommand) => runCommand(task, command) });

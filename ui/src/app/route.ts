@@ -1,0 +1,48 @@
+import { useSyncExternalStore } from "react";
+import type { TaskRef } from "../api/client";
+import type { ProjectId } from "../api/types";
+
+export type TaskTab = "changes" | "log" | "timeline";
+
+export type Route =
+  | { page: "home" }
+  | { page: "board" | "team"; project: ProjectId }
+  | { page: "task"; project: ProjectId; id: number; tab: TaskTab; turn?: number };
+
+export const href = {
+  home: "#/",
+  board: (project: ProjectId) => `#/projects/${project}`,
+  team: (project: ProjectId) => `#/projects/${project}/team`,
+  task: (task: TaskRef, tab: TaskTab = "changes") =>
+    `#/projects/${task.project}/tasks/${task.id}${tab === "changes" ? "" : `/${tab}`}`,
+  turn: (task: TaskRef, turn: number): string => `${href.task(task, "log")}?turn=${turn}`,
+};
+
+const PATH = /^#\/projects\/(\d+)(?:\/(team)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
+
+export function parseRoute(hash: string): Route {
+  const [path = "", query] = hash.split("?");
+  const [, project, team, id, tab] = PATH.exec(path) ?? [];
+  if (!project) return { page: "home" };
+  if (!id) return { page: team ? "team" : "board", project: Number(project) };
+  return {
+    page: "task",
+    project: Number(project),
+    id: Number(id),
+    tab: tab === "log" || tab === "timeline" ? tab : "changes",
+    turn: Number(new URLSearchParams(query).get("turn")) || undefined,
+  };
+}
+
+export function navigate(to: string) {
+  location.hash = to;
+}
+
+export function useRoute(): Route {
+  return parseRoute(useSyncExternalStore(onHashChange, () => location.hash));
+}
+
+function onHashChange(listener: () => void) {
+  addEventListener("hashchange", listener);
+  return () => removeEventListener("hashchange", listener);
+}

@@ -1,0 +1,91 @@
+import { useMutation } from "@tanstack/react-query";
+import type { KeyboardEvent, ReactNode } from "react";
+import type { TaskRef } from "../api/client";
+import { useDraft } from "../api/drafts";
+import { chordOf, isComposing } from "../keys/chord";
+import { Button } from "./Button";
+import styles from "./Composer.module.css";
+import { TextArea } from "./Field";
+
+type Props = {
+  task: TaskRef;
+  /** The text is stored under this key until it is sent or cancelled. */
+  draftKey: string;
+  /** The field's accessible name. */
+  label: string;
+  placeholder?: string;
+  submitLabel: string;
+  /** If it rejects, the problem is shown and the text stays. */
+  onSubmit: (text: string) => unknown;
+  /** Adds Cancel, which discards the text. Escape calls it too, but keeps the draft. */
+  onCancel?: () => void;
+  allowEmpty?: boolean;
+  autoFocus?: boolean;
+  /** More controls, before the buttons. */
+  children?: ReactNode;
+};
+
+/** Enter sends and Shift+Enter breaks the line. An Enter that confirms an IME composition does neither. */
+export function Composer(props: Props) {
+  const { task, draftKey, label, placeholder = label, submitLabel, onSubmit, onCancel } = props;
+  const [text, setText] = useDraft(task, draftKey);
+  const sending = useMutation({
+    mutationFn: async () => {
+      await onSubmit(text.trim());
+      setText("");
+    },
+  });
+  const ready = (props.allowEmpty || text.trim() !== "") && !sending.isPending;
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
+    if (isComposing(event.nativeEvent)) return;
+    const chord = chordOf(event);
+    if (chord === "Enter" || chord === "Mod+Enter") {
+      event.preventDefault();
+      if (ready) sending.mutate();
+    } else if (chord === "Escape") {
+      event.preventDefault();
+      event.currentTarget.blur();
+      onCancel?.();
+    }
+  }
+
+  return (
+    <div className={styles.composer}>
+      <TextArea
+        aria-label={label}
+        placeholder={placeholder}
+        value={text}
+        readOnly={sending.isPending}
+        autoFocus={props.autoFocus}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <div className={styles.buttons}>
+        {props.children}
+        {onCancel && (
+          <Button
+            variant="quiet"
+            size="small"
+            onClick={() => {
+              setText("");
+              onCancel();
+            }}
+          >
+            Cancel
+          </Button>
+        )}
+        <Button
+          variant={ready ? "primary" : "plain"}
+          size="small"
+          keyHint="Enter"
+          disabled={!ready}
+          busy={sending.isPending}
+          onClick={() => sending.mutate()}
+        >
+          {submitLabel}
+        </Button>
+      </div>
+    </div>
+  );
+}

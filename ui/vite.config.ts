@@ -1,0 +1,14 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [react()],
+  worker: { format: "es" },
+  build: {
+    // The content security policy lets no font or script come from a data: address.
+    assetsInlineLimit: 0,
+    // The page is read from this machine, so its size costs no download.
+    chunkSizeWarningLimit: 1500,
+    reportCompressedSize: false,
+  },
+});
