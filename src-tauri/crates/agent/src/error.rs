@@ -1,0 +1,56 @@
+//! Why an agent could not do its turn.
+
+use muster_domain::Explain;
+
+use crate::Preset;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} is not installed, or not on the engine's PATH", title(.program))]
+    NotInstalled { program: String },
+    #[error("{} is not signed in: {cause}", title(.program))]
+    NotSignedIn { program: String, cause: String },
+    #[error("{} has no model `{model}`; {}", title(.program), choice(.offered))]
+    UnknownModel { program: String, model: String, offered: Vec<String> },
+    #[error("{} failed: {cause}", title(.program))]
+    Failed { program: String, cause: String },
+}
+
+impl Explain for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::NotInstalled { .. } => "agent_not_installed",
+            Self::NotSignedIn { .. } => "agent_not_signed_in",
+            Self::UnknownModel { .. } => "unknown_model",
+            Self::Failed { .. } => "agent_failed",
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self {
+            Self::NotInstalled { program } => match Preset::of(program) {
+                Some(preset) => format!("Install it with `{}`.", preset.install_command),
+                None => "Install it, or add the agent again with the program's full path.".to_owned(),
+            },
+            Self::NotSignedIn { program, .. } => match Preset::of(program) {
+                Some(preset) => format!("Run `{}`, then start the task again.", preset.sign_in_command),
+                None => "Sign in with the agent's own program, then start the task again.".to_owned(),
+            },
+            Self::UnknownModel { .. } => "Pick a model that it offers, or none for its default.".to_owned(),
+            Self::Failed { .. } => {
+                "Mend the cause, then start the task again. Its files are kept.".to_owned()
+            }
+        }
+    }
+}
+
+fn title(program: &str) -> String {
+    Preset::of(program).map_or_else(|| format!("`{program}`"), |preset| preset.title.to_owned())
+}
+
+fn choice(offered: &[String]) -> String {
+    match offered {
+        [] => "it offers no choice of models".to_owned(),
+        models => format!("it offers {}", models.join(", ")),
+    }
+}

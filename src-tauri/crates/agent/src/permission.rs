@@ -1,0 +1,109 @@
+//! An agent's requests to use a tool.
+
+use agent_client_protocol::v1::Responder;
+use agent_client_protocol::v1::schema::{
+    PermissionOption, PermissionOptionKind as Kind, RequestPermissionOutcome as Outcome,
+    RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
+};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use crate::board::SERVER_NAME;
+use crate::excerpt::Excerpt;
+use crate::tool_call::Call;
+
+/// Far more than the log keeps, because the person is to judge all of it.
+const DETAIL_BYTES: usize = 64_000;
+
+#[derive(Debug)]
+pub struct PermissionRequest {
+    pub title: String,
+    /// The command, edit or input.
+    pub detail: Option<String>,
+    /// `true` allows. Dropping it answers `cancelled`; it closes if the agent no longer waits.
+    pub answer: oneshot::Sender<bool>,
+}
+
+/// A request that the agent is waiting on. Dropped unanswered, it answers `cancelled`.
+pub(crate) struct Question {
+    title: String,
+    detail: Option<String>,
+    pub is_for_board: bool,
+    options: Vec<PermissionOption>,
+    responder: Option<Responder<RequestPermissionResponse>>,
+}
+
+impl Question {
+    pub fn new(
+        request: RequestPermissionRequest,
+        call: &Call,
+        responder: Responder<RequestPermissionResponse>,
+    ) -> Self {
+        let mut title = call.title();
+        if choose(&request.options, true).is_some_and(|option| option.kind == Kind::AllowAlways) {
+            title.push_str(" (now and from now on)");
+        }
+        Self {
+            title,
+            detail: call.input().map(|input| Excerpt::of(&input, DETAIL_BYTES)),
+            is_for_board: mcp_server(&request, call) == Some(SERVER_NAME),
+            options: request.options,
+            responder: Some(responder),
+        }
+    }
+
+    /// The request to show the person, and a future that passes their answer on.
+    pub fn ask(mut self) -> (PermissionRequest, impl Future<Output = ()> + Send) {
+        let (answer, answered) = oneshot::channel();
+        let request = PermissionRequest { title: self.title.clone(), detail: self.detail.take(), answer };
+        let relay = async move {
+            let Some(withdrawn) = self.responder.as_ref().map(Responder::cancellation) else { return };
+            tokio::select! {
+                answer = answered => {
+                    if let Ok(allow) = answer {
+                        self.answer(allow);
+                    }
+                }
+                () = withdrawn.cancelled() => {}
+            }
+        };
+        (request, relay)
+    }
+
+    pub fn answer(mut self, allow: bool) {
+        if let Some(option) = choose(&self.options, allow) {
+            self.respond(Outcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone())));
+        }
+    }
+
+    fn respond(&mut self, outcome: Outcome) {
+        if let Some(responder) = self.responder.take() {
+            // It fails only if the agent has gone.
+            let _ = responder.respond(RequestPermissionResponse::new(outcome));
+        }
+    }
+}
+
+impl Drop for Question {
+    fn drop(&mut self) {
+        self.respond(Outcome::Cancelled);
+    }
+}
+
+/// By kind, since ids and order differ among agents. An answer is for this once where it can be.
+fn choose(options: &[PermissionOption], allow: bool) -> Option<&PermissionOption> {
+    let kinds =
+        if allow { [Kind::AllowOnce, Kind::AllowAlways] } else { [Kind::RejectOnce, Kind::RejectAlways] };
+    kinds.into_iter().find_map(|kind| options.iter().find(|option| option.kind == kind))
+}
+
+/// The MCP server whose tool is asked for. A model writes titles and inputs, so only what the
+/// adapter itself puts in `_meta` can vouch for it.
+fn mcp_server<'a>(request: &'a RequestPermissionRequest, call: &'a Call) -> Option<&'a str> {
+    if let Some(claude) = request.tool_call.meta.as_ref().and_then(|meta| meta.get("claudeCode")) {
+        return claude["mcpServer"]["name"].as_str();
+    }
+    // Codex marks the request, and wraps the model's arguments in `{server, tool, arguments}`.
+    let is_mcp = request.meta.as_ref()?.get("is_mcp_tool_approval") == Some(&Value::Bool(true));
+    call.raw_input().filter(|_| is_mcp)?["server"].as_str()
+}

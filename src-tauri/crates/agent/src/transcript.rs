@@ -1,0 +1,97 @@
+//! Turns an agent's stream of updates into log entries.
+
+use agent_client_protocol::v1::schema::{
+    ContentChunk, MessageId, Plan, PlanEntryStatus, SessionUpdate, ToolCallUpdate,
+};
+use muster_api::{LogEntry, PlanStep, Progress};
+
+use crate::tool_call::{Call, block_text};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Voice {
+    Message,
+    Thought,
+}
+
+/// One turn's. Each method returns the entries that are ready to be logged.
+#[derive(Default)]
+pub(crate) struct Transcript {
+    /// Whose text came last, unless something else has come since.
+    speaking: Option<(Voice, Option<MessageId>)>,
+    unlogged: String,
+    calls: Vec<Call>,
+}
+
+impl Transcript {
+    pub fn record(&mut self, update: SessionUpdate) -> Vec<LogEntry> {
+        match update {
+            SessionUpdate::AgentMessageChunk(chunk) => self.record_text(Voice::Message, chunk),
+            SessionUpdate::AgentThoughtChunk(chunk) => self.record_text(Voice::Thought, chunk),
+            SessionUpdate::ToolCall(call) => self.record_call(call.into()).1,
+            SessionUpdate::ToolCallUpdate(update) => self.record_call(update).1,
+            SessionUpdate::Plan(plan) => self.after_text(LogEntry::Plan { steps: steps(plan) }),
+            SessionUpdate::Notice(notice) => {
+                let lines: Vec<_> = [notice.title].into_iter().chain(notice.description).collect();
+                self.after_text(LogEntry::Notice { text: lines.join("\n") })
+            }
+            _ => vec![],
+        }
+    }
+
+    pub fn record_call(&mut self, update: ToolCallUpdate) -> (&Call, Vec<LogEntry>) {
+        let index =
+            self.calls.iter().rposition(|call| call.has_id(&update.tool_call_id)).unwrap_or_else(|| {
+                self.calls.push(Call::new(update.tool_call_id.clone()));
+                self.calls.len() - 1
+            });
+        let entries = self.calls[index].merge(update).map(|entry| self.after_text(entry));
+        (&self.calls[index], entries.unwrap_or_default())
+    }
+
+    /// What has been held back so as not to log every token.
+    pub fn flush(&mut self) -> Vec<LogEntry> {
+        self.take_text().into_iter().chain(self.calls.iter_mut().filter_map(Call::progress)).collect()
+    }
+
+    /// Ends the turn, and with it the calls that the agent left open.
+    pub fn finish(&mut self) -> Vec<LogEntry> {
+        self.take_text().into_iter().chain(self.calls.iter_mut().filter_map(Call::close)).collect()
+    }
+
+    fn record_text(&mut self, voice: Voice, chunk: ContentChunk) -> Vec<LogEntry> {
+        let mut entries = vec![];
+        match &self.speaking {
+            Some((before, _)) if *before != voice => entries.extend(self.take_text()),
+            // The log joins neighbouring pieces, and two messages must not run together.
+            Some((_, message)) if *message != chunk.message_id => self.unlogged.push_str("\n\n"),
+            _ => {}
+        }
+        self.unlogged.push_str(&block_text(&chunk.content));
+        self.speaking = Some((voice, chunk.message_id));
+        entries
+    }
+
+    fn after_text(&mut self, entry: LogEntry) -> Vec<LogEntry> {
+        let entries = self.take_text().into_iter().chain([entry]).collect();
+        self.speaking = None;
+        entries
+    }
+
+    fn take_text(&mut self) -> Option<LogEntry> {
+        let text = Some(std::mem::take(&mut self.unlogged)).filter(|text| !text.is_empty())?;
+        Some(match self.speaking.as_ref()?.0 {
+            Voice::Message => LogEntry::Message { text },
+            Voice::Thought => LogEntry::Thought { text },
+        })
+    }
+}
+
+fn steps(plan: Plan) -> Vec<PlanStep> {
+    let progress = |status| match status {
+        PlanEntryStatus::InProgress => Progress::InProgress,
+        PlanEntryStatus::Completed => Progress::Completed,
+        _ => Progress::Pending,
+    };
+    let entries = plan.entries.into_iter();
+    entries.map(|entry| PlanStep { text: entry.content, status: progress(entry.status) }).collect()
+}

@@ -1,0 +1,160 @@
+//! One prompt, and all that the agent does until it answers.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use agent_client_protocol::v1::schema::{CancelNotification, PromptRequest, SessionId, StopReason};
+use futures::StreamExt;
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use muster_api::LogEntry;
+use tokio::sync::mpsc;
+use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::connection::{Connection, Inbound, Inbox};
+use crate::permission::Question;
+use crate::transcript::Transcript;
+use crate::{Error, PermissionRequest};
+
+/// How long an agent has to wind up a cancelled turn.
+const CANCEL_GRACE: Duration = Duration::from_secs(3);
+/// Text arrives a token at a time, and is logged at this pace.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(150);
+
+#[derive(Debug)]
+pub enum Update {
+    Log(LogEntry),
+    Permission(PermissionRequest),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnEnd {
+    /// The agent ended it, which doesn't mean that it did the work.
+    Finished,
+    /// The caller ended it.
+    Cancelled,
+}
+
+pub(crate) struct Turn<'a> {
+    updates: &'a mpsc::Sender<Update>,
+    has_board: bool,
+    transcript: Transcript,
+    /// Requests that wait for the person. Dropping one answers it `cancelled`.
+    questions: FuturesUnordered<BoxFuture<'static, ()>>,
+    winding_up: bool,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(updates: &'a mpsc::Sender<Update>, has_board: bool) -> Self {
+        let (transcript, questions) = Default::default();
+        Self { updates, has_board, transcript, questions, winding_up: false }
+    }
+
+    pub async fn run(
+        mut self,
+        connection: &mut Connection,
+        inbox: &mut Inbox,
+        session: &SessionId,
+        text: &str,
+        cancel: &CancellationToken,
+    ) -> Result<TurnEnd, Error> {
+        if cancel.is_cancelled() {
+            return Ok(TurnEnd::Cancelled);
+        }
+        let agent = connection.agent.clone();
+        let mut reply = pin!(connection.request(PromptRequest::new(session.clone(), vec![text.into()])));
+        let mut patience = pin!(async {
+            cancel.cancelled().await;
+            sleep(CANCEL_GRACE).await;
+        });
+        let mut flush = interval(FLUSH_INTERVAL);
+        flush.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+        let reply = loop {
+            tokio::select! {
+                biased;
+                reply = &mut reply => break Some(reply),
+                () = &mut patience => break None,
+                () = cancel.cancelled(), if !self.winding_up => {
+                    // It fails only if the agent has gone, which the reply will say.
+                    let _ = agent.send_notification(CancelNotification::new(session.clone()));
+                    self.wind_up();
+                }
+                Some(()) = self.questions.next() => {}
+                _ = flush.tick() => {
+                    let entries = self.transcript.flush();
+                    self.log(entries).await;
+                }
+                Some(inbound) = inbox.recv() => self.receive(inbound).await,
+            }
+        };
+
+        self.wind_up();
+        for _ in 0..inbox.len() {
+            if let Ok(inbound) = inbox.try_recv() {
+                self.receive(inbound).await;
+            }
+        }
+        let entries = self.transcript.finish();
+        self.log(entries).await;
+
+        let Some(reply) = reply.filter(|_| !cancel.is_cancelled()) else { return Ok(TurnEnd::Cancelled) };
+        if let Some(text) = why_early(reply?.stop_reason) {
+            self.log(vec![LogEntry::Notice { text: text.to_owned() }]).await;
+        }
+        Ok(TurnEnd::Finished)
+    }
+
+    pub async fn log(&mut self, entries: Vec<LogEntry>) {
+        for entry in entries {
+            // A caller that has stopped listening still gets the turn's result.
+            let _ = self.updates.send(Update::Log(entry)).await;
+        }
+    }
+
+    fn wind_up(&mut self) {
+        self.winding_up = true;
+        self.questions.clear();
+    }
+
+    async fn receive(&mut self, inbound: Inbound) {
+        match inbound {
+            Inbound::Update(update) => {
+                let entries = self.transcript.record(*update);
+                self.log(entries).await;
+            }
+            Inbound::Permission(asked) => {
+                let (request, responder) = *asked;
+                // A request may carry little more than the id of a call that came before.
+                let (call, entries) = self.transcript.record_call(request.tool_call.clone());
+                let question = Question::new(request, call, responder);
+                self.log(entries).await;
+                self.settle(question).await;
+            }
+        }
+    }
+
+    async fn settle(&mut self, question: Question) {
+        if self.winding_up {
+            drop(question);
+        } else if self.has_board && question.is_for_board {
+            question.answer(true);
+        } else {
+            let (request, answered) = question.ask();
+            self.questions.push(Box::pin(answered));
+            let _ = self.updates.send(Update::Permission(request)).await;
+        }
+    }
+}
+
+fn why_early(reason: StopReason) -> Option<&'static str> {
+    match reason {
+        StopReason::MaxTokens => Some("The model reached its limit of tokens."),
+        StopReason::MaxTurnRequests => Some("The agent reached its limit of requests for one turn."),
+        StopReason::Refusal => Some("The model refused to go on."),
+        // Codex does this when an edit is denied.
+        StopReason::Cancelled => Some("The agent gave up its turn."),
+        _ => None,
+    }
+}
