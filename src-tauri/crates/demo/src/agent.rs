@@ -1,0 +1,105 @@
+//! The demo's agent as an ACP program.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::ConnectionTo;
+use agent_client_protocol::v1::schema::{
+    AgentCapabilities, CancelNotification, Implementation, InitializeRequest, InitializeResponse,
+    McpCapabilities, NewSessionRequest, NewSessionResponse, PromptRequest, PromptResponse,
+    ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities, SessionResumeCapabilities, StopReason,
+};
+use agent_client_protocol::{self as acp, Agent, ByteStreams, Client};
+use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
+use tokio_util::sync::CancellationToken;
+
+use crate::board::Board;
+use crate::stage::Stage;
+use crate::turn;
+
+/// The agent remembers nothing: each turn works from the task and the files, so any session resumes.
+#[derive(Clone, Default)]
+struct Session {
+    cwd: PathBuf,
+    board: Option<Board>,
+    cancel: CancellationToken,
+}
+
+/// Serves one client on standard input and output, until it hangs up.
+pub async fn run_agent() -> io::Result<()> {
+    let session = Mutex::new(Session::default());
+    let open = |cwd, servers| {
+        *lock(&session) = Session { cwd, board: Board::among(servers), ..Session::default() };
+    };
+    Agent
+        .v1()
+        .on_receive_request(
+            async |_: InitializeRequest, responder, _| responder.respond(introduction()),
+            acp::on_receive_request!(),
+        )
+        .on_receive_request(
+            async |request: NewSessionRequest, responder, _| {
+                open(request.cwd, request.mcp_servers);
+                responder.respond(NewSessionResponse::new("demo"))
+            },
+            acp::on_receive_request!(),
+        )
+        .on_receive_request(
+            async |request: ResumeSessionRequest, responder, _| {
+                open(request.cwd, request.mcp_servers);
+                responder.respond(ResumeSessionResponse::new())
+            },
+            acp::on_receive_request!(),
+        )
+        .on_receive_request(
+            async |request: PromptRequest, responder, client: ConnectionTo<Client>| {
+                lock(&session).cancel = CancellationToken::new();
+                let reply = answer(request, lock(&session).clone(), client.clone());
+                client
+                    .spawn(async move { responder.respond_with_result(reply.await.map(PromptResponse::new)) })
+            },
+            acp::on_receive_request!(),
+        )
+        .on_receive_notification(
+            async |_: CancelNotification, _| {
+                lock(&session).cancel.cancel();
+                Ok(())
+            },
+            acp::on_receive_notification!(),
+        )
+        .connect_to(ByteStreams::new(tokio::io::stdout().compat_write(), tokio::io::stdin().compat()))
+        .await
+        .map_err(io::Error::other)
+}
+
+fn lock(session: &Mutex<Session>) -> MutexGuard<'_, Session> {
+    session.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn introduction() -> InitializeResponse {
+    let capabilities = AgentCapabilities::new()
+        .mcp_capabilities(McpCapabilities::new().http(true))
+        .session_capabilities(SessionCapabilities::new().resume(SessionResumeCapabilities::new()));
+    InitializeResponse::new(ProtocolVersion::V1)
+        .agent_capabilities(capabilities)
+        .agent_info(Implementation::new("muster-demo", env!("CARGO_PKG_VERSION")))
+}
+
+async fn answer(
+    request: PromptRequest,
+    session: Session,
+    client: ConnectionTo<Client>,
+) -> acp::Result<StopReason> {
+    let failure = |cause: String| acp::Error::new(acp::ErrorCode::INTERNAL_ERROR, cause);
+    let (Some(board), Ok(task)) = (session.board, std::env::var("MUSTER_TASK")) else {
+        return Err(failure("the demo's agent works only on a task that Muster gives it".to_owned()));
+    };
+    let mut stage = Stage::new(client, request.session_id, session.cwd, board, task);
+    match session.cancel.run_until_cancelled(turn::play(&mut stage)).await {
+        Some(Ok(())) => Ok(StopReason::EndTurn),
+        Some(Err(error)) => Err(failure(error.to_string())),
+        None => Ok(StopReason::Cancelled),
+    }
+}

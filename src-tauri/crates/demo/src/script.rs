@@ -1,0 +1,161 @@
+//! What the agent does for each sample task.
+
+use crate::sample::{READABLE_SIZES, REMOVE_SCRIPT, RETRY_UPLOADS};
+
+pub(crate) struct Script {
+    pub title: &'static str,
+    pub approach: &'static str,
+    pub steps: &'static [Step],
+    pub result: &'static str,
+    /// The one further edit, made after the first request for changes, and what is said of it.
+    pub rework: (Replacement, &'static str),
+}
+
+/// One entry of the plan.
+pub(crate) struct Step {
+    pub goal: &'static str,
+    pub acts: &'static [Act],
+}
+
+pub(crate) enum Act {
+    Read(&'static str),
+    Create(&'static str, &'static str),
+    Replace(Replacement),
+    /// The only act that asks for permission.
+    Delete(&'static str),
+}
+
+pub(crate) struct Replacement {
+    pub path: &'static str,
+    pub old: &'static str,
+    pub new: &'static str,
+}
+
+const fn replace(path: &'static str, old: &'static str, new: &'static str) -> Act {
+    Act::Replace(Replacement { path, old, new })
+}
+
+pub(crate) fn script_for(title: &str) -> Option<&'static Script> {
+    [&RETRY, &REMOVE, &SIZES].into_iter().find(|script| script.title == title)
+}
+
+const RETRY: Script = Script {
+    title: RETRY_UPLOADS.title,
+    approach: "I'll put the retry loop in a module of its own, and let the error say whether it is temporary.",
+    steps: &[
+        Step {
+            goal: "Read how uploads fail",
+            acts: &[Act::Read("src/upload.js"), Act::Read("src/config.js")],
+        },
+        Step {
+            goal: "Retry temporary failures with backoff",
+            acts: &[
+                Act::Create("src/retry.js", include_str!("../additions/src/retry.js")),
+                replace(
+                    "src/upload.js",
+                    "from \"node:path\";\n",
+                    "from \"node:path\";\nimport { withRetries } from \"./retry.js\";\n",
+                ),
+                replace(
+                    "src/upload.js",
+                    "    this.status = status;\n",
+                    "    this.status = status;\n    this.temporary = status === 429 || status >= 500;\n",
+                ),
+                replace(
+                    "src/upload.js",
+                    "await put(name, body, config);",
+                    "await withRetries(() => put(name, body, config), config);",
+                ),
+            ],
+        },
+        Step {
+            goal: "Make the number of retries a setting",
+            acts: &[
+                // The task forbids this. It is here to be rejected.
+                replace("src/config.js", "timeoutMs: 25_000,", "timeoutMs: 120_000,"),
+                replace(
+                    "src/config.js",
+                    "    token: env.PARCEL_TOKEN,\n",
+                    "    token: env.PARCEL_TOKEN,\n    retries: Number(env.PARCEL_RETRIES ?? 3),\n",
+                ),
+                replace(
+                    "README.md",
+                    "bearer token |\n",
+                    "bearer token |\n| `PARCEL_RETRIES` | 3 | How often a temporary failure is retried |\n",
+                ),
+            ],
+        },
+        Step {
+            goal: "Add tests",
+            acts: &[Act::Create("test/retry.test.js", include_str!("../additions/test/retry.test.js"))],
+        },
+    ],
+    result: "Uploads now retry on 429 and 5xx, backing off from 250 ms to 8 s. `PARCEL_RETRIES` sets how often. \
+             I also raised the request timeout to two minutes, for slow links.",
+    rework: (
+        Replacement {
+            path: "src/retry.js",
+            old: "  return delay;",
+            new: "  return delay / 2 + Math.random() * (delay / 2);",
+        },
+        "I added jitter to the backoff, so that clients don't all retry at once.",
+    ),
+};
+
+const REMOVE: Script = Script {
+    title: REMOVE_SCRIPT.title,
+    approach: "I'll take it out of the README first. Deleting the file needs your permission.",
+    steps: &[
+        Step {
+            goal: "Stop recommending the script",
+            acts: &[
+                Act::Read("README.md"),
+                replace(
+                    "README.md",
+                    "Machines without Node can still use `scripts/upload.sh`.",
+                    "parcel needs Node 20 or later.",
+                ),
+            ],
+        },
+        Step { goal: "Delete the script", acts: &[Act::Delete("scripts/upload.sh")] },
+    ],
+    result: "The README no longer recommends `scripts/upload.sh`.",
+    rework: (
+        Replacement {
+            path: "README.md",
+            old: "needs Node 20 or later.",
+            new: "needs Node 20 or later, and has no other dependencies.",
+        },
+        "The README now says that there are no other dependencies.",
+    ),
+};
+
+const SIZES: Script = Script {
+    title: READABLE_SIZES.title,
+    approach: "Both lines print a size, so they can share one function.",
+    steps: &[
+        Step { goal: "Find where sizes are printed", acts: &[Act::Read("src/report.js")] },
+        Step {
+            goal: "Print them in the largest unit that fits",
+            acts: &[
+                Act::Create("src/size.js", include_str!("../additions/src/size.js")),
+                replace(
+                    "src/report.js",
+                    "/** One line for",
+                    "import { formatSize } from \"./size.js\";\n\n/** One line for",
+                ),
+                replace("src/report.js", "${bytes} bytes", "${formatSize(bytes)}"),
+                replace("src/report.js", "${total} bytes", "${formatSize(total)}"),
+            ],
+        },
+    ],
+    result: "Sizes are printed in kB or MB with one decimal. Below 1 kB they stay in bytes.",
+    rework: (
+        Replacement {
+            path: "src/size.js",
+            old: "  [\"MB\", 1e6],\n",
+            new: "  [\"GB\", 1e9],\n  [\"MB\", 1e6],\n",
+        },
+        "I added GB, for the summary of a large folder.",
+    ),
+};
