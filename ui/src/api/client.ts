@@ -7,6 +7,9 @@ export type TaskRef = { project: T.ProjectId; id: T.TaskNumber };
 /** The person's name, wherever an actor, author or reviewer is named. */
 export const PERSON = "user";
 
+/** The actor of what nobody asked for, such as an approval that lapsed. */
+export const SYSTEM = "muster";
+
 /** Browsers refuse a request that outlives its page if the body is over 64 KiB. */
 const KEEPALIVE_CHARACTERS = 10_000;
 

@@ -2,12 +2,13 @@ import type { ReactNode } from "react";
 import { toProblem } from "../api/problem";
 import type { Problem } from "../api/types";
 import styles from "./ProblemText.module.css";
+import { capitalised } from "./wording";
 
 /** What went wrong, and under it what to do next. */
 export function ProblemText({ problem }: { problem: Pick<Problem, "message" | "hint"> }) {
   return (
     <div className={styles.text}>
-      <p>{withCode(problem.message)}</p>
+      <p>{withCode(capitalised(problem.message))}</p>
       {problem.hint && <p className={styles.hint}>{withCode(problem.hint)}</p>}
     </div>
   );

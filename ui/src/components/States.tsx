@@ -5,6 +5,7 @@ import { classes } from "./classes";
 import { withCode } from "./ProblemText";
 import { Spinner } from "./Spinner";
 import styles from "./States.module.css";
+import { capitalised } from "./wording";
 
 type EmptyProps = { title: ReactNode; action?: ReactNode; children?: ReactNode };
 
@@ -31,7 +32,10 @@ export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
 export function Failed({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
   const { message, hint } = toProblem(error);
   return (
-    <Empty title={withCode(message)} action={onRetry && <Button onClick={() => onRetry()}>Try again</Button>}>
+    <Empty
+      title={withCode(capitalised(message))}
+      action={onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
+    >
       {withCode(hint)}
     </Empty>
   );

@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import { useCommand } from "../api/queries";
+import type { Permission, Task } from "../api/types";
+import { Button } from "../components/Button";
+import { doerOf } from "../task/standing";
+import styles from "./PermissionRequest.module.css";
+
+type Props = { task: Task; permission: Permission; context?: ReactNode };
+
+/** The whole of what would run is shown, since that is what the person answers for. */
+export function PermissionRequest({ task, permission: { id, title, detail }, context }: Props) {
+  const answering = useCommand(task);
+  const answer = (allow: boolean) => answering.mutate({ action: "answerPermission", id, allow });
+  return (
+    <div className={styles.request}>
+      <p>
+        <b>{doerOf(task) ?? "The agent"}</b> asks permission{context}
+      </p>
+      {detail && detail !== title && <p className={styles.title}>{title}</p>}
+      <pre className={styles.detail}>{detail ?? title}</pre>
+      <div className={styles.answers}>
+        <Button variant="primary" size="small" disabled={answering.isPending} onClick={() => answer(true)}>
+          Allow
+        </Button>
+        <Button size="small" disabled={answering.isPending} onClick={() => answer(false)}>
+          Deny
+        </Button>
+      </div>
+    </div>
+  );
+}

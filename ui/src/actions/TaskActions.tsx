@@ -1,0 +1,143 @@
+import { Ellipsis } from "lucide-react";
+import type { Diff, TaskCommand, TaskDetail } from "../api/types";
+import { href, navigate } from "../app/route";
+import { Button } from "../components/Button";
+import { openDialog } from "../components/dialogs";
+import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
+import { taskNumbers } from "../components/wording";
+import { EditTaskDialog } from "../editing/EditTaskDialog";
+import { openHelp } from "../keys/HelpDialog";
+import { useHotkeys } from "../keys/useHotkeys";
+import { doerOf, haltOf, isBusy, isOpen, openThreads } from "../task/standing";
+import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
+import { approval, approveLabel, needsConfirming } from "./approval";
+import { CloseDialog } from "./CloseDialog";
+import { MergeDialog } from "./MergeDialog";
+import { type Job, usePerform } from "./perform";
+import { prominentSteps, type Step } from "./prominence";
+import { RequestReviewDialog } from "./RequestReviewDialog";
+import { StartDialog } from "./StartDialog";
+import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
+
+type Control = { label: string; run: () => void; keyHint?: string };
+
+/** With no diff `shown`, there is nothing for a verdict to be on, and the way to the diff stands in for both. */
+export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | undefined }) {
+  const performing = usePerform(task);
+  const send = (command: TaskCommand, done?: Job["done"]) => performing.mutate({ commands: [command], done });
+  const readChanges = () => navigate(href.task(task));
+  const can = (step: Step) => step !== "stop" && task.actions.includes(step);
+  const counts = shown?.counts ?? task.counts;
+
+  function approve(andMerge: boolean) {
+    if (!shown) readChanges();
+    else if (needsConfirming(shown))
+      openDialog(<ApproveDialog task={task} shown={shown} andMerge={andMerge} />);
+    else performing.mutate(approval(shown, andMerge));
+  }
+
+  const chooseAndStart = () => openDialog(<StartDialog task={task} done={watchAgent} />);
+  const mergeAndGoOn = () => (can("merge") ? send({ action: "merge" }, openNextReview) : approve(true));
+
+  const controls: Record<Step, Control> = {
+    start: {
+      label: haltOf(task)?.remedy ?? "Start",
+      run: () => (doerOf(task) ? send({ action: "start" }, watchAgent) : chooseAndStart()),
+    },
+    stop: { label: "Stop", run: () => send({ action: "stop" }) },
+    complete: { label: "Complete", run: () => send({ action: "complete" }) },
+    requestReview: { label: "Request review…", run: () => openDialog(<RequestReviewDialog task={task} />) },
+    requestChanges: {
+      label: "Request changes",
+      keyHint: "Shift+R",
+      run: () => (shown ? openDialog(<RequestChangesDialog task={task} shown={shown} />) : readChanges()),
+    },
+    approve: { label: approveLabel(counts), keyHint: "Shift+A", run: () => approve(false) },
+    merge: { label: "Merge", run: () => openDialog(<MergeDialog task={task} />) },
+    reopen: { label: "Reopen", run: () => send({ action: "reopen" }) },
+    close: { label: "Close without merging…", run: () => openDialog(<CloseDialog task={task} />) },
+    delete: { label: "Delete", run: () => send({ action: "delete" }, announceDeletion) },
+    restore: { label: "Restore", run: () => send({ action: "restore" }) },
+  };
+
+  const idle = !performing.isPending;
+  useHotkeys({
+    "Shift+A": idle && can("approve") && controls.approve.run,
+    "Shift+R": idle && can("requestChanges") && controls.requestChanges.run,
+    "Shift+M": idle && (can("approve") || can("merge")) && mergeAndGoOn,
+  });
+
+  const prominent = prominentSteps(task, counts.rejected > 0 || openThreads(task).length > 0);
+  const buttons = prominent.filter((step) => shown || (step !== "approve" && step !== "requestChanges"));
+  const mustRead = !shown && prominent.includes("approve");
+  const blocked = task.waitingFor.length > 0;
+  const item = (step: Step) =>
+    can(step) &&
+    !prominent.includes(step) && (
+      <MenuItem onSelect={controls[step].run} keyHint={controls[step].keyHint} danger={step === "delete"}>
+        {controls[step].label}
+      </MenuItem>
+    );
+
+  return (
+    <>
+      {mustRead && (
+        <Button variant="primary" keyHint="1" onClick={readChanges}>
+          Review changes
+        </Button>
+      )}
+      {buttons
+        // A button keeps its place when another becomes the primary one.
+        .toSorted((a, b) => Number(b === "requestChanges") - Number(a === "requestChanges"))
+        .map((step) => (
+          <Button
+            key={step}
+            variant={step === prominent[0] && step !== "stop" ? "primary" : "plain"}
+            keyHint={controls[step].keyHint}
+            title={step === "start" && blocked ? `Waits for ${taskNumbers(task.waitingFor)}` : undefined}
+            disabled={!idle || (step === "start" && blocked)}
+            busy={!idle && performing.variables?.commands[0]?.action === step}
+            onClick={controls[step].run}
+          >
+            {controls[step].label}
+          </Button>
+        ))}
+      <Menu
+        trigger={
+          <Button variant="quiet" aria-label="More actions">
+            <Ellipsis size={16} />
+          </Button>
+        }
+      >
+        {can("start") && !isBusy(task) && !blocked && (
+          <MenuItem onSelect={chooseAndStart}>Start with…</MenuItem>
+        )}
+        {item("complete")}
+        {item("requestReview")}
+        {item("approve")}
+        {(can("approve") || can("merge")) && (
+          <MenuItem keyHint="Shift+M" onSelect={mergeAndGoOn}>
+            {can("merge") ? "Merge" : "Approve, merge"} and open the next
+          </MenuItem>
+        )}
+        {item("reopen")}
+        <MenuSeparator />
+        {isOpen(task) && (
+          <MenuItem onSelect={() => openDialog(<EditTaskDialog task={task} />)}>Edit…</MenuItem>
+        )}
+        {task.worktree && (
+          <>
+            <MenuItem onSelect={() => send({ action: "open" })}>Open in editor</MenuItem>
+            <MenuItem onSelect={() => send({ action: "open", terminal: true })}>Open in terminal</MenuItem>
+          </>
+        )}
+        <MenuItem keyHint="?" onSelect={openHelp}>
+          Keyboard shortcuts
+        </MenuItem>
+        <MenuSeparator />
+        {item("close")}
+        {item("delete")}
+      </Menu>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { api } from "../api/client";
+import { runCommand } from "../api/queries";
+import type { Task } from "../api/types";
+import { href, navigate } from "../app/route";
+import { showNotice, showProblem } from "../components/toast";
+import { shortCommit } from "../components/wording";
+import { isBusy } from "../task/standing";
+
+export function announceEnding({ id, target, mergedCommit, closed }: Task) {
+  if (mergedCommit) showNotice(`Merged #${id} into ${target} as ${shortCommit(mergedCommit)}`);
+  else if (closed) showNotice(`Closed #${id}, with nothing merged`);
+}
+
+export function announceDeletion(task: Task) {
+  const restore = () => runCommand(task, { action: "restore" }).catch(showProblem);
+  showNotice(`Deleted #${task.id}`, { label: "Restore", run: restore });
+  navigate(href.board(task.project));
+}
+
+export function watchAgent(task: Task) {
+  if (isBusy(task)) navigate(href.task(task, "log"));
+}
+
+/** This project's reviews come first. With none left anywhere, the board. */
+export async function openNextReview(merged: Task) {
+  announceEnding(merged);
+  const waiting = (await api.attention().catch(() => [])).filter((task) => task.attention === "review");
+  const next = waiting.find((task) => task.project === merged.project) ?? waiting[0];
+  navigate(next ? href.task(next) : href.board(merged.project));
+}

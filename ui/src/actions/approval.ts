@@ -1,0 +1,20 @@
+import type { Counts, Diff, TaskCommand } from "../api/types";
+import { plural } from "../components/wording";
+import { announceEnding, openNextReview } from "./afterwards";
+import type { Job } from "./perform";
+
+export const approveLabel = ({ rejected }: Counts) =>
+  rejected > 0 ? `Approve without ${plural(rejected, "hunk")}` : "Approve";
+
+export const leavesNothing = ({ rejected, total }: Counts) => rejected === total;
+
+/** Approval is one key, unless it would do something that the person may not expect. */
+export const needsConfirming = ({ counts, warnings }: Diff) =>
+  counts.unread > 0 || warnings.length > 0 || leavesNothing(counts);
+
+export function approval(shown: Diff, andMerge: boolean, message?: string): Job {
+  const approve: TaskCommand = { action: "approve", revision: shown.revision, message };
+  return andMerge
+    ? { commands: [approve, { action: "merge" }], done: openNextReview }
+    : { commands: [approve], done: announceEnding };
+}

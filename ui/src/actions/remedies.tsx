@@ -1,0 +1,90 @@
+import type { ReactNode } from "react";
+import { refresh } from "../api/cache";
+import { keys } from "../api/keys";
+import type { Problem, Task, TaskCommand } from "../api/types";
+import { href, navigate } from "../app/route";
+import { Dialog } from "../components/Dialog";
+import { closeDialog } from "../components/dialogs";
+import { ProblemNote, ProblemText } from "../components/ProblemText";
+import { SubmitButtons } from "../components/SubmitButtons";
+import { type Job, useDialogJob } from "./perform";
+import { StartDialog } from "./StartDialog";
+
+/** `explanation` replaces the engine's hint, which is written for the command line too. */
+type Remedy = { title: string; explanation: string; offer: string; job: Job };
+
+/** `rest` starts with the command that was refused. */
+export function dialogForRefusal(problem: Problem, task: Task, rest: Job): ReactNode {
+  if (problem.code === "no_agent") return <StartDialog task={task} done={rest.done} />;
+  const remedy = remedyFor(problem, task, rest);
+  return remedy && <RemedyDialog task={task} problem={problem} remedy={remedy} />;
+}
+
+export const sendBackForConflict = (task: Task, conflict: Problem): TaskCommand => ({
+  action: "requestChanges",
+  message: `The merge was refused: ${conflict.message}\n\nBring the work up to date with \`${task.target}\` and resolve the conflict.`,
+});
+
+function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined {
+  const forced = { ...rest, commands: rest.commands.map(withForce) };
+  switch (problem.code) {
+    case "agent_busy":
+      return {
+        title: "The agent is still working",
+        explanation: "Stopping it keeps what it has written so far.",
+        offer: "Stop it and continue",
+        job: { ...rest, commands: [{ action: "stop" }, ...rest.commands] },
+      };
+    case "stale_revision":
+      return {
+        title: "The work has changed since you read it",
+        explanation: "Your verdict was not recorded. Your decisions on unchanged hunks still stand.",
+        offer: "Read the new changes",
+        job: { commands: [], done: showCurrentDiff },
+      };
+    case "uncaptured_work":
+      return {
+        title: "Some work is not in the diff",
+        explanation: "It will not be merged.",
+        offer: "Approve anyway",
+        job: forced,
+      };
+    case "blocks_others":
+      return {
+        title: "Other tasks wait for this one",
+        explanation: "Deleting it lets them start without its work.",
+        offer: "Delete anyway",
+        job: forced,
+      };
+    case "merge_conflict":
+      return {
+        title: `#${task.id} conflicts with ${task.target}`,
+        explanation: "Nothing was merged. Send the task back to have the conflict resolved.",
+        offer: "Send it back",
+        job: { commands: [sendBackForConflict(task, problem)] },
+      };
+  }
+}
+
+const withForce = (command: TaskCommand): TaskCommand =>
+  command.action === "approve" || command.action === "delete" ? { ...command, force: true } : command;
+
+function showCurrentDiff(task: Task) {
+  void refresh(keys.diff(task));
+  navigate(href.task(task));
+}
+
+function RemedyDialog({ task, problem, remedy }: { task: Task; problem: Problem; remedy: Remedy }) {
+  const { submit, busy, error } = useDialogJob(task);
+  return (
+    <Dialog
+      title={remedy.title}
+      onClose={closeDialog}
+      onSubmit={() => submit(remedy.job)}
+      footer={<SubmitButtons busy={busy}>{remedy.offer}</SubmitButtons>}
+    >
+      <ProblemText problem={{ message: problem.message, hint: remedy.explanation }} />
+      <ProblemNote error={error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,82 @@
+import { useEffect } from "react";
+import { link } from "../api/events";
+import { useProjects } from "../api/queries";
+import type { Project } from "../api/types";
+import { BoardPage } from "../board/BoardPage";
+import { Button } from "../components/Button";
+import { CurrentDialog } from "../components/dialogs";
+import { withCode } from "../components/ProblemText";
+import { Spinner } from "../components/Spinner";
+import { Empty, Failed, Loading, Unavailable } from "../components/States";
+import { Toasts } from "../components/Toasts";
+import { openHelp } from "../keys/HelpDialog";
+import { useHotkeys } from "../keys/useHotkeys";
+import { Welcome } from "../projects/Welcome";
+import { TaskPage } from "../task/TaskPage";
+import { TeamPage } from "../team/TeamPage";
+import styles from "./App.module.css";
+import { CrashScreen } from "./CrashScreen";
+import { recall, remember } from "./remembered";
+import { href, navigate, type Route, useRoute } from "./route";
+import { useStore } from "./store";
+
+export function App() {
+  const { everConnected, problem } = useStore(link);
+  useHotkeys({ "?": openHelp });
+
+  // Reading only after the stream has opened means that no change can fall between the two.
+  if (!everConnected)
+    return problem ? <Failed error={problem} /> : <Loading>Connecting to the engine…</Loading>;
+  return (
+    <div className={styles.app}>
+      {problem && (
+        <p className={styles.offline} role="status">
+          <Spinner />
+          <b>Connection lost. Reconnecting…</b>
+          <span>{withCode(problem.hint)}</span>
+        </p>
+      )}
+      <CrashScreen>
+        <Page />
+        <CurrentDialog />
+      </CrashScreen>
+      <Toasts />
+    </div>
+  );
+}
+
+function Page() {
+  const route = useRoute();
+  const projects = useProjects();
+  if (!projects.data) return <Unavailable query={projects} />;
+  if (route.page === "home") return <Home projects={projects.data} />;
+
+  const project = projects.data.find(({ id }) => id === route.project);
+  if (project) return <ProjectPage key={project.id} project={project} route={route} />;
+  return (
+    <Empty
+      title="There is no such project"
+      action={<Button onClick={() => navigate(href.home)}>Go to the start</Button>}
+    >
+      The address may be from another data folder.
+    </Empty>
+  );
+}
+
+function Home({ projects }: { projects: Project[] }) {
+  const last = projects.find(({ id }) => String(id) === recall("project")) ?? projects[0];
+  useEffect(() => {
+    if (last) location.replace(href.board(last.id));
+  }, [last]);
+  return last ? null : <Welcome />;
+}
+
+function ProjectPage({ project, route }: { project: Project; route: Route }) {
+  useEffect(() => {
+    remember("project", String(project.id));
+    document.title = `${project.name} · Muster`;
+  }, [project]);
+
+  if (route.page === "task") return <TaskPage key={route.id} project={project} route={route} />;
+  return route.page === "team" ? <TeamPage project={project} /> : <BoardPage project={project} />;
+}

@@ -1,0 +1,49 @@
+import { useAttention, useDeletedTasks, useTasks } from "../api/queries";
+import type { Project } from "../api/types";
+import { Button } from "../components/Button";
+import { openDialog } from "../components/dialogs";
+import { PanelToggle, WithSidePanel } from "../components/SidePanel";
+import { Unavailable } from "../components/States";
+import { NewTaskDialog } from "../editing/NewTaskDialog";
+import { useHotkeys } from "../keys/useHotkeys";
+import { ProjectBar } from "../projects/ProjectBar";
+import { Board } from "./Board";
+import { EmptyBoard } from "./EmptyBoard";
+import { NeedsYou } from "./NeedsYou";
+import { TeamGlance } from "./TeamGlance";
+
+export function BoardPage({ project }: { project: Project }) {
+  const tasks = useTasks(project.id);
+  const deleted = useDeletedTasks(project.id).data ?? [];
+  const waiting = useAttention().data?.length;
+  const newTask = () => openDialog(<NewTaskDialog project={project} />);
+  useHotkeys({ c: newTask });
+
+  return (
+    <>
+      <ProjectBar project={project} page="board">
+        <PanelToggle waiting={waiting} />
+        <Button variant="primary" keyHint="c" onClick={newTask}>
+          New task
+        </Button>
+      </ProjectBar>
+      <WithSidePanel
+        label="Needs you, and the team"
+        panel={
+          <>
+            <NeedsYou project={project.id} />
+            <TeamGlance project={project.id} tasks={tasks.data ?? []} />
+          </>
+        }
+      >
+        {!tasks.data ? (
+          <Unavailable query={tasks} />
+        ) : tasks.data.length + deleted.length === 0 ? (
+          <EmptyBoard project={project} onNewTask={newTask} />
+        ) : (
+          <Board tasks={tasks.data} deleted={deleted} />
+        )}
+      </WithSidePanel>
+    </>
+  );
+}

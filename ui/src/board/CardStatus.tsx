@@ -1,0 +1,82 @@
+import { PERSON } from "../api/client";
+import type { Task } from "../api/types";
+import { Badge } from "../components/Badge";
+import { ProgressBar } from "../components/ProgressBar";
+import { capitalised, nameList, plural, shortCommit, taskNumbers } from "../components/wording";
+import { haltOf, isBusy, isOpen } from "../task/standing";
+import styles from "./Card.module.css";
+
+/** What is happening to a task now, in a line or two. */
+export function CardStatus({ task }: { task: Task }) {
+  if (task.mergedCommit) {
+    return (
+      <p className={styles.line}>
+        Merged as <code>{shortCommit(task.mergedCommit)}</code>
+      </p>
+    );
+  }
+  if (!isOpen(task)) return null;
+  return (
+    <>
+      {task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>}
+      <AgentStatus task={task} />
+      <ReviewStatus task={task} />
+    </>
+  );
+}
+
+function AgentStatus({ task }: { task: Task }) {
+  const { state, activity, permissions, problem } = task.run;
+  if (permissions.length > 0) return <Badge tone="waiting">Asks permission</Badge>;
+  if (isBusy(task))
+    return <p className={styles.activity}>{state === "queued" ? "Queued" : (activity ?? "Working")}</p>;
+  const halt = haltOf(task);
+  if (!halt) return null;
+  return (
+    <>
+      <Badge tone={halt.tone}>{halt.title}</Badge>
+      {problem && <p className={styles.line}>{capitalised(problem.message)}</p>}
+    </>
+  );
+}
+
+function ReviewStatus({ task }: { task: Task }) {
+  const { accepted, rejected, total, unread } = task.counts;
+  switch (task.column) {
+    case "completed":
+    case "review": {
+      const awaited = task.reviewers.filter((name) => name !== PERSON && !task.approvedBy.includes(name));
+      const yourTurn = task.attention === "review";
+      return (
+        <>
+          {yourTurn && <Badge tone="waiting">Your turn</Badge>}
+          {!yourTurn && awaited.length > 0 && <p className={styles.line}>Waits for {nameList(awaited)}</p>}
+          {total > 0 && <ProgressBar counts={task.counts} />}
+          <p className={styles.line}>
+            {total > 0 ? `${accepted + rejected} of ${plural(total, "hunk")} decided` : "No changes"}
+          </p>
+        </>
+      );
+    }
+    case "needsFix":
+      return (
+        <p className={styles.line}>
+          {task.sentBack > 0 ? `${plural(task.sentBack, "hunk")} sent back` : "Changes requested"}
+        </p>
+      );
+    case "approved":
+      return (
+        <>
+          {task.mergeProblem && <Badge tone="bad">Merge refused</Badge>}
+          <p className={styles.line}>
+            {task.mergeProblem
+              ? capitalised(task.mergeProblem.message)
+              : `Approved by ${nameList(task.approvedBy)}`}
+          </p>
+          {unread > 0 && <Badge tone="waiting">{plural(unread, "hunk")} unread</Badge>}
+        </>
+      );
+    default:
+      return null;
+  }
+}

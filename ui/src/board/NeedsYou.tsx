@@ -1,0 +1,78 @@
+import { PermissionRequest } from "../actions/PermissionRequest";
+import { QuickAction } from "../actions/QuickAction";
+import { useAttention, useProjects } from "../api/queries";
+import type { ProjectId, Task } from "../api/types";
+import { href } from "../app/route";
+import { Dim } from "../components/Dim";
+import { ProblemNote } from "../components/ProblemText";
+import { PanelSection } from "../components/SidePanel";
+import { capitalised, plural } from "../components/wording";
+import { haltOf } from "../task/standing";
+import styles from "./NeedsYou.module.css";
+
+/** From all projects. A task of another `project` says which. */
+export function NeedsYou({ project }: { project: ProjectId }) {
+  const { data: tasks = [], error, isSuccess } = useAttention();
+  const projects = useProjects().data ?? [];
+  const name = (task: Task) =>
+    `${projects.find(({ id }) => id === task.project && id !== project)?.name ?? ""} #${task.id}`.trim();
+
+  return (
+    <PanelSection title={tasks.length > 0 ? `Needs you · ${tasks.length}` : "Needs you"}>
+      <ProblemNote error={!tasks.length && error} />
+      {isSuccess && tasks.length === 0 && (
+        <Dim>Nothing right now. Permissions, reviews and failures show up here.</Dim>
+      )}
+      {tasks.map((task) => (
+        <div key={task.uuid} className={styles.need}>
+          {task.attention === "permission" ? (
+            <Requests task={task} name={name(task)} />
+          ) : (
+            <Need task={task} name={name(task)} />
+          )}
+        </div>
+      ))}
+    </PanelSection>
+  );
+}
+
+function Requests({ task, name }: { task: Task; name: string }) {
+  const context = (
+    <>
+      , for{" "}
+      <a className={styles.link} href={href.task(task, "log")} title={task.title}>
+        {name}
+      </a>
+    </>
+  );
+  return task.run.permissions.map((permission) => (
+    <PermissionRequest key={permission.id} task={task} permission={permission} context={context} />
+  ));
+}
+
+function Need({ task, name }: { task: Task; name: string }) {
+  return (
+    <>
+      <a className={styles.task} href={href.task(task, task.attention === "agent" ? "log" : "changes")}>
+        <span className={styles.title}>
+          <b>{name}</b> {task.title}
+        </span>
+        <Dim>{capitalised(reason(task))}</Dim>
+      </a>
+      <QuickAction task={task} />
+    </>
+  );
+}
+
+function reason(task: Task): string {
+  if (task.attention === "agent")
+    return task.run.problem?.message ?? haltOf(task)?.title ?? "The agent has stopped";
+  if (task.attention === "merge")
+    return task.mergeProblem?.message ?? `Approved, and ready for ${task.target}`;
+  const { unread, total } = task.counts;
+  if (task.waitsForPerson) return task.waitsForPerson;
+  if (unread === 0) return "Waits for your verdict";
+  return unread < total
+    ? `${unread} of ${plural(total, "hunk")} left to read`
+    : `${plural(total, "hunk")} to read`;
+}

@@ -1,0 +1,57 @@
+import { Dialog } from "../components/Dialog";
+import { closeDialog, openDialog } from "../components/dialogs";
+import { chordLabel } from "../components/Kbd";
+import { DIFF_SHORTCUTS } from "../diff/shortcuts";
+import styles from "./HelpDialog.module.css";
+
+type Shortcut = { chords: string[]; does: string };
+
+const GROUPS: Record<string, Shortcut[]> = {
+  Everywhere: [
+    { chords: ["?"], does: "This list" },
+    { chords: ["b"], does: "Go to the board" },
+    { chords: ["]"], does: "Show or fold the side panel" },
+    { chords: ["Mod+Enter"], does: "Confirm a dialog" },
+    { chords: ["Shift+Enter"], does: "New line in a comment" },
+  ],
+  Board: [
+    { chords: ["c"], does: "New task" },
+    { chords: ["j", "k", "ArrowDown", "ArrowUp"], does: "Next, previous card" },
+    { chords: ["h", "l", "ArrowLeft", "ArrowRight"], does: "Left, right" },
+    { chords: ["Enter"], does: "Open the card" },
+    { chords: ["s"], does: "Start or retry it" },
+    { chords: ["m"], does: "Merge it" },
+    { chords: ["t"], does: "Go to the team" },
+  ],
+  Task: [
+    { chords: ["1", "2", "3"], does: "Changes, log, timeline" },
+    { chords: ["Shift+R"], does: "Request changes" },
+    { chords: ["Shift+A"], does: "Approve" },
+    { chords: ["Shift+M"], does: "Approve, merge, open the next" },
+  ],
+  Changes: DIFF_SHORTCUTS,
+};
+
+export const openHelp = () => openDialog(<HelpDialog />);
+
+function HelpDialog() {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={closeDialog} wide>
+      <div className={styles.groups}>
+        {Object.entries(GROUPS).map(([title, shortcuts]) => (
+          <section key={title} className={styles.group}>
+            <h3>{title}</h3>
+            {shortcuts.map(({ chords, does }) => (
+              <p key={does} className={styles.shortcut}>
+                <span>{does}</span>
+                {chords.map((chord) => (
+                  <kbd key={chord}>{chordLabel(chord)}</kbd>
+                ))}
+              </p>
+            ))}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

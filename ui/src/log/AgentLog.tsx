@@ -1,0 +1,111 @@
+import { useMemo } from "react";
+import { PermissionRequest } from "../actions/PermissionRequest";
+import { runCommand, useCommand } from "../api/queries";
+import type { Task } from "../api/types";
+import { Button } from "../components/Button";
+import { Composer } from "../components/Composer";
+import { Spinner } from "../components/Spinner";
+import { Empty, Unavailable } from "../components/States";
+import { Feed } from "../task/Feed";
+import { doerOf, isBusy, isOpen } from "../task/standing";
+import styles from "./AgentLog.module.css";
+import { Entry } from "./Entry";
+import { transcript } from "./transcript";
+import { useLog } from "./useLog";
+
+export function AgentLog({ task, turn }: { task: Task; turn: number | undefined }) {
+  const { log, extending } = useLog(task, turn);
+  const lines = useMemo(() => transcript(log.data?.lines ?? []), [log.data]);
+  if (!log.data) return <Unavailable query={log} />;
+
+  const { start, end, size } = log.data;
+  if (size === 0 && !isBusy(task)) {
+    return (
+      <Empty title="No agent has worked on this task">
+        {task.actions.includes("start") &&
+          "Start one, and its messages, plan and tool calls show here as it works."}
+      </Empty>
+    );
+  }
+
+  const liveTurn = isBusy(task) && end >= size ? lines.at(-1)?.turn : undefined;
+  return (
+    <Feed label="Agent log" fromTop={turn !== undefined} firstEntry={start} footer={<Footer task={task} />}>
+      {start > 0 && (
+        <Button
+          variant="quiet"
+          size="small"
+          busy={extending.isPending}
+          onClick={() => extending.mutate({ before: start })}
+        >
+          Show earlier
+        </Button>
+      )}
+      {lines.map((line) => (
+        <Entry key={line.key} line={line} live={line.turn === liveTurn} sought={line.turn === turn} />
+      ))}
+      {end < size && (
+        <Button
+          variant="quiet"
+          size="small"
+          busy={extending.isPending}
+          onClick={() => extending.mutate({ after: end })}
+        >
+          Show later
+        </Button>
+      )}
+    </Feed>
+  );
+}
+
+function Footer({ task }: { task: Task }) {
+  const stopping = useCommand(task);
+  const { state, activity, permissions } = task.run;
+  const doer = doerOf(task);
+  if (!isOpen(task) || !doer) return null;
+
+  return (
+    <>
+      {permissions.map((permission) => (
+        <div key={permission.id} className={styles.asking}>
+          <PermissionRequest task={task} permission={permission} />
+        </div>
+      ))}
+      <Composer
+        task={task}
+        draftKey="task:followUp"
+        label="Follow-up"
+        placeholder={`Send ${doer} a follow-up. ${followUpEffect(task)}`}
+        submitLabel="Send"
+        onSubmit={(text) => runCommand(task, { action: "followUp", text })}
+      >
+        {isBusy(task) && (
+          <>
+            <p className={styles.activity}>
+              {permissions.length === 0 && <Spinner />}
+              <span>
+                {permissions.length > 0
+                  ? "Waiting for you"
+                  : state === "queued"
+                    ? "Queued"
+                    : (activity ?? "Working")}
+              </span>
+            </p>
+            <Button
+              size="small"
+              busy={stopping.isPending}
+              onClick={() => stopping.mutate({ action: "stop" })}
+            >
+              Stop
+            </Button>
+          </>
+        )}
+      </Composer>
+    </>
+  );
+}
+
+function followUpEffect(task: Task) {
+  if (isBusy(task)) return "It is read when this turn ends.";
+  return task.status === "completed" ? "This reopens the task." : "";
+}

@@ -1,0 +1,170 @@
+import {
+  Brain,
+  Check,
+  ChevronRight,
+  Circle,
+  CircleDot,
+  FileText,
+  Globe,
+  type LucideIcon,
+  MessageSquare,
+  Pencil,
+  Search,
+  ShieldCheck,
+  ShieldX,
+  Terminal,
+  Trash2,
+  Wrench,
+  X,
+} from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAgentTitle } from "../agents/titles";
+import type { PlanStep, Progress, ToolCall } from "../api/types";
+import { Badge } from "../components/Badge";
+import { classes } from "../components/classes";
+import { Dim } from "../components/Dim";
+import { Markdown } from "../components/Markdown";
+import { ProblemNote } from "../components/ProblemText";
+import { Spinner } from "../components/Spinner";
+import { Time } from "../components/Time";
+import styles from "./Entry.module.css";
+import type { KeyedLine } from "./transcript";
+
+const TOOL_ICONS = new Map([
+  ["read", FileText],
+  ["edit", Pencil],
+  ["delete", Trash2],
+  ["search", Search],
+  ["execute", Terminal],
+  ["fetch", Globe],
+  ["think", Brain],
+]);
+
+const STEP_ICONS: Record<Progress, LucideIcon> = {
+  pending: Circle,
+  inProgress: CircleDot,
+  completed: Check,
+  failed: X,
+};
+
+/** `live`: its turn is still running. `sought`: the address asks for its turn. */
+type Props = { line: KeyedLine; live: boolean; sought: boolean };
+
+export function Entry({ line, live, sought }: Props) {
+  const { entry } = line;
+  switch (entry.kind) {
+    case "prompt":
+      return (
+        <>
+          <TurnHeading line={line} agent={entry.agent} sought={sought} />
+          <Row icon={MessageSquare} title="Prompt" preview={entry.text}>
+            <pre className={styles.prompt}>{entry.text}</pre>
+          </Row>
+        </>
+      );
+    case "message":
+      return <Markdown text={entry.text} />;
+    case "thought":
+      return (
+        <Row icon={Brain} title="Thought" preview={entry.text}>
+          <pre className={styles.prompt}>{entry.text}</pre>
+        </Row>
+      );
+    case "plan":
+      return <Plan steps={entry.steps} />;
+    case "tool":
+      return <Tool call={entry.call} live={live} />;
+    case "permission":
+      return (
+        <Row
+          icon={entry.allowed ? ShieldCheck : ShieldX}
+          title={entry.title}
+          end={entry.allowed ? <Badge tone="good">Allowed</Badge> : <Badge tone="bad">Denied</Badge>}
+        >
+          {entry.detail && <pre>{entry.detail}</pre>}
+        </Row>
+      );
+    case "notice":
+      return <pre className={styles.notice}>{entry.text}</pre>;
+    case "end":
+      return entry.problem ? (
+        <ProblemNote error={entry.problem} />
+      ) : (
+        entry.stopped && <Dim>The turn was stopped.</Dim>
+      );
+  }
+}
+
+function TurnHeading({ line, agent, sought }: { line: KeyedLine; agent: string; sought: boolean }) {
+  const titleOf = useAgentTitle();
+  return (
+    <header className={classes(styles.turn, sought && styles.sought)}>
+      <h2>Turn {line.turn}</h2>
+      <Dim>
+        {titleOf(agent)} · <Time at={line.at} />
+      </Dim>
+    </header>
+  );
+}
+
+function Plan({ steps }: { steps: PlanStep[] }) {
+  return (
+    <ol className={styles.plan} aria-label="Plan">
+      {steps.map(({ text, status }, index) => {
+        const Icon = STEP_ICONS[status];
+        return (
+          <li key={index} data-status={status}>
+            <Icon size={13} />
+            {text}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function Tool({ call: { kind, title, status, input, output }, live }: { call: ToolCall; live: boolean }) {
+  const unfinished = status === "pending" || status === "inProgress";
+  const mark =
+    status === "failed" ? (
+      <Badge tone="bad">Failed</Badge>
+    ) : (
+      unfinished && (live ? <Spinner /> : <Badge>Unfinished</Badge>)
+    );
+  return (
+    <Row icon={TOOL_ICONS.get(kind) ?? Wrench} title={title} end={mark}>
+      {(input || output) && (
+        <>
+          {input && <pre className={styles.input}>{input}</pre>}
+          {output && <pre>{output}</pre>}
+        </>
+      )}
+    </Row>
+  );
+}
+
+type RowProps = { icon: LucideIcon; title: string; preview?: string; end?: ReactNode; children: ReactNode };
+
+/** One line, which unfolds to its `children` if it has any. */
+function Row({ icon: Icon, title, preview, end, children }: RowProps) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div className={styles.row}>
+      <button
+        type="button"
+        className={styles.summary}
+        disabled={!children}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        <Icon size={13} />
+        <span className={styles.title}>
+          {title} {preview && !open && <Dim>{preview.slice(0, 200)}</Dim>}
+        </span>
+        {end}
+        {children && <ChevronRight size={12} className={styles.chevron} />}
+      </button>
+      {open && <div className={styles.unfolded}>{children}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryClient } from "../api/cache";
+import { api, type TaskRef } from "../api/client";
+import { keys } from "../api/keys";
+import type { LogQuery } from "../api/types";
+import type { KeyedLine } from "./transcript";
+
+/** Neighbouring pages of the log, joined. */
+type Stretch = { lines: KeyedLine[]; start: number; end: number; size: number };
+
+/** Opens at `turn`, or else at the tail. Once it reaches the log's end, it follows it. */
+export function useLog(task: TaskRef, turn: number | undefined) {
+  const queryKey = [...keys.log(task), turn];
+  const known = () => queryClient.getQueryData<Stretch>(queryKey);
+
+  async function read(query: LogQuery): Promise<Stretch> {
+    const page = await api.log(task, query);
+    return { ...page, lines: page.lines.map((line, index) => ({ ...line, key: `${page.start}:${index}` })) };
+  }
+
+  async function catchUp(): Promise<Stretch> {
+    const before = known();
+    if (!before) return read({ turn });
+    if (before.end < before.size) return before;
+    let added = await read({ after: before.end });
+    while (added.end < added.size) {
+      const next = await read({ after: added.end });
+      if (next.end === added.end) break;
+      added = join(added, next);
+    }
+    // An earlier page may have come meanwhile. A line that is half written is left for the next push.
+    return join(known() ?? before, { ...added, size: added.end });
+  }
+
+  const log = useQuery({ queryKey, queryFn: catchUp, gcTime: 0, structuralSharing: false });
+  const extending = useMutation({
+    mutationFn: read,
+    onSuccess: (page) =>
+      queryClient.setQueryData<Stretch>(queryKey, (stretch) => stretch && join(stretch, page)),
+  });
+  return { log, extending };
+}
+
+function join(stretch: Stretch, page: Stretch): Stretch {
+  if (page.start === stretch.end)
+    return { ...page, start: stretch.start, lines: [...stretch.lines, ...page.lines] };
+  if (page.end === stretch.start)
+    return { ...stretch, start: page.start, lines: [...page.lines, ...stretch.lines] };
+  return stretch;
+}

@@ -1,0 +1,120 @@
+import { useAgentTitle } from "../agents/titles";
+import { PERSON } from "../api/client";
+import { useTasks } from "../api/queries";
+import type { Task, TaskDetail } from "../api/types";
+import { href } from "../app/route";
+import { Avatar } from "../components/Avatar";
+import { Button } from "../components/Button";
+import { Copyable } from "../components/Copyable";
+import { Dim } from "../components/Dim";
+import { openDialog } from "../components/dialogs";
+import { Markdown } from "../components/Markdown";
+import { PanelRow, PanelSection } from "../components/SidePanel";
+import { capitalised, displayName } from "../components/wording";
+import { EditTaskDialog } from "../editing/EditTaskDialog";
+import { isOpen, stateOf } from "./standing";
+import styles from "./TaskPanel.module.css";
+
+export function TaskPanel({ task }: { task: TaskDetail }) {
+  const result = task.comments.findLast((comment) => comment.kind === "result");
+  const edit = isOpen(task) && (
+    <Button variant="quiet" size="small" onClick={() => openDialog(<EditTaskDialog task={task} />)}>
+      Edit
+    </Button>
+  );
+  return (
+    <>
+      <PanelSection title="Task" action={edit}>
+        {task.description ? <Markdown text={task.description} /> : <Dim>No description.</Dim>}
+      </PanelSection>
+      {task.blockedBy.length > 0 && <Blockers task={task} />}
+      {result && (
+        <PanelSection title="Owner's result">
+          <PanelRow>
+            <Avatar name={result.author} />
+            <b>{displayName(result.author)}</b>
+            {result.revision && <Dim>revision {result.revision}</Dim>}
+          </PanelRow>
+          <Markdown text={result.text} />
+        </PanelSection>
+      )}
+      <Reviewers task={task} />
+      <Details task={task} />
+    </>
+  );
+}
+
+function Blockers({ task }: { task: Task }) {
+  const tasks = useTasks(task.project).data;
+  return (
+    <PanelSection title="Waits for">
+      {task.blockedBy.map((id) => {
+        const blocker = tasks?.find((other) => other.id === id);
+        return (
+          <PanelRow key={id} standing={blocker && stateOf(blocker).title.toLowerCase()}>
+            <a href={href.task({ project: task.project, id })}>
+              <b>#{id}</b> {blocker?.title}
+            </a>
+          </PanelRow>
+        );
+      })}
+    </PanelSection>
+  );
+}
+
+function Reviewers({ task }: { task: Task }) {
+  const names = new Set([
+    ...task.reviewers,
+    ...task.approvedBy,
+    ...(task.attention === "review" ? [PERSON] : []),
+  ]);
+  if (names.size === 0) return null;
+
+  function standing(name: string) {
+    if (task.approvedBy.includes(name)) return "approved";
+    if (name === PERSON && task.attention === "review") return "your turn";
+    if (!isOpen(task)) return undefined;
+    if (task.column === "needsFix") return "waiting for the fix";
+    return task.column === "review" ? "asked to review" : undefined;
+  }
+
+  return (
+    <PanelSection title="Reviewers">
+      {[...names].map((name) => (
+        <PanelRow key={name} standing={standing(name)}>
+          <Avatar name={name} />
+          <b>{displayName(name)}</b>
+        </PanelRow>
+      ))}
+      {task.waitsForPerson && <Dim>{capitalised(task.waitsForPerson)}</Dim>}
+    </PanelSection>
+  );
+}
+
+function Details({ task }: { task: Task }) {
+  const titleOf = useAgentTitle();
+  const details = {
+    Owner: task.owner,
+    Agent: task.agent && titleOf(task.agent),
+    Model: task.model,
+    Target: <code>{task.target}</code>,
+    Branch: task.branch && isOpen(task) && <Copyable text={task.branch} what="the branch" />,
+    Worktree: task.worktree && <Copyable text={task.worktree} what="the path" />,
+    Commit: task.mergedCommit && <Copyable text={task.mergedCommit} what="the commit" />,
+  };
+  return (
+    <PanelSection title="Details">
+      <dl className={styles.details}>
+        {Object.entries(details).map(
+          ([term, value]) =>
+            value && (
+              <div key={term}>
+                <dt>{term}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </PanelSection>
+  );
+}

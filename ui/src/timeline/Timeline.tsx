@@ -1,0 +1,70 @@
+import { api, SYSTEM } from "../api/client";
+import { useTimeline } from "../api/queries";
+import type { Event, TaskDetail } from "../api/types";
+import { href } from "../app/route";
+import { Composer } from "../components/Composer";
+import { Unavailable } from "../components/States";
+import { Time } from "../components/Time";
+import { capitalised, displayName } from "../components/wording";
+import { Feed } from "../task/Feed";
+import { Thread } from "../threads/Thread";
+import { narrate } from "./narration";
+import styles from "./Timeline.module.css";
+
+export function Timeline({ task }: { task: TaskDetail }) {
+  const timeline = useTimeline(task);
+  if (!timeline.data) return <Unavailable query={timeline} />;
+
+  const events = timeline.data.map((event) => ({
+    at: event.at,
+    entry: <EventLine key={`event ${event.seq}`} task={task} event={event} />,
+  }));
+  const threads = task.comments
+    .filter((comment) => comment.replyTo === null)
+    .map((root) => ({
+      at: root.createdAt,
+      entry: (
+        <li key={`thread ${root.id}`} className={styles.thread}>
+          <Thread task={task} root={root} />
+        </li>
+      ),
+    }));
+
+  return (
+    <Feed
+      label="Timeline"
+      footer={
+        task.status !== "deleted" && (
+          <Composer
+            task={task}
+            draftKey="task:comment"
+            label="Comment on the task"
+            submitLabel="Comment"
+            onSubmit={(text) => api.comment(task, { text })}
+          />
+        )
+      }
+    >
+      <ol className={styles.timeline}>
+        {[...events, ...threads].sort((a, b) => a.at - b.at).map(({ entry }) => entry)}
+      </ol>
+    </Feed>
+  );
+}
+
+function EventLine({ task, event: { actor, at, what } }: { task: TaskDetail; event: Event }) {
+  const narration = narrate(what);
+  if (!narration) return null;
+  const { did, detail, tone, impersonal } = narration;
+  return (
+    <li className={styles.event} data-tone={tone}>
+      <p>
+        {!impersonal && <b>{actor === SYSTEM ? "Muster" : displayName(actor)} </b>}
+        {impersonal ? capitalised(did) : did}
+        {what.kind === "turnStarted" && <a href={href.turn(task, what.turn)}>Show in the log</a>}
+        {detail && <span className={styles.detail}>{detail}</span>}
+      </p>
+      <Time className={styles.time} at={at} />
+    </li>
+  );
+}

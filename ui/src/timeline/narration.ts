@@ -1,0 +1,89 @@
+import type { Decision, Happening } from "../api/types";
+import type { Tone } from "../components/Badge";
+import { nameList, plural, shortCommit } from "../components/wording";
+
+/** `did` follows the actor's name, unless the event is `impersonal`. A `tone` marks a milestone. */
+export type Narration = { did: string; detail?: string | null; tone?: Tone; impersonal?: true };
+
+const DECIDED: Record<Decision, string> = { accepted: "accepted", rejected: "rejected", pending: "reset" };
+const MOST_FILES_NAMED = 2;
+
+/** Nothing for a comment, which is shown itself, or for what belongs to no task. */
+export function narrate(what: Happening): Narration | undefined {
+  switch (what.kind) {
+    case "projectAdded":
+    case "agentsChanged":
+    case "membersChanged":
+    case "commented":
+      return undefined;
+    case "created":
+    case "edited":
+    case "reopened":
+    case "deleted":
+    case "restored":
+      return { did: `${what.kind} the task` };
+    case "closed":
+      return { did: "closed the task without merging" };
+    case "started":
+      return {
+        did: `started the task ${what.agent ? `with ${what.agent}` : "with no agent"}`,
+        tone: "accent",
+      };
+    case "completed":
+      return { did: `completed the task at revision ${what.revision}`, tone: "accent" };
+    case "reviewRequested":
+      return { did: `asked ${nameList(what.reviewers)} to review`, tone: "waiting" };
+    case "changesRequested":
+      return { did: `requested changes to revision ${what.revision}${takenOut(what.takenOut)}`, tone: "bad" };
+    case "approved": {
+      const unread = what.unread > 0 ? `, with ${plural(what.unread, "hunk")} unread` : "";
+      return {
+        did: `approved revision ${what.revision}${takenOut(what.takenOut)}${unread}`,
+        detail: what.last ? null : "Another approval is still needed.",
+        tone: "good",
+      };
+    }
+    case "approvalLapsed":
+      return {
+        did: "The approval lapsed, because what was approved has changed",
+        tone: "waiting",
+        impersonal: true,
+      };
+    case "merged":
+      return { did: `merged it into ${what.target} as ${shortCommit(what.commit)}`, tone: "good" };
+    case "mergeRefused":
+      return { did: "The merge was refused", detail: what.message, tone: "bad", impersonal: true };
+    case "revisionTaken":
+      return { did: `made revision ${what.revision}` };
+    case "revisionRestored":
+      return { did: `restored revision ${what.revision}` };
+    case "decided": {
+      const files =
+        what.files.length > MOST_FILES_NAMED ? plural(what.files.length, "file") : what.files.join(" and ");
+      return {
+        did: `${DECIDED[what.decision]} ${plural(what.hunks, "hunk")} in ${files}`,
+        detail: what.reason,
+      };
+    }
+    case "undone":
+      return { did: `undid ${what.what}` };
+    case "redone":
+      return { did: `redid ${what.what}` };
+    case "threadResolved":
+      return { did: `${what.resolved ? "resolved" : "reopened"} a thread` };
+    case "turnStarted":
+      return { did: `began turn ${what.turn}` };
+    case "turnEnded":
+      return { did: `ended turn ${what.turn}` };
+    case "agentStopped":
+      return { did: "stopped the agent" };
+    case "agentFailed":
+      return { did: "The agent failed", detail: what.message, tone: "bad", impersonal: true };
+    case "permissionAnswered":
+      return { did: `${what.allowed ? "allowed" : "denied"} a request`, detail: what.title };
+    case "notice":
+      return { did: what.message, impersonal: true };
+  }
+}
+
+const takenOut = (hunks: number) => (hunks > 0 ? `, taking out ${plural(hunks, "hunk")}` : "");
