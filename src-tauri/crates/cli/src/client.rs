@@ -1,0 +1,186 @@
+//! Requests to the engine, under one prefix of its routes.
+
+use std::fmt::Display;
+use std::io::{self, BufRead, BufReader};
+use std::time::Duration;
+
+use muster_api::{Connection, EngineInfo, Failure, Problem, Push};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::http::Response;
+use ureq::{Agent, Body, RequestBuilder};
+
+use crate::Result;
+
+/// Nothing was sent, so the request can safely be made again.
+pub const UNREACHABLE: &str = "engine_unreachable";
+/// The request may or may not have been carried out.
+pub const CONNECTION_LOST: &str = "connection_lost";
+
+const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Client {
+    http: Agent,
+    connection: Connection,
+    prefix: String,
+}
+
+impl Client {
+    pub fn new(connection: Connection) -> Self {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            // The token is for the engine alone.
+            .proxy(None)
+            .max_redirects(0)
+            // A kept connection to an engine that has stopped would look like a request that was lost.
+            .max_idle_connections(0);
+        Self { http: config.build().new_agent(), connection, prefix: "/api".to_owned() }
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// The routes of one item in a collection: `under("projects", 1)`.
+    pub fn under(&self, collection: &str, item: impl Display) -> Self {
+        let item = utf8_percent_encode(&item.to_string(), NON_ALPHANUMERIC).to_string();
+        Self { prefix: format!("{}/{collection}/{item}", self.prefix), ..self.clone() }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
+        self.query(route, &())
+    }
+
+    /// A GET with the fields of `query` that are set.
+    pub fn query<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
+        let mut request = self.signed(self.http.get(self.url(route)));
+        if let Ok(Value::Object(fields)) = serde_json::to_value(query) {
+            for (name, value) in fields {
+                request = match value {
+                    Value::Null => request,
+                    Value::String(text) => request.query(name, text),
+                    other => request.query(name, other.to_string()),
+                };
+            }
+        }
+        decode(request.call())
+    }
+
+    /// The array in a result such as `{"tasks": […]}`.
+    pub fn list<T: DeserializeOwned>(&self, route: &str, field: &str) -> Result<Vec<T>> {
+        let mut result: serde_json::Map<String, Value> = self.get(route)?;
+        serde_json::from_value(result.remove(field).unwrap_or_default()).map_err(unreadable)
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        decode(self.signed(self.http.post(self.url(route))).send_json(body))
+    }
+
+    pub fn patch<T: DeserializeOwned>(&self, body: &impl Serialize) -> Result<T> {
+        decode(self.signed(self.http.patch(self.url(""))).send_json(body))
+    }
+
+    pub fn delete(&self) -> Result<Value> {
+        decode(self.signed(self.http.delete(self.url(""))).call())
+    }
+
+    /// The one request with a time limit: others take as long as a hook or an agent does.
+    pub fn status(&self) -> Result<EngineInfo> {
+        let request = self.signed(self.http.get(self.root_url("/api/status")));
+        decode(request.config().timeout_global(Some(STATUS_TIMEOUT)).build().call())
+    }
+
+    /// What the engine pushes from now on. It ends when the engine does.
+    pub fn pushes(&self) -> Result<impl Iterator<Item = Push> + use<>> {
+        let body = accepted(self.signed(self.http.get(self.root_url("/api/events"))).call())?;
+        let lines = BufReader::new(body.into_reader()).lines().map_while(io::Result::ok);
+        Ok(lines.filter_map(|line| serde_json::from_str(line.strip_prefix("data:")?).ok()))
+    }
+
+    /// Sends one MCP message, and gives the reply if it has one.
+    pub fn mcp(&self, message: &Value, headers: &[(&str, &str)]) -> Result<Option<Value>> {
+        let mut request = self.signed(self.http.post(self.root_url("/mcp")));
+        for (name, value) in [("Accept", "application/json, text/event-stream")].iter().chain(headers) {
+            request = request.header(*name, *value);
+        }
+        let response = request.send_json(message).map_err(undelivered)?;
+        let status = response.status();
+        let body = read_all(response.into_body())?;
+        match serde_json::from_slice::<Value>(&body) {
+            Ok(reply) if status.is_success() || reply.get("jsonrpc").is_some() => Ok(Some(reply)),
+            _ if status.is_success() && body.is_empty() => Ok(None),
+            _ => Err(refusal(status, &body)),
+        }
+    }
+
+    fn url(&self, route: &str) -> String {
+        self.root_url(&format!("{}{route}", self.prefix))
+    }
+
+    fn root_url(&self, path: &str) -> String {
+        format!("{}{path}", self.connection.url.trim_end_matches('/'))
+    }
+
+    fn signed<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        request.header("Authorization", format!("Bearer {}", self.connection.token))
+    }
+}
+
+type Sent = std::result::Result<Response<Body>, ureq::Error>;
+
+fn decode<T: DeserializeOwned>(sent: Sent) -> Result<T> {
+    serde_json::from_slice(&read_all(accepted(sent)?)?).map_err(unreadable)
+}
+
+fn accepted(sent: Sent) -> Result<Body> {
+    let response = sent.map_err(undelivered)?;
+    let (status, body) = (response.status(), response.into_body());
+    if status.is_success() { Ok(body) } else { Err(refusal(status, &read_all(body)?)) }
+}
+
+/// Without ureq's default limit, which a large diff passes.
+fn read_all(body: Body) -> Result<Vec<u8>> {
+    body.into_with_config().limit(u64::MAX).read_to_vec().map_err(undelivered)
+}
+
+fn refusal(status: impl Display, body: &[u8]) -> Problem {
+    match serde_json::from_slice::<Failure>(body) {
+        Ok(failure) => failure.error,
+        Err(_) => unreadable(format!("{status} {}", String::from_utf8_lossy(body))),
+    }
+}
+
+fn undelivered(error: ureq::Error) -> Problem {
+    match error {
+        ureq::Error::Io(error) if error.kind() == io::ErrorKind::ConnectionRefused => Problem::new(
+            UNREACHABLE,
+            "the engine is not listening",
+            "Run the command again; `muster status` shows whether an engine is running.",
+        ),
+        ureq::Error::Json(error) => Problem::new(
+            "invalid_input",
+            format!("the request can't be sent: {error}"),
+            "Use paths and text that are valid UTF-8.",
+        ),
+        error => connection_lost(error),
+    }
+}
+
+pub fn connection_lost(cause: impl Display) -> Problem {
+    Problem::new(
+        CONNECTION_LOST,
+        format!("the connection to the engine was lost: {cause}"),
+        "See whether the command took effect, then run it again if not.",
+    )
+}
+
+fn unreadable(cause: impl Display) -> Problem {
+    Problem::new(
+        "bad_response",
+        format!("the engine's answer can't be read: {cause}"),
+        "The engine may be from another build. Run `muster stop`, then try again.",
+    )
+}

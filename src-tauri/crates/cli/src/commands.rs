@@ -1,0 +1,145 @@
+//! The commands. Their doc comments are the `--help` text and `docs/cli.md`.
+
+mod action;
+mod agent;
+mod comment;
+mod diff;
+mod engine;
+mod hunk;
+mod log;
+mod mcp;
+mod member;
+mod open;
+mod permission;
+mod project;
+mod review;
+mod revision;
+mod serve;
+mod task;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use muster_api::TaskCommand;
+use serde_json::json;
+
+use self::action::act;
+use crate::output::{Output, print_bytes, print_json};
+use crate::scope::TaskId;
+use crate::{Assets, Result};
+
+/// A kanban for teams of coding agents, reviewed hunk by hunk
+#[derive(Parser)]
+#[command(name = "muster", bin_name = "muster", version, max_term_width = 110)]
+pub struct Cli {
+    /// Print one JSON object, for a failure too
+    // Declared for help and completions only: it is taken out before parsing.
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the window, or print the address for a browser if there is no display
+    Open(open::Open),
+    /// Add a sample project with a scripted agent, which uses no model, and open it
+    Demo(open::Destination),
+    /// Add and list repositories
+    #[command(subcommand)]
+    Project(project::Command),
+    /// Add, start, follow and end tasks
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Answer an agent that asks to use a tool
+    #[command(subcommand)]
+    Permission(permission::Command),
+    /// Show a task's changes, with each hunk's id and decision
+    Diff(diff::Show),
+    /// Accept and reject hunks
+    #[command(subcommand)]
+    Hunk(hunk::Command),
+    /// Comment on a task, a file or some lines
+    Comment(comment::Add),
+    /// Resolve and reopen comment threads
+    #[command(subcommand)]
+    Thread(comment::Thread),
+    /// Ask for a review, or give a verdict
+    #[command(subcommand)]
+    Review(review::Command),
+    /// Undo your last decision or verdict on a task
+    Undo(TaskId),
+    /// Redo what you last undid on a task
+    Redo(TaskId),
+    /// List and restore the snapshots of a task's worktree
+    #[command(subcommand)]
+    Revision(revision::Command),
+    /// Squash an approved task onto its target branch
+    Merge {
+        #[command(flatten)]
+        id: TaskId,
+        /// The commit message
+        #[arg(short, long, allow_hyphen_values = true)]
+        message: Option<String>,
+    },
+    /// Add and list the programs that work on tasks
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Add and list the members of this project's team
+    #[command(subcommand)]
+    Member(member::Command),
+    /// Serve this project's board over MCP on standard input and output
+    Mcp(mcp::Bridge),
+    /// Run the engine in the foreground
+    Serve(serve::Serve),
+    /// Stop the engine and its agents
+    Stop,
+    /// Say whether the engine is running, without starting it
+    Status,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: Shell,
+    },
+    /// The demo's scripted ACP agent
+    #[command(hide = true)]
+    DemoAgent,
+}
+
+impl Command {
+    pub fn run(self, output: Output, assets: Assets) -> Result {
+        match self {
+            Self::Open(command) => command.run(output),
+            Self::Demo(destination) => open::demo(&destination, output),
+            Self::Project(command) => command.run(output),
+            Self::Task(command) => command.run(output),
+            Self::Permission(command) => command.run(output),
+            Self::Diff(command) => command.run(output),
+            Self::Hunk(command) => command.run(output),
+            Self::Comment(command) => command.run(output),
+            Self::Thread(command) => command.run(output),
+            Self::Review(command) => command.run(output),
+            Self::Undo(id) => act(&id, &TaskCommand::Undo, output),
+            Self::Redo(id) => act(&id, &TaskCommand::Redo, output),
+            Self::Revision(command) => command.run(output),
+            Self::Merge { id, message } => act(&id, &TaskCommand::Merge { message }, output),
+            Self::Agent(command) => command.run(output),
+            Self::Member(command) => command.run(output),
+            Self::Mcp(command) => command.run(),
+            Self::Serve(command) => command.run(output, assets),
+            Self::Stop => engine::stop(output),
+            Self::Status => engine::status(output),
+            Self::Completions { shell } => completions(shell, output),
+            Self::DemoAgent => serve::demo_agent(),
+        }
+    }
+}
+
+fn completions(shell: Shell, output: Output) -> Result {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "muster", &mut script);
+    match output {
+        Output::People => print_bytes(&script),
+        Output::Json => print_json(&json!({ "script": String::from_utf8_lossy(&script) })),
+    }
+}

@@ -1,0 +1,87 @@
+//! `muster agent`.
+
+use std::path::Path;
+
+use clap::Subcommand;
+use muster_api::{Agent, Model, NewAgent};
+use serde_json::json;
+
+use crate::output::Output;
+use crate::page::{Page, bold, dim, good, plain, waiting};
+use crate::{Result, scope};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add any program that speaks the Agent Client Protocol
+    Add {
+        /// What to call it in `--agent`
+        name: String,
+        /// Never run it in a sandbox
+        #[arg(long)]
+        no_sandbox: bool,
+        /// The program and its arguments. It runs in each task's worktree, so give arguments as absolute paths
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+    /// List the agents, and whether each is installed
+    List,
+    /// Ask an agent which models it offers
+    Models {
+        /// The agent
+        name: String,
+    },
+    /// Remove an agent that you added
+    Remove {
+        /// The agent
+        name: String,
+    },
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> Result {
+        match self {
+            Self::Add { name, no_sandbox, mut command } => {
+                // A bare name is left for PATH to find.
+                if let Some(program) = command.first_mut().filter(|program| program.contains('/')) {
+                    *program = scope::absolute(Path::new(program))?.to_string_lossy().into_owned();
+                }
+                let agent: Agent =
+                    scope::engine()?.post("/agents", &NewAgent { name, command, no_sandbox })?;
+                output.show(&agent, &agent_table(std::slice::from_ref(&agent)))
+            }
+            Self::List => {
+                let agents: Vec<Agent> = scope::engine()?.list("/agents", "agents")?;
+                output.show(&json!({ "agents": agents }), &agent_table(&agents))
+            }
+            Self::Models { name } => {
+                let models: Vec<Model> = scope::engine()?.under("agents", name).list("/models", "models")?;
+                output.show(&json!({ "models": models }), &model_table(&models))
+            }
+            Self::Remove { name } => {
+                let result = scope::engine()?.under("agents", &name).delete()?;
+                output.show(&result, &Page::of([plain(format!("Removed the agent {name}."))]))
+            }
+        }
+    }
+}
+
+fn agent_table(agents: &[Agent]) -> Page {
+    let rows = agents.iter().map(|agent| {
+        let state = if agent.installed { good("installed") } else { waiting("not installed") };
+        let about = match &agent.install_command {
+            _ if agent.scripted => "the demo's script; it uses no model".to_owned(),
+            Some(install) if !agent.installed => format!("{}; install it with: {install}", agent.title),
+            Some(_) => agent.title.clone(),
+            None => agent.command.join(" "),
+        };
+        [bold(&agent.name), state, plain(about)]
+    });
+    Page::table(["NAME", "STATE", "ABOUT"], rows, "No agents.")
+}
+
+fn model_table(models: &[Model]) -> Page {
+    let rows = models
+        .iter()
+        .map(|model| [bold(&model.id), plain(&model.name), dim(if model.default { "default" } else { "" })]);
+    Page::table(["MODEL", "NAME", ""], rows, "This agent offers no choice of model.")
+}

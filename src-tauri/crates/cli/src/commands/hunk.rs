@@ -1,0 +1,131 @@
+//! `muster hunk`.
+
+use std::collections::BTreeSet;
+
+use clap::{ArgGroup, Args, Subcommand};
+use muster_api::{Decide, HunkGroup, HunkOrigin};
+use muster_domain::HunkId;
+use muster_domain::comparison::LineNumbers;
+use muster_domain::mark::Decision;
+use muster_domain::review::Counts;
+
+use crate::output::Output;
+use crate::page::{Page, plain};
+use crate::scope::TaskId;
+use crate::{Result, view};
+
+/// Far more than a hunk that is shown by line has. It keeps a mistyped range from filling memory.
+const MOST_LINES: u32 = 1_000_000;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Accept hunks
+    Accept(Choice),
+    /// Reject hunks; your next verdict takes them out
+    Reject(Choice),
+    /// Make hunks undecided again
+    Reset(Choice),
+    /// Say which revision, author and agent turn a hunk came from
+    Origin {
+        #[command(flatten)]
+        id: TaskId,
+        /// The hunk's id, from `muster diff`
+        hunk: String,
+    },
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("group").args(["file", "rest", "whitespace"]))]
+pub struct Choice {
+    #[command(flatten)]
+    id: TaskId,
+    /// Ids from `muster diff`, or the start of each
+    #[arg(value_name = "HUNK", required_unless_present = "group")]
+    hunks: Vec<String>,
+    /// Every hunk of this file, named from the repository's root
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    file: Option<String>,
+    /// Every hunk that you haven't decided
+    #[arg(long)]
+    rest: bool,
+    /// Every hunk that changes only whitespace
+    #[arg(long)]
+    whitespace: bool,
+    /// Only these added lines of one hunk, such as 3-5,9; its other lines go the opposite way
+    #[arg(long, value_parser = parse_lines, conflicts_with = "group")]
+    lines: Option<BTreeSet<u32>>,
+    /// Likewise for removed lines, by their old numbers
+    #[arg(long, value_name = "LINES", value_parser = parse_lines, conflicts_with = "group")]
+    removed_lines: Option<BTreeSet<u32>>,
+    /// Reject back to the base, not to the version that you accepted before
+    #[arg(long)]
+    entirely: bool,
+    /// Why; the owner is told the reason for a rejection
+    #[arg(short = 'm', long = "message", value_name = "REASON", allow_hyphen_values = true)]
+    reason: Option<String>,
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> Result {
+        match self {
+            Self::Accept(choice) => choice.decide(Decision::Accepted, output),
+            Self::Reject(choice) => choice.decide(Decision::Rejected, output),
+            Self::Reset(choice) => choice.decide(Decision::Pending, output),
+            Self::Origin { id, hunk } => {
+                let origin: HunkOrigin = id.routes()?.under("hunks", hunk).get("/origin")?;
+                let turn = origin.turn.map(|turn| format!(" in turn {turn}")).unwrap_or_default();
+                let text = format!("From revision {}, by {}{turn}.", origin.revision, origin.author);
+                output.show(&origin, &Page::of([plain(text)]))
+            }
+        }
+    }
+}
+
+impl Choice {
+    fn decide(self, decision: Decision, output: Output) -> Result {
+        let group = match self.file {
+            Some(path) => Some(HunkGroup::File { path }),
+            None if self.rest => Some(HunkGroup::Rest),
+            None => self.whitespace.then_some(HunkGroup::Whitespace),
+        };
+        let lines = (self.lines.is_some() || self.removed_lines.is_some()).then(|| LineNumbers {
+            added: self.lines.unwrap_or_default(),
+            removed: self.removed_lines.unwrap_or_default(),
+        });
+        let hunks = self.hunks.into_iter().map(HunkId).collect();
+        let decide = Decide { decision, hunks, group, reason: self.reason, lines, entirely: self.entirely };
+        let counts: Counts = self.id.routes()?.post("/decisions", &decide)?;
+        output.show(&counts, &Page::of(view::diff::decisions(counts)))
+    }
+}
+
+fn parse_lines(text: &str) -> std::result::Result<BTreeSet<u32>, String> {
+    let mut lines = BTreeSet::new();
+    for part in text.split(',') {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        match (first.trim().parse::<u32>(), last.trim().parse::<u32>()) {
+            (Ok(first), Ok(last)) if 0 < first && first <= last && last - first < MOST_LINES => {
+                lines.extend(first..=last);
+            }
+            _ => return Err(format!("{part:?} is not a line or a range of lines, as in 3-5,9")),
+        }
+    }
+    Ok(lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_single_or_in_ranges() {
+        assert_eq!(parse_lines("3-5, 9,4"), Ok(BTreeSet::from([3, 4, 5, 9])));
+    }
+
+    #[test]
+    fn a_mistyped_range_selects_nothing() {
+        for text in ["", "0", "5-3", "3-", "1,,2", "a", "1-4000000000"] {
+            assert!(parse_lines(text).is_err(), "{text:?} was accepted");
+        }
+    }
+}

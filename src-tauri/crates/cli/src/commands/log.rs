@@ -1,0 +1,83 @@
+//! `muster task log`.
+
+use clap::Args;
+use muster_api::{LogLine, LogPage, LogQuery, Push, Task};
+use serde_json::json;
+
+use crate::client::{Client, connection_lost};
+use crate::output::Output;
+use crate::page::Page;
+use crate::scope::TaskId;
+use crate::view::log::Transcript;
+use crate::{Result, view};
+
+#[derive(Args)]
+pub struct ShowLog {
+    #[command(flatten)]
+    id: TaskId,
+    /// Keep printing until the agent has nothing left to do
+    #[arg(short, long)]
+    follow: bool,
+}
+
+impl ShowLog {
+    pub fn run(self, output: Output) -> Result {
+        let routes = self.id.routes()?;
+        let mut reader =
+            Reader { routes, output, offset: 0, lines: Vec::new(), transcript: Transcript::default() };
+        if self.follow {
+            reader.follow()?;
+        } else {
+            reader.catch_up()?;
+        }
+        output.show(&json!({ "lines": reader.lines }), &reader.transcript.finish())
+    }
+}
+
+struct Reader {
+    routes: Client,
+    output: Output,
+    offset: u64,
+    lines: Vec<LogLine>,
+    transcript: Transcript,
+}
+
+impl Reader {
+    fn catch_up(&mut self) -> Result {
+        loop {
+            let query = LogQuery { after: Some(self.offset), ..LogQuery::default() };
+            let page: LogPage = self.routes.query("/log", &query)?;
+            self.output.progress(&self.transcript.read(&page.lines))?;
+            self.lines.extend(page.lines);
+            let is_last = page.end >= page.size || page.end == self.offset;
+            self.offset = page.end;
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn follow(&mut self) -> Result {
+        // Subscribing first, and reading the log after the state, leaves no gap for a line to fall in.
+        let mut pushes = self.routes.pushes()?;
+        let mut announced = Vec::new();
+        loop {
+            let followed: Task = self.routes.get("")?;
+            self.catch_up()?;
+            if !followed.run.state.is_busy() {
+                return Ok(());
+            }
+            if followed.run.permissions != announced {
+                let mut page = Page::default();
+                view::task::permissions(&mut page, &followed);
+                self.output.progress(&page)?;
+                announced = followed.run.permissions;
+            }
+            let concerns_it = |push: &Push| {
+                matches!(push, Push::Log { project, task } | Push::Run { project, task }
+                    if (*project, *task) == (followed.project, followed.id))
+            };
+            pushes.find(concerns_it).ok_or_else(|| connection_lost("it has stopped"))?;
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! `muster mcp`: carries MCP messages between standard streams and the engine's `/mcp`.
+
+use std::io::{self, BufRead};
+
+use clap::Args;
+use muster_api::{Connection, NewMcpToken};
+use muster_domain::ProjectId;
+use serde_json::{Value, json};
+
+use crate::client::{Client, UNREACHABLE};
+use crate::output::print_json;
+use crate::{Result, scope};
+
+const PARSE_ERROR: i32 = -32700;
+const INTERNAL_ERROR: i32 = -32603;
+
+#[derive(Args)]
+pub struct Bridge {
+    /// Act as this member; by default as an outside agent with a lead's rights
+    #[arg(long, value_name = "NAME")]
+    member: Option<String>,
+}
+
+impl Bridge {
+    pub fn run(self) -> Result {
+        let mut session = self.connect()?;
+        for line in io::stdin().lock().split(b'\n').map_while(io::Result::ok) {
+            if line.trim_ascii().is_empty() {
+                continue;
+            }
+            let reply = match serde_json::from_slice(&line) {
+                Ok(message) => session.reply_to(&message),
+                Err(error) => Some(error_reply(&Value::Null, PARSE_ERROR, &error.to_string())),
+            };
+            if let Some(reply) = reply {
+                print_json(&reply)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(self) -> Result<Session> {
+        if self.member.is_some() {
+            scope::require_person("choose a member")?;
+        }
+        if let Some(connection) = scope::agent_run()? {
+            return Ok(Session { client: Client::new(connection), grant: None, protocol: None });
+        }
+        let project = scope::locate(&scope::engine()?)?.id;
+        let grant = Grant { project, request: NewMcpToken { member: self.member } };
+        Ok(Session { client: grant.redeem()?, grant: Some(grant), protocol: None })
+    }
+}
+
+/// What it takes to get a token again after the engine has restarted.
+struct Grant {
+    project: ProjectId,
+    request: NewMcpToken,
+}
+
+impl Grant {
+    fn redeem(&self) -> Result<Client> {
+        let project = scope::engine()?.under("projects", self.project);
+        let Connection { token, .. } = project.post("/mcp-tokens", &self.request)?;
+        Ok(Client::new(Connection { url: project.connection().url.clone(), token }))
+    }
+}
+
+struct Session {
+    client: Client,
+    /// An agent's run has none: its token ends with it.
+    grant: Option<Grant>,
+    /// The version agreed in `initialize`.
+    protocol: Option<String>,
+}
+
+impl Session {
+    fn reply_to(&mut self, message: &Value) -> Option<Value> {
+        match self.deliver(message) {
+            Ok(reply) => {
+                if let Some(version) = reply.as_ref()?["result"]["protocolVersion"].as_str() {
+                    self.protocol = Some(version.to_owned());
+                }
+                reply
+            }
+            // A notification has no id, and is never answered.
+            Err(problem) => {
+                let text = format!("{}. {}", problem.message, problem.hint);
+                Some(error_reply(message.get("id")?, INTERNAL_ERROR, &text))
+            }
+        }
+    }
+
+    fn deliver(&mut self, message: &Value) -> Result<Option<Value>> {
+        let headers = headers(message, self.protocol.as_deref());
+        match (self.client.mcp(message, &headers), &self.grant) {
+            // In both cases nothing was carried out, so sending it again can't do it twice.
+            (Err(problem), Some(grant)) if [UNREACHABLE, "unauthorized"].contains(&problem.code.as_str()) => {
+                self.client = grant.redeem()?;
+                self.client.mcp(message, &headers)
+            }
+            (result, _) => result,
+        }
+    }
+}
+
+/// What MCP's HTTP transport wants repeated from a message in its headers.
+fn headers<'a>(message: &'a Value, agreed: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
+    let params = &message["params"];
+    let agreed = agreed.filter(|_| message["method"] != "initialize");
+    let protocol = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str().or(agreed);
+    [
+        ("MCP-Protocol-Version", protocol),
+        ("Mcp-Method", message["method"].as_str()),
+        ("Mcp-Name", params["name"].as_str()),
+    ]
+    .into_iter()
+    .filter_map(|(name, value)| Some((name, value?)))
+    .filter(|(_, value)| value.bytes().all(|byte| byte.is_ascii_graphic()))
+    .collect()
+}
+
+fn error_reply(id: &Value, code: i32, message: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
+}

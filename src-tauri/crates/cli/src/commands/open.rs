@@ -1,0 +1,109 @@
+//! `muster open` and `muster demo`.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use clap::Args;
+use muster_api::{Connection, Project, Task};
+use muster_domain::TaskNumber;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::output::Output;
+use crate::page::{Page, accent, bold, dim, plain};
+use crate::{Result, launch, scope};
+
+/// A window that can't reach its display has failed by then.
+const WINDOW_START: Duration = Duration::from_millis(700);
+
+#[derive(Args)]
+pub struct Open {
+    /// A task to open; by default the board
+    id: Option<TaskNumber>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Args)]
+pub struct Destination {
+    /// Print the address for a browser, and open no window; `--json` does so too
+    #[arg(long)]
+    browser: bool,
+}
+
+impl Open {
+    pub fn run(self, output: Output) -> Result {
+        scope::require_person("open the app")?;
+        let engine = scope::engine()?;
+        let route = match (scope::locate(&engine), self.id) {
+            (Ok(project), None) => format!("/projects/{}", project.id),
+            (Err(_), None) => "/".to_owned(),
+            (project, Some(id)) => {
+                let task: Task = engine.under("projects", project?.id).under("tasks", id).get("")?;
+                format!("/projects/{}/tasks/{}", task.project, task.id)
+            }
+        };
+        let url = address(engine.connection(), &route);
+        output.show(&json!({ "url": url }), &self.destination.open(&route, &url, output))
+    }
+}
+
+pub fn demo(destination: &Destination, output: Output) -> Result {
+    #[derive(Serialize)]
+    struct Demo<'a> {
+        #[serde(flatten)]
+        project: &'a Project,
+        url: &'a str,
+    }
+
+    scope::require_person("open the demo")?;
+    let engine = scope::engine()?;
+    let project: Project = engine.post("/demo", &json!({}))?;
+    let mut page =
+        Page::of([bold("The demo"), plain(" is a sample repository. Its agent is a script, with no model.")]);
+    page.line([dim(format!("To use it from here: cd {}", project.path.display()))]);
+    output.progress(&page)?;
+
+    let route = format!("/projects/{}", project.id);
+    let url = address(engine.connection(), &route);
+    output.show(&Demo { project: &project, url: &url }, &destination.open(&route, &url, output))
+}
+
+impl Destination {
+    /// Opens the window if it should and can, and says where Muster is to be found.
+    fn open(&self, route: &str, url: &str, output: Output) -> Page {
+        if output == Output::People && !self.browser && has_display() && open_window(route) {
+            return Page::of([plain("Muster is open in its window.")]);
+        }
+        let mut page =
+            Page::of([plain("Open this address in a browser. It holds your token, so keep it private:")]);
+        page.line([accent(format!("  {url}"))]);
+        page.line([dim("The engine runs until `muster stop`.")]);
+        page
+    }
+}
+
+fn address(Connection { url, token }: &Connection, route: &str) -> String {
+    if route == "/" { format!("{url}/#token={token}") } else { format!("{url}/#{route}?token={token}") }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "macos") {
+        !is_set("SSH_CONNECTION")
+    } else {
+        is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    }
+}
+
+fn open_window(route: &str) -> bool {
+    let Ok(program) = launch::this_program() else { return false };
+    let mut command = Command::new(program.with_file_name("muster-desktop"));
+    command.arg(route).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().is_ok_and(|mut window| {
+        thread::sleep(WINDOW_START);
+        matches!(window.try_wait(), Ok(None))
+    })
+}

@@ -1,0 +1,121 @@
+//! The commands that are not clients: the engine itself, and the demo's agent.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::{env, io, panic, process};
+
+use clap::Args;
+use muster_api::{Connection, EngineInfo, Problem};
+use muster_engine::{Home, VERSION};
+use tracing_appender::rolling::{RollingFileAppender, Rotation};
+use tracing_subscriber::EnvFilter;
+
+use super::engine::show_status;
+use crate::launch::UI_DIR;
+use crate::output::Output;
+use crate::{Assets, Result, scope};
+
+const DAYS_OF_LOGS: usize = 7;
+
+#[derive(Args)]
+pub struct Serve {
+    /// The port on 127.0.0.1; by default a free one
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Leave the caller's session, and let go of its pipes once ready
+    #[arg(long, hide = true)]
+    detached: bool,
+}
+
+impl Serve {
+    pub fn run(self, output: Output, built_in: Assets) -> Result {
+        scope::require_person("start an engine")?;
+        if self.detached {
+            rustix::process::setsid().map_err(|error| failure("leave the terminal's session", error))?;
+        }
+        let home = Home::locate()?;
+        home.create()?;
+        log_to(&home.log_dir())?;
+        let assets = match env::var_os(UI_DIR).filter(|folder| !folder.is_empty()) {
+            Some(folder) => folder_assets(folder.into()),
+            None => built_in,
+        };
+        let announce = |connection: &Connection| {
+            let url = connection.url.clone();
+            let engine = EngineInfo { version: VERSION.to_owned(), pid: process::id(), url };
+            // Whoever started the engine may have gone, which is no reason to stop.
+            let _ = show_status(Some(&engine), output);
+            if self.detached
+                && let Err(error) = release_pipes()
+            {
+                tracing::warn!(%error, "could not let go of the caller's pipes");
+            }
+        };
+        block_on(muster_server::serve(home, self.port, assets, announce))?
+    }
+}
+
+pub fn demo_agent() -> Result {
+    block_on(muster_demo::run_agent())?.map_err(|error| failure("run the demo's agent", error))
+}
+
+fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| failure("start its threads", error))?;
+    let result = runtime.block_on(work);
+    // Dropping the runtime would wait for a read of standard input that may never end.
+    runtime.shutdown_background();
+    Ok(result)
+}
+
+fn log_to(folder: &Path) -> Result {
+    let file = RollingFileAppender::builder()
+        .rotation(Rotation::DAILY)
+        .filename_prefix("engine")
+        .filename_suffix("log")
+        .max_log_files(DAYS_OF_LOGS)
+        .build(folder)
+        .map_err(|error| failure(&format!("write its log in {}", folder.display()), error))?;
+    let filter = EnvFilter::try_from_env("MUSTER_LOG").unwrap_or_else(|_| EnvFilter::new("warn,muster=info"));
+    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(file).init();
+
+    let print_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        tracing::error!("{panic}");
+        print_panic(panic);
+    }));
+    Ok(())
+}
+
+fn release_pipes() -> io::Result<()> {
+    let nowhere = File::options().write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdout(&nowhere)?;
+    Ok(rustix::stdio::dup2_stderr(&nowhere)?)
+}
+
+fn folder_assets(folder: PathBuf) -> Assets {
+    Arc::new(move |name| {
+        let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        stays_inside.then(|| fs::read(folder.join(name)).ok()).flatten().map(Cow::Owned)
+    })
+}
+
+fn failure(attempt: &str, cause: impl Display) -> Problem {
+    Problem::new("system", format!("Muster can't {attempt}: {cause}"), "Remove the cause and try again.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ui_folder_gives_nothing_from_outside_it() {
+        let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let assets = folder_assets(package.join("src"));
+        assert!(assets("commands/serve.rs").is_some());
+        assert!(assets("../Cargo.toml").is_none());
+        assert!(assets(package.join("Cargo.toml").to_str().unwrap()).is_none());
+    }
+}

@@ -1,0 +1,211 @@
+//! `muster task`.
+
+use clap::{ArgGroup, Args, Subcommand};
+use muster_api::{Event, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit};
+use muster_domain::TaskNumber;
+use serde_json::json;
+
+use super::action::{Wait, act};
+use super::log::ShowLog;
+use crate::output::Output;
+use crate::scope::{self, TaskId};
+use crate::{Result, view};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a task
+    Add(Add),
+    /// List this project's tasks
+    List {
+        /// List the deleted ones in their place
+        #[arg(long)]
+        deleted: bool,
+    },
+    /// Show a task with its comments
+    Show(TaskId),
+    /// Change a task's text, owner, agent or blockers
+    Edit(Edit),
+    /// Make a task's worktree and start its agent
+    Start {
+        #[command(flatten)]
+        id: TaskId,
+        /// Start no agent: you do the work in the worktree
+        #[arg(long, conflicts_with_all = ["agent", "model"])]
+        manual: bool,
+        #[command(flatten)]
+        worker: Worker,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Send the task's agent a message, reopening the task if it is completed
+    FollowUp {
+        #[command(flatten)]
+        id: TaskId,
+        /// The message
+        text: String,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Show what the task's agent was told, said and did
+    Log(ShowLog),
+    /// Show everything that has happened to a task
+    Timeline(TaskId),
+    /// Open the task's worktree, or a file in it, in your editor
+    Open {
+        #[command(flatten)]
+        id: TaskId,
+        /// A path from the repository's root
+        file: Option<String>,
+        /// The line to go to
+        #[arg(long, value_name = "N", requires = "file")]
+        line: Option<u32>,
+        /// Open a terminal, not the editor
+        #[arg(long, conflicts_with = "file")]
+        terminal: bool,
+    },
+    /// Let a withheld file into the task's diff
+    Include {
+        #[command(flatten)]
+        id: TaskId,
+        /// The path, as the diff's warning gives it
+        path: String,
+    },
+    /// Stop the task's agent, keeping its work
+    Stop(TaskId),
+    /// Mark a task as completed
+    Complete(TaskId),
+    /// Put a completed task back in progress
+    Reopen(TaskId),
+    /// End a task without merging it
+    Close(TaskId),
+    /// Delete a task and its worktree; `restore` brings both back
+    Delete {
+        #[command(flatten)]
+        id: TaskId,
+        /// Delete it although other tasks wait for it
+        #[arg(long)]
+        force: bool,
+    },
+    /// Bring back a deleted task with its files
+    Restore(TaskId),
+}
+
+#[derive(Args)]
+pub struct Worker {
+    /// The agent, from `muster agent list`
+    #[arg(long)]
+    agent: Option<String>,
+    /// The model, from `muster agent models`
+    #[arg(long)]
+    model: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// What is to be done, in one line
+    title: String,
+    /// The details, in Markdown
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// The member who will do it
+    #[arg(long, value_name = "MEMBER")]
+    owner: Option<String>,
+    #[command(flatten)]
+    worker: Worker,
+    /// A task that must be merged or closed first; may be repeated
+    #[arg(long, value_name = "ID")]
+    blocked_by: Vec<TaskNumber>,
+    /// The branch to merge into, if not the project's
+    #[arg(long, value_name = "BRANCH")]
+    target: Option<String>,
+    /// Review an existing branch or commit, which is left as it is
+    #[arg(long, value_name = "REV")]
+    from: Option<String>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("change").required(true).multiple(true)
+    .args(["title", "description", "owner", "agent", "model", "blocked_by", "unblock"]))]
+pub struct Edit {
+    #[command(flatten)]
+    id: TaskId,
+    /// A new title
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
+    /// A new description
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// A new owner. An empty name clears it, as it does the agent or the model
+    #[arg(long, value_name = "MEMBER")]
+    owner: Option<String>,
+    #[command(flatten)]
+    worker: Worker,
+    /// Replace its blockers; may be repeated
+    #[arg(long, value_name = "ID")]
+    blocked_by: Vec<TaskNumber>,
+    /// Remove all its blockers
+    #[arg(long, conflicts_with = "blocked_by")]
+    unblock: bool,
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> Result {
+        match self {
+            Self::Add(add) => add.run(output),
+            Self::List { deleted } => {
+                let route = if deleted { "/tasks?deleted=true" } else { "/tasks" };
+                let tasks: Vec<Task> = scope::project()?.list(route, "tasks")?;
+                output.show(&json!({ "tasks": tasks }), &view::task::list(&tasks, deleted))
+            }
+            Self::Show(id) => {
+                let detail: TaskDetail = id.routes()?.get("")?;
+                output.show(&detail, &view::task::detail(&detail))
+            }
+            Self::Edit(edit) => edit.run(output),
+            Self::Start { id, manual, worker: Worker { agent, model }, wait } => {
+                wait.after(&id.routes()?, &TaskCommand::Start(Start { manual, agent, model }), output)
+            }
+            Self::FollowUp { id, text, wait } => {
+                wait.after(&id.routes()?, &TaskCommand::FollowUp { text }, output)
+            }
+            Self::Log(log) => log.run(output),
+            Self::Timeline(id) => {
+                let routes = id.routes()?;
+                let events: Vec<Event> = routes.list("/timeline", "events")?;
+                let TaskDetail { comments, .. } = routes.get("")?;
+                output.show(&json!({ "events": events }), &view::timeline::page(&events, &comments))
+            }
+            Self::Open { id, file, line, terminal } => {
+                act(&id, &TaskCommand::Open(Open { terminal, file, line }), output)
+            }
+            Self::Include { id, path } => act(&id, &TaskCommand::Include { path }, output),
+            Self::Stop(id) => act(&id, &TaskCommand::Stop, output),
+            Self::Complete(id) => act(&id, &TaskCommand::Complete, output),
+            Self::Reopen(id) => act(&id, &TaskCommand::Reopen, output),
+            Self::Close(id) => act(&id, &TaskCommand::Close, output),
+            Self::Delete { id, force } => act(&id, &TaskCommand::Delete { force }, output),
+            Self::Restore(id) => act(&id, &TaskCommand::Restore, output),
+        }
+    }
+}
+
+impl Add {
+    fn run(self, output: Output) -> Result {
+        let Self { title, description, owner, worker: Worker { agent, model }, blocked_by, target, from } =
+            self;
+        let new = NewTask { title, description, owner, agent, model, blocked_by, target, from };
+        let task: Task = scope::project()?.post("/tasks", &new)?;
+        output.show(&task, &view::task::summary(&task))
+    }
+}
+
+impl Edit {
+    fn run(self, output: Output) -> Result {
+        let Self { id, title, description, owner, worker: Worker { agent, model }, blocked_by, unblock } =
+            self;
+        let blocked_by = (unblock || !blocked_by.is_empty()).then_some(blocked_by);
+        let task: Task =
+            id.routes()?.patch(&TaskEdit { title, description, owner, agent, model, blocked_by })?;
+        output.show(&task, &view::task::summary(&task))
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds the engine, and starts it in the background if there is none.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use muster_api::{Connection, EngineInfo, Failure, Problem};
+use muster_engine::{Home, VERSION};
+
+use crate::Result;
+use crate::client::{CONNECTION_LOST, Client, UNREACHABLE};
+
+/// Names a folder to serve in place of the built-in UI.
+pub const UI_DIR: &str = "MUSTER_UI_DIR";
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const GLANCE: Duration = Duration::from_millis(15);
+
+/// The person's connection. If no engine runs, `program`, a `muster` binary, is started as one.
+pub fn ensure_engine(program: &Path) -> Result<Connection> {
+    let home = Home::locate()?;
+    let (engine, connection) = until_settled(&home, "answer", || match answering(&home)? {
+        None if !home.is_locked() => start(program, &home).and_then(|()| answering(&home)),
+        found => Ok(found),
+    })?;
+    if engine.version != VERSION {
+        return Err(Problem::new(
+            "version_mismatch",
+            format!("this is Muster {VERSION}, but the running engine is {}", engine.version),
+            "Run `muster stop`, which also stops its agents, and try again.",
+        ));
+    }
+    Ok(connection)
+}
+
+/// The running engine, unless it is still starting or already stopping.
+pub fn answering(home: &Home) -> Result<Option<(EngineInfo, Connection)>> {
+    let Some((_, connection)) = home.running() else { return Ok(None) };
+    match Client::new(connection.clone()).status() {
+        Ok(engine) => Ok(Some((engine, connection))),
+        Err(problem) if [UNREACHABLE, CONNECTION_LOST].contains(&problem.code.as_str()) => Ok(None),
+        Err(problem) => Err(problem),
+    }
+}
+
+/// Looks until `look` finds something. A lock gives no notice when it changes hands.
+pub fn until_settled<T>(home: &Home, verb: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+    let deadline = Instant::now() + PATIENCE;
+    while Instant::now() < deadline {
+        if let Some(found) = look()? {
+            return Ok(found);
+        }
+        thread::sleep(GLANCE);
+    }
+    let process = home.running().map(|(engine, _)| format!(" ({})", engine.pid)).unwrap_or_default();
+    Err(Problem::new(
+        "engine_stuck",
+        format!("the engine did not {verb} within {} seconds", PATIENCE.as_secs()),
+        format!("Read its log in {}. If it is stuck, end its process{process}.", home.log_dir().display()),
+    ))
+}
+
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe()
+        .and_then(|path| path.canonicalize())
+        .map_err(|error| failed_start(&format!("can't find the muster program: {error}")))
+}
+
+/// Returns once the new engine is ready, or has lost the race to another.
+fn start(program: &Path, home: &Home) -> Result {
+    let (announcement, complaints) = spawn_detached(program, home)
+        .map_err(|error| failed_start(&format!("{}: {error}", program.display())))?;
+    match serde_json::from_str::<Failure>(&announcement) {
+        Ok(Failure { error }) if error.code != "engine_running" => Err(error),
+        _ if announcement.is_empty() => Err(failed_start(&complaints)),
+        _ => Ok(()),
+    }
+}
+
+/// Gives the one line that `serve` prints, or else what it said as it died.
+fn spawn_detached(program: &Path, home: &Home) -> io::Result<(String, String)> {
+    // A pipe or lock that the caller's shell left open would otherwise live as long as the engine.
+    close_fds::set_fds_cloexec_threadsafe(3, &[]);
+    let mut command = Command::new(program);
+    command.args(["serve", "--detached", "--json"]).current_dir("/");
+    command.env("MUSTER_HOME", path::absolute(home.root())?);
+    if let Some(folder) = std::env::var_os(UI_DIR).filter(|folder| !folder.is_empty()) {
+        command.env(UI_DIR, path::absolute(folder)?);
+    }
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+
+    let (mut announcement, mut complaints) = (String::new(), String::new());
+    BufReader::new(child.stdout.take().expect("piped")).read_line(&mut announcement)?;
+    if announcement.is_empty() {
+        child.stderr.take().expect("piped").read_to_string(&mut complaints)?;
+        complaints = format!("{}\n{complaints}", child.wait()?);
+    } else {
+        // The window and `muster mcp` may outlive the engine, and must not keep it as a zombie.
+        thread::spawn(move || child.wait());
+    }
+    Ok((announcement, complaints))
+}
+
+fn failed_start(cause: &str) -> Problem {
+    Problem::new(
+        "engine_failed",
+        format!("the engine could not be started: {}", cause.trim()),
+        "Run `muster serve` to see it start in the foreground.",
+    )
+}

@@ -1,0 +1,115 @@
+//! Prints a result as one JSON object or as a page, and picks the exit code.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use muster_api::{Failure, Problem};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Result;
+use crate::page::{Page, bad, dim, plain, steers_terminal};
+
+const BAD_USAGE: u8 = 2;
+const CLOSED_PIPE: &str = "closed_pipe";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    People,
+    Json,
+}
+
+impl Output {
+    pub fn show(self, value: &impl Serialize, page: &Page) -> Result {
+        match self {
+            Self::People => self.progress(page),
+            Self::Json => print_json(value),
+        }
+    }
+
+    /// Prints what only people get, such as a log as it grows.
+    pub fn progress(self, page: &Page) -> Result {
+        match self {
+            Self::People => anstream::stdout().write_all(page.to_string().as_bytes()).map_err(unwritable),
+            Self::Json => Ok(()),
+        }
+    }
+
+    pub fn conclude(self, result: Result) -> ExitCode {
+        match result {
+            Ok(()) => ExitCode::SUCCESS,
+            // The reader, such as `head`, has all that it wanted.
+            Err(problem) if problem.code == CLOSED_PIPE => ExitCode::SUCCESS,
+            Err(problem) => {
+                let page = explanation(&problem);
+                self.fail(problem, &page);
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    /// Prints the help or version that was asked for, or what is wrong with the arguments.
+    pub fn usage(self, error: &clap::Error) -> ExitCode {
+        let text = error.render().to_string();
+        if !error.use_stderr() {
+            return self.conclude(match (self, error.kind()) {
+                (Self::People, _) => error.print().map_err(unwritable),
+                (Self::Json, ErrorKind::DisplayVersion) => {
+                    print_json(&json!({ "version": muster_engine::VERSION }))
+                }
+                (Self::Json, _) => print_json(&json!({ "help": text })),
+            });
+        }
+        let (message, hint) = match text.strip_prefix("error: ") {
+            Some(rest) => rest.split_once("\n\n").unwrap_or((rest, "Try '--help'.")),
+            None => ("a command is required", text.as_str()),
+        };
+        let mut page = Page::default();
+        page.quote(0, plain, &text);
+        self.fail(Problem::new("usage", message.trim(), hint.trim()), &page);
+        ExitCode::from(BAD_USAGE)
+    }
+
+    fn fail(self, error: Problem, page: &Page) {
+        // If this can't be printed either, the exit code is all that is left to say it.
+        let _ = match self {
+            Self::People => anstream::stderr().write_all(page.to_string().as_bytes()).map_err(unwritable),
+            Self::Json => print_json(&Failure { error }),
+        };
+    }
+}
+
+fn explanation(problem: &Problem) -> Page {
+    let mut page = Page::default();
+    for (label, text) in [(bad("error: "), &problem.message), (dim(" hint: "), &problem.hint)] {
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        page.line([label, plain(first)]);
+        page.quote(7, plain, rest);
+    }
+    page
+}
+
+/// One line of JSON. Serde leaves some control characters raw; a parser reads their escapes the same.
+pub fn print_json(value: &impl Serialize) -> Result {
+    let mut line = String::new();
+    for character in serde_json::to_string(value).map_err(|error| unwritable(error.into()))?.chars() {
+        if steers_terminal(character) {
+            line += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    line.push('\n');
+    print_bytes(line.as_bytes())
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result {
+    io::stdout().write_all(bytes).map_err(unwritable)
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
+fn unwritable(error: io::Error) -> Problem {
+    let code = if error.kind() == io::ErrorKind::BrokenPipe { CLOSED_PIPE } else { "output_failed" };
+    Problem::new(code, format!("can't print the result: {error}"), "Check where the output is going.")
+}

@@ -1,0 +1,92 @@
+//! Who a command acts as, and on which project and task.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+
+use clap::Args;
+use muster_api::{Connection, Problem, Project};
+use muster_domain::TaskNumber;
+use serde_json::json;
+
+use crate::client::Client;
+use crate::{Result, launch};
+
+/// The connection of the agent's run that this command is part of, if it is part of one.
+pub fn agent_run() -> Result<Option<Connection>> {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    match (variable("MUSTER_URL"), variable("MUSTER_TOKEN")) {
+        (Some(url), Some(token)) => Ok(Some(Connection { url, token })),
+        (None, None) => Ok(None),
+        // Going on would act as the person, which half of a run's identity must never do.
+        _ => Err(Problem::new(
+            "invalid_input",
+            "only one of MUSTER_URL and MUSTER_TOKEN is set",
+            "An agent's run has both. Unset them to act as yourself.",
+        )),
+    }
+}
+
+/// Refuses `what` within an agent's run.
+pub fn require_person(what: &str) -> Result {
+    match agent_run()? {
+        None => Ok(()),
+        Some(_) => Err(Problem::new(
+            "not_permitted",
+            format!("an agent's run can't {what}"),
+            "Leave a comment on the task for the person.",
+        )),
+    }
+}
+
+pub fn engine() -> Result<Client> {
+    let connection = match agent_run()? {
+        Some(connection) => connection,
+        None => launch::ensure_engine(&launch::this_program()?)?,
+    };
+    Ok(Client::new(connection))
+}
+
+/// The project that holds the current folder.
+pub fn locate(engine: &Client) -> Result<Project> {
+    engine.query("/projects/locate", &json!({ "path": absolute(Path::new("."))?.to_string_lossy() }))
+}
+
+/// The routes of the project that holds the current folder.
+pub fn project() -> Result<Client> {
+    let engine = engine()?;
+    Ok(engine.under("projects", locate(&engine)?.id))
+}
+
+/// The engine has another working folder, so it is only ever given absolute paths.
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    path::absolute(path).map_err(|error| {
+        Problem::new(
+            "invalid_input",
+            format!("can't tell where {path:?} is: {error}"),
+            "Change to a folder that exists, and try again.",
+        )
+    })
+}
+
+#[derive(Args)]
+pub struct TaskId {
+    /// The task: 12, #12 or its UUID
+    #[arg(value_name = "ID", value_parser = parse_task_id)]
+    task: String,
+}
+
+impl TaskId {
+    /// The task's routes.
+    pub fn routes(&self) -> Result<Client> {
+        Ok(project()?.under("tasks", &self.task))
+    }
+}
+
+fn parse_task_id(text: &str) -> std::result::Result<String, &'static str> {
+    let is_uuid = text.len() == 36 && text.chars().all(|digit| digit.is_ascii_hexdigit() || digit == '-');
+    match text.parse::<TaskNumber>() {
+        Ok(number) => Ok(number.to_string()),
+        Err(_) if is_uuid => Ok(text.to_owned()),
+        Err(_) => Err("a task is named by its number, as `muster task list` shows it"),
+    }
+}

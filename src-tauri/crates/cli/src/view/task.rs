@@ -1,0 +1,161 @@
+//! Tasks: where each stands, and what the person is needed for.
+
+use muster_api::{Attention, Problem, RunState, Task, TaskDetail};
+use muster_domain::TaskNumber;
+use muster_domain::lifecycle::{Column, Status};
+
+use super::{comment, diff};
+use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
+
+pub fn list(tasks: &[Task], deleted: bool) -> Page {
+    let rows = tasks.iter().map(|task| {
+        let counts = task.counts;
+        let decided = format!("{}/{}", counts.total - counts.pending, counts.total);
+        [
+            accent(format!("#{}", task.id)),
+            standing(task),
+            plain(task.owner.as_ref().or(task.agent.as_ref()).map_or("", String::as_str)),
+            plain(if counts.total == 0 { "" } else { &decided }),
+            now(task).unwrap_or_else(|| plain("")),
+            plain(&task.title),
+        ]
+    });
+    let empty =
+        if deleted { "No deleted tasks." } else { "No tasks yet. Add one with `muster task add TITLE`." };
+    Page::table(["ID", "STATE", "OWNER", "DECIDED", "NOW", "TITLE"], rows, empty)
+}
+
+/// What a command prints after it has acted on a task.
+pub fn summary(task: &Task) -> Page {
+    let mut page = heading(task);
+    needs(&mut page, task);
+    page
+}
+
+pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
+    let mut page = heading(task);
+    let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
+    for (label, value) in [
+        ("branch", branch),
+        ("owner", task.owner.clone()),
+        ("agent", task.agent.clone()),
+        ("model", task.model.clone()),
+        ("reviewers", Some(task.reviewers.join(", "))),
+        ("approved", Some(task.approved_by.join(", "))),
+        ("blockers", Some(numbers(&task.blocked_by))),
+        ("undo", undo.clone()),
+        ("redo", redo.clone()),
+    ] {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            field(&mut page, label, [plain(value)]);
+        }
+    }
+    if !task.description.is_empty() {
+        page.gap();
+        page.quote(2, plain, &task.description);
+    }
+    comment::threads(&mut page, comments);
+    page.gap();
+    needs(&mut page, task);
+    page
+}
+
+pub fn permissions(page: &mut Page, task: &Task) {
+    for permission in &task.run.permissions {
+        page.line([waiting("Asks permission: "), bold(&permission.title)]);
+        page.quote(2, plain, permission.detail.as_deref().unwrap_or_default());
+        page.line([dim(format!("Next: muster permission allow|deny {} {}", task.id, permission.id))]);
+    }
+}
+
+fn heading(task: &Task) -> Page {
+    let mut page = Page::of([accent(format!("#{} ", task.id)), bold(&task.title)]);
+    let now = now(task).into_iter().flat_map(|now| [dim(" · "), now]);
+    field(&mut page, "state", [standing(task)].into_iter().chain(now));
+    if let Some(revision) = task.revision.filter(|_| task.counts.total > 0) {
+        field(&mut page, "changes", diff::size(revision, task.counts));
+        field(&mut page, "hunks", diff::decisions(task.counts));
+    }
+    if let Some(worktree) = &task.worktree {
+        field(&mut page, "worktree", [plain(worktree.display())]);
+    }
+    page
+}
+
+fn field(page: &mut Page, label: &str, value: impl IntoIterator<Item = Span>) {
+    page.line([dim(format!("  {label:<10}"))].into_iter().chain(value));
+}
+
+fn standing(task: &Task) -> Span {
+    match task.column {
+        _ if task.status == Status::Deleted => dim("Deleted"),
+        _ if task.merged_commit.is_some() => good("Merged"),
+        _ if task.closed => dim("Closed"),
+        Column::Todo => plain("To do"),
+        Column::InProgress => accent("In progress"),
+        Column::Completed => plain("Completed"),
+        Column::Review => waiting("Review"),
+        Column::NeedsFix => bad("Needs fix"),
+        Column::Approved => good("Approved"),
+    }
+}
+
+/// A few words on what is happening to it.
+fn now(task: &Task) -> Option<Span> {
+    if let Some(commit) = &task.merged_commit {
+        return Some(dim(format!("{} on {}", commit.short(), task.target)));
+    }
+    Some(match (task.attention, task.run.state) {
+        (Some(Attention::Permission), _) => waiting("asks permission"),
+        (_, RunState::Queued) => accent("agent queued"),
+        (_, RunState::Running) => accent("agent working"),
+        (Some(Attention::Review), _) => waiting("your turn"),
+        (Some(Attention::Merge), _) if task.merge_problem.is_some() => bad("merge refused"),
+        (Some(Attention::Merge), _) => good("ready to merge"),
+        (Some(Attention::Agent), RunState::Failed) => bad("agent failed"),
+        (Some(Attention::Agent), RunState::Interrupted) => waiting("agent interrupted"),
+        (Some(Attention::Agent), _) => waiting("agent left it unfinished"),
+        (None, RunState::Stopped) if task.status == Status::InProgress => dim("agent stopped"),
+        (None, _) if !task.waiting_for.is_empty() => dim(format!("waits for {}", numbers(&task.waiting_for))),
+        (None, _) => return None,
+    })
+}
+
+/// What stands in the task's way, and the command that moves it on.
+fn needs(page: &mut Page, task: &Task) {
+    if !task.run.permissions.is_empty() {
+        return permissions(page, task);
+    }
+    let run_problem = task.run.problem.as_ref().filter(|_| task.attention == Some(Attention::Agent));
+    for Problem { message, hint, .. } in run_problem.into_iter().chain(&task.merge_problem) {
+        page.quote(2, bad, message);
+        page.quote(2, plain, hint);
+    }
+    page.quote(2, waiting, task.waits_for_person.as_deref().unwrap_or_default());
+    if let Some(step) = next_step(task) {
+        page.line([dim(format!("Next: {step}"))]);
+    }
+}
+
+fn next_step(task: &Task) -> Option<String> {
+    let id = task.id;
+    Some(match task.column {
+        _ if task.status == Status::Deleted => format!("muster task restore {id} brings it back"),
+        _ if task.closed || task.merged_commit.is_some() || !task.waiting_for.is_empty() => return None,
+        _ if task.run.state.is_busy() => format!("muster task log {id} --follow"),
+        _ if task.attention == Some(Attention::Agent) => {
+            format!("muster task log {id}, then muster task start {id} or muster task follow-up {id} TEXT")
+        }
+        Column::Todo if task.owner.is_some() || task.agent.is_some() => format!("muster task start {id}"),
+        Column::Todo => format!("muster task start {id} --agent AGENT, or --manual"),
+        Column::InProgress | Column::NeedsFix if task.status == Status::InProgress => {
+            format!("work in the worktree, then muster task complete {id}")
+        }
+        Column::Approved => format!("muster merge {id}"),
+        _ => format!("muster diff {id}, then muster review approve|request-changes {id}"),
+    })
+}
+
+fn numbers(tasks: &[TaskNumber]) -> String {
+    tasks.iter().map(|task| format!("#{task}")).collect::<Vec<_>>().join(", ")
+}

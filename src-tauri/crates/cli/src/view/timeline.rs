@@ -1,0 +1,85 @@
+//! A task's history, an event to a line.
+
+use muster_api::{Comment, Event};
+use muster_domain::history::Happening;
+use muster_domain::mark::Decision;
+
+use super::count;
+use crate::page::{Page, bold, dim, plain};
+
+pub fn page(events: &[Event], comments: &[Comment]) -> Page {
+    let mut page = Page::default();
+    for Event { at, actor, what, .. } in events {
+        page.line([dim(super::time(*at)), bold(format!("  {actor} ")), plain(sentence(what))]);
+        page.quote(20, dim, words(what, comments).unwrap_or_default());
+    }
+    page
+}
+
+fn sentence(what: &Happening) -> String {
+    let nonzero = |number: u32, fate: &str| match number {
+        0 => String::new(),
+        _ => format!(", {} {fate}", count(number, "hunk")),
+    };
+    match what {
+        Happening::ProjectAdded => "added the project".into(),
+        Happening::AgentsChanged => "changed the agents".into(),
+        Happening::MembersChanged => "changed the team".into(),
+        Happening::Created => "added the task".into(),
+        Happening::Edited => "edited the task".into(),
+        Happening::Started { agent: Some(agent) } => format!("started it with {agent}"),
+        Happening::Started { agent: None } => "started it".into(),
+        Happening::Completed { revision } => format!("completed it at revision {revision}"),
+        Happening::Reopened => "reopened it".into(),
+        Happening::ReviewRequested { reviewers } => format!("asked for a review by {}", reviewers.join(", ")),
+        Happening::ChangesRequested { revision, taken_out } => {
+            format!("requested changes to revision {revision}{}", nonzero(*taken_out, "taken out"))
+        }
+        Happening::Approved { revision, taken_out, unread, .. } => {
+            let (taken_out, unread) = (nonzero(*taken_out, "taken out"), nonzero(*unread, "unread"));
+            format!("approved revision {revision}{taken_out}{unread}")
+        }
+        Happening::ApprovalLapsed => "returned it to review: it changed after its approval".into(),
+        Happening::Merged { commit, target } => format!("merged it into {target} as {}", commit.short()),
+        Happening::MergeRefused { .. } => "could not merge it".into(),
+        Happening::Closed => "closed it".into(),
+        Happening::Deleted => "deleted it".into(),
+        Happening::Restored => "restored it".into(),
+        Happening::RevisionTaken { revision } => format!("made revision {revision}"),
+        Happening::RevisionRestored { revision } => format!("restored revision {revision}"),
+        Happening::Decided { decision, hunks, files, .. } => {
+            let verb = match decision {
+                Decision::Accepted => "accepted",
+                Decision::Rejected => "rejected",
+                Decision::Pending => "reset",
+            };
+            format!("{verb} {} in {}", count(*hunks, "hunk"), files.join(", "))
+        }
+        Happening::Undone { what } => format!("undid {what}"),
+        Happening::Redone { what } => format!("redid {what}"),
+        Happening::Commented { comment } => format!("wrote comment {comment}"),
+        Happening::ThreadResolved { comment, resolved: true } => format!("resolved thread {comment}"),
+        Happening::ThreadResolved { comment, resolved: false } => format!("reopened thread {comment}"),
+        Happening::TurnStarted { turn } => format!("began turn {turn}"),
+        Happening::TurnEnded { turn } => format!("ended turn {turn}"),
+        Happening::AgentStopped => "stopped the agent".into(),
+        Happening::AgentFailed { .. } => "failed".into(),
+        Happening::PermissionAnswered { title, allowed: true } => format!("allowed: {title}"),
+        Happening::PermissionAnswered { title, allowed: false } => format!("denied: {title}"),
+        Happening::Notice { .. } => "noted".into(),
+    }
+}
+
+/// The free text that goes with an event.
+fn words<'a>(what: &'a Happening, comments: &'a [Comment]) -> Option<&'a str> {
+    match what {
+        Happening::MergeRefused { message }
+        | Happening::AgentFailed { message }
+        | Happening::Notice { message } => Some(message),
+        Happening::Decided { reason, .. } => reason.as_deref(),
+        Happening::Commented { comment: id } => {
+            Some(&comments.iter().find(|comment| comment.id == *id)?.text)
+        }
+        _ => None,
+    }
+}
