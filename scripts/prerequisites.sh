@@ -1,0 +1,94 @@
+# Sourced by the other scripts, from the repository's root: checks the tools, installs what is missing,
+# and builds. It keeps to bash 3.2, which macOS ships.
+
+# What Tauri and the C parts of git2 and SQLite compile against.
+BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev git)
+# What drives the real window with no screen.
+WINDOW_PACKAGES=(webkit2gtk-driver xvfb xauth dbus)
+VIRTUAL_DISPLAY=(xvfb-run --auto-servernum --server-args "-screen 0 1600x1000x24" dbus-run-session --)
+
+say() { printf '\n== %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n hint: %s\n' "$1" "$2" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# require PROGRAM MAJOR.MINOR HINT
+require() {
+  has "$1" || fail "$1 is not installed" "$3"
+  local found major minor
+  found=$("$1" --version)
+  [[ $found =~ ([0-9]+)\.([0-9]+) ]] || fail "can't read a version in: $found" "$3"
+  major=${BASH_REMATCH[1]} minor=${BASH_REMATCH[2]}
+  if ((major < ${2%.*} || (major == ${2%.*} && minor < ${2#*.}))); then
+    fail "Muster needs $1 $2 or later, and this is $major.$minor" "$3"
+  fi
+}
+
+# Installs those of the named Debian packages that are missing. Other systems are left to their owners.
+install_packages() {
+  has apt-get || return 0
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    has sudo || fail "packages are missing, and there is no sudo" "As root: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "Installing ${missing[*]}"
+  # One unreachable source fails the update, though the others may have all that is needed.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# prepare_system [PACKAGE...]
+prepare_system() {
+  require cargo "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)" \
+    "Install Rust from https://rustup.rs, or run \`rustup update\`."
+  require node 20.19 "Install a current Node.js from https://nodejs.org."
+  has npm || fail "npm is not installed" "Install Node.js from https://nodejs.org, which includes it."
+  install_packages "${BUILD_PACKAGES[@]}" "$@"
+  if [[ $OSTYPE == darwin* ]]; then
+    xcode-select -p >/dev/null 2>&1 || fail "there is no C compiler" "Run \`xcode-select --install\`."
+  elif ! pkg-config --exists webkit2gtk-4.1 2>/dev/null; then
+    fail "WebKitGTK 4.1's headers are missing" "See https://tauri.app/start/prerequisites for your system."
+  fi
+  require git 2.38 "Install a newer one: https://git-scm.com/downloads."
+}
+
+# install_node_packages FOLDER [NPM_OPTION...]. Does nothing unless the lockfile has changed.
+install_node_packages() {
+  local folder=$1 installed=$1/node_modules/.installed-lock.json
+  shift
+  cmp -s "$folder/package-lock.json" "$installed" && return
+  say "Installing the packages of $folder/"
+  (cd "$folder" && npm ci --no-audit --no-fund "$@" >&2)
+  cp "$folder/package-lock.json" "$installed"
+}
+
+# Only when a source has changed: a new ui/dist makes cargo link both binaries again.
+build_ui() {
+  install_node_packages ui
+  local built=ui/dist/index.html
+  if [[ ! -e $built || -n $(find ui/src ui/*.json ui/*.html ui/*.ts -newer $built -print -quit) ]]; then
+    say "Building the UI"
+    (cd ui && npm run --silent build -- --logLevel warn >&2)
+  fi
+}
+
+# build [CARGO_OPTION...]. With --workspace, as the tests have, dependencies get the same features and build once.
+build() {
+  build_ui
+  cargo build --locked --workspace "$@"
+}
+
+# built PROFILE: the folder that holds the binaries.
+built() {
+  cargo metadata --format-version 1 --no-deps |
+    node -p 'JSON.parse(fs.readFileSync(0)).target_directory + "/" + process.argv[1]' "$1"
+}
