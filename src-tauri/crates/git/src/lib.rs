@@ -1,1 +1,21 @@
+//! Worktrees, snapshots, diffs and merges.
+//!
+//! The git command does everything that touches an index, a ref or a working file, because libgit2
+//! gets filters, sparse checkouts and merge drivers silently wrong. git2 reads objects and diffs
+//! lines, and never opens the repository itself, so no repository format or setting can trouble it.
+//!
+//! Every call blocks. This crate knows nothing of tasks or of the database.
 
+mod command;
+mod error;
+mod merge;
+mod objects;
+mod repository;
+mod trees;
+mod worktree;
+
+pub use error::{Error, Result};
+pub use merge::{Merge, Moved};
+pub use objects::Objects;
+pub use repository::Repository;
+pub use worktree::{Rewritten, Snapshot, Uncaptured, Worktree};

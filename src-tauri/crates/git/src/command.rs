@@ -1,0 +1,230 @@
+//! Runs git, with no shell, no prompts, and no hooks unless one is asked for by name.
+
+use std::ffi::OsStr;
+use std::io::{Read, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use muster_domain::{ObjectId, RepoPath};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::{Error, Result};
+
+/// Set when Muster is started from a hook or an alias. They would point git at another repository.
+const INHERITED_LOCATIONS: [&str; 8] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_NAMESPACE",
+    "GIT_PREFIX",
+];
+
+const SETTINGS: [&str; 8] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "submodule.recurse=false",
+    "maintenance.auto=false",
+    "gc.auto=0",
+    "color.ui=never",
+];
+
+const HOOK_DEADLINE: Duration = Duration::from_secs(120);
+const HOOK_OUTPUT_LIMIT: u64 = 2_000;
+
+pub(crate) struct Git {
+    command: Command,
+    /// The subcommand, for messages.
+    name: Option<String>,
+    input: Option<Vec<u8>>,
+}
+
+impl Git {
+    pub fn within(folder: &Path) -> Self {
+        let mut command = bare_command(folder);
+        command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_LITERAL_PATHSPECS", "1")]);
+        SETTINGS.into_iter().fold(Self { command, name: None, input: None }, Self::setting)
+    }
+
+    /// Settings come before the subcommand.
+    pub fn setting(mut self, setting: &str) -> Self {
+        self.command.args(["-c", setting]);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn args<'a>(mut self, args: impl IntoIterator<Item = &'a str>) -> Self {
+        for arg in args {
+            self.name.get_or_insert_with(|| arg.to_owned());
+            self.command.arg(arg);
+        }
+        self
+    }
+
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.command.arg(arg);
+        self
+    }
+
+    pub fn paths<'a>(mut self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Self {
+        self.command.arg("--").args(paths.into_iter().map(os_path));
+        self
+    }
+
+    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(bytes.into());
+        self
+    }
+
+    /// Paths on standard input, for `-z --stdin`.
+    pub fn input_paths<'a>(self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Self {
+        self.input(paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"]).collect::<Vec<_>>().concat())
+    }
+
+    /// Standard output. Any exit code but 0 is an error.
+    pub fn run(mut self) -> Result<Vec<u8>> {
+        let output = self.output()?;
+        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
+    /// For commands that answer "no" with exit code 1.
+    pub fn ask(self) -> Result<Option<Vec<u8>>> {
+        self.run_yes_or_no().map(|(yes, stdout)| yes.then_some(stdout))
+    }
+
+    pub fn run_yes_or_no(mut self) -> Result<(bool, Vec<u8>)> {
+        let output = self.output()?;
+        match output.status.code() {
+            Some(code @ (0 | 1)) => Ok((code == 0, output.stdout)),
+            _ => Err(self.failure(&output)),
+        }
+    }
+
+    pub fn object_id(self) -> Result<ObjectId> {
+        parse_id(&self.run()?)
+    }
+
+    pub fn optional_id(self) -> Result<Option<ObjectId>> {
+        self.ask()?.as_deref().map(parse_id).transpose()
+    }
+
+    fn output(&mut self) -> Result<Output> {
+        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| match command.get_current_dir() {
+            Some(folder) if !folder.is_dir() => Error::NoSuchFolder(folder.to_owned()),
+            _ => Error::GitMissing(error),
+        })?;
+        thread::scope(|scope| {
+            if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.as_ref()) {
+                // If git stops reading, its exit code says why.
+                scope.spawn(move || pipe.write_all(input));
+            }
+            child.wait_with_output().map_err(Error::GitMissing)
+        })
+    }
+
+    fn failure(self, output: &Output) -> Error {
+        let stderr = output.stderr.trim().to_str_lossy().into_owned();
+        let held_lock =
+            stderr.split('\'').find(|part| part.ends_with(".lock") && stderr.contains("File exists"));
+        match held_lock {
+            Some(path) => Error::Locked(path.into()),
+            None if stderr.contains("promisor remote") => Error::Unfetchable(stderr),
+            None => Error::Failed { command: self.name.unwrap_or_default(), stderr },
+        }
+    }
+}
+
+/// Runs one of the repository's hooks in a checkout, and describes its failure if it has one.
+pub(crate) fn run_hook(checkout: &Path, hook: &str, args: &[&str]) -> Option<String> {
+    let outcome = hook_failure(checkout, hook, args, HOOK_DEADLINE);
+    outcome
+        .unwrap_or_else(|error| Some(format!("could not be run: {error}")))
+        .map(|why| format!("The {hook} hook {why}"))
+}
+
+fn hook_failure(
+    checkout: &Path,
+    hook: &str,
+    args: &[&str],
+    deadline: Duration,
+) -> std::io::Result<Option<String>> {
+    // A file, because a pipe would stay open in anything that the hook leaves running.
+    let mut log = tempfile::tempfile()?;
+    let mut command = bare_command(checkout);
+    command.args(["hook", "run", "--ignore-missing", hook, "--"]).args(args);
+    let mut child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
+    let group = Pid::from_child(&child);
+    let (done, exit) = mpsc::channel();
+    thread::spawn(move || done.send(child.wait()));
+    let Ok(status) = exit.recv_timeout(deadline) else {
+        kill_process_group(group, Signal::KILL)?;
+        return Ok(Some(format!("was ended after {} seconds", deadline.as_secs())));
+    };
+    if status?.success() {
+        return Ok(None);
+    }
+    let mut output = Vec::new();
+    log.rewind()?;
+    log.take(HOOK_OUTPUT_LIMIT).read_to_end(&mut output)?;
+    Ok(Some(format!("failed. {}", output.trim().to_str_lossy()).trim_end().to_owned()))
+}
+
+fn bare_command(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    // Its own group keeps a Ctrl-C meant for the engine from cutting an index update short.
+    command.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0").process_group(0);
+    for name in INHERITED_LOCATIONS {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub(crate) fn parse_id(output: &[u8]) -> Result<ObjectId> {
+    let text = output.trim().to_str_lossy().into_owned();
+    ObjectId::try_from(text.clone()).map_err(|_| Error::Unexpected(text))
+}
+
+/// The records of `-z` output.
+pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}
+
+pub(crate) fn os_path(path: &RepoPath) -> &Path {
+    Path::new(OsStr::from_bytes(path.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_hook_that_never_ends_is_ended() {
+        let folder = tempfile::tempdir().unwrap();
+        Git::within(folder.path()).args(["init", "--quiet"]).run().unwrap();
+        Git::within(folder.path()).args(["config", "core.hooksPath", "."]).run().unwrap();
+        let hook = folder.path().join("post-checkout");
+        std::fs::write(&hook, "#!/bin/sh\ntail -f /dev/null\n").unwrap();
+        std::fs::set_permissions(&hook, PermissionsExt::from_mode(0o755)).unwrap();
+
+        let failure = hook_failure(folder.path(), "post-checkout", &[], Duration::ZERO).unwrap();
+        assert_eq!(failure.as_deref(), Some("was ended after 0 seconds"));
+    }
+}

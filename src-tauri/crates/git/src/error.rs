@@ -1,0 +1,108 @@
+//! What can go wrong in a repository.
+
+use std::io;
+use std::path::PathBuf;
+
+use muster_domain::{Explain, ObjectId, RepoPath};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git can't be run: {0}")]
+    GitMissing(io::Error),
+    #[error("{0} is too old")]
+    GitTooOld(String),
+    #[error("{} is not a folder", .0.display())]
+    NoSuchFolder(PathBuf),
+    #[error("{} is not in a git repository with a working tree", .0.display())]
+    NotARepository(PathBuf),
+    #[error("the repository at {} has no commit yet", .0.display())]
+    NoCommit(PathBuf),
+    #[error("the repository at {} uses SHA-256 object names, which Muster can't read", .0.display())]
+    Sha256(PathBuf),
+    #[error("git doesn't know who you are, so it can't commit in your name")]
+    NoIdentity,
+    #[error("there is no branch named {0:?}")]
+    UnknownBranch(String),
+    #[error("{0:?} is not a branch or commit in this repository")]
+    UnknownRevision(String),
+    #[error("an object is missing from this clone, and git can't fetch it: {0}")]
+    Unfetchable(String),
+    #[error("your checkout at {} has changes of its own in {}", .checkout.display(), .files.join(", "))]
+    InTheWay { checkout: PathBuf, files: Vec<String> },
+    #[error("{branch} can't be moved now: {cause}")]
+    BranchInUse { branch: String, cause: String },
+    #[error("the task's worktree is in the middle of a rebase")]
+    Rebasing,
+    #[error("another git process holds {}", .0.display())]
+    Locked(PathBuf),
+    #[error("the submodule {path} points at {}, a commit that only this task's worktree has", .commit.short())]
+    UnsharedSubmoduleCommit { path: RepoPath, commit: ObjectId },
+    #[error("git {command} failed: {stderr}")]
+    Failed { command: String, stderr: String },
+    #[error("git printed something unexpected: {0:?}")]
+    Unexpected(String),
+    #[error("can't compare two versions of a file: {0}")]
+    Diff(#[from] git2::Error),
+    #[error("{}: {source}", .path.display())]
+    Io { path: PathBuf, source: io::Error },
+}
+
+impl Error {
+    /// For `map_err`: names the path that an I/O error is about.
+    pub(crate) fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Io { path: path.into(), source }
+    }
+}
+
+impl Explain for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::GitMissing(_) | Self::GitTooOld(_) => "git_unavailable",
+            Self::NoSuchFolder(_) | Self::NotARepository(_) => "not_a_repository",
+            Self::NoCommit(_) => "no_commit",
+            Self::Sha256(_) => "unsupported_repository",
+            Self::NoIdentity => "no_git_identity",
+            Self::UnknownBranch(_) | Self::UnknownRevision(_) => "unknown_ref",
+            Self::Unfetchable(_) => "missing_object",
+            Self::InTheWay { .. } => "checkout_in_the_way",
+            Self::BranchInUse { .. } | Self::Rebasing | Self::Locked(_) => "git_busy",
+            Self::UnsharedSubmoduleCommit { .. } => "unshared_submodule_commit",
+            Self::Failed { .. } | Self::Unexpected(_) | Self::Diff(_) | Self::Io { .. } => "git_failed",
+        }
+    }
+
+    fn hint(&self) -> String {
+        let hint = match self {
+            Self::GitMissing(_) | Self::GitTooOld(_) => "Install git 2.38 or newer, and put it on PATH.",
+            Self::NoSuchFolder(_) => "Check the path. If the repository has moved, move it back.",
+            Self::NotARepository(_) => {
+                "Choose a folder inside a repository, or run `git init` there and commit."
+            }
+            Self::NoCommit(_) => "Make a first commit (`git commit --allow-empty -m Start`), and try again.",
+            Self::Sha256(_) => "Use a repository with SHA-1 object names, which is git's default.",
+            Self::NoIdentity => {
+                "Run `git config --global user.name NAME` and `git config --global user.email EMAIL`, and try again."
+            }
+            Self::UnknownBranch(_) => "`git branch` lists the local branches.",
+            Self::UnknownRevision(_) => {
+                "`git branch --all` lists the branches. Fetch it first if it is remote."
+            }
+            Self::Unfetchable(_) => "Make the clone's remote reachable, and try again.",
+            Self::InTheWay { .. } => {
+                "Commit, stash or move those files, and merge again. Nothing was changed."
+            }
+            Self::BranchInUse { .. } => "Finish or abort what git is doing there, and merge again.",
+            Self::Rebasing => "Finish the rebase in the worktree, or run `git rebase --abort` there.",
+            Self::Locked(_) => "Wait for that process. If none is running, delete the file.",
+            Self::UnsharedSubmoduleCommit { .. } => {
+                "Push that commit from the submodule, or reject its hunk."
+            }
+            Self::Failed { .. } | Self::Unexpected(_) | Self::Diff(_) | Self::Io { .. } => {
+                "Mend what the message names, and try again."
+            }
+        };
+        hint.to_owned()
+    }
+}

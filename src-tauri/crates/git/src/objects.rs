@@ -1,0 +1,71 @@
+//! Blobs, and the line diff between two of them.
+
+use git2::{DiffOptions, Odb, Oid, Patch};
+use muster_domain::text::{LineEdit, LineRange, Text};
+use muster_domain::{Contents, ObjectId};
+
+use crate::{Error, Repository, Result};
+
+/// Past this a file is one whole-file hunk.
+const TEXT_LIMIT: usize = 32 << 20;
+/// How far git looks for a NUL before it calls a file text.
+const BINARY_PROBE: usize = 8_000;
+
+/// Reads content alone, so no attribute that an agent adds can hide a change.
+pub struct Objects<'r> {
+    repository: &'r Repository,
+    odb: Odb<'static>,
+}
+
+impl Repository {
+    pub fn objects(&self) -> Result<Objects<'_>> {
+        let odb = Odb::new()?;
+        if let Some(folder) = self.common_dir.join("objects").to_str() {
+            odb.add_disk_alternate(folder)?;
+        }
+        Ok(Objects { repository: self, odb })
+    }
+}
+
+impl Objects<'_> {
+    pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>> {
+        match self.odb.read(Oid::from_str(id.as_str())?) {
+            Ok(object) => Ok(object.data().to_vec()),
+            // In a partial clone the git command fetches what is missing.
+            Err(_) => self.repository.git().args(["cat-file", "blob", id.as_str()]).run(),
+        }
+    }
+}
+
+impl Contents for Objects<'_> {
+    type Error = Error;
+
+    fn text(&self, blob: &ObjectId) -> Result<Option<Text>> {
+        if self.odb.read_header(Oid::from_str(blob.as_str())?).is_ok_and(|(size, _)| size > TEXT_LIMIT) {
+            return Ok(None);
+        }
+        let bytes = self.blob(blob)?;
+        let binary = bytes.len() > TEXT_LIMIT || bytes[..bytes.len().min(BINARY_PROBE)].contains(&0);
+        Ok((!binary).then(|| Text::new(&bytes)))
+    }
+
+    fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>> {
+        // Pinned: a hunk's identity must not depend on anyone's settings.
+        let mut options = DiffOptions::new();
+        options.context_lines(0).interhunk_lines(0).force_text(true).indent_heuristic(true);
+        let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+        let edit = |index| {
+            let (hunk, _) = patch.hunk(index)?;
+            Ok(LineEdit {
+                old: from_header(hunk.old_start(), hunk.old_lines()),
+                new: from_header(hunk.new_start(), hunk.new_lines()),
+            })
+        };
+        (0..patch.num_hunks()).map(edit).collect()
+    }
+}
+
+fn from_header(start: u32, lines: u32) -> LineRange {
+    let start = start - u32::from(lines > 0);
+    LineRange::new(start, start + lines)
+}

@@ -1,0 +1,141 @@
+//! Comparing, reading and building trees. Wherever a tree is asked for, a commit will do.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use muster_domain::change::EntryChange;
+use muster_domain::edit::{Entry, Mode};
+use muster_domain::takeout::TreeEdit;
+use muster_domain::{ObjectId, RepoPath};
+
+use crate::command::{Git, os_path, parse_id, records};
+use crate::{Error, Repository, Result};
+
+const NO_OBJECT: &str = "0000000000000000000000000000000000000000";
+
+impl Repository {
+    /// The paths on which two trees differ, with renames paired up.
+    pub fn compare(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<EntryChange>> {
+        parse_changes(&self.diff_tree(old, new).args(["--find-renames", "-l2000"]).run()?)
+    }
+
+    /// The same without renames; of only `paths`, if any are given.
+    pub fn compare_paths(
+        &self,
+        old: &ObjectId,
+        new: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> Result<Vec<EntryChange>> {
+        parse_changes(&self.diff_tree(old, new).args(["--no-renames"]).paths(paths.iter().copied()).run()?)
+    }
+
+    /// What `tree` holds at `path`, unless that is nothing or a folder.
+    pub fn entry(&self, tree: &ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
+        let plain = os_path(path).components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        if !plain || path.as_bytes().is_empty() || path.as_bytes().contains(&0) {
+            return Ok(None);
+        }
+        let listing = self.git().args(["ls-tree", "-z", "--full-tree", tree.as_str()]).paths([path]).run()?;
+        Ok(parse_listing(&listing)?.into_iter().find(|(listed, _)| listed == path).map(|(_, entry)| entry))
+    }
+
+    pub(crate) fn entries(&self, tree: &ObjectId) -> Result<Vec<(RepoPath, Entry)>> {
+        parse_listing(&self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).run()?)
+    }
+
+    /// A new tree: `tree` with `edits` made.
+    pub fn edit_tree(&self, tree: &ObjectId, edits: Vec<TreeEdit>) -> Result<ObjectId> {
+        let (mut removals, mut additions) = (Vec::new(), Vec::new());
+        let record = |mode: &str, object: &str, path: RepoPath| {
+            [format!("{mode} {object}\t").as_bytes(), path.as_bytes(), b"\0"].concat()
+        };
+        for edit in edits {
+            match edit {
+                TreeEdit::Remove(path) => removals.extend(record("0", NO_OBJECT, path)),
+                TreeEdit::Put(path, entry) => {
+                    additions.extend(record(entry.mode.octal(), entry.object.as_str(), path))
+                }
+                TreeEdit::Write(path, mode, bytes) => {
+                    let blob = self.git().args(["hash-object", "-w", "--no-filters", "--stdin"]).input(bytes);
+                    additions.extend(record(mode.octal(), blob.object_id()?.as_str(), path));
+                }
+            }
+        }
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let git = || {
+            let git = self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
+            git.setting("core.splitIndex=false").setting("core.sparseCheckout=false")
+        };
+        git().args(["read-tree", tree.as_str()]).run()?;
+        // Removals go first, so that a file can take a folder's place.
+        git().args(["update-index", "-z", "--index-info"]).input([removals, additions].concat()).run()?;
+        git().args(["write-tree", "--missing-ok"]).object_id()
+    }
+
+    /// Those of `paths` that the user's own checkout marks `linguist-generated`. An agent can't mark one.
+    pub fn marked_generated<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<HashSet<RepoPath>> {
+        let output = self
+            .git()
+            .args(["check-attr", "-z", "--stdin", "linguist-generated"])
+            .input_paths(paths)
+            .run()?;
+        let fields: Vec<&[u8]> = output.split_str("\0").collect();
+        let marked = fields.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
+        Ok(marked.map(|answer| RepoPath::new(answer[0])).collect())
+    }
+
+    fn diff_tree(&self, old: &ObjectId, new: &ObjectId) -> Git {
+        self.git().args([
+            "diff-tree",
+            "-r",
+            "-z",
+            "--raw",
+            "--ignore-submodules=none",
+            old.as_str(),
+            new.as_str(),
+        ])
+    }
+}
+
+/// Reads `:MODE MODE OBJECT OBJECT STATUS\0PATH\0`, which has a second path for a rename.
+fn parse_changes(output: &[u8]) -> Result<Vec<EntryChange>> {
+    let mut fields = records(output);
+    let mut changes = Vec::new();
+    while let Some(header) = fields.next() {
+        let unexpected = || Error::Unexpected(header.to_str_lossy().into_owned());
+        let mut next_path = || fields.next().map(RepoPath::new).ok_or_else(unexpected);
+        let [old_mode, new_mode, old, new, status] = header[1..].split_str(" ").collect::<Vec<_>>()[..]
+        else {
+            return Err(unexpected());
+        };
+        changes.push(EntryChange {
+            renamed_from: status.starts_with(b"R").then(&mut next_path).transpose()?,
+            path: next_path()?,
+            old: parse_entry(old_mode, old)?,
+            new: parse_entry(new_mode, new)?,
+        });
+    }
+    Ok(changes)
+}
+
+/// Reads `MODE TYPE OBJECT\tPATH\0`, leaving out folders.
+fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
+    let mut entries = Vec::new();
+    for record in records(output) {
+        let [mode, _, object, path] = record.splitn(4, |byte| b" \t".contains(byte)).collect::<Vec<_>>()[..]
+        else {
+            return Err(Error::Unexpected(record.to_str_lossy().into_owned()));
+        };
+        entries.extend(parse_entry(mode, object)?.map(|entry| (RepoPath::new(path), entry)));
+    }
+    Ok(entries)
+}
+
+fn parse_entry(mode: &[u8], object: &[u8]) -> Result<Option<Entry>> {
+    let modes = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule];
+    let mode = modes.into_iter().find(|known| known.octal().as_bytes() == mode);
+    mode.map(|mode| Ok(Entry { mode, object: parse_id(object)? })).transpose()
+}

@@ -1,0 +1,99 @@
+//! A task's worktree: making it, and making it again.
+
+mod rewrite;
+mod salvage;
+mod snapshot;
+mod submodules;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use muster_domain::{ObjectId, RepoPath};
+
+pub use self::rewrite::Rewritten;
+pub use self::snapshot::{Snapshot, Uncaptured};
+use crate::command::{Git, os_path, run_hook};
+use crate::{Error, Repository, Result};
+
+/// An agent can rewrite the `.git` file in its worktree, so git is always told both directories.
+#[derive(Clone, Debug)]
+pub struct Worktree {
+    repository: Repository,
+    path: PathBuf,
+    git_dir: PathBuf,
+}
+
+impl Repository {
+    /// A worktree that was made earlier. It may be gone: see [`Worktree::exists`].
+    pub fn worktree(&self, path: PathBuf, git_dir: PathBuf) -> Worktree {
+        Worktree { repository: self.clone(), path, git_dir }
+    }
+
+    /// Makes a worktree with `branch` set to `head`, and with the files of `tree`.
+    pub fn add_worktree(
+        &self,
+        path: &Path,
+        branch: &str,
+        head: &ObjectId,
+        tree: &ObjectId,
+    ) -> Result<Worktree> {
+        {
+            let _registry = self.registry.lock();
+            let add = ["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-B", branch];
+            self.git().args(add).arg(path).arg(head.as_str()).run()?;
+        }
+        let git_dir = Git::within(path).args(["rev-parse", "--absolute-git-dir"]).run()?;
+        let worktree = self.worktree(path.to_owned(), OsStr::from_bytes(git_dir.trim_end()).into());
+        if let Err(error) = worktree.git().args(["read-tree", "--reset", "-u", tree.as_str()]).run() {
+            fs::remove_dir_all(path).map_err(Error::at(path))?;
+            worktree.unregister()?;
+            return Err(error);
+        }
+        Ok(worktree)
+    }
+}
+
+impl Worktree {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.is_dir() && self.git_dir.is_dir()
+    }
+
+    /// Fills in the submodules and runs the post-checkout hook. Their failures only warn.
+    pub fn prepare(&self) -> Result<Vec<String>> {
+        let mut warnings = submodules::populate(self.repository.root(), &self.path)?;
+        let head = self.git().args(["rev-parse", "HEAD"]).object_id()?;
+        warnings.extend(run_hook(&self.path, "post-checkout", &[&"0".repeat(40), head.as_str(), "1"]));
+        Ok(warnings)
+    }
+
+    /// Drops git's record of this worktree alone; `git worktree prune` would drop the user's too.
+    fn unregister(&self) -> Result<()> {
+        let _registry = self.repository.registry.lock();
+        // After a prune, git may have given the same name to a worktree of someone else's.
+        let recorded = fs::read(self.git_dir.join("gitdir")).unwrap_or_default();
+        let points_at = self.git_dir.join(OsStr::from_bytes(recorded.trim_end()));
+        if self.git_dir.is_dir() && !points_at.exists() {
+            fs::remove_dir_all(&self.git_dir).map_err(Error::at(&self.git_dir))?;
+        }
+        Ok(())
+    }
+
+    fn file(&self, path: &RepoPath) -> PathBuf {
+        self.path.join(os_path(path))
+    }
+
+    fn git(&self) -> Git {
+        Git::within(&self.path).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.path)
+    }
+}

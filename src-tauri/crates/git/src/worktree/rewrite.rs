@@ -1,0 +1,104 @@
+//! Changes a worktree's files, index and branch from one tree to another.
+
+use std::path::Path;
+
+use muster_domain::change::EntryChange;
+use muster_domain::edit::Mode;
+use muster_domain::{ObjectId, RepoPath};
+
+use super::salvage::move_path;
+use super::{Snapshot, Uncaptured, Worktree, submodules};
+use crate::command::{os_path, records};
+use crate::{Error, Result};
+
+pub struct Rewritten {
+    pub head: ObjectId,
+    /// Ignored before and no longer, because a `.gitignore` changed. They may be secrets.
+    pub exposed: Vec<RepoPath>,
+    /// Ignored files that stood where a file came back, and are now in the trash.
+    pub set_aside: Vec<RepoPath>,
+}
+
+impl Worktree {
+    /// Refuses a worktree that git is in the middle of changing.
+    pub fn require_settled(&self) -> Result<()> {
+        let lock = self.git_dir.join("index.lock");
+        if lock.exists() {
+            return Err(Error::Locked(lock));
+        }
+        let rebasing = ["rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists());
+        if rebasing { Err(Error::Rebasing) } else { Ok(()) }
+    }
+
+    /// Goes from `snapshot` to `tree`, and commits that on `branch` as a child of `parent`: otherwise a
+    /// `git checkout` by the agent would bring back what was taken out. A file edited since the snapshot
+    /// is left alone, or, if it is one of those to change, nothing is changed.
+    pub fn rewrite(
+        &self,
+        snapshot: &Snapshot,
+        tree: &ObjectId,
+        (branch, parent): (&str, &ObjectId),
+        message: &str,
+        trash: &Path,
+    ) -> Result<Rewritten> {
+        self.require_settled()?;
+        let changes = self.repository.compare_paths(&snapshot.tree, tree, &[])?;
+        let head = self.repository.private_commit(tree, &[parent], message)?;
+
+        let set_aside = self.in_the_way(snapshot, &changes)?;
+        for path in &set_aside {
+            move_path(&self.file(path), &trash.join(os_path(path)))?;
+        }
+        let git = || self.git_on(&snapshot.scratch);
+        git().args(["update-index", "-q", "--ignore-submodules", "--refresh"]).ask()?;
+        git().args(["read-tree", "-m", "-u", snapshot.tree.as_str(), tree.as_str()]).run()?;
+
+        let branch = format!("refs/heads/{branch}");
+        self.git().args(["update-ref", &branch, head.as_str()]).run()?;
+        self.git().args(["symbolic-ref", "HEAD", &branch]).run()?;
+        self.git().args(["reset", "--quiet", "--mixed"]).run()?;
+
+        for change in &changes {
+            if let Some(entry) = change.new.as_ref().filter(|entry| entry.mode == Mode::Submodule) {
+                let source = self.repository.root().join(os_path(&change.path));
+                submodules::check_out(&source, &self.file(&change.path), &entry.object)?;
+            }
+        }
+        let ignores_changed = changes.iter().any(|change| change.path.file_name() == b".gitignore");
+        let mut exposed =
+            if ignores_changed { self.untracked(snapshot, &["--exclude-standard"])? } else { Vec::new() };
+        exposed.retain(|path| !snapshot.uncaptured.contains(&Uncaptured::NestedRepository(path.clone())));
+        Ok(Rewritten { head, exposed, set_aside })
+    }
+
+    /// git overwrites an ignored file without asking.
+    fn in_the_way(&self, snapshot: &Snapshot, changes: &[EntryChange]) -> Result<Vec<RepoPath>> {
+        let returning = changes.iter().filter(|change| change.old.is_none());
+        let returning: Vec<_> = returning
+            .filter(|change| change.new.as_ref().is_some_and(|new| new.mode != Mode::Submodule))
+            .collect();
+        let mut in_the_way = Vec::new();
+        if returning.is_empty() {
+            return Ok(in_the_way);
+        }
+        for untracked in self.untracked(snapshot, &[])? {
+            let is_folder = self.file(&untracked).symlink_metadata().is_ok_and(|file| file.is_dir());
+            for EntryChange { path, .. } in &returning {
+                if untracked.is_within(path) || (path.is_within(&untracked) && !is_folder) {
+                    in_the_way.push(untracked.clone());
+                    break;
+                } else if path.is_within(&untracked) && self.file(path).symlink_metadata().is_ok() {
+                    in_the_way.push(path.clone());
+                }
+            }
+        }
+        Ok(in_the_way)
+    }
+
+    /// What the snapshot's index lacks, with a folder standing for all that is in it.
+    pub(super) fn untracked(&self, snapshot: &Snapshot, options: &[&str]) -> Result<Vec<RepoPath>> {
+        let list = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory"];
+        let output = self.git_on(&snapshot.scratch).args(list).args(options.iter().copied()).run()?;
+        Ok(records(&output).map(|name| RepoPath::new(name.strip_suffix(b"/").unwrap_or(name))).collect())
+    }
+}
