@@ -1,0 +1,150 @@
+// What a hunk's decision means to the reader, and what a new one does to a diff before the engine answers.
+
+import type { Counts, Decide, Diff, DiffFile, Hunk, LineNumbers } from "../../api/types";
+import { changesOf, firstLine } from "./blocks";
+import type { Line } from "./rows";
+
+export const PERSON = "user";
+
+/** An agent's decision is advice: the hunk still asks for the person's attention. */
+export const isRead = (hunk: Hunk) => hunk.decidedBy === PERSON && hunk.decision !== "pending";
+
+export const needsDecision = (hunk: Hunk) => hunk.decidable && !isRead(hunk);
+
+/** Decisions made in revisions before this one belong to an earlier round of review. */
+export type Round = number;
+
+/**
+ * A round begins when the page is opened, or with the first revision after a verdict. A revision
+ * that merely arrives while the person reads begins none, so nothing folds under them.
+ */
+export function currentRound(diff: Diff, openedAt: number): Round {
+  return Math.max(openedAt, Math.min((diff.lastReview ?? 0) + 1, diff.revision));
+}
+
+export const isAcceptedEarlier = (hunk: Hunk, round: Round) =>
+  hunk.decidable && isRead(hunk) && hunk.decision === "accepted" && (hunk.decidedIn ?? round) < round;
+
+/** Between revisions, several changes can be one hunk. */
+export const distinct = (hunks: Hunk[]) => [...new Map(hunks.map((hunk) => [hunk.id, hunk])).values()];
+
+export const hunksOf = (files: DiffFile[]) => distinct(files.flatMap((file) => file.hunks));
+
+/** Deciding several hunks at once leaves alone those decided one by one, unless that is all of them. */
+export function restOf(hunks: Hunk[]): Hunk[] {
+  const rest = hunks.filter(needsDecision);
+  return rest.length > 0 ? rest : hunks.filter((hunk) => hunk.decidable);
+}
+
+export function isRejectedLine({ change, ...line }: Line): boolean {
+  if (change?.hunk.decision !== "rejected" || !change.hunk.decidable) return false;
+  const { rejectedLines, sinceAccepted } = change.hunk;
+  const comparable = !sinceAccepted || change.againstAccepted;
+  if (line.new === null) return comparable && (rejectedLines?.removed.includes(line.old ?? 0) ?? true);
+  const number = line.new;
+  if (rejectedLines) return rejectedLines.added.includes(number);
+  return (
+    comparable ||
+    sinceAccepted.changes.some((run) => number >= run.newStart && number < run.newStart + run.newLines)
+  );
+}
+
+/** The ids of the hunks of `whole` that differ from the last review, which `since` is the diff from. */
+export function changedSince(whole: Diff, since: Diff): Set<string> {
+  const ids = new Set(hunksOf(since.files).map((hunk) => hunk.id));
+  const others = new Map(
+    since.files.map((file) => [file.path, file.hunks.filter((hunk) => !hunk.decidable)]),
+  );
+  for (const file of whole.files) {
+    for (const hunk of file.hunks) {
+      if (others.get(file.path)?.some((other) => touches(hunk, other))) ids.add(hunk.id);
+    }
+  }
+  return ids;
+}
+
+function touches(one: Hunk, other: Hunk): boolean {
+  const [first, second] = [firstLine(one.newStart, one.newLines), firstLine(other.newStart, other.newLines)];
+  return first <= second + other.newLines && second <= first + one.newLines;
+}
+
+/** Files that the decision doesn't touch keep their identity, and with it their rows. */
+export function withDecision(diff: Diff, decide: Decide): Diff {
+  const ids = new Set(decide.hunks);
+  const counts = { ...diff.counts };
+  const counted = new Set<string>();
+  const change = (hunk: Hunk): Hunk => {
+    if (!hunk.decidable || !ids.has(hunk.id)) return hunk;
+    const after = decided(hunk, decide, diff.revision);
+    if (!counted.has(hunk.id)) recount(counts, hunk, after);
+    counted.add(hunk.id);
+    return after;
+  };
+  const files = diff.files.map((file) =>
+    file.hunks.some((hunk) => ids.has(hunk.id)) ? { ...file, hunks: file.hunks.map(change) } : file,
+  );
+  return { ...diff, files, counts };
+}
+
+function recount(counts: Counts, before: Hunk, after: Hunk) {
+  counts[before.decision] -= 1;
+  counts[after.decision] += 1;
+  counts.unread += Number(isRead(before)) - Number(isRead(after));
+}
+
+function decided(hunk: Hunk, decide: Decide, revision: number): Hunk {
+  const made = decide.decision !== "pending";
+  return {
+    ...hunk,
+    decision: decide.decision,
+    decidedBy: made ? PERSON : null,
+    decidedIn: made ? revision : null,
+    reason: decide.reason ?? null,
+    rejectedLines: null,
+    returned: false,
+    ...(decide.entirely && { sinceAccepted: null }),
+    ...(decide.lines && partly(hunk, decide.lines, decide.decision === "rejected")),
+  };
+}
+
+function partly(
+  hunk: Hunk,
+  chosen: LineNumbers,
+  rejecting: boolean,
+): Pick<Hunk, "decision" | "rejectedLines"> {
+  const all = changedNumbers(hunk);
+  const rejected = rejecting ? chosen : without(all, chosen);
+  if (sizeOf(rejected) === 0) return { decision: "accepted", rejectedLines: null };
+  return { decision: "rejected", rejectedLines: sizeOf(rejected) === sizeOf(all) ? null : rejected };
+}
+
+/** Adds a choice of lines to those already rejected in the hunk, where the engine would replace them. */
+export function lineDecision(hunk: Hunk, decision: "accepted" | "rejected", chosen: LineNumbers): Decide {
+  const earlier = isRead(hunk) ? hunk.rejectedLines : null;
+  if (!earlier) return { decision, hunks: [hunk.id], lines: chosen };
+  const kept = without(earlier, chosen);
+  const lines =
+    decision === "accepted"
+      ? kept
+      : { removed: [...kept.removed, ...chosen.removed], added: [...kept.added, ...chosen.added] };
+  if (sizeOf(lines) === 0) return { decision: "accepted", hunks: [hunk.id] };
+  return { decision: "rejected", hunks: [hunk.id], lines, ...(hunk.reason && { reason: hunk.reason }) };
+}
+
+export const sizeOf = (lines: LineNumbers) => lines.removed.length + lines.added.length;
+
+function changedNumbers(hunk: Hunk): LineNumbers {
+  const changes = changesOf(hunk, false);
+  return {
+    removed: changes.flatMap((change) => change.removed.map((_, index) => change.oldFirst + index)),
+    added: changes.flatMap((change) => change.added.map((_, index) => change.newFirst + index)),
+  };
+}
+
+function without(lines: LineNumbers, others: LineNumbers): LineNumbers {
+  const side = (name: keyof LineNumbers) => {
+    const dropped = new Set(others[name]);
+    return lines[name].filter((number) => !dropped.has(number));
+  };
+  return { removed: side("removed"), added: side("added") };
+}

@@ -1,0 +1,157 @@
+// Lays one file out as rows.
+
+import type { DiffFile, Hunk } from "../../api/types";
+import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
+import { Context, type Expansions } from "./context";
+import { isAcceptedEarlier, type Round } from "./decisions";
+import { imageType } from "./images";
+import type { Gap, Line, Row, RowContent } from "./rows";
+
+/** What the reader has opened or closed in one file. */
+export interface FileView {
+  /** Unset, a file is open unless it is generated. */
+  open?: boolean;
+  showAccepted?: boolean;
+  /** Edited hunks that are shown against the base, not against their accepted version. */
+  againstBase?: readonly string[];
+  expansions?: Expansions;
+}
+
+export interface FileOptions extends FileView {
+  split: boolean;
+  round: Round;
+  /** The new side's lines, once expanding has needed them. */
+  wholeText?: readonly string[] | undefined;
+}
+
+export interface FileLayout {
+  rows: Row[];
+  blocks: Block[];
+}
+
+export const fileKey = (path: string) => `${path}\0file`;
+
+export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
+  const open = options.open ?? !file.generated;
+  const sheet = new Sheet(file, options.split && file.oldBlob !== null && file.newBlob !== null);
+  sheet.add("file", { kind: "file", open });
+  if (!open) {
+    if (options.open === undefined) sheet.add("folded", { kind: "folded" });
+    return { rows: sheet.rows, blocks: [] };
+  }
+
+  const earlier = new Set(file.hunks.filter((hunk) => isAcceptedEarlier(hunk, options.round)));
+  const shown = options.showAccepted ?? false;
+  if (earlier.size > 0) sheet.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
+  const againstBase = (hunk: Hunk) => earlier.has(hunk) || (options.againstBase?.includes(hunk.id) ?? false);
+  const changes = file.hunks
+    .filter((hunk) => shown || !earlier.has(hunk))
+    .flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
+  const blocks = blocksOf(file.path, changes);
+  const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
+
+  const heading = (block: Block) => {
+    sheet.add(`block ${block.key}`, { kind: "block" }, block);
+    for (const hunk of block.hunks.filter((hunk) => hunk.sinceAccepted && !earlier.has(hunk))) {
+      sheet.add(
+        `edited ${block.key} ${hunk.id}`,
+        { kind: "edited", hunk, againstBase: againstBase(hunk) },
+        block,
+      );
+    }
+    const [change] = block.changes;
+    if (showsImage(file, change)) sheet.add(`image ${change.hunk.id}`, { kind: "image", change }, block);
+  };
+
+  let index = 0;
+  let previous: Block | null = null;
+  for (const block of blocks) {
+    block.changes.forEach((change, position) => {
+      if (hasLines(change)) {
+        sheet.between(context.before(index++), previous, block, position === 0 ? heading : null);
+        sheet.change(change, block, block.changes[position - 1]?.hunk.id !== change.hunk.id);
+        previous = block;
+      } else heading(block);
+      const { hunk } = change;
+      const next = block.changes[position + 1]?.hunk;
+      if (hunk.reason && (next?.reason !== hunk.reason || next.decidedBy !== hunk.decidedBy)) {
+        sheet.add(`reason ${hunk.id} ${change.newFirst}`, { kind: "reason", hunk }, block);
+      }
+    });
+  }
+  if (previous) sheet.between(context.before(index), previous, null, null);
+  return { rows: sheet.rows, blocks };
+}
+
+/** A picture goes with the change of content, not with a rename or a mode change. */
+function showsImage(file: DiffFile, change: Change): boolean {
+  if (!imageType(file.path) || file.oldBlob === file.newBlob) return false;
+  return change.hunk === (file.hunks.find((hunk) => hunk.kind === "lines") ?? file.hunks.at(-1));
+}
+
+class Sheet {
+  readonly rows: Row[] = [];
+
+  constructor(
+    private readonly file: DiffFile,
+    private readonly split: boolean,
+  ) {}
+
+  add(name: string, content: RowContent, block: Block | null = null) {
+    this.rows.push({ ...content, key: `${this.file.path}\0${name}`, file: this.file, block });
+  }
+
+  /** Only the usual context belongs to a block. What the reader opens beyond it lies between blocks. */
+  between(
+    { head, gap, tail }: { head: Line[]; gap: Gap | null; tail: Line[] },
+    above: Block | null,
+    below: Block | null,
+    heading: ((block: Block) => void) | null,
+  ) {
+    const within = above === below ? above : null;
+    const [first, second] = gap ? [head, tail] : cut([...head, ...tail], below ? CONTEXT : 0);
+    const [opened, leading] = cut(second, CONTEXT);
+    for (const [index, line] of first.entries()) this.context(line, index < CONTEXT ? above : within);
+    if (gap && this.file.newBlob)
+      this.add(`gap ${gap.down?.key} ${gap.up?.key}`, { kind: "gap", gap }, within);
+    for (const line of opened) this.context(line, within);
+    if (below) heading?.(below);
+    for (const line of leading) this.context(line, below);
+  }
+
+  change(change: Change, block: Block, opensHunk: boolean) {
+    const removed = change.removed.map(
+      (text, index): Line => ({ kind: "removed", text, old: change.oldFirst + index, new: null, change }),
+    );
+    const added = change.added.map(
+      (text, index): Line => ({ kind: "added", text, old: null, new: change.newFirst + index, change }),
+    );
+    const rows = this.split
+      ? Array.from({ length: Math.max(removed.length, added.length) }, (_, i) => [
+          removed[i] ?? null,
+          added[i] ?? null,
+        ])
+      : removed.concat(added).map((line) => [line]);
+    const lead = opensHunk && block.hunks.length > 1 && change.hunk.decidable ? change.hunk : null;
+    for (const [index, cells] of rows.entries()) {
+      const line = cells.at(-1) ?? cells[0];
+      const name = line?.new ? `+${line.new}` : `-${line?.old} ${change.newFirst}`;
+      this.lines(name, cells, index === 0 ? lead : null, block);
+    }
+  }
+
+  private context(line: Line, block: Block | null) {
+    this.lines(`+${line.new}`, this.split ? [line, line] : [line], null, block);
+  }
+
+  /** Apart from `add`, whose spread is too slow for hundreds of thousands of lines. */
+  private lines(name: string, cells: (Line | null)[], lead: Hunk | null, block: Block | null) {
+    this.rows.push({ kind: "lines", cells, lead, key: `${this.file.path}\0${name}`, file: this.file, block });
+  }
+}
+
+/** Splits off the last `count` lines. */
+function cut(lines: Line[], count: number): [Line[], Line[]] {
+  const at = Math.max(0, lines.length - count);
+  return [lines.slice(0, at), lines.slice(at)];
+}

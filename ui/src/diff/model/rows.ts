@@ -1,0 +1,53 @@
+// The diff is one flat list of rows, so that only those on screen need to exist in the page.
+
+import type { Comment, DiffFile, Hunk } from "../../api/types";
+import type { Block, Change } from "./blocks";
+import type { DraftPlace } from "./places";
+
+export interface Line {
+  kind: "removed" | "added" | "context";
+  /** With its line end. */
+  text: string;
+  old: number | null;
+  new: number | null;
+  change: Change | null;
+}
+
+/** Unchanged lines that are left out, and the edges of the changes from which they can be opened. */
+export interface Gap {
+  count: number;
+  down: Edge | null;
+  up: Edge | null;
+}
+
+/** One side of a change, and how many lines beyond the usual context would reach the gap from it. */
+export interface Edge {
+  key: string;
+  reach: number;
+}
+
+export type RowContent =
+  | { kind: "file"; open: boolean }
+  | { kind: "folded" }
+  | { kind: "accepted"; hunks: Hunk[]; shown: boolean }
+  | { kind: "block" }
+  /** One cell when unified and two when split. `lead` is set on the first row of each of a block's several hunks. */
+  | { kind: "lines"; cells: (Line | null)[]; lead: Hunk | null }
+  | { kind: "gap"; gap: Gap }
+  | { kind: "edited"; hunk: Hunk; againstBase: boolean }
+  | { kind: "image"; change: Change }
+  | { kind: "reason"; hunk: Hunk }
+  | { kind: "thread"; root: Comment; detached: boolean }
+  | { kind: "draft"; place: DraftPlace; detached: boolean }
+  | { kind: "end" };
+
+/** `file` is null for the threads above the first file. */
+export type Row = RowContent & { key: string; file: DiffFile | null; block: Block | null };
+
+export type RowOf<Kind extends Row["kind"]> = Extract<Row, { kind: Kind }>;
+
+export function linesOf(row: Row | undefined): Line[] {
+  if (row?.kind !== "lines") return [];
+  const [left, right] = row.cells;
+  return [left, right === left ? null : right].filter((line) => line != null);
+}

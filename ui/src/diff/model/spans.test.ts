@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { layOutFile } from "./fileRows";
+import { linesOf } from "./rows";
+import { fileOf } from "./samples";
+import { patternOf, rangesOf } from "./search";
+import { spansOf } from "./spans";
+import { changedWords } from "./words";
+
+function marked(before: string, after: string) {
+  const lines = layOutFile(fileOf(before, after), { split: false, round: 1 }).rows.flatMap(linesOf);
+  return lines.map((line) => changedWords(line).map((range) => line.text.slice(...range)));
+}
+
+test("changed words are marked against the line that was edited, not the one in the same position", () => {
+  expect(marked("wait(30, unit);\n", "// Why\nwait(600, unit);\n")).toEqual([["30"], [], ["600"]]);
+});
+
+test("unrelated lines have no words marked", () => {
+  expect(marked("let total = 0;\n", "return cache.get(key);\n")).toEqual([[], []]);
+});
+
+test("overlapping marks cut a line without losing any of it", () => {
+  const spans = spansOf("abcdef", [
+    { range: [0, 4], name: "one" },
+    { range: [2, 9], name: "two" },
+  ]);
+  expect(spans.map((span) => `${span.text}=${span.className}`)).toEqual(["ab=one", "cd=one two", "ef=two"]);
+});
+
+test("a direction control is named, not obeyed", () => {
+  expect(spansOf("a\u202eb\tc\r", []).map((span) => span.sign ?? span.text)).toEqual([
+    "a",
+    "U+202E",
+    "b\tc",
+    "CR",
+  ]);
+});
+
+test("a search is plain text, and minds case only with a capital", () => {
+  const found = (query: string) => rangesOf("a.b( A.B( axb(", patternOf(query) ?? /$^/g).length;
+  expect([found("a.b("), found("A.B(")]).toEqual([2, 1]);
+});

@@ -1,0 +1,125 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client";
+import { useDrafts } from "../api/drafts";
+import type { Comment, CommentKind, TaskDetail } from "../api/types";
+import { Avatar } from "../components/Avatar";
+import { Badge, type Tone } from "../components/Badge";
+import { Button } from "../components/Button";
+import { Composer } from "../components/Composer";
+import { Markdown } from "../components/Markdown";
+import { Time } from "../components/Time";
+import { displayName } from "../components/wording";
+import { Quote } from "./Quote";
+import { postComment, rereadComments } from "./sending";
+import styles from "./Thread.module.css";
+
+const KINDS: Partial<Record<CommentKind, { title: string; tone: Tone }>> = {
+  result: { title: "Result", tone: "accent" },
+  followUp: { title: "Follow-up", tone: "neutral" },
+  changesRequested: { title: "Changes requested", tone: "bad" },
+  approved: { title: "Approved", tone: "good" },
+};
+
+type Props = {
+  task: TaskDetail;
+  root: Comment;
+  /** It is shown under its code, so it need not quote it. */
+  underCode?: boolean;
+};
+
+/** A comment and its replies. Once resolved it folds to one line. */
+export function Thread({ task, root, underCode }: Props) {
+  const [unfolded, setUnfolded] = useState(false);
+  const [replying, setReplying] = useState(false);
+  const draftKey = `reply:${root.id}`;
+  const drafted = useDrafts(task).data?.some(({ key }) => key === draftKey);
+  const resolving = useMutation({
+    mutationFn: (resolved: boolean) => api.resolve(task, root.id, resolved),
+    onSuccess: () => rereadComments(task).then(() => setUnfolded(false)),
+  });
+  const writable = task.status !== "deleted";
+
+  if (root.resolved && !unfolded && !drafted) {
+    return (
+      <button type="button" className={styles.folded} aria-expanded={false} onClick={() => setUnfolded(true)}>
+        <Check size={14} />
+        <b>Resolved</b>
+        <span className={styles.gist}>
+          {displayName(root.author)}: {root.text}
+        </span>
+        Show
+      </button>
+    );
+  }
+
+  return (
+    <article className={styles.thread} aria-label={`Thread by ${displayName(root.author)}`}>
+      {!underCode && <Quote comment={root} />}
+      <Message comment={root}>
+        {writable && (
+          <Button variant="quiet" size="small" onClick={() => setReplying(true)}>
+            Reply
+          </Button>
+        )}
+        {writable && root.kind === "comment" && (
+          <Button
+            variant="quiet"
+            size="small"
+            disabled={resolving.isPending}
+            onClick={() => resolving.mutate(!root.resolved)}
+          >
+            {root.resolved ? "Reopen" : "Resolve"}
+          </Button>
+        )}
+        {root.resolved && !drafted && (
+          <Button variant="quiet" size="small" onClick={() => setUnfolded(false)}>
+            Hide
+          </Button>
+        )}
+      </Message>
+      {task.comments
+        .filter((comment) => comment.replyTo === root.id)
+        .map((reply) => (
+          <Message key={reply.id} comment={reply} />
+        ))}
+      {writable && (replying || drafted) && (
+        // Emptying a draft that was there before must not close its field.
+        <div className={styles.message} onFocusCapture={() => setReplying(true)}>
+          <Composer
+            task={task}
+            draftKey={draftKey}
+            label="Reply"
+            submitLabel="Send reply"
+            autoFocus={replying}
+            onSubmit={(text) => postComment(task, { text, replyTo: root.id }).then(() => setReplying(false))}
+            onCancel={() => setReplying(false)}
+          />
+        </div>
+      )}
+    </article>
+  );
+}
+
+function Message({ comment, children }: { comment: Comment; children?: ReactNode }) {
+  const kind = KINDS[comment.kind];
+  const { line, endLine, replyTo, revision } = comment;
+  const isRange = replyTo === null && line !== null && endLine !== null && endLine > line;
+  return (
+    <div className={styles.message}>
+      <header className={styles.byline}>
+        <Avatar name={comment.author} />
+        <b>{displayName(comment.author)}</b>
+        {kind && <Badge tone={kind.tone}>{kind.title}</Badge>}
+        <span className={styles.when}>
+          {isRange && `lines ${line}–${endLine} · `}
+          {replyTo === null && revision !== null && `on revision ${revision} · `}
+          <Time at={comment.createdAt} />
+        </span>
+        {children}
+      </header>
+      {comment.text && <Markdown text={comment.text} />}
+    </div>
+  );
+}
