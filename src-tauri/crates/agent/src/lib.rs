@@ -11,6 +11,7 @@ mod log_file;
 mod permission;
 mod preset;
 mod process;
+mod readable;
 mod session;
 mod settings;
 mod tool_call;

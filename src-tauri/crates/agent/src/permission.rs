@@ -105,5 +105,5 @@ fn mcp_server<'a>(request: &'a RequestPermissionRequest, call: &'a Call) -> Opti
     }
     // Codex marks the request, and wraps the model's arguments in `{server, tool, arguments}`.
     let is_mcp = request.meta.as_ref()?.get("is_mcp_tool_approval") == Some(&Value::Bool(true));
-    call.raw_input().filter(|_| is_mcp)?["server"].as_str()
+    call.raw_input()["server"].as_str().filter(|_| is_mcp)
 }

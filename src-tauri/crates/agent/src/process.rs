@@ -14,6 +14,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::readable::uncoloured;
 use crate::{Error, Launch, locate};
 
 /// Inherited by everything that the agent starts. Agents put their shells in process groups of
@@ -147,7 +148,7 @@ pub(crate) struct Diagnostics(Arc<Mutex<VecDeque<String>>>);
 
 impl Diagnostics {
     pub fn record(&self, line: &[u8]) {
-        let line = String::from_utf8_lossy(&line[..line.len().min(LINE_BYTES)]).trim_end().to_owned();
+        let line = uncoloured(String::from_utf8_lossy(&line[..line.len().min(LINE_BYTES)]).trim_end());
         if line.is_empty() {
             return;
         }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, Implementation, InitializeRequest, LoadSessionRequest, McpServer, NewSessionRequest,
-    ResumeSessionRequest, SessionId,
+    AgentCapabilities, ClientCapabilities, ClientSessionCapabilities, Implementation, InitializeRequest,
+    LoadSessionRequest, McpServer, NewSessionRequest, NoticeCapabilities, ResumeSessionRequest, SessionId,
 };
 use muster_api::{LogEntry, Model};
 use tokio::sync::mpsc;
@@ -45,7 +45,7 @@ pub struct Session {
     connection: Connection,
     inbox: Inbox,
     updates: mpsc::Sender<Update>,
-    has_board: bool,
+    launch: Launch,
     opened: Opened,
 }
 
@@ -65,7 +65,7 @@ impl Session {
             let seconds = OPEN_DEADLINE.as_secs();
             return Err(connection.failure(format!("it did not open an ACP session in {seconds} seconds")));
         };
-        Ok(Self { connection, inbox, updates, has_board: launch.board.is_some(), opened: opened? })
+        Ok(Self { connection, inbox, updates, launch, opened: opened? })
     }
 
     pub fn id(&self) -> &str {
@@ -85,7 +85,7 @@ impl Session {
     ///
     /// Close the session after a cancelled turn: some agents leave their commands running.
     pub async fn prompt(&mut self, text: &str, cancel: &CancellationToken) -> Result<TurnEnd, Error> {
-        let mut turn = Turn::new(&self.updates, self.has_board);
+        let mut turn = Turn::new(&self.updates, &self.launch);
         turn.log(self.opened.notices.drain(..).map(|text| LogEntry::Notice { text }).collect()).await;
         turn.run(&mut self.connection, &mut self.inbox, &self.opened.id, text, cancel).await
     }
@@ -132,7 +132,12 @@ async fn handshake(connection: &mut Connection, inbox: &mut Inbox, launch: &Laun
 
 async fn initialize(connection: &mut Connection) -> Result<AgentCapabilities, Error> {
     let client = Implementation::new("muster", env!("CARGO_PKG_VERSION"));
-    let agent = connection.request(InitializeRequest::new(ProtocolVersion::V1).client_info(client)).await?;
+    // Without this, an adapter's warnings come as if the model had said them.
+    let notices = ClientSessionCapabilities::new().notices(NoticeCapabilities::new());
+    let request = InitializeRequest::new(ProtocolVersion::V1)
+        .client_info(client)
+        .client_capabilities(ClientCapabilities::new().session(notices));
+    let agent = connection.request(request).await?;
     if agent.protocol_version != ProtocolVersion::V1 {
         return Err(connection.failure(format!("it speaks ACP {}, not 1", agent.protocol_version)));
     }

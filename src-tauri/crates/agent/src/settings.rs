@@ -10,9 +10,10 @@ use muster_api::Model;
 use crate::Error;
 use crate::connection::Connection;
 
-/// The modes in which the person is asked: Claude Code's and Gemini's, then Codex's. Left alone,
-/// agents start in modes where a model decides what is safe, and it denies the board's tools.
-const ASKING_MODES: [&str; 2] = ["default", "workspace-write"];
+/// Modes that ask the person, best first. Claude Code's and Codex's let edits in the worktree through,
+/// since those are reviewed anyway. Left alone, agents start in modes where a model decides what is
+/// safe, and it denies the board's tools.
+const ASKING_MODES: [&str; 3] = ["acceptEdits", "workspace-write", "default"];
 
 /// What an agent offers when a session opens. Older agents list modes apart from the options.
 pub(crate) struct Settings {

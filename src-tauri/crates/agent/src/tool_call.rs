@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use agent_client_protocol::v1::schema::{
-    self as acp, ContentBlock, Diff, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
+    self as acp, Diff, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
 };
 use muster_api::{LogEntry, Progress, ToolCall};
 use serde_json::Value;
 
 use crate::excerpt::Excerpt;
+use crate::readable::{block_text, edit_text, joined, result_text, uncoloured, unfenced, value_text};
 
 const TITLE_CHARS: usize = 160;
 const TEXT_BYTES: usize = 8_000;
@@ -68,48 +69,67 @@ impl Call {
 
     /// One short line.
     pub fn title(&self) -> String {
-        let whole = self.known.title.trim();
+        let whole = self.whole_title();
         let line: String = whole.lines().next().unwrap_or("Tool call").chars().take(TITLE_CHARS).collect();
         if line.len() < whole.len() { line + "…" } else { line }
     }
 
-    pub fn raw_input(&self) -> Option<&Value> {
-        self.known.raw_input.as_ref()
+    /// Codex leaves words out of a command's title, and the files out of an edit's.
+    /// Claude Code's title for an MCP tool is `mcp__SERVER__TOOL`.
+    fn whole_title(&self) -> String {
+        let given = self.known.title.trim();
+        if let Some(command) = self.command() {
+            command.trim().to_owned()
+        } else if given == "Editing files" && self.edits().next().is_some() {
+            let mut paths: Vec<_> = self.edits().map(|edit| edit.path.to_string_lossy()).collect();
+            paths.dedup();
+            format!("Edit {}", paths.join(", "))
+        } else {
+            given.strip_prefix("mcp__").map_or_else(|| given.to_owned(), |name| name.replacen("__", ": ", 1))
+        }
+    }
+
+    pub fn raw_input(&self) -> &Value {
+        self.known.raw_input.as_ref().unwrap_or(&Value::Null)
     }
 
     /// The edit, the command, or else the arguments.
     pub fn input(&self) -> Option<String> {
-        let edits = self.content(|content| match content {
-            ToolCallContent::Diff(diff) => Some(edit_text(diff)),
-            _ => None,
-        });
-        let command =
-            || self.raw_input().filter(|_| self.known.kind == ToolKind::Execute)?["command"].as_str();
         let paths = || joined(self.known.locations.iter().map(|place| place.path.display().to_string()));
-        let long_title = || Some(self.known.title.clone()).filter(|title| title.len() > self.title().len());
-        edits
-            .or_else(|| command().map(str::to_owned))
-            .or_else(|| readable(self.raw_input()?))
+        let long_title = || Some(self.whole_title()).filter(|whole| *whole != self.title());
+        joined(self.edits().map(edit_text))
+            .or_else(|| self.command().map(str::to_owned))
+            .or_else(|| value_text(self.raw_input()))
             .or_else(paths)
-            .or_else(long_title)
+            .or_else(|| joined(long_title()))
+    }
+
+    fn command(&self) -> Option<&str> {
+        self.raw_input()["command"].as_str().filter(|_| self.known.kind == ToolKind::Execute)
+    }
+
+    fn edits(&self) -> impl Iterator<Item = &Diff> {
+        self.known.content.iter().filter_map(|content| match content {
+            ToolCallContent::Diff(diff) => Some(diff),
+            _ => None,
+        })
     }
 
     fn output(&self) -> Option<String> {
-        let said = || {
-            let text = self.content(|content| match content {
-                ToolCallContent::Content(content) => Some(block_text(&content.content)),
-                _ => None,
-            });
-            let text = text.or_else(|| result_text(self.known.raw_output.as_ref()?))?;
-            Some(Excerpt::of(unfenced(&text), TEXT_BYTES))
-        };
-        let printed = joined([self.terminal.to_string().trim_end().to_owned()]).or_else(said);
+        let printed = joined([self.terminal.to_string().trim_end().to_owned()]).or_else(|| self.result());
         let exit = self.exit_code.filter(|code| *code != 0).map(|code| format!("Exit code {code}"));
-        joined(printed.into_iter().chain(exit))
+        joined(printed.as_deref().map(uncoloured).into_iter().chain(exit))
     }
 
-    fn content(&self, text: impl FnMut(&ToolCallContent) -> Option<String>) -> Option<String> {
-        joined(self.known.content.iter().filter_map(text))
+    fn result(&self) -> Option<String> {
+        let texts = self.known.content.iter().filter_map(|content| match content {
+            ToolCallContent::Content(content) => Some(block_text(&content.content)),
+            _ => None,
+        });
+        // Until a command has run, Claude Code has its description where the output will be.
+        let texts = texts.filter(|text| self.raw_input()["description"] != **text);
+        let text = joined(texts).or_else(|| result_text(self.known.raw_output.as_ref()?))?;
+        Some(Excerpt::of(unfenced(&text), TEXT_BYTES))
     }
 
     fn status(&self) -> Progress {
@@ -138,54 +158,4 @@ impl Call {
         let before = self.logged.replace((call.clone(), Instant::now()));
         before.is_none_or(|(before, _)| before != call).then_some(LogEntry::Tool { call })
     }
-}
-
-pub(crate) fn block_text(block: &ContentBlock) -> String {
-    match block {
-        ContentBlock::Text(text) => text.text.clone(),
-        ContentBlock::ResourceLink(link) => link.uri.clone(),
-        ContentBlock::Image(_) => "[image]".to_owned(),
-        _ => "[attachment]".to_owned(),
-    }
-}
-
-/// The path, and the lines from the first that differs to the last.
-fn edit_text(diff: &Diff) -> String {
-    let old: Vec<_> = diff.old_text.as_deref().unwrap_or_default().lines().collect();
-    let new: Vec<_> = diff.new_text.lines().collect();
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..], &new[start..]);
-    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let removed = old[..old.len() - end].iter().map(|line| format!("\n-{line}"));
-    let added = new[..new.len() - end].iter().map(|line| format!("\n+{line}"));
-    [diff.path.display().to_string()].into_iter().chain(removed).chain(added).collect()
-}
-
-/// The text blocks of an MCP result, wherever an adapter puts them; else the whole value.
-fn result_text(raw: &Value) -> Option<String> {
-    let blocks = [&raw["result"]["content"], &raw["content"], raw].into_iter().find_map(Value::as_array);
-    let texts = blocks.into_iter().flatten().filter_map(|block| block["text"].as_str().map(str::to_owned));
-    joined(texts).or_else(|| readable(raw))
-}
-
-fn readable(value: &Value) -> Option<String> {
-    match value {
-        Value::Null => None,
-        Value::Object(fields) if fields.is_empty() => None,
-        Value::String(text) => joined([text.clone()]),
-        other => Some(format!("{other:#}")),
-    }
-}
-
-/// Output is shown as plain text, and Claude Code wraps it in a Markdown fence.
-fn unfenced(text: &str) -> &str {
-    let inner = text.trim_end().split_once('\n').and_then(|(opening, rest)| {
-        let (inner, closing) = rest.rsplit_once('\n')?;
-        (closing.starts_with("```") && opening.starts_with(closing)).then_some(inner)
-    });
-    inner.unwrap_or(text)
-}
-
-fn joined(lines: impl IntoIterator<Item = String>) -> Option<String> {
-    Some(lines.into_iter().collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
 }

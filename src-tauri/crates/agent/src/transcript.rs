@@ -1,11 +1,14 @@
 //! Turns an agent's stream of updates into log entries.
 
+use std::path::{Path, PathBuf};
+
 use agent_client_protocol::v1::schema::{
-    ContentChunk, MessageId, Plan, PlanEntryStatus, SessionUpdate, ToolCallUpdate,
+    ContentChunk, MessageId, Plan, PlanEntryStatus, SessionUpdate, ToolCallContent, ToolCallUpdate,
 };
 use muster_api::{LogEntry, PlanStep, Progress};
 
-use crate::tool_call::{Call, block_text};
+use crate::readable::block_text;
+use crate::tool_call::Call;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Voice {
@@ -14,15 +17,19 @@ enum Voice {
 }
 
 /// One turn's. Each method returns the entries that are ready to be logged.
-#[derive(Default)]
-pub(crate) struct Transcript {
+pub(crate) struct Transcript<'a> {
+    cwd: &'a Path,
     /// Whose text came last, unless something else has come since.
     speaking: Option<(Voice, Option<MessageId>)>,
     unlogged: String,
     calls: Vec<Call>,
 }
 
-impl Transcript {
+impl<'a> Transcript<'a> {
+    pub fn new(cwd: &'a Path) -> Self {
+        Self { cwd, speaking: None, unlogged: String::new(), calls: vec![] }
+    }
+
     pub fn record(&mut self, update: SessionUpdate) -> Vec<LogEntry> {
         match update {
             SessionUpdate::AgentMessageChunk(chunk) => self.record_text(Voice::Message, chunk),
@@ -38,7 +45,13 @@ impl Transcript {
         }
     }
 
-    pub fn record_call(&mut self, update: ToolCallUpdate) -> (&Call, Vec<LogEntry>) {
+    pub fn record_call(&mut self, mut update: ToolCallUpdate) -> (&Call, Vec<LogEntry>) {
+        // The agent's own files get short names, which makes any other stand out.
+        for path in paths(&mut update) {
+            if let Ok(inside) = path.strip_prefix(self.cwd) {
+                *path = inside.to_owned();
+            }
+        }
         let index =
             self.calls.iter().rposition(|call| call.has_id(&update.tool_call_id)).unwrap_or_else(|| {
                 self.calls.push(Call::new(update.tool_call_id.clone()));
@@ -84,6 +97,14 @@ impl Transcript {
             Voice::Thought => LogEntry::Thought { text },
         })
     }
+}
+
+fn paths(update: &mut ToolCallUpdate) -> impl Iterator<Item = &mut PathBuf> {
+    let edited = update.fields.content.iter_mut().flatten().filter_map(|content| match content {
+        ToolCallContent::Diff(diff) => Some(&mut diff.path),
+        _ => None,
+    });
+    edited.chain(update.fields.locations.iter_mut().flatten().map(|place| &mut place.path))
 }
 
 fn steps(plan: Plan) -> Vec<PlanStep> {

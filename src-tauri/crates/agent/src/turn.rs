@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::connection::{Connection, Inbound, Inbox};
 use crate::permission::Question;
 use crate::transcript::Transcript;
-use crate::{Error, PermissionRequest};
+use crate::{Error, Launch, PermissionRequest};
 
 /// How long an agent has to wind up a cancelled turn.
 const CANCEL_GRACE: Duration = Duration::from_secs(3);
@@ -39,16 +39,21 @@ pub enum TurnEnd {
 pub(crate) struct Turn<'a> {
     updates: &'a mpsc::Sender<Update>,
     has_board: bool,
-    transcript: Transcript,
+    transcript: Transcript<'a>,
     /// Requests that wait for the person. Dropping one answers it `cancelled`.
     questions: FuturesUnordered<BoxFuture<'static, ()>>,
     winding_up: bool,
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(updates: &'a mpsc::Sender<Update>, has_board: bool) -> Self {
-        let (transcript, questions) = Default::default();
-        Self { updates, has_board, transcript, questions, winding_up: false }
+    pub fn new(updates: &'a mpsc::Sender<Update>, launch: &'a Launch) -> Self {
+        Self {
+            updates,
+            has_board: launch.board.is_some(),
+            transcript: Transcript::new(&launch.cwd),
+            questions: FuturesUnordered::new(),
+            winding_up: false,
+        }
     }
 
     pub async fn run(
@@ -153,8 +158,8 @@ fn why_early(reason: StopReason) -> Option<&'static str> {
         StopReason::MaxTokens => Some("The model reached its limit of tokens."),
         StopReason::MaxTurnRequests => Some("The agent reached its limit of requests for one turn."),
         StopReason::Refusal => Some("The model refused to go on."),
-        // Codex does this when an edit is denied.
-        StopReason::Cancelled => Some("The agent gave up its turn."),
+        // Codex does this when it is denied a command or an edit.
+        StopReason::Cancelled => Some("The agent stopped early. A follow-up tells it how to go on."),
         _ => None,
     }
 }
