@@ -142,10 +142,12 @@ impl Git {
         let stderr = output.stderr.trim().to_str_lossy().into_owned();
         let held_lock =
             stderr.split('\'').find(|part| part.ends_with(".lock") && stderr.contains("File exists"));
-        match held_lock {
-            Some(path) => Error::Locked(path.into()),
-            None if stderr.contains("promisor remote") => Error::Unfetchable(stderr),
-            None => Error::Failed { command: self.name.unwrap_or_default(), stderr },
+        // The first is a partial clone's complaint, and the second is LFS's.
+        let unfetched = |line: &&str| line.contains("promisor remote") || line.contains("Smudge error");
+        match (held_lock, stderr.lines().find(unfetched)) {
+            (Some(path), _) => Error::Locked(path.into()),
+            (_, Some(cause)) => Error::Unfetchable(cause.trim_start_matches("fatal: ").to_owned()),
+            _ => Error::Failed { command: self.name.unwrap_or_default(), stderr },
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Blobs, and the line diff between two of them.
 
+use bstr::ByteSlice;
 use git2::{DiffOptions, Odb, Oid, Patch};
 use muster_domain::text::{LineEdit, LineRange, Text};
 use muster_domain::{Contents, ObjectId};
@@ -10,6 +11,8 @@ use crate::{Error, Repository, Result};
 const TEXT_LIMIT: usize = 32 << 20;
 /// How far git looks for a NUL before it calls a file text.
 const BINARY_PROBE: usize = 8_000;
+/// The steps in which git compares the ends of two files.
+const TAIL_BLOCK: usize = 1_024;
 
 /// Reads content alone, so no attribute that an agent adds can hide a change.
 pub struct Objects<'r> {
@@ -53,6 +56,8 @@ impl Contents for Objects<'_> {
         // Pinned: a hunk's identity must not depend on anyone's settings.
         let mut options = DiffOptions::new();
         options.context_lines(0).interhunk_lines(0).force_text(true).indent_heuristic(true);
+        let tail = skipped_tail(old, new);
+        let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
         let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
         let edit = |index| {
             let (hunk, _) = patch.hunk(index)?;
@@ -63,6 +68,14 @@ impl Contents for Objects<'_> {
         };
         (0..patch.num_hunks()).map(edit).collect()
     }
+}
+
+/// How many bytes at the end `git diff -U0` doesn't look at: the whole lines within the equal blocks.
+/// libgit2 does look, and so now and then puts a hunk that could slide in another place.
+fn skipped_tail(old: &[u8], new: &[u8]) -> usize {
+    let blocks = old.rchunks_exact(TAIL_BLOCK).zip(new.rchunks_exact(TAIL_BLOCK));
+    let equal = blocks.take_while(|(old, new)| old == new).count() * TAIL_BLOCK;
+    old[old.len() - equal..].split_once_str("\n").map_or(0, |(_, lines)| lines.len())
 }
 
 fn from_header(start: u32, lines: u32) -> LineRange {

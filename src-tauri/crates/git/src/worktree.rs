@@ -40,6 +40,7 @@ impl Repository {
         head: &ObjectId,
         tree: &ObjectId,
     ) -> Result<Worktree> {
+        let branch_is_new = self.optional_tip(branch)?.is_none();
         {
             let _registry = self.registry.lock();
             let add = ["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-B", branch];
@@ -50,6 +51,9 @@ impl Repository {
         if let Err(error) = worktree.git().args(["read-tree", "--reset", "-u", tree.as_str()]).run() {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
             worktree.unregister()?;
+            if branch_is_new {
+                self.delete_branch(branch)?;
+            }
             return Err(error);
         }
         Ok(worktree)

@@ -7,7 +7,7 @@ use muster_domain::edit::Mode;
 use muster_domain::{ObjectId, RepoPath};
 
 use super::salvage::move_path;
-use super::{Snapshot, Uncaptured, Worktree, submodules};
+use super::{Snapshot, Worktree, submodules};
 use crate::command::{os_path, records};
 use crate::{Error, Result};
 
@@ -45,6 +45,8 @@ impl Worktree {
         let changes = self.repository.compare_paths(&snapshot.tree, tree, &[])?;
         let head = self.repository.private_commit(tree, &[parent], message)?;
 
+        let ignores_change = changes.iter().any(|change| change.path.file_name() == b".gitignore");
+        let ignored = if ignores_change { self.ignored(snapshot)? } else { Vec::new() };
         let set_aside = self.in_the_way(snapshot, &changes)?;
         for path in &set_aside {
             move_path(&self.file(path), &trash.join(os_path(path)))?;
@@ -64,11 +66,19 @@ impl Worktree {
                 submodules::check_out(&source, &self.file(&change.path), &entry.object)?;
             }
         }
-        let ignores_changed = changes.iter().any(|change| change.path.file_name() == b".gitignore");
-        let mut exposed =
-            if ignores_changed { self.untracked(snapshot, &["--exclude-standard"])? } else { Vec::new() };
-        exposed.retain(|path| !snapshot.uncaptured.contains(&Uncaptured::NestedRepository(path.clone())));
-        Ok(Rewritten { head, exposed, set_aside })
+        Ok(Rewritten { head, exposed: self.now_in_view(snapshot, ignored)?, set_aside })
+    }
+
+    /// Those of `ignored` that git would add now. Each is named as narrowly as it was ignored, so that
+    /// new work beside it isn't taken for a secret.
+    fn now_in_view(&self, snapshot: &Snapshot, mut ignored: Vec<RepoPath>) -> Result<Vec<RepoPath>> {
+        if !ignored.is_empty() {
+            let list = ["ls-files", "-z", "--others", "--exclude-standard"];
+            let output = self.git_on(&snapshot.scratch).args(list).run()?;
+            let in_view: Vec<_> = records(&output).map(RepoPath::new).collect();
+            ignored.retain(|root| in_view.iter().any(|path| path.is_within(root)));
+        }
+        Ok(ignored)
     }
 
     /// git overwrites an ignored file without asking.
@@ -95,8 +105,12 @@ impl Worktree {
         Ok(in_the_way)
     }
 
+    pub(super) fn ignored(&self, snapshot: &Snapshot) -> Result<Vec<RepoPath>> {
+        self.untracked(snapshot, &["--exclude-standard", "--ignored"])
+    }
+
     /// What the snapshot's index lacks, with a folder standing for all that is in it.
-    pub(super) fn untracked(&self, snapshot: &Snapshot, options: &[&str]) -> Result<Vec<RepoPath>> {
+    fn untracked(&self, snapshot: &Snapshot, options: &[&str]) -> Result<Vec<RepoPath>> {
         let list = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory"];
         let output = self.git_on(&snapshot.scratch).args(list).args(options.iter().copied()).run()?;
         Ok(records(&output).map(|name| RepoPath::new(name.strip_suffix(b"/").unwrap_or(name))).collect())

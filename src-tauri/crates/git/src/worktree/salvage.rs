@@ -33,7 +33,7 @@ impl Worktree {
     /// Removes the worktree, whose files `snapshot` holds. Says whether anything was left in `trash`,
     /// which must not exist yet.
     pub fn remove(&self, snapshot: &Snapshot, trash: &Path) -> Result<bool> {
-        let mut safe_folders = self.untracked(snapshot, &["--exclude-standard", "--ignored"])?;
+        let mut safe_folders = self.ignored(snapshot)?;
         safe_folders.retain(|path| BUILD_OUTPUT.iter().any(|name| name.as_bytes() == path.file_name()));
         let mut safe_files = Vec::new();
         let mut keeps_a_submodule = false;

@@ -33,7 +33,7 @@ struct Listing {
     new: Vec<RepoPath>,
     /// Tracked files that git has been told not to look at.
     hidden: Vec<RepoPath>,
-    /// Withheld files that the agent has staged.
+    /// Withheld files and nested repositories that the agent has staged.
     smuggled: Vec<RepoPath>,
     uncaptured: Vec<Uncaptured>,
 }
@@ -103,7 +103,10 @@ impl Worktree {
             } else if tag == b'?' {
                 listing.new.push(path);
             } else if rest.starts_with(b"160000") {
-                if submodules::is_dirty(&self.file(&path)) {
+                if self.is_nested_repository(&path)? {
+                    listing.uncaptured.push(Uncaptured::NestedRepository(path.clone()));
+                    listing.smuggled.push(path);
+                } else if submodules::is_dirty(&self.file(&path)) {
                     listing.uncaptured.push(Uncaptured::SubmoduleWork(path));
                 }
             } else if tag == b'h'

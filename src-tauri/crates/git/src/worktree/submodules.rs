@@ -32,6 +32,17 @@ impl Worktree {
         }
         Ok(())
     }
+
+    /// `git add` stages any repository that it meets as a submodule. One that `.gitmodules` doesn't name
+    /// and the user's checkout doesn't have would merge as a link to nowhere.
+    pub(super) fn is_nested_repository(&self, path: &RepoPath) -> Result<bool> {
+        if !is_repository(&self.file(path)) || is_repository(&self.repository.root().join(os_path(path))) {
+            return Ok(false);
+        }
+        let query = ["config", "--file=.gitmodules", "--fixed-value", "--get-regexp", r"\.path$"];
+        let (declared, _) = self.git().args(query).arg(os_path(path)).run_yes_or_no()?;
+        Ok(!declared)
+    }
 }
 
 /// Fills in each empty submodule of `checkout`, at any depth. Returns why some stay empty.
