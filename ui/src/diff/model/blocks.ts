@@ -23,6 +23,8 @@ export interface Block {
   path: string;
   hunks: Hunk[];
   changes: [Change, ...Change[]];
+  /** It stands for a folded file, and has only the first of its changes. */
+  folded?: true;
 }
 
 /** A header of `git diff -U0` gives an empty range the number of the line before it. */

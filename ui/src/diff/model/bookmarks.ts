@@ -2,6 +2,7 @@
 
 import type { Block } from "./blocks";
 import { needsDecision } from "./decisions";
+import { comparePaths } from "./files";
 import { linesOf, type Row } from "./rows";
 
 /** The block that has one of its hunks, else the nearest in its file, else the next in the diff. */
@@ -13,7 +14,7 @@ export function sameBlock(blocks: Block[], was: Block): Block | undefined {
     inFile.find((block) => block.key === was.key) ??
     inFile.find((block) => block.hunks.some((hunk) => ids.has(hunk.id))) ??
     inFile.sort((one, other) => distance(one) - distance(other))[0] ??
-    blocks.find((block) => block.path > was.path) ??
+    blocks.find((block) => comparePaths(block.path, was.path) > 0) ??
     blocks.at(-1)
   );
 }
@@ -33,6 +34,7 @@ const NEIGHBOURS = [-2, -1, 1, 2, 3];
 export function sameRow(rows: Row[], before: Row[], index: number): number {
   const was = before[index];
   if (!was) return -1;
+  if (rows[index] === was) return index;
   const line = linesOf(was).at(-1);
   if (!line) return rows.findIndex((row) => row.key === was.key);
 

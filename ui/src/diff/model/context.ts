@@ -9,7 +9,7 @@ import type { Edge, Gap, Line } from "./rows";
 export type Expansions = Readonly<Record<string, number>>;
 
 /** Old numbers don't move when the worktree changes, so what was opened stays open. */
-const edgeKey = (direction: "up" | "down", change: Change) => `${direction} ${change.oldFirst}`;
+export const edgeKey = (direction: "up" | "down", change: Change) => `${direction} ${change.oldFirst}`;
 
 export class Context {
   private readonly near = new Map<number, string>();

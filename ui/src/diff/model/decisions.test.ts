@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Decide, Diff } from "../../api/types";
-import { currentRound, hunksOf, lineDecision, restOf, withDecision } from "./decisions";
+import { currentRound, hunksOf, lineDecision, rejectionsOf, restOf, withDecision } from "./decisions";
 import { diffOf, fileOf, numbered } from "./samples";
 
 const diff = diffOf(fileOf(numbered(20), numbered(20, { 2: "a\nb\nc\n", 10: "x\n" })));
@@ -35,7 +35,17 @@ test("a second choice of lines adds to the first", () => {
   expect(lineDecision(hunk, "accepted", line(2))).toEqual({ decision: "accepted", hunks: ["h2"] });
 });
 
-test("only a verdict, not a new revision, begins a round while the page is open", () => {
-  expect(currentRound({ ...diff, revision: 5 }, 3)).toBe(3);
-  expect(currentRound({ ...diff, revision: 5, lastReview: 4 }, 3)).toBe(5);
+test("only a verdict, not a new revision, folds what was accepted while the page is open", () => {
+  const round = currentRound(diff);
+  const read = { ...after({ decision: "accepted", hunks: ["h2"] }), revision: 5 };
+  expect(currentRound(read, round).accepted).toEqual(new Set());
+  expect(currentRound({ ...read, lastReview: 4 }, round).accepted).toEqual(new Set(["h2"]));
+});
+
+test("giving a reason for a hunk that is rejected in part doesn't reject the rest of it", () => {
+  const lines = { removed: [], added: [3] };
+  expect(rejectionsOf(hunksOf(after({ decision: "rejected", hunks: ["h2"], lines }).files))).toEqual([
+    { decision: "rejected", hunks: ["h10"] },
+    { decision: "rejected", hunks: ["h2"], lines },
+  ]);
 });

@@ -1,29 +1,66 @@
 // What a hunk's decision means to the reader, and what a new one does to a diff before the engine answers.
 
-import type { Counts, Decide, Diff, DiffFile, Hunk, LineNumbers } from "../../api/types";
+import { PERSON } from "../../api/client";
+import type {
+  Counts,
+  Decide,
+  Diff,
+  DiffFile,
+  Hunk,
+  HunkId,
+  LineNumbers,
+  RevisionNumber,
+} from "../../api/types";
 import { changesOf, firstLine } from "./blocks";
 import type { Line } from "./rows";
-
-export const PERSON = "user";
 
 /** An agent's decision is advice: the hunk still asks for the person's attention. */
 export const isRead = (hunk: Hunk) => hunk.decidedBy === PERSON && hunk.decision !== "pending";
 
 export const needsDecision = (hunk: Hunk) => hunk.decidable && !isRead(hunk);
 
-/** Decisions made in revisions before this one belong to an earlier round of review. */
-export type Round = number;
+const isAccepted = (hunk: Hunk) => hunk.decidable && isRead(hunk) && hunk.decision === "accepted";
+
+/** One sitting of the reader. What they had accepted when it began is folded. */
+export interface Round {
+  afterVerdictOn: RevisionNumber | null;
+  accepted: ReadonlySet<HunkId>;
+}
 
 /**
  * A round begins when the page is opened, or with the first revision after a verdict. A revision
  * that merely arrives while the person reads begins none, so nothing folds under them.
  */
-export function currentRound(diff: Diff, openedAt: number): Round {
-  return Math.max(openedAt, Math.min((diff.lastReview ?? 0) + 1, diff.revision));
+export function currentRound(diff: Diff, round?: Round): Round {
+  const afterVerdictOn = diff.lastReview !== null && diff.revision > diff.lastReview ? diff.lastReview : null;
+  if (round && (afterVerdictOn === null || afterVerdictOn === round.afterVerdictOn)) return round;
+  return { afterVerdictOn, accepted: new Set(idsOf(hunksOf(diff.files).filter(isAccepted))) };
 }
 
-export const isAcceptedEarlier = (hunk: Hunk, round: Round) =>
-  hunk.decidable && isRead(hunk) && hunk.decision === "accepted" && (hunk.decidedIn ?? round) < round;
+export const isAcceptedEarlier = (hunk: Hunk, accepted: Round["accepted"]) =>
+  accepted.has(hunk.id) && isAccepted(hunk);
+
+export const idsOf = (hunks: Hunk[]) => hunks.map((hunk) => hunk.id);
+
+/** How far the person, not any agent, has come with these hunks. */
+export function progressOf(hunks: Hunk[]): Pick<Counts, "accepted" | "rejected" | "unread" | "total"> {
+  const decidable = distinct(hunks.filter((hunk) => hunk.decidable));
+  const unread = decidable.filter(needsDecision).length;
+  const accepted = decidable.filter(isAccepted).length;
+  return { accepted, rejected: decidable.length - unread - accepted, unread, total: decidable.length };
+}
+
+/** The first hunk whose decision differs between two readings of a diff. */
+export function firstRedecided(before: Diff, after: Diff): { path: string; hunk: HunkId } | undefined {
+  const standing = (hunk: Hunk) =>
+    JSON.stringify([hunk.decision, hunk.decidedBy, hunk.reason, hunk.rejectedLines]);
+  const was = new Map(hunksOf(before.files).map((hunk) => [hunk.id, standing(hunk)]));
+  for (const { path, hunks } of after.files) {
+    const changed = hunks.find((hunk) => was.get(hunk.id) !== standing(hunk));
+    if (changed) return { path, hunk: changed.id };
+  }
+  return undefined;
+}
 
 /** Between revisions, several changes can be one hunk. */
 export const distinct = (hunks: Hunk[]) => [...new Map(hunks.map((hunk) => [hunk.id, hunk])).values()];
@@ -129,6 +166,20 @@ export function lineDecision(hunk: Hunk, decision: "accepted" | "rejected", chos
       : { removed: [...kept.removed, ...chosen.removed], added: [...kept.added, ...chosen.added] };
   if (sizeOf(lines) === 0) return { decision: "accepted", hunks: [hunk.id] };
   return { decision: "rejected", hunks: [hunk.id], lines, ...(hunk.reason && { reason: hunk.reason }) };
+}
+
+/** Rejects these hunks. One that is already rejected in part keeps its choice of lines. */
+export function rejectionsOf(hunks: Hunk[]): Decide[] {
+  const isPart = (hunk: Hunk) => isRead(hunk) && hunk.rejectedLines !== null;
+  const whole: Decide = { decision: "rejected", hunks: idsOf(hunks.filter((hunk) => !isPart(hunk))) };
+  const parts = hunks.filter(isPart).map(
+    ({ id, rejectedLines }): Decide => ({
+      decision: "rejected",
+      hunks: [id],
+      lines: rejectedLines ?? undefined,
+    }),
+  );
+  return whole.hunks?.length ? [whole, ...parts] : parts;
 }
 
 export const sizeOf = (lines: LineNumbers) => lines.removed.length + lines.added.length;

@@ -3,9 +3,9 @@
 import type { DiffFile, Hunk } from "../../api/types";
 import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
 import { Context, type Expansions } from "./context";
-import { isAcceptedEarlier, type Round } from "./decisions";
+import { distinct, isAcceptedEarlier, type Round } from "./decisions";
 import { imageType } from "./images";
-import type { Gap, Line, Row, RowContent } from "./rows";
+import { changedLines, type Gap, type Line, type Row, type RowContent } from "./rows";
 
 /** What the reader has opened or closed in one file. */
 export interface FileView {
@@ -19,7 +19,7 @@ export interface FileView {
 
 export interface FileOptions extends FileView {
   split: boolean;
-  round: Round;
+  acceptedEarlier: Round["accepted"];
   /** The new side's lines, once expanding has needed them. */
   wholeText?: readonly string[] | undefined;
 }
@@ -29,18 +29,18 @@ export interface FileLayout {
   blocks: Block[];
 }
 
-export const fileKey = (path: string) => `${path}\0file`;
-
 export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   const open = options.open ?? !file.generated;
   const sheet = new Sheet(file, options.split && file.oldBlob !== null && file.newBlob !== null);
-  sheet.add("file", { kind: "file", open });
   if (!open) {
-    if (options.open === undefined) sheet.add("folded", { kind: "folded" });
-    return { rows: sheet.rows, blocks: [] };
+    const block = foldedBlock(file);
+    sheet.add("file", { kind: "file", open }, block);
+    if (options.open === undefined) sheet.add("folded", { kind: "folded" }, block);
+    return { rows: sheet.rows, blocks: block ? [block] : [] };
   }
 
-  const earlier = new Set(file.hunks.filter((hunk) => isAcceptedEarlier(hunk, options.round)));
+  sheet.add("file", { kind: "file", open });
+  const earlier = new Set(file.hunks.filter((hunk) => isAcceptedEarlier(hunk, options.acceptedEarlier)));
   const shown = options.showAccepted ?? false;
   if (earlier.size > 0) sheet.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
   const againstBase = (hunk: Hunk) => earlier.has(hunk) || (options.againstBase?.includes(hunk.id) ?? false);
@@ -83,6 +83,14 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   return { rows: sheet.rows, blocks };
 }
 
+/** A folded file is one block, so that the keys stop at it and can decide it. */
+function foldedBlock({ path, hunks }: DiffFile): Block | null {
+  const [change] = hunks.slice(0, 1).flatMap((hunk) => changesOf(hunk, true));
+  return change
+    ? { key: `${path}\0folded`, path, hunks: distinct(hunks), changes: [change], folded: true }
+    : null;
+}
+
 /** A picture goes with the change of content, not with a rename or a mode change. */
 function showsImage(file: DiffFile, change: Change): boolean {
   if (!imageType(file.path) || file.oldBlob === file.newBlob) return false;
@@ -120,12 +128,7 @@ class Sheet {
   }
 
   change(change: Change, block: Block, opensHunk: boolean) {
-    const removed = change.removed.map(
-      (text, index): Line => ({ kind: "removed", text, old: change.oldFirst + index, new: null, change }),
-    );
-    const added = change.added.map(
-      (text, index): Line => ({ kind: "added", text, old: null, new: change.newFirst + index, change }),
-    );
+    const [removed, added] = changedLines(change);
     const rows = this.split
       ? Array.from({ length: Math.max(removed.length, added.length) }, (_, i) => [
           removed[i] ?? null,

@@ -14,7 +14,7 @@ const edited = (edits: Record<number, string>, ...states: object[]) =>
   fileOf(numbered(40), numbered(40, edits), ...states);
 
 function rowsOf(file: DiffFile, options: Partial<FileOptions> = {}, input: Partial<LayoutInput> = {}) {
-  const optionsOf = () => ({ split: false, round: 2, ...options });
+  const optionsOf = () => ({ split: false, acceptedEarlier: new Set(["h1"]), ...options });
   return layOut({ files: [file], optionsOf, comments: [], drafts: [], view, ...input }).rows;
 }
 
@@ -56,7 +56,7 @@ test("a hunk accepted in an earlier round folds, and reads as context where it i
   const file = edited({ 1: "x\n", 3: "y\n" }, accepted);
   check(file).toBe("file accepted block :1 2:2 -3 +3 4:4 5:5 6:6 …34 end");
   check(file, { showAccepted: true }).toContain("accepted block -1 +1 2:2 -3");
-  check(file, { round: 1 }).toContain("file block -1 +1");
+  check(file, { acceptedEarlier: new Set() }).toContain("file block -1 +1");
 });
 
 test("an agent's acceptance folds nothing", () => {

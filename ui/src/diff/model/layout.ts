@@ -9,6 +9,14 @@ import type { Row } from "./rows";
 export interface Layout {
   rows: Row[];
   blocks: Block[];
+  /** The rows of each block, and of each file by its path. */
+  extents: Map<Block | string, Extent>;
+}
+
+/** Indexes of rows. */
+export interface Extent {
+  first: number;
+  last: number;
 }
 
 export interface LayoutInput {
@@ -46,5 +54,22 @@ export function layOut({ files, optionsOf, comments, drafts, view }: LayoutInput
     for (const block of layout.blocks) blocks.push(block);
     rows.push({ kind: "end", key: `${file.path}\0end`, file, block: null });
   }
-  return { rows, blocks };
+  return { rows, blocks, extents: extentsOf(rows) };
+}
+
+function extentsOf(rows: Row[]): Layout["extents"] {
+  const extents: Layout["extents"] = new Map();
+  const reach = (owner: Block | string, index: number) =>
+    extents.set(owner, { first: extents.get(owner)?.first ?? index, last: index });
+  rows.forEach(({ kind, file, block }, index) => {
+    if (file && (kind === "file" || kind === "end")) reach(file.path, index);
+    if (block && (rows[index - 1]?.block !== block || rows[index + 1]?.block !== block)) reach(block, index);
+  });
+  return extents;
+}
+
+/** From the first row that passes `test` to the last. */
+export function extentWhere(rows: Row[], test: (row: Row) => boolean): Extent | undefined {
+  const first = rows.findIndex(test);
+  return first < 0 ? undefined : { first, last: rows.findLastIndex(test) };
 }

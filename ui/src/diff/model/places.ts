@@ -1,8 +1,9 @@
 // Where threads and drafts go among a file's rows.
 
-import type { Comment, Diff, DiffFile, Side } from "../../api/types";
+import type { Comment, Diff, DiffFile, Hunk, Side } from "../../api/types";
+import type { Block } from "./blocks";
 import { withoutEnd } from "./lines";
-import { type Line, linesOf, type Row, type RowContent } from "./rows";
+import { changedLines, type Line, linesOf, type Row, type RowContent } from "./rows";
 
 /** What an unsent comment is about. It is the draft's key, so it comes back with the draft. */
 export interface DraftPlace {
@@ -48,6 +49,18 @@ export function placeOn(path: string, lines: Line[], diff: Pick<Diff, "from" | "
     return { file: path, revision: diff.revision, lines: range };
   }
   return { file: path, revision: diff.revision, lines: null };
+}
+
+/** A comment on a whole-file hunk is on the file. Any other is on the changed lines of `hunks`. */
+export function placeOfBlock(block: Block, hunks: Hunk[], diff: Pick<Diff, "from" | "revision">): DraftPlace {
+  const changes = block.changes.filter(
+    ({ hunk, againstAccepted }) => hunks.includes(hunk) && (hunk.kind === "lines" || againstAccepted),
+  );
+  return placeOn(
+    block.path,
+    block.folded ? [] : changes.flatMap((change) => changedLines(change).flat()),
+    diff,
+  );
 }
 
 export interface Notes {

@@ -51,3 +51,20 @@ export function linesOf(row: Row | undefined): Line[] {
   const [left, right] = row.cells;
   return [left, right === left ? null : right].filter((line) => line != null);
 }
+
+export const changedLines = (change: Change): [removed: Line[], added: Line[]] => [
+  change.removed.map((text, index) => ({
+    kind: "removed",
+    text,
+    old: change.oldFirst + index,
+    new: null,
+    change,
+  })),
+  change.added.map((text, index) => ({
+    kind: "added",
+    text,
+    old: null,
+    new: change.newFirst + index,
+    change,
+  })),
+];

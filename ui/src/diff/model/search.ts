@@ -1,9 +1,13 @@
 import type { DiffFile } from "../../api/types";
+import { isAcceptedEarlier, type Round } from "./decisions";
+import type { FileView } from "./fileRows";
 import { type Line, linesOf, type Row } from "./rows";
 import type { Range } from "./spans";
 
 export interface Match {
   row: Row;
+  /** The row's. */
+  index: number;
   line: Line;
   start: number;
 }
@@ -23,18 +27,29 @@ export function rangesOf(text: string, pattern: RegExp): Range[] {
 
 export function matchesIn(rows: Row[], pattern: RegExp): Match[] {
   const matches: Match[] = [];
-  for (const row of rows) {
+  for (const [index, row] of rows.entries()) {
     for (const line of linesOf(row)) {
       if (line.text.search(pattern) < 0) continue;
       for (const [start] of rangesOf(line.text, pattern)) {
-        if (matches.push({ row, line, start }) === MATCH_LIMIT) return matches;
+        if (matches.push({ row, index, line, start }) === MATCH_LIMIT) return matches;
       }
     }
   }
   return matches;
 }
 
-/** Folded hunks have no rows, so they are searched by their text. */
-export function hunksMatching(file: DiffFile, pattern: RegExp) {
-  return file.hunks.filter((hunk) => hunk.added.search(pattern) >= 0 || hunk.removed.search(pattern) >= 0);
+/** What must be unfolded for the file's matches to have rows. Folded hunks are searched by their text. */
+export function unfoldingFor(
+  file: DiffFile,
+  pattern: RegExp | null,
+  acceptedEarlier: Round["accepted"],
+): FileView {
+  if (!pattern) return {};
+  const found = file.hunks.filter(
+    (hunk) => hunk.added.search(pattern) >= 0 || hunk.removed.search(pattern) >= 0,
+  );
+  return {
+    ...(found.length > 0 && { open: true }),
+    ...(found.some((hunk) => isAcceptedEarlier(hunk, acceptedEarlier)) && { showAccepted: true }),
+  };
 }

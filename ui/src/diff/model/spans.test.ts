@@ -4,12 +4,14 @@ import { linesOf } from "./rows";
 import { fileOf } from "./samples";
 import { patternOf, rangesOf } from "./search";
 import { spansOf } from "./spans";
+import { endSign } from "./whitespace";
 import { changedWords } from "./words";
 
-function marked(before: string, after: string) {
-  const lines = layOutFile(fileOf(before, after), { split: false, round: 1 }).rows.flatMap(linesOf);
-  return lines.map((line) => changedWords(line).map((range) => line.text.slice(...range)));
-}
+const linesBetween = (before: string, after: string) =>
+  layOutFile(fileOf(before, after), { split: false, acceptedEarlier: new Set() }).rows.flatMap(linesOf);
+
+const marked = (before: string, after: string) =>
+  linesBetween(before, after).map((line) => changedWords(line).map((range) => line.text.slice(...range)));
 
 test("changed words are marked against the line that was edited, not the one in the same position", () => {
   expect(marked("wait(30, unit);\n", "// Why\nwait(600, unit);\n")).toEqual([["30"], [], ["600"]]);
@@ -39,4 +41,12 @@ test("a direction control is named, not obeyed", () => {
 test("a search is plain text, and minds case only with a capital", () => {
   const found = (query: string) => rangesOf("a.b( A.B( axb(", patternOf(query) ?? /$^/g).length;
   expect([found("a.b("), found("A.B(")]).toEqual([2, 1]);
+});
+
+test("a line end is named only where it is news", () => {
+  const signs = (before: string, after: string) => linesBetween(before, after).map(endSign);
+  expect(signs("a\n", "a\r\n")).toEqual(["LF", "CRLF"]);
+  expect(signs("a\r\n", "b\r\n")).toEqual([null, null]);
+  expect(signs("a\r\n", "a\r\nb\n")).toEqual([null, "LF"]);
+  expect(signs("a\n", "a")).toEqual([null, "No newline at end"]);
 });

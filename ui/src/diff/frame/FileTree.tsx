@@ -1,0 +1,168 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { Check, ChevronDown, ChevronRight, Circle, MessageSquare, Minus, X } from "lucide-react";
+import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import type { DiffFile } from "../../api/types";
+import { Input } from "../../components/Field";
+import { LineCounts } from "../../components/LineCounts";
+import { ProgressBar } from "../../components/ProgressBar";
+import { plural } from "../../components/wording";
+import { isComposing } from "../../keys/chord";
+import { openThreads } from "../../task/standing";
+import { hunksOf, progressOf } from "../model/decisions";
+import { folderOf, nameOf } from "../model/files";
+import { withSigns } from "../model/spans";
+import { useReview } from "../state/useReview";
+import styles from "./FileTree.module.css";
+
+const ENTRY_HEIGHT = 26;
+
+/** A folder's heading, or one of its files. */
+type Entry = { folder: string; file?: DiffFile };
+
+function entriesOf(files: DiffFile[], closed: ReadonlySet<string>): Entry[] {
+  return files.flatMap((file, index) => {
+    const folder = folderOf(file.path);
+    const opens = folder !== "" && folder !== folderOf(files[index - 1]?.path ?? "");
+    return [...(opens ? [{ folder }] : []), ...(closed.has(folder) ? [] : [{ folder, file }])];
+  });
+}
+
+export function FileTree() {
+  const { files, cursor } = useReview();
+  const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
+  const entries = useMemo(() => entriesOf(files, closed), [files, closed]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: entries.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ENTRY_HEIGHT,
+    overscan: 5,
+  });
+
+  const current = cursor.block?.path;
+  const follow = useEffectEvent((path: string) => {
+    const index = entries.findIndex(({ file }) => file?.path === path);
+    if (index >= 0) virtualizer.scrollToIndex(index);
+  });
+  useEffect(() => {
+    if (current) follow(current);
+  }, [current]);
+
+  function toggle(folder: string) {
+    const next = new Set(closed);
+    if (!next.delete(folder)) next.add(folder);
+    setClosed(next);
+  }
+
+  return (
+    <nav className={styles.tree} aria-label="Files">
+      <Summary />
+      <div ref={scroller} className={styles.scroller}>
+        <ul style={{ height: virtualizer.getTotalSize() }}>
+          {virtualizer.getVirtualItems().map(({ index, start, size }) => {
+            const { folder = "", file } = entries[index] ?? {};
+            const Chevron = closed.has(folder) ? ChevronRight : ChevronDown;
+            return (
+              <li key={file?.path ?? `${folder}/`} style={{ top: start, height: size }}>
+                {file ? (
+                  <FileEntry file={file} current={file.path === current} />
+                ) : (
+                  <button
+                    type="button"
+                    className={styles.folder}
+                    title={folder}
+                    aria-expanded={!closed.has(folder)}
+                    onClick={() => toggle(folder)}
+                  >
+                    <Chevron size={12} />
+                    <span>
+                      <bdi>{withSigns(folder)}</bdi>
+                    </span>
+                  </button>
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      </div>
+    </nav>
+  );
+}
+
+/** The progress is always that of the whole diff, since a verdict is on all of it. */
+function Summary() {
+  const { whole, filter, viewport } = useReview();
+  const progress = useMemo(() => progressOf(hunksOf(whole.files)), [whole.files]);
+  const { total, unread } = progress;
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event.nativeEvent) || (event.key !== "Escape" && event.key !== "Enter")) return;
+    if (event.key === "Escape") filter.set("");
+    viewport.list.current?.focus();
+  }
+
+  return (
+    <div className={styles.summary}>
+      <p>
+        <b>{`${total - unread} of ${total} decided`}</b>
+        <LineCounts {...whole.counts} />
+      </p>
+      <ProgressBar counts={progress} />
+      <Input
+        ref={filter.field}
+        className={styles.filter}
+        aria-label="Filter files"
+        placeholder="Filter files"
+        title="Words in the path. !word leaves files out  F"
+        value={filter.text}
+        onChange={(event) => filter.set(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+    </div>
+  );
+}
+
+const STATUS_NAMES: Partial<Record<DiffFile["status"], string>> = { added: "new", deleted: "deleted" };
+
+function FileEntry({ file, current }: { file: DiffFile; current: boolean }) {
+  const { task, cursor, views, layout, viewport } = useReview();
+  const { path, hunks } = file;
+  const { accepted, rejected, unread, total } = useMemo(() => progressOf(hunks), [hunks]);
+  const threads = openThreads(task).filter((thread) => thread.file === path).length;
+  const note = file.generated
+    ? "generated"
+    : (STATUS_NAMES[file.status] ?? (total > 0 && `${total - unread}/${total}`));
+
+  function open() {
+    if (!layout.blocks.some((block) => block.path === path)) views.set(path, { showAccepted: true });
+    cursor.goToFile(path);
+    viewport.list.current?.focus();
+  }
+
+  return (
+    <button
+      type="button"
+      className={styles.file}
+      title={path}
+      aria-current={current}
+      data-nested={path.includes("/")}
+      onClick={open}
+    >
+      {total === 0 && <Minus size={12} />}
+      {unread > 0 && <Circle size={10} strokeWidth={3.5} data-tone="accent" aria-label="Undecided" />}
+      {unread === 0 && accepted > 0 && (
+        <Check
+          size={13}
+          data-tone={rejected > 0 ? "bad" : "good"}
+          aria-label={rejected > 0 ? "Partly rejected" : "Accepted"}
+        />
+      )}
+      {unread === 0 && accepted === 0 && rejected > 0 && (
+        <X size={13} data-tone="bad" aria-label="Rejected" />
+      )}
+      <span className={styles.name}>{withSigns(nameOf(path))}</span>
+      {threads > 0 && <MessageSquare size={12} aria-label={plural(threads, "open thread")} />}
+      <span className={styles.note}>{note}</span>
+    </button>
+  );
+}

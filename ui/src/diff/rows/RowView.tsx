@@ -1,0 +1,74 @@
+import { memo } from "react";
+import type { DiffFile } from "../../api/types";
+import { classes } from "../../components/classes";
+import { Thread } from "../../threads/Thread";
+import type { Row } from "../model/rows";
+import { useReview } from "../state/useReview";
+import { BlockHeader } from "./BlockHeader";
+import { CodeRow } from "./CodeRow";
+import { FileHeader } from "./FileHeader";
+import { ImageDiff } from "./ImageDiff";
+import { DraftNote, ReasonNote } from "./Notes";
+import styles from "./RowView.module.css";
+import { AcceptedStrip, EditedStrip, FoldedStrip, GapStrip } from "./Strips";
+
+/** Any row, between the sides of its file's card. Scrolling doesn't draw it again. */
+export const RowView = memo(function RowView({ row }: { row: Row }) {
+  const { cursor } = useReview();
+  const { block, file, kind } = row;
+  if (kind === "end") return <div className={styles.end} />;
+  const frame = kind === "file" ? styles.top : file ? styles.sides : styles.loose;
+  return (
+    <div
+      className={classes(frame, block !== null && block === cursor.block && styles.current)}
+      onClickCapture={() => block && cursor.rest(block)}
+    >
+      <Content row={row} />
+    </div>
+  );
+});
+
+function Content({ row }: { row: Row }) {
+  const { task } = useReview();
+  if (row.kind === "thread" || row.kind === "draft") {
+    return (
+      <div className={classes(styles.note, !row.detached && styles.underCode)}>
+        {row.kind === "thread" ? (
+          <Thread task={task} root={row.root} underCode={!row.detached} />
+        ) : (
+          <DraftNote place={row.place} detached={row.detached} />
+        )}
+      </div>
+    );
+  }
+  return row.file && <FileContent row={row} file={row.file} />;
+}
+
+function FileContent({ row, file }: { row: Row; file: DiffFile }) {
+  switch (row.kind) {
+    case "lines":
+      return <CodeRow row={row} file={file} />;
+    case "file":
+      return <FileHeader file={file} open={row.open} />;
+    case "block":
+      return row.block && <BlockHeader block={row.block} file={file} />;
+    case "gap":
+      return <GapStrip gap={row.gap} file={file} />;
+    case "folded":
+      return <FoldedStrip file={file} />;
+    case "accepted":
+      return <AcceptedStrip row={row} file={file} />;
+    case "edited":
+      return <EditedStrip row={row} file={file} />;
+    case "image":
+      return <ImageDiff change={row.change} file={file} />;
+    case "reason":
+      return (
+        <div className={classes(styles.note, styles.underCode)}>
+          <ReasonNote hunk={row.hunk} block={row.block} />
+        </div>
+      );
+    default:
+      return null;
+  }
+}
