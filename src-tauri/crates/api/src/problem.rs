@@ -24,10 +24,14 @@ impl Problem {
     pub fn new(code: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into(), hint: hint.into() }
     }
+
+    pub fn of(error: &impl Explain) -> Self {
+        Self::new(error.code(), error.to_string(), error.hint())
+    }
 }
 
 impl<E: Explain> From<E> for Problem {
     fn from(error: E) -> Self {
-        Self::new(error.code(), error.to_string(), error.hint())
+        Self::of(&error)
     }
 }

@@ -176,9 +176,14 @@ pub enum TaskCommand {
         #[ts(optional)]
         message: Option<String>,
     },
-    Close,
+    Close {
+        /// Goes on although a submodule holds work that no revision captures.
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        force: bool,
+    },
     Delete {
-        /// Confirms deleting a task that blocks others.
+        /// The same, and confirms deleting a task that blocks others.
         #[serde(default)]
         #[ts(as = "Option<_>", optional)]
         force: bool,

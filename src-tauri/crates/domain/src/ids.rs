@@ -41,6 +41,15 @@ number_id!(
     RevisionNumber
 );
 
+impl RevisionNumber {
+    /// The files that work began from. It is kept like a revision, but nobody is shown it as one.
+    pub const START: Self = Self(0);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
 /// A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(try_from = "String")]

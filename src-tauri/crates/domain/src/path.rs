@@ -5,6 +5,19 @@ use std::fmt;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+const GENERATED_ENDINGS: [&str; 10] = [
+    ".lock",
+    "-lock.json",
+    "-lock.yaml",
+    "-shrinkwrap.json",
+    "go.sum",
+    ".min.js",
+    ".min.css",
+    ".js.map",
+    ".css.map",
+    ".pb.go",
+];
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RepoPath(#[serde(with = "crate::raw_bytes")] Vec<u8>);
 
@@ -25,6 +38,11 @@ impl RepoPath {
 
     pub fn file_name(&self) -> &[u8] {
         self.0.rsplit_str("/").next().unwrap_or_default()
+    }
+
+    /// Whether its name is that of a lockfile, a bundle or a source map.
+    pub fn looks_generated(&self) -> bool {
+        GENERATED_ENDINGS.iter().any(|ending| self.file_name().ends_with_str(ending))
     }
 
     /// The folders above this path, outermost first.

@@ -26,6 +26,12 @@ const ALWAYS: [&str; 14] = [
 
 pub struct Protection(GlobSet);
 
+impl Default for Protection {
+    fn default() -> Self {
+        Self::new(&[]).expect("the built-in patterns are valid")
+    }
+}
+
 impl Protection {
     /// A pattern that matches a folder protects all that is in it.
     pub fn new(patterns: &[String]) -> Result<Self, globset::Error> {

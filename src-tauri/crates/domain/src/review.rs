@@ -112,6 +112,38 @@ impl Review {
         contested.map(|reviewed| &reviewed.file.entries.path)
     }
 
+    pub fn is_decided_by(&self, reviewed: &Reviewed, actor: &str) -> bool {
+        self.marks_on(reviewed.hunk).any(|mark| mark.actor == actor && reviewed.admits(mark))
+    }
+
+    /// The edits that the person once accepted where this hunk now is.
+    pub fn replaced_acceptances<'a>(&'a self, reviewed: &'a Reviewed) -> impl Iterator<Item = &'a Edit> {
+        let marks = self.marks.get(reviewed.hunk.edit.path()).into_iter().flatten();
+        let accepted = marks.filter(|mark| mark.is_by_person() && mark.decision == Decision::Accepted);
+        accepted.map(|mark| &mark.edit).filter(|edit| {
+            edit.touches(&reviewed.hunk.edit) && reviewed.file.hunks.iter().all(|hunk| hunk.edit != **edit)
+        })
+    }
+
+    /// For each hunk of `other`, a view of the file `own` in another diff, the hunk here that reading it
+    /// amounts to. A hunk that `other` shows only part of has no counterpart, so it can't be decided there.
+    pub fn counterparts<'a>(
+        &'a self,
+        own: &'a FileChange,
+        other: &'a FileChange,
+    ) -> HashMap<&'a HunkId, Reviewed<'a>> {
+        let others: HashSet<_> = other.hunks.iter().map(|hunk| &hunk.id).collect();
+        let mut found = HashMap::new();
+        for reviewed in self.hunks_of(own) {
+            if others.contains(&reviewed.hunk.id) {
+                found.insert(&reviewed.hunk.id, reviewed);
+            } else if own.entries.new == other.entries.new && reviewed.is_divisible() {
+                found.extend(reviewed.shown_by(other).into_iter().flatten().map(|hunk| (&hunk.id, reviewed)));
+            }
+        }
+        found
+    }
+
     fn marks_on<'a>(&'a self, hunk: &'a Hunk) -> impl Iterator<Item = &'a Mark> {
         let on_path = self.marks.get(hunk.edit.path());
         let indices = self.marks_on.get(&hunk.id).into_iter().flatten();
@@ -173,17 +205,18 @@ impl Reviewed<'_> {
         })
     }
 
-    /// Whether reading `edit`, which is from another diff that ends in the same text, is reading this hunk.
-    pub fn is_shown_by(&self, other: &FileChange, edit: &Hunk) -> bool {
-        if edit.edit == self.hunk.edit {
-            return true;
-        }
+    /// The hunks of `other` that together show all there is to read of this one. `other` is from another
+    /// diff that ends in the same text.
+    fn shown_by<'o>(&self, other: &'o FileChange) -> Option<Vec<&'o Hunk>> {
         let comparison = self.comparison();
-        matches!(edit.edit, Edit::Lines { .. })
-            && comparison.edits.iter().any(|own| {
-                own.new.shifted(comparison.new_offset) == edit.span.new
-                    && comparison.before.slice(own.old) == other.removed(edit)
-            })
+        let showing = |own: &LineEdit| {
+            let new = own.new.shifted(comparison.new_offset);
+            let hunk = &other.hunks[other.hunks.binary_search_by_key(&new, |hunk| hunk.span.new).ok()?];
+            let is_same = matches!(hunk.edit, Edit::Lines { .. })
+                && comparison.before.slice(own.old) == other.removed(hunk);
+            is_same.then_some(hunk)
+        };
+        comparison.edits.iter().map(showing).collect()
     }
 
     fn admits(&self, mark: &Mark) -> bool {

@@ -15,6 +15,15 @@ pub enum TreeEdit {
     Write(RepoPath, Mode, Vec<u8>),
 }
 
+impl TreeEdit {
+    pub fn set(path: RepoPath, entry: Option<Entry>) -> Self {
+        match entry {
+            Some(entry) => Self::Put(path, entry),
+            None => Self::Remove(path),
+        }
+    }
+}
+
 /// The edits that turn the reviewed tree into one without its rejected hunks.
 pub fn tree_edits(review: &Review) -> Vec<TreeEdit> {
     let edits_of = |file| {
@@ -92,7 +101,7 @@ fn file_edits(file: &FileChange, hunks: &[Reviewed]) -> Vec<TreeEdit> {
 
 fn undo_member(member: &Edit) -> Option<TreeEdit> {
     let Edit::Content { path, old, .. } = member else { return None };
-    Some(old.clone().map_or_else(|| TreeEdit::Remove(path.clone()), |old| TreeEdit::Put(path.clone(), old)))
+    Some(TreeEdit::set(path.clone(), old.clone()))
 }
 
 /// The base, with each hunk's lines or what its rejection leaves of them.

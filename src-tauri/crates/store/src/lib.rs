@@ -1,1 +1,90 @@
+//! The board in SQLite.
+//!
+//! [`Store`] reads, on a few connections. [`Tx`] writes, on the only one that may, so writers queue
+//! here and never meet a locked database. This crate applies no rules and knows nothing of git.
 
+mod columns;
+mod comments;
+mod error;
+mod events;
+mod intents;
+mod projects;
+mod prompts;
+mod revisions;
+mod steps;
+mod tasks;
+
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use muster_api::Timestamp;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Sqlite, SqlitePool, Transaction};
+use tokio::sync::watch;
+
+pub use self::comments::CommentRecord;
+pub use self::error::{Error, Result};
+pub use self::intents::Intent;
+pub use self::projects::CustomAgent;
+pub use self::prompts::Prompt;
+pub use self::revisions::RevisionRecord;
+pub use self::steps::{Effect, Step, StepId};
+pub use self::tasks::{Assignment, Conversation, Dependency, Location, TaskKey, TaskRecord, Workspace};
+
+const READERS: u32 = 3;
+
+pub struct Store {
+    writer: SqlitePool,
+    readers: SqlitePool,
+    commits: watch::Sender<()>,
+}
+
+/// Dropping it without [`Tx::commit`] changes nothing.
+pub struct Tx<'s> {
+    sql: Transaction<'static, Sqlite>,
+    store: &'s Store,
+}
+
+impl Store {
+    /// Opens the database at `path`, creating and migrating it as needed.
+    pub async fn open(path: &Path) -> Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full);
+        // With no time-outs the pools keep no timer, and an idle engine never wakes.
+        let pool =
+            |size| SqlitePoolOptions::new().max_connections(size).idle_timeout(None).max_lifetime(None);
+        let writer = pool(1).connect_with(options.clone()).await?;
+        sqlx::migrate!("../../../migrations").run(&writer).await?;
+        let readers = pool(READERS).connect_with(options.read_only(true)).await?;
+        Ok(Self { writer, readers, commits: watch::Sender::new(()) })
+    }
+
+    pub async fn begin(&self) -> Result<Tx<'_>> {
+        Ok(Tx { sql: self.writer.begin().await?, store: self })
+    }
+
+    /// Changes after every commit.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        self.commits.subscribe()
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+impl Tx<'_> {
+    pub async fn commit(self) -> Result<()> {
+        self.sql.commit().await?;
+        self.store.commits.send_replace(());
+        Ok(())
+    }
+}
+
+pub fn now() -> Timestamp {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as Timestamp)
+}

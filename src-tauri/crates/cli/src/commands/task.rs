@@ -77,7 +77,13 @@ pub enum Command {
     /// Put a completed task back in progress
     Reopen(TaskId),
     /// End a task without merging it
-    Close(TaskId),
+    Close {
+        #[command(flatten)]
+        id: TaskId,
+        /// Close it even if a submodule holds uncommitted work
+        #[arg(long)]
+        force: bool,
+    },
     /// Delete a task and its worktree; `restore` brings both back
     Delete {
         #[command(flatten)]
@@ -182,7 +188,7 @@ impl Command {
             Self::Stop(id) => act(&id, &TaskCommand::Stop, output),
             Self::Complete(id) => act(&id, &TaskCommand::Complete, output),
             Self::Reopen(id) => act(&id, &TaskCommand::Reopen, output),
-            Self::Close(id) => act(&id, &TaskCommand::Close, output),
+            Self::Close { id, force } => act(&id, &TaskCommand::Close { force }, output),
             Self::Delete { id, force } => act(&id, &TaskCommand::Delete { force }, output),
             Self::Restore(id) => act(&id, &TaskCommand::Restore, output),
         }

@@ -1,0 +1,112 @@
+//! Tokens, and who each one stands for.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use muster_api::{Connection, NewMcpToken};
+use muster_domain::ProjectId;
+use muster_domain::actor::{Actor, OUTSIDE, PERSON, Role};
+use muster_store::{TaskKey, TaskRecord};
+use uuid::Uuid;
+
+use crate::{Engine, Error, Result, locked};
+
+/// Who is at the other end of a connection.
+#[derive(Clone, Debug)]
+pub enum Caller {
+    Person,
+    Agent(Grant),
+}
+
+/// What an agent's token lets it be, within one project.
+#[derive(Clone, Debug)]
+pub struct Grant {
+    pub name: String,
+    pub project: ProjectId,
+    pub lead: bool,
+    /// The task that it was started for.
+    pub(crate) task: Option<TaskKey>,
+}
+
+impl Grant {
+    /// An agent that was started to do a task reviews none, unless it is the lead.
+    pub fn may_review(&self) -> bool {
+        self.lead || self.task.is_none()
+    }
+}
+
+impl Caller {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Person => PERSON,
+            Self::Agent(grant) => &grant.name,
+        }
+    }
+
+    /// `what` completes "only the person may …".
+    pub fn require_person(&self, what: &'static str) -> Result<()> {
+        match self {
+            Self::Person => Ok(()),
+            Self::Agent(_) => Err(Error::PersonOnly(what)),
+        }
+    }
+
+    pub(crate) fn may_see(&self, project: ProjectId) -> bool {
+        !matches!(self, Self::Agent(grant) if grant.project != project)
+    }
+
+    pub(crate) fn actor_on(&self, task: &TaskRecord) -> Actor {
+        let Self::Agent(grant) = self else { return Actor::Person };
+        let owner = grant.task == Some(task.key) || task.assignment.owner.as_ref() == Some(&grant.name);
+        Actor::Agent { name: grant.name.clone(), lead: grant.lead, owner }
+    }
+}
+
+pub(crate) struct Tokens(Mutex<HashMap<String, Caller>>);
+
+impl Tokens {
+    pub fn new(persons: String) -> Self {
+        Self(Mutex::new(HashMap::from([(persons, Caller::Person)])))
+    }
+
+    pub fn issue(&self, grant: Grant) -> String {
+        let token = new_token();
+        locked(&self.0).insert(token.clone(), Caller::Agent(grant));
+        token
+    }
+
+    pub fn revoke(&self, expired: impl Fn(&Grant) -> bool) {
+        locked(&self.0).retain(|_, caller| !matches!(caller, Caller::Agent(grant) if expired(grant)));
+    }
+}
+
+pub(crate) fn new_token() -> String {
+    format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
+}
+
+impl Engine {
+    pub fn authenticate(&self, token: &str) -> Option<Caller> {
+        locked(&self.tokens.0).get(token).cloned()
+    }
+
+    /// Lets a program that Muster didn't start use the board, until the engine stops.
+    pub async fn admit(
+        &self,
+        caller: &Caller,
+        project: ProjectId,
+        request: NewMcpToken,
+    ) -> Result<Connection> {
+        caller.require_person("let another agent in")?;
+        self.project(caller, project).await?;
+        let (name, lead) = match request.member {
+            Some(name) => self.member(project, &name).await.map(|it| (it.name, it.role == Role::Lead))?,
+            None => (OUTSIDE.to_owned(), true),
+        };
+        let token = self.tokens.issue(Grant { name, project, lead, task: None });
+        Ok(Connection { url: self.mcp_url(), token })
+    }
+
+    pub(crate) fn mcp_url(&self) -> String {
+        format!("{}/mcp", self.url)
+    }
+}

@@ -1,0 +1,47 @@
+//! Sets up the demo's project. From then on it is a project like any other.
+
+use std::fs;
+use std::path::Path;
+
+use muster_api::{NewTask, Project};
+use muster_git::Repository;
+use tokio::task::block_in_place;
+
+use crate::agents::DEMO_AGENT;
+use crate::home::free_path;
+use crate::{Caller, Engine, Error, Result};
+
+impl Engine {
+    /// The demo's project, made if there is none or its folder has gone.
+    pub async fn demo(&self, caller: &Caller) -> Result<Project> {
+        caller.require_person("start the demo")?;
+        let _making = self.making_demo.lock().await;
+        let projects = self.store.projects().await?;
+        if let Some(project) = projects.iter().find(|project| project.demo && project.path.is_dir()) {
+            return Ok(project.clone());
+        }
+        // A path that an earlier demo had would bring that one's tasks back, without their commits.
+        let parent = self.home.root().join(format!("demo-{}", projects.len() + 1));
+        let repository = block_in_place(|| write_sample(&free_path(&parent).join("demo")))?;
+        let project = self.register(&repository, false, true).await?;
+        for sample in muster_demo::TASKS {
+            let task = NewTask {
+                title: sample.title.to_owned(),
+                description: Some(sample.description.to_owned()),
+                agent: Some(DEMO_AGENT.to_owned()),
+                ..NewTask::default()
+            };
+            self.add_task(caller, project.id, task).await?;
+        }
+        Ok(project)
+    }
+}
+
+fn write_sample(folder: &Path) -> Result<Repository> {
+    for (name, text) in muster_demo::FILES {
+        let path = folder.join(name);
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+        written.map_err(Error::at(path))?;
+    }
+    Ok(Repository::create_sample(folder, "Muster demo", "demo@localhost", "Add the uploader")?)
+}

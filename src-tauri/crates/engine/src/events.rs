@@ -1,0 +1,61 @@
+//! What the engine pushes to a client: stored events in order, and hints that are not stored.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use muster_api::Push;
+use tokio::sync::{broadcast, watch};
+
+use crate::{Caller, Engine, Result};
+
+pub struct Subscription {
+    engine: Arc<Engine>,
+    seq: i64,
+    ready: VecDeque<Push>,
+    commits: watch::Receiver<()>,
+    hints: broadcast::Receiver<Push>,
+}
+
+impl Engine {
+    /// Begins with the events after `after`, or with what happens next.
+    pub async fn subscribe(self: Arc<Self>, caller: &Caller, after: Option<i64>) -> Result<Subscription> {
+        caller.require_person("follow every project's events")?;
+        let (mut commits, hints) = (self.store.commits(), self.pushes.subscribe());
+        commits.mark_changed();
+        let newest = self.store.last_seq().await?;
+        Ok(Subscription {
+            engine: self,
+            seq: after.map_or(newest, |after| after.min(newest)),
+            ready: [Push::Hello { seq: newest }].into(),
+            commits,
+            hints,
+        })
+    }
+}
+
+impl Subscription {
+    /// `None` when the engine stops, or when the client has missed a hint and must read afresh.
+    pub async fn next(&mut self) -> Option<Push> {
+        loop {
+            if let Some(push) = self.ready.pop_front() {
+                return Some(push);
+            }
+            tokio::select! {
+                () = self.engine.stopping.cancelled() => return None,
+                hint = self.hints.recv() => return hint.ok(),
+                _ = self.commits.changed() => self.read_page().await.ok()?,
+            }
+        }
+    }
+
+    async fn read_page(&mut self) -> Result<()> {
+        let events = self.engine.store.events_after(self.seq).await?;
+        if let Some(last) = events.last() {
+            self.seq = last.seq;
+            // There may be another page.
+            self.commits.mark_changed();
+        }
+        self.ready.extend(events.into_iter().map(|event| Push::Event { event }));
+        Ok(())
+    }
+}

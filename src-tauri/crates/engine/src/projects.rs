@@ -1,0 +1,103 @@
+//! Adding and finding projects.
+
+use std::path::{Path, PathBuf};
+
+use muster_api::{NewProject, Project};
+use muster_domain::actor::PERSON;
+use muster_domain::history::Happening;
+use muster_domain::{ProjectId, naming};
+use muster_git::Repository;
+use tokio::task::block_in_place;
+
+use crate::config::Config;
+use crate::{Caller, Engine, Error, Result};
+
+impl Engine {
+    pub async fn projects(&self, caller: &Caller) -> Result<Vec<Project>> {
+        let mut projects = self.store.projects().await?;
+        projects.retain(|project| caller.may_see(project.id));
+        Ok(projects)
+    }
+
+    /// Adding one again returns it, with its target chosen afresh.
+    pub async fn add_project(&self, caller: &Caller, new: NewProject) -> Result<Project> {
+        caller.require_person("add a project")?;
+        let folder = match self.project_of_worktree(&new.path).await? {
+            Some(project) => project.path,
+            None => new.path,
+        };
+        self.register(&discover(&folder)?, new.trust, false).await
+    }
+
+    /// The project whose checkout, or one of whose worktrees, holds `folder`.
+    pub async fn locate_project(&self, caller: &Caller, folder: &Path) -> Result<Project> {
+        if let Caller::Agent(grant) = caller {
+            return self.project(caller, grant.project).await;
+        }
+        let projects = self.store.projects().await?;
+        let at = |root: &Path| projects.iter().find(|project| project.path == root);
+        if let Some(project) = at(folder).cloned().or(self.project_of_worktree(folder).await?) {
+            return Ok(project);
+        }
+        let here = discover(folder)?;
+        let is_kin = |project: &&Project| {
+            let shared =
+                self.repos.open(project).and_then(|repo| repo.git(|git| Ok(git.shares_history_with(&here))));
+            shared.unwrap_or(false)
+        };
+        let found = at(here.root()).or_else(|| projects.iter().find(is_kin));
+        found.cloned().ok_or_else(|| Error::NotAProject(here.root().to_owned()))
+    }
+
+    pub async fn branches(&self, caller: &Caller, project: ProjectId) -> Result<Vec<String>> {
+        self.repos.open(&self.project(caller, project).await?)?.git(Repository::branches)
+    }
+
+    pub(crate) async fn project(&self, caller: &Caller, id: ProjectId) -> Result<Project> {
+        if !caller.may_see(id) {
+            return Err(Error::OtherProject);
+        }
+        self.store.project(id).await?.ok_or(Error::UnknownProject(id))
+    }
+
+    pub(crate) async fn register(&self, repository: &Repository, trust: bool, demo: bool) -> Result<Project> {
+        let root = repository.root();
+        if root.to_str().is_none() {
+            let problem = format!("the path {} is not UTF-8", root.display());
+            return Err(Error::invalid(problem, "Rename the folder, and add it again."));
+        }
+        let config = Config::read(root)?;
+        let target = block_in_place(|| repository.choose_target(config.target.as_deref()))?;
+        let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
+
+        let mut tx = self.store.begin().await?;
+        let project = tx.add_project(&name, root, &target, demo).await?;
+        if trust {
+            tx.trust(project.id, &config.digest).await?;
+        }
+        tx.record(Some(project.id), None, PERSON, &Happening::ProjectAdded).await?;
+        tx.commit().await?;
+        Ok(project)
+    }
+
+    /// Goes by the path alone, since whatever works there may have changed what git would say.
+    async fn project_of_worktree(&self, folder: &Path) -> Result<Option<Project>> {
+        if !folder.starts_with(self.home.worktrees()) {
+            return Ok(None);
+        }
+        let projects = self.store.projects().await?;
+        Ok(projects.into_iter().find(|project| folder.starts_with(self.worktrees_of(project))))
+    }
+
+    pub(crate) fn worktrees_of(&self, project: &Project) -> PathBuf {
+        self.home.worktrees().join(naming::slug(project.id.0, &project.name))
+    }
+}
+
+fn discover(folder: &Path) -> Result<Repository> {
+    if !folder.is_absolute() {
+        let problem = format!("{:?} is not a full path", folder.display().to_string());
+        return Err(Error::invalid(problem, "Give the folder's path from `/`."));
+    }
+    Ok(block_in_place(|| Repository::discover(folder))?)
+}

@@ -1,0 +1,38 @@
+//! Start-up: finishes or rolls back whatever the last engine was in the middle of.
+
+use muster_api::RunState;
+use muster_store::{Intent, TaskKey};
+
+use crate::{Engine, Result};
+
+impl Engine {
+    /// One task's trouble is logged and keeps no other from opening.
+    pub(crate) async fn recover(&self) -> Result<()> {
+        for (key, intent) in self.store.intents().await? {
+            let mut task = self.lock_own(key).await?;
+            let outcome = match intent {
+                Intent::Rewrite { from, to } => task.roll_back_rewrite(from, &to).await,
+                Intent::Merge { commit } => task.recover_merge(commit).await,
+            };
+            report(key, outcome);
+        }
+        for record in self.store.tasks_in(RunState::Running).await? {
+            report(record.key, self.lock_own(record.key).await?.recover_run().await);
+        }
+        for record in self.store.tasks_with_a_worktree().await? {
+            let mut task = self.lock_own(record.key).await?;
+            if record.state.is_open() {
+                task.watch();
+            } else {
+                report(record.key, task.release_worktree().await);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn report(task: TaskKey, outcome: Result<()>) {
+    if let Err(error) = outcome {
+        tracing::error!(?task, %error, "could not recover a task");
+    }
+}

@@ -1,0 +1,118 @@
+//! Ties a comment to code, and finds that code again later.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use muster_api::{NewComment, OriginalPlace};
+use muster_domain::anchor::{Anchor, AnchoredLines, Side};
+use muster_domain::change::{EntryChange, entry_text};
+use muster_domain::lifecycle::Content;
+use muster_domain::text::LineRange;
+use muster_domain::{Contents, ObjectId, RepoPath};
+
+use crate::repo::Repo;
+use crate::{Error, Result};
+
+/// `file` is the path that the diff shows, also for a line on the old side of a rename.
+pub(super) fn anchor(repo: &Repo, on: &Content, file: &str, new: &NewComment) -> Result<Anchor> {
+    let shown = RepoPath::from_display(file);
+    let files = repo.diff(&on.base, &on.tree)?;
+    let change = files.iter().map(|file| &file.entries).find(|entries| entries.path == shown);
+    let is_deleted = change.is_some_and(|change| change.old.is_some() && change.new.is_none());
+    let side = if is_deleted { Side::Old } else { new.side.unwrap_or_default() };
+    let (root, path) = match side {
+        Side::Old => (&on.base, change.map_or(&shown, EntryChange::base_path)),
+        Side::New => (&on.tree, &shown),
+    };
+    let entry = repo.git(|git| git.entry(root, path))?;
+    if entry.is_none() && change.is_none() {
+        return Err(Error::UnknownFile(shown));
+    }
+
+    let mut anchor = Anchor { path: path.clone(), side, root: root.clone(), lines: None };
+    if let Some(first) = new.line.or(new.end_line) {
+        let last = new.end_line.unwrap_or(first);
+        let text = repo.git(|git| entry_text(entry.as_ref(), &git.objects()?))?.unwrap_or_default();
+        if first == 0 || last < first || last > text.line_count() {
+            let asked =
+                if first == last { format!("line {first}") } else { format!("lines {first} to {last}") };
+            let problem = format!("{shown} has no {asked}: it has {} lines of text", text.line_count());
+            return Err(Error::invalid(problem, "Use the line numbers that the diff shows."));
+        }
+        let range = LineRange::new(first - 1, last);
+        anchor.lines = Some(AnchoredLines { range, code: text.slice(range).to_vec() });
+    }
+    Ok(anchor)
+}
+
+pub(super) fn original(anchor: &Anchor) -> OriginalPlace {
+    let lines = anchor.lines.as_ref();
+    OriginalPlace {
+        file: anchor.path.to_string(),
+        line: lines.map(|lines| lines.range.start + 1),
+        end_line: lines.map(|lines| lines.range.end),
+        code: lines.map(|lines| lines.code.to_str_lossy().into_owned()),
+    }
+}
+
+pub(super) struct Place {
+    pub path: RepoPath,
+    /// `None` for the file as a whole.
+    pub lines: Option<LineRange>,
+}
+
+pub(super) struct Locator<'a> {
+    repo: Arc<Repo>,
+    now: &'a Content,
+    /// What has changed since each tree that a comment was made on.
+    since: HashMap<(ObjectId, ObjectId), Vec<EntryChange>>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(repo: Arc<Repo>, now: &'a Content) -> Self {
+        Self { repo, now, since: HashMap::new() }
+    }
+
+    /// `None` once neither the worktree nor the diff has the file.
+    pub fn locate(&mut self, anchor: &Anchor) -> Result<Option<Place>> {
+        let Content { base, tree } = self.now;
+        let today = if anchor.side == Side::Old { base } else { tree };
+        let place = match self.change(&anchor.root, today, &anchor.path)? {
+            None => Place { path: anchor.path.clone(), lines: anchor.lines.as_ref().map(|it| it.range) },
+            Some(change) if change.new.is_some() => {
+                Place { lines: self.follow(anchor, &change)?, path: change.path }
+            }
+            Some(_) => {
+                return Ok(self
+                    .change(base, tree, &anchor.path)?
+                    .map(|it| Place { path: it.path, lines: None }));
+            }
+        };
+        let renamed = if anchor.side == Side::Old { self.change(base, tree, &place.path)? } else { None };
+        Ok(Some(Place { path: renamed.map_or(place.path, |change| change.path), ..place }))
+    }
+
+    fn change(&mut self, old: &ObjectId, new: &ObjectId, path: &RepoPath) -> Result<Option<EntryChange>> {
+        let pair = (old.clone(), new.clone());
+        if old != new && !self.since.contains_key(&pair) {
+            self.since.insert(pair.clone(), self.repo.git(|git| git.compare(old, new))?);
+        }
+        Ok(self
+            .since
+            .get(&pair)
+            .and_then(|changes| changes.iter().find(|it| it.base_path() == path))
+            .cloned())
+    }
+
+    fn follow(&self, anchor: &Anchor, change: &EntryChange) -> Result<Option<LineRange>> {
+        let Some(lines) = &anchor.lines else { return Ok(None) };
+        self.repo.git(|git| {
+            let objects = git.objects()?;
+            let texts =
+                entry_text(change.old.as_ref(), &objects)?.zip(entry_text(change.new.as_ref(), &objects)?);
+            let Some((then, now)) = texts else { return Ok(None) };
+            Ok(lines.follow(&objects.line_edits(then.bytes(), now.bytes())?, &now))
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns files and hunks, which are bytes, into what a client is sent.
+
+use std::collections::{HashMap, HashSet};
+
+use bstr::ByteSlice;
+use muster_api::{ChangedLines, DiffFile, FileStatus, Hunk, HunkKind, SinceAccepted};
+use muster_domain::change::{self, FileChange, is_lfs_pointer};
+use muster_domain::edit::{Edit, Entry, Mode};
+use muster_domain::mark::Decision;
+use muster_domain::protection::Protection;
+use muster_domain::review::{AcceptedVersion, Review, Reviewed};
+use muster_domain::text::{LineEdit, LineRange, Text};
+use muster_domain::{HunkId, RepoPath};
+
+const CONTEXT_LINES: u32 = 3;
+/// How far above a hunk its heading is looked for, and how long one may be.
+const HEADING_REACH: u32 = 400;
+const HEADING_CHARS: usize = 120;
+
+/// `shown` is the task's own diff or another; `review` is always of the task's own.
+pub(super) fn files(
+    shown: &[FileChange],
+    review: &Review,
+    marked_generated: &HashSet<RepoPath>,
+    protection: &Protection,
+) -> Vec<DiffFile> {
+    let reviewed: HashMap<_, _> = review.files().iter().map(|file| (&file.entries.path, file)).collect();
+    let view = |file: &FileChange| {
+        let entries = &file.entries;
+        let own = reviewed.get(&entries.path).map(|own| review.counterparts(own, file)).unwrap_or_default();
+        let blob =
+            |entry: &Option<Entry>| Some(entry.as_ref().filter(|it| it.mode.is_file())?.object.clone());
+        DiffFile {
+            path: entries.path.to_string(),
+            old_path: entries.renamed_from.as_ref().map(RepoPath::to_string),
+            status: status(file),
+            old_blob: blob(&entries.old),
+            new_blob: blob(&entries.new),
+            new_line_count: file.new_text.line_count(),
+            binary: file.binary,
+            generated: entries.path.looks_generated() || marked_generated.contains(&entries.path),
+            protected: protection.covers(&entries.path) || protection.covers(entries.base_path()),
+            hunks: hunks(file, &own),
+        }
+    };
+    shown.iter().map(view).collect()
+}
+
+fn status(file: &FileChange) -> FileStatus {
+    match (&file.entries.old, &file.entries.new) {
+        _ if file.entries.renamed_from.is_some() => FileStatus::Renamed,
+        (Some(_), Some(_)) => FileStatus::Modified,
+        (None, Some(_)) => FileStatus::Added,
+        (Some(_), None) => FileStatus::Deleted,
+        (None, None) => FileStatus::Swapped,
+    }
+}
+
+fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>) -> Vec<Hunk> {
+    let view = |hunk: &change::Hunk| {
+        let reviewed = counterparts.get(&hunk.id);
+        let mark = reviewed.and_then(|reviewed| reviewed.mark);
+        // Line numbers on the old side are right only for the hunk itself, not for another view of it.
+        let same = reviewed.filter(|reviewed| reviewed.hunk.id == hunk.id);
+        let label = label(file, &hunk.edit);
+        Hunk {
+            id: reviewed.map_or(&hunk.id, |reviewed| &reviewed.hunk.id).clone(),
+            kind: if label.is_some() { HunkKind::File } else { HunkKind::Lines },
+            lines: changed_lines(hunk.span, file.removed(hunk), &file.new_text, label.is_none()),
+            label,
+            whitespace_only: file.is_whitespace_only(hunk),
+            decidable: reviewed.is_some(),
+            divisible: same.is_some_and(Reviewed::is_divisible),
+            decision: mark.map_or(Decision::Pending, |mark| mark.decision),
+            decided_by: mark.map(|mark| mark.actor.clone()),
+            decided_in: mark.map(|mark| mark.revision),
+            reason: mark.and_then(|mark| mark.reason.clone()),
+            rejected_lines: same
+                .zip(mark.and_then(|mark| mark.lines.as_ref()))
+                .map(|(same, lines)| same.comparison().numbers(lines)),
+            returned: reviewed.is_some_and(Reviewed::has_returned),
+            since_accepted: same.and_then(|same| Some(since_accepted(same.accepted?, &file.new_text))),
+        }
+    };
+    file.hunks.iter().map(view).collect()
+}
+
+fn since_accepted(accepted: &AcceptedVersion, new_text: &Text) -> SinceAccepted {
+    let changes = accepted.comparison.iter().flat_map(|comparison| {
+        comparison.edits.iter().map(|edit| {
+            let span = LineEdit {
+                old: edit.old.shifted(comparison.old_offset),
+                new: edit.new.shifted(comparison.new_offset),
+            };
+            changed_lines(span, comparison.before.slice(edit.old), new_text, true)
+        })
+    });
+    SinceAccepted {
+        revision: accepted.revision,
+        blob: accepted.entry.as_ref().map(|entry| entry.object.clone()),
+        changes: changes.collect(),
+    }
+}
+
+fn changed_lines(
+    LineEdit { old, new }: LineEdit,
+    removed: &[u8],
+    text: &Text,
+    in_context: bool,
+) -> ChangedLines {
+    let reach = if in_context { CONTEXT_LINES } else { 0 };
+    let lines = |start, end| text.slice(LineRange::new(start, end)).to_str_lossy().into_owned();
+    ChangedLines {
+        old_start: old.header_start(),
+        old_lines: old.len(),
+        new_start: new.header_start(),
+        new_lines: new.len(),
+        removed: removed.to_str_lossy().into_owned(),
+        added: lines(new.start, new.end),
+        context_before: lines(new.start.saturating_sub(reach), new.start),
+        context_after: lines(new.end, new.end + reach),
+        heading: heading(text, new.start),
+    }
+}
+
+/// git's own rule: the nearest line above that begins with a letter, `_` or `$`.
+fn heading(text: &Text, line: u32) -> Option<String> {
+    let opens = |line: &&[u8]| line.first().is_some_and(|it| it.is_ascii_alphabetic() || b"_$".contains(it));
+    let found = (line.saturating_sub(HEADING_REACH)..line).rev().map(|above| text.line(above)).find(opens)?;
+    Some(found.trim_end().chars().take(HEADING_CHARS).collect())
+}
+
+/// What a whole-file hunk does.
+pub(super) fn label(file: &FileChange, edit: &Edit) -> Option<String> {
+    let noun = |entry: &Entry| match entry.mode {
+        Mode::Symlink => "symlink",
+        Mode::Submodule => "submodule",
+        _ if is_lfs_pointer(&file.old_text) || is_lfs_pointer(&file.new_text) => "LFS file",
+        _ if file.binary => "binary file",
+        Mode::Executable => "executable file",
+        Mode::File => "file",
+    };
+    Some(match edit {
+        Edit::Lines { .. } => return None,
+        Edit::Rename { path, .. } => format!("Renamed from {path}"),
+        Edit::Mode { new: Mode::Executable, .. } => "Made executable".to_owned(),
+        Edit::Mode { .. } => "No longer executable".to_owned(),
+        Edit::Swap { path, members } => {
+            let was_a_file =
+                |it: &Edit| matches!(it, Edit::Content { path: own, old: Some(_), .. } if own == path);
+            if members.iter().any(was_a_file) { "A file became a folder" } else { "A folder became a file" }
+                .to_owned()
+        }
+        Edit::Content { old, new, .. } => match (old.as_ref().map(noun), new.as_ref().map(noun)) {
+            (None, new) => format!("New {}", new?),
+            (Some(old), None) => format!("Deleted {old}"),
+            (Some(old), Some(new)) if old == new => format!("Changed {new}"),
+            (Some(old), Some(new)) => format!("Changed from {old} to {new}"),
+        },
+    })
+}

@@ -1,0 +1,160 @@
+//! Every word that Muster says to an agent. None of it is relied on: the engine enforces the rules.
+
+use bstr::ByteSlice;
+use muster_api::Comment;
+use muster_domain::actor::PERSON;
+use muster_domain::review::Reviewed;
+use muster_store::{Prompt, TaskRecord};
+
+/// A quoted hunk stops here. The agent wrote it, and needs only enough to know it again.
+const QUOTED_LINES: usize = 80;
+const QUOTED_LINE_CHARS: usize = 400;
+
+const HOW_TO_FINISH: &str = "When you are done, call `task_add_comment` with what you changed and how you verified \
+                             it (or why you could not), and then `task_complete`.";
+
+pub(crate) struct Rejection<'a> {
+    pub hunk: Reviewed<'a>,
+    /// What a whole-file hunk did.
+    pub label: Option<String>,
+}
+
+pub(crate) struct Thread {
+    pub root: Comment,
+    pub replies: Vec<Comment>,
+}
+
+/// A resumed conversation gets only what is new; a fresh one gets the task and all that was said since.
+pub(super) fn for_turn(task: &TaskRecord, prompts: &[Prompt], resumed: bool) -> String {
+    let due = prompts.iter().filter(|prompt| !(resumed && prompt.delivered));
+    let mut parts: Vec<_> = due.map(|prompt| prompt.text.clone()).collect();
+    if !resumed {
+        parts.insert(0, briefing(task));
+    } else if parts.is_empty() {
+        parts.push(format!("Go on with task #{} from where the worktree stands now.", task.number));
+    }
+    parts.push(format!(
+        "{HOW_TO_FINISH} Both are tools of the `muster` server; the `taskId` is {}.",
+        task.number
+    ));
+    parts.join("\n\n")
+}
+
+fn briefing(TaskRecord { number, title, description, target, .. }: &TaskRecord) -> String {
+    let heading = format!("# Task #{number}: {title}");
+    let setting = format!(
+        "You own this task. Your working directory is a git worktree made for it; change nothing outside it. A \
+         person will read your change hunk by hunk, so change only what the task needs. You needn't commit, and \
+         must not merge into `{target}` or push: what they approve is merged for you."
+    );
+    [heading.as_str(), description.trim(), &setting]
+        .into_iter()
+        .filter(|it| !it.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+pub(crate) fn follow_up(text: &str) -> String {
+    format!("## A message from the person\n\n{text}")
+}
+
+pub(crate) fn changes_requested(
+    by: &str,
+    message: Option<&str>,
+    rejected: &[Rejection],
+    threads: &[Thread],
+) -> String {
+    let mut parts = vec![format!("## Changes requested by {}", who(by))];
+    parts.extend(message.map(str::to_owned));
+    if !rejected.is_empty() {
+        parts.push("### Rejected hunks".to_owned());
+        parts.push("These are already taken out of your worktree. Don't put them back.".to_owned());
+        parts.extend(rejected.iter().map(rejection));
+    }
+    if !threads.is_empty() {
+        parts.push("### Open threads".to_owned());
+        parts.push("To answer one, call `task_add_comment` with its number as `replyTo`.".to_owned());
+        parts.extend(threads.iter().map(thread));
+    }
+    parts.push("Change only what is asked here: whatever else you touch has to be read again.".to_owned());
+    parts.join("\n\n")
+}
+
+fn rejection(Rejection { hunk, label }: &Rejection) -> String {
+    let comparison = hunk.comparison();
+    let only = hunk.mark.and_then(|mark| mark.lines.as_ref()).map(|lines| comparison.numbers(lines));
+    let mut lines = Vec::new();
+    for edit in &comparison.edits {
+        let removed = edit.old.lines().filter(|line| {
+            only.as_ref().is_none_or(|only| only.removed.contains(&(line + comparison.old_offset + 1)))
+        });
+        let added = edit.new.lines().filter(|line| {
+            only.as_ref().is_none_or(|only| only.added.contains(&(line + comparison.new_offset + 1)))
+        });
+        lines.extend(removed.map(|line| format!("-{}", comparison.before.line(line).to_str_lossy())));
+        lines.extend(added.map(|line| format!("+{}", comparison.after.line(line).to_str_lossy())));
+    }
+
+    let place = label.clone().unwrap_or_else(|| format!("line {}", hunk.hunk.span.new.start + 1));
+    let mut text = format!("`{}` ({place})", hunk.file.entries.path);
+    if only.is_some() {
+        text.push_str(", only these lines");
+    } else if hunk.accepted.is_some() {
+        text.push_str(", back to the version that was accepted");
+    }
+    if hunk.has_returned() {
+        text.push_str(", which had been rejected before");
+    }
+    match hunk.mark.and_then(|mark| mark.reason.as_deref()) {
+        Some(reason) => text.push_str(&format!(". Reason: {reason}")),
+        None => text.push_str(". No reason was given."),
+    }
+    text + &quote("diff", lines.iter().map(String::as_str))
+}
+
+fn thread(Thread { root, replies }: &Thread) -> String {
+    let place = match (&root.file, root.line, &root.original) {
+        (Some(file), Some(line), _) => format!("`{file}`, line {line}"),
+        (_, _, Some(was)) if was.line.is_some() => format!("code that was in `{}`", was.file),
+        (_, _, Some(was)) => format!("`{}`", was.file),
+        _ => "the task".to_owned(),
+    };
+    let code = root.original.as_ref().and_then(|was| was.code.as_deref()).unwrap_or_default();
+    let said =
+        [root].into_iter().chain(replies).map(|it| format!("\n\nFrom {}: {}", who(&it.author), it.text));
+    format!("Thread {}, on {place}:{}{}", root.id, quote("", code.lines()), said.collect::<String>())
+}
+
+fn who(name: &str) -> &str {
+    if name == PERSON { "the person" } else { name }
+}
+
+/// A code block that no line of `lines` can close; nothing if there are none.
+fn quote<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
+    let shortened =
+        |line: &str| line.trim_end_matches(['\r', '\n']).chars().take(QUOTED_LINE_CHARS).collect();
+    let mut lines: Vec<String> = lines.map(shortened).collect();
+    if let Some(more) = lines.len().checked_sub(QUOTED_LINES).filter(|more| *more > 0) {
+        lines.splice(QUOTED_LINES.., [format!("… and {more} more lines")]);
+    }
+    let body = lines.join("\n");
+    let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    if lines.is_empty() { body } else { format!("\n\n{fence}{language}\n{body}\n{fence}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_code_cannot_close_its_own_block() {
+        assert_eq!(quote("", ["a", "```", "b\r\n"].into_iter()), "\n\n````\na\n```\nb\n````");
+    }
+
+    #[test]
+    fn a_long_quote_says_how_much_is_left_out() {
+        let quoted = quote("diff", std::iter::repeat_n("+x", QUOTED_LINES + 7));
+        assert!(quoted.ends_with("+x\n… and 7 more lines\n```"));
+    }
+}

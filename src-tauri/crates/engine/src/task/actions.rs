@@ -1,0 +1,92 @@
+//! The one door for commands on a task, and the transitions that need little besides the rules.
+
+use muster_api::{Task, TaskCommand};
+use muster_domain::actor::{PERSON, Role};
+use muster_domain::history::Happening;
+use muster_domain::lifecycle::{Action, choose_reviewers};
+
+use super::{LockedTask, TaskAddress};
+use crate::{Caller, Engine, Result};
+
+impl Engine {
+    pub async fn act(&self, caller: &Caller, address: &TaskAddress, command: TaskCommand) -> Result<Task> {
+        let mut task = self.lock(caller, address).await?;
+        // A run needs the lock in order to end, so it is let go of meanwhile.
+        while let Some(run) = task.run_to_end_before(&command).await? {
+            drop(task);
+            run.stop().await;
+            task = self.lock(caller, address).await?;
+        }
+        match command {
+            TaskCommand::Start(start) => task.start(start).await,
+            TaskCommand::Stop => task.stop().await,
+            TaskCommand::FollowUp { text } => task.follow_up(&text).await,
+            TaskCommand::AnswerPermission { id, allow } => task.answer_permission(id, allow).await,
+            TaskCommand::Complete => task.complete().await,
+            TaskCommand::Reopen => task.reopen().await,
+            TaskCommand::RequestReview { reviewers } => task.request_review(&reviewers).await,
+            TaskCommand::RequestChanges(verdict) => task.request_changes(verdict).await,
+            TaskCommand::Approve(verdict) => task.approve(verdict).await,
+            TaskCommand::Merge { message } => task.merge(message.as_deref()).await,
+            TaskCommand::Close { force } => task.close(force).await,
+            TaskCommand::Delete { force } => task.delete(force).await,
+            TaskCommand::Restore => task.restore().await,
+            TaskCommand::Undo => task.undo().await,
+            TaskCommand::Redo => task.redo().await,
+            TaskCommand::RestoreRevision { revision } => task.restore_revision(revision).await,
+            TaskCommand::Include { path } => task.include(&path).await,
+            TaskCommand::Open(open) => task.open(open).await,
+        }?;
+        task.card(caller).await
+    }
+}
+
+impl LockedTask<'_> {
+    async fn complete(&mut self) -> Result<()> {
+        self.permit(Action::Complete)?;
+        self.require_own_turn_or_none()?;
+        let revision = self.capture().await?.revision.number;
+        self.record.state.complete(&self.actor, revision)?;
+        self.note_move(Happening::Completed { revision });
+        self.save().await
+    }
+
+    async fn reopen(&mut self) -> Result<()> {
+        self.record.state.reopen(&self.actor)?;
+        self.note_move(Happening::Reopened);
+        self.save().await
+    }
+
+    async fn request_review(&mut self, named: &[String]) -> Result<()> {
+        self.record.state.require_open()?;
+        let reviewers = self.choose_reviewers(named).await?;
+        // An edit since the verdict is what lets a task that needs a fix go back to review.
+        self.capture_if_started().await?;
+        self.permit(Action::RequestReview)?;
+        let revision = self.newest_revision().await?.number;
+        self.record.state.request_review(&self.actor, reviewers.clone(), revision)?;
+        self.note_move(Happening::ReviewRequested { reviewers });
+        self.save().await
+    }
+
+    async fn choose_reviewers(&self, named: &[String]) -> Result<Vec<String>> {
+        let mut reviewers = Vec::new();
+        for name in named {
+            let name = match name.as_str() {
+                PERSON => name.clone(),
+                _ => self.engine.member(self.project.id, name).await?.name,
+            };
+            if !reviewers.contains(&name) {
+                reviewers.push(name);
+            }
+        }
+        let members = self.engine.store.members(self.project.id).await?;
+        let with = |role| members.iter().filter(move |it| it.role == role).map(|it| it.name.clone());
+        let owner = self.record.assignment.owner.as_deref();
+        Ok(choose_reviewers(reviewers, with(Role::Reviewer).collect(), with(Role::Lead).next(), owner)?)
+    }
+
+    fn require_own_turn_or_none(&self) -> Result<()> {
+        if self.actor.is_owner() { Ok(()) } else { self.require_idle() }
+    }
+}

@@ -1,0 +1,116 @@
+//! Tasks as callers see them.
+
+use muster_api::{Attention, Event, Member, Run, RunState, Task, TaskDetail};
+use muster_domain::lifecycle::{Action, Column, Ending};
+use muster_domain::{ProjectId, RevisionNumber};
+use muster_store::{Dependency, TaskRecord};
+
+use super::assignment::agent_and_model;
+use super::{TaskAddress, TaskHandle};
+use crate::{Caller, Engine, Result};
+
+impl Engine {
+    /// Those on the board, or with `deleted` only those that are not.
+    pub async fn tasks(&self, caller: &Caller, project: ProjectId, deleted: bool) -> Result<Vec<Task>> {
+        let members = self.members(caller, project).await?;
+        let dependencies = self.store.dependencies(project, None).await?;
+        let records = self.store.tasks(project).await?.into_iter();
+        let wanted = records.filter(|record| record.state.deleted == deleted);
+        Ok(wanted.map(|record| self.card(caller, record, &members, &dependencies)).collect())
+    }
+
+    /// The tasks that wait for the person, from every project, the longest wait first.
+    pub async fn attention(&self, caller: &Caller) -> Result<Vec<Task>> {
+        let mut tasks = Vec::new();
+        for project in self.projects(caller).await? {
+            tasks.extend(self.tasks(caller, project.id, false).await?);
+        }
+        tasks.retain(|task| task.attention.is_some());
+        tasks.sort_by_key(|task| (task.attention != Some(Attention::Permission), task.updated_at));
+        Ok(tasks)
+    }
+
+    pub async fn task(&self, caller: &Caller, address: &TaskAddress) -> Result<Task> {
+        self.load(caller, address).await?.card(caller).await
+    }
+
+    pub async fn task_detail(&self, caller: &Caller, address: &TaskAddress) -> Result<TaskDetail> {
+        let task = self.load(caller, address).await?;
+        let (undo, redo) = task.undo_and_redo_labels().await?;
+        Ok(TaskDetail { task: task.card(caller).await?, comments: task.comments().await?, undo, redo })
+    }
+
+    pub async fn timeline(&self, caller: &Caller, address: &TaskAddress) -> Result<Vec<Event>> {
+        let TaskRecord { project, number, .. } = self.load(caller, address).await?.record;
+        Ok(self.store.timeline(project, number).await?)
+    }
+
+    fn card(&self, caller: &Caller, record: TaskRecord, members: &[Member], links: &[Dependency]) -> Task {
+        let actor = caller.actor_on(&record);
+        let state = &record.state;
+        let (agent, model) = agent_and_model(&record.assignment, members);
+        let blockers = || links.iter().filter(|link| link.task == record.number);
+        let (activity, permissions) = self.runs.get(record.key).map(|run| run.report()).unwrap_or_default();
+        let run = Run { state: record.run_state, activity, problem: record.run_problem, permissions };
+        let is_offered = |action: &Action| {
+            let waits_for_the_turn =
+                matches!(action, Action::Start | Action::Complete) && run.state.is_busy();
+            state.permits(*action, &actor).is_ok() && (actor.is_owner() || !waits_for_the_turn)
+        };
+        Task {
+            id: record.number,
+            uuid: record.uuid,
+            project: record.project,
+            title: record.title,
+            description: record.description,
+            status: state.status(),
+            review_state: state.review,
+            column: state.column(),
+            owner: record.assignment.owner,
+            agent,
+            model,
+            reviewers: state.reviewers.clone(),
+            approved_by: state.approvals.clone(),
+            waits_for_person: state.waits_for_person.clone(),
+            blocked_by: blockers().map(|link| link.blocker).collect(),
+            waiting_for: blockers().filter(|link| link.blocker_is_open).map(|link| link.blocker).collect(),
+            target: record.target,
+            branch: record.workspace.branch,
+            worktree: record.workspace.worktree.map(|location| location.path),
+            revision: record.revision.filter(|number| *number != RevisionNumber::START),
+            merged_commit: state.merged_commit().cloned(),
+            closed: state.ending == Some(Ending::Closed),
+            counts: record.counts,
+            sent_back: record.sent_back,
+            merge_problem: record.merge_problem,
+            attention: attention(state.column(), &run).filter(|_| state.is_open()),
+            actions: Action::ALL.into_iter().filter(is_offered).collect(),
+            run,
+            created_at: record.created_at,
+            updated_at: record.updated_at,
+        }
+    }
+}
+
+impl<Hold> TaskHandle<'_, Hold> {
+    pub async fn card(&self, caller: &Caller) -> Result<Task> {
+        let members = self.engine.store.members(self.project.id).await?;
+        Ok(self.engine.card(caller, self.record.clone(), &members, &self.dependencies().await?))
+    }
+
+    /// The links that this task is at either end of.
+    pub async fn dependencies(&self) -> Result<Vec<Dependency>> {
+        Ok(self.engine.store.dependencies(self.project.id, Some(self.record.key)).await?)
+    }
+}
+
+fn attention(column: Column, run: &Run) -> Option<Attention> {
+    match (run.state, column) {
+        _ if !run.permissions.is_empty() => Some(Attention::Permission),
+        (RunState::Queued | RunState::Running, _) => None,
+        (_, Column::Completed | Column::Review) => Some(Attention::Review),
+        (_, Column::Approved) => Some(Attention::Merge),
+        (RunState::Failed | RunState::Interrupted | RunState::Unfinished, _) => Some(Attention::Agent),
+        (RunState::Idle | RunState::Stopped, _) => None,
+    }
+}

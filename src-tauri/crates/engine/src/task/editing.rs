@@ -1,0 +1,136 @@
+//! Writing a task, and changing what it says.
+
+use muster_api::{NewTask, Project, Task, TaskEdit};
+use muster_domain::history::Happening;
+use muster_domain::lifecycle::State;
+use muster_domain::{ObjectId, ProjectId, TaskNumber, naming};
+use muster_store::{Assignment, TaskKey};
+use uuid::Uuid;
+
+use super::assignment::Reassignment;
+use super::{LockedTask, TaskAddress};
+use crate::config::Config;
+use crate::{Caller, Engine, Error, Result};
+
+/// Work that exists already: a commit, and where it left the target.
+struct Existing {
+    head: ObjectId,
+    base: ObjectId,
+}
+
+impl Engine {
+    pub async fn add_task(&self, caller: &Caller, project: ProjectId, new: NewTask) -> Result<Task> {
+        let project = self.project(caller, project).await?;
+        let NewTask { title, description, owner, agent, model, blocked_by, target, from } = new;
+        let title = naming::title(&title)?;
+        let description =
+            naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
+        let mut assignment = Assignment::default();
+        self.reassign(project.id, &mut assignment, Reassignment { owner, agent, model }).await?;
+        let blockers = self.keys_of(project.id, &blocked_by).await?;
+        let target = self.choose_target(&project, target)?;
+        let existing = from.map(|from| self.find_existing(caller, &project, &from, &target)).transpose()?;
+
+        let mut tx = self.store.begin().await?;
+        let uuid = Uuid::new_v4().to_string();
+        let record = tx.add_task(project.id, &uuid, (&title, &description), &target, &assignment).await?;
+        tx.set_blockers(record.key, &blockers).await?;
+        tx.record(Some(project.id), Some(record.number), caller.name(), &Happening::Created).await?;
+        // Nobody else can know of the task yet, so this never waits.
+        let lock = self.locks.take(record.key).await;
+        tx.commit().await?;
+
+        let mut task = self.hold(caller, record.key, lock).await?;
+        if let Some(existing) = existing {
+            task.adopt(existing).await?;
+        }
+        task.card(caller).await
+    }
+
+    pub async fn edit_task(&self, caller: &Caller, address: &TaskAddress, edit: TaskEdit) -> Result<Task> {
+        caller.require_person("edit a task")?;
+        let TaskEdit { title, description, owner, agent, model, blocked_by } = edit;
+        let mut task = self.lock(caller, address).await?;
+        let record = &mut task.record;
+        record.state.require_open()?;
+        if let Some(title) = title {
+            record.title = naming::title(&title)?;
+        }
+        if description.is_some() {
+            record.description =
+                naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
+        }
+        let before = record.assignment.clone();
+        self.reassign(record.project, &mut record.assignment, Reassignment { owner, agent, model }).await?;
+        if record.assignment != before {
+            task.require_idle()?;
+        }
+        let blockers = match blocked_by {
+            Some(numbers) => Some(self.keys_of(address.project, &numbers).await?),
+            None => None,
+        };
+
+        let mut tx = self.store.begin().await?;
+        if let Some(blockers) = blockers {
+            tx.set_blockers(task.record.key, &blockers).await?;
+            if tx.waits_for_itself(task.record.key).await? {
+                return Err(Error::invalid(
+                    "the task would wait for itself",
+                    "Remove a link from that circle.",
+                ));
+            }
+        }
+        task.note(Happening::Edited);
+        task.commit(tx).await?;
+        task.card(caller).await
+    }
+
+    async fn keys_of(&self, project: ProjectId, numbers: &[TaskNumber]) -> Result<Vec<TaskKey>> {
+        let mut keys = Vec::new();
+        for number in numbers {
+            keys.push(self.find_task(project, &number.to_string()).await?.key);
+        }
+        Ok(keys)
+    }
+
+    fn choose_target(&self, project: &Project, named: Option<String>) -> Result<String> {
+        let branch = match named {
+            Some(branch) => branch,
+            None => Config::read(&project.path)?.target.unwrap_or_else(|| project.target.clone()),
+        };
+        if branch != project.target {
+            self.repos.open(project)?.git(|git| git.tip(&branch))?;
+        }
+        Ok(branch)
+    }
+
+    fn find_existing(
+        &self,
+        caller: &Caller,
+        project: &Project,
+        from: &str,
+        target: &str,
+    ) -> Result<Existing> {
+        caller.require_person("make a task of existing work")?;
+        let repo = self.repos.open(project)?;
+        let head = repo.git(|git| git.resolve(from))?;
+        match repo.git(|git| git.merge_base(&head, &git.tip(target)?))? {
+            Some(base) => Ok(Existing { head, base }),
+            None => Err(Error::invalid(
+                format!("{from} has no commit in common with {target}"),
+                "Name another target. In a shallow clone, fetch more history with `git fetch --deepen`.",
+            )),
+        }
+    }
+}
+
+impl LockedTask<'_> {
+    /// The task gets a branch of its own, so that the one under review is never written to.
+    async fn adopt(&mut self, Existing { head, base }: Existing) -> Result<()> {
+        self.begin_work_at(head, base).await?;
+        let revision = self.capture().await?.revision.number;
+        self.record.state = State::completed(revision);
+        self.note_move(Happening::Completed { revision });
+        self.save().await
+    }
+}

@@ -1,0 +1,11 @@
+//! A task's files: its worktree, the revisions taken of it, and the changes that Muster makes there.
+
+mod capture;
+mod editor;
+mod merge;
+mod rewrite;
+mod watch;
+mod worktree;
+
+pub(crate) use self::capture::Captured;
+pub(crate) use self::watch::Watches;

@@ -1,0 +1,93 @@
+//! Opens a task's files in the user's editor or terminal, on the engine's machine.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use muster_api::Open;
+use muster_domain::RepoPath;
+use tokio::process::Command;
+
+use crate::task::LockedTask;
+use crate::{Error, Result};
+
+/// The system's opener is not among them: it would run some of the files that an agent can write.
+const EDITORS: [&str; 7] = ["code", "cursor", "zed", "codium", "subl", "kate", "gedit"];
+/// They need a terminal, which the engine doesn't have.
+const TERMINAL_EDITORS: [&str; 9] = ["vi", "vim", "nvim", "nano", "pico", "ed", "hx", "micro", "kak"];
+const TERMINALS: [&str; 7] =
+    ["x-terminal-emulator", "gnome-terminal", "konsole", "xfce4-terminal", "kitty", "alacritty", "xterm"];
+
+impl LockedTask<'_> {
+    pub async fn open(&mut self, Open { terminal, file, line }: Open) -> Result<()> {
+        self.require_person("open a program")?;
+        self.record.state.require_open()?;
+        let newest = self.newest_revision().await?;
+        let root = self.worktree(&newest).await?.path().to_owned();
+        let (kind, words) =
+            if terminal { ("terminal", terminal_command()) } else { ("editor", editor_command()) };
+        let cant_open = |cause: String| Error::CantOpen { kind, cause };
+        let Some([program, arguments @ ..]) = words.as_deref() else {
+            return Err(cant_open("none was found".to_owned()));
+        };
+
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(&root).process_group(0);
+        match file {
+            _ if terminal => &mut command,
+            Some(file) => command.args(place(program, within(&root, &file)?, line)),
+            None => command.arg(&root),
+        };
+        let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        spawned.map(drop).map_err(|error| cant_open(format!("{program}: {error}")))
+    }
+}
+
+fn within(root: &Path, file: &str) -> Result<PathBuf> {
+    let file = RepoPath::from_display(file);
+    let real = root.join(OsStr::from_bytes(file.as_bytes())).canonicalize().ok();
+    real.filter(|path| path.starts_with(root)).ok_or(Error::UnknownFile(file))
+}
+
+fn editor_command() -> Option<Vec<String>> {
+    let has_a_window = |words: &Vec<String>| !TERMINAL_EDITORS.contains(&name_of(&words[0]));
+    let usual = || ["VISUAL", "EDITOR"].into_iter().filter_map(command_in).find(has_a_window);
+    command_in("MUSTER_EDITOR").or_else(usual).or_else(|| first_installed(&EDITORS))
+}
+
+fn terminal_command() -> Option<Vec<String>> {
+    let macs = || cfg!(target_os = "macos").then(|| ["open", "-a", "Terminal", "."].map(String::from).into());
+    let chosen = ["MUSTER_TERMINAL", "TERMINAL"].into_iter().find_map(command_in);
+    chosen.or_else(macs).or_else(|| first_installed(&TERMINALS))
+}
+
+/// The arguments that open `file` at `line`, for the editors whose spelling is known.
+fn place(editor: &str, file: PathBuf, line: Option<u32>) -> Vec<OsString> {
+    let mut file = file.into_os_string();
+    let Some(line) = line else { return vec![file] };
+    match name_of(editor) {
+        "code" | "cursor" | "codium" => {
+            file.push(format!(":{line}"));
+            vec!["--goto".into(), file]
+        }
+        "zed" | "subl" | "kate" => {
+            file.push(format!(":{line}"));
+            vec![file]
+        }
+        "gedit" | "gvim" | "emacs" | "emacsclient" => vec![format!("+{line}").into(), file],
+        _ => vec![file],
+    }
+}
+
+fn command_in(variable: &str) -> Option<Vec<String>> {
+    shell_words::split(&std::env::var(variable).ok()?).ok().filter(|words| !words.is_empty())
+}
+
+fn first_installed(programs: &[&str]) -> Option<Vec<String>> {
+    programs.iter().find(|program| which::which(program).is_ok()).map(|program| vec![(*program).to_owned()])
+}
+
+fn name_of(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
+}

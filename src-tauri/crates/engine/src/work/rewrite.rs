@@ -1,0 +1,104 @@
+//! The one way in which Muster itself changes a worktree's files: for a verdict, an undo or a restore.
+
+use std::collections::HashSet;
+
+use muster_domain::lifecycle::Content;
+use muster_domain::takeout::TreeEdit;
+use muster_domain::{ObjectId, RevisionNumber};
+use muster_git::{Rewritten, Snapshot, Worktree};
+use muster_store::{Intent, RevisionRecord, Tx};
+
+use super::Captured;
+use crate::task::LockedTask;
+use crate::{Error, Result};
+
+impl<'e> LockedTask<'e> {
+    /// Makes the worktree hold `tree`, and returns the revision of that. Unless the transaction from
+    /// [`Self::conclude_rewrite`] is committed, the next start-up puts the files back.
+    pub async fn rewrite(&mut self, now: &Captured, tree: ObjectId, message: &str) -> Result<RevisionRecord> {
+        let from = &now.revision;
+        if tree == from.content.tree {
+            return Ok(from.clone());
+        }
+        self.git(|_| now.worktree.require_settled())?;
+        let mut tx = self.engine.store.begin().await?;
+        tx.set_intent(self.record.key, &Intent::Rewrite { from: from.number, to: tree.clone() }).await?;
+        tx.commit().await?;
+
+        match self.write_files(&now.worktree, &now.snapshot, &tree, &from.head, message) {
+            Ok(head) => {
+                let content = Content { base: from.content.base.clone(), tree };
+                self.next_revision(content, head, self.actor.name().to_owned(), None)
+            }
+            Err(error) => {
+                self.put_files_back(from.number, &tree).await?;
+                Err(error)
+            }
+        }
+    }
+
+    /// Begins the transaction that records a rewrite. Whoever had read the files before it has read
+    /// them after it too.
+    pub async fn conclude_rewrite(&self, from: &RevisionRecord, to: &RevisionRecord) -> Result<Tx<'e>> {
+        let has_read = self.last_shown().await?.is_some_and(|shown| shown.content == from.content);
+        let mut tx = self.engine.store.begin().await?;
+        tx.clear_intent(self.record.key).await?;
+        if has_read {
+            tx.set_last_shown(self.record.key, self.actor.name(), to.number).await?;
+        }
+        Ok(tx)
+    }
+
+    pub async fn roll_back_rewrite(&mut self, from: RevisionNumber, to: &ObjectId) -> Result<()> {
+        self.put_files_back(from, to).await?;
+        self.notice("Muster stopped in the middle of changing the worktree, and has put it back.".into());
+        self.save().await
+    }
+
+    /// Only paths that hold just what the rewrite wrote go back, so an edit made since is kept.
+    async fn put_files_back(&mut self, from: RevisionNumber, to: &ObjectId) -> Result<()> {
+        let from = self.revision(from).await?;
+        if let Some(worktree) = self.recorded_worktree()?.filter(Worktree::exists) {
+            let snapshot = self.git(|_| worktree.snapshot(&self.record.workspace.withheld))?;
+            let tree = self.git(|git| {
+                let unwritten = git.compare_paths(to, &snapshot.tree, &[])?;
+                let unwritten: HashSet<_> = unwritten.into_iter().map(|change| change.path).collect();
+                let changes = git.compare_paths(&from.content.tree, to, &[])?.into_iter();
+                let written = changes.filter(|change| !unwritten.contains(&change.path));
+                git.edit_tree(&snapshot.tree, written.map(|it| TreeEdit::set(it.path, it.old)).collect())
+            })?;
+            if tree != snapshot.tree {
+                self.write_files(&worktree, &snapshot, &tree, &from.head, "Roll back an interrupted change")?;
+            }
+        }
+        let mut tx = self.engine.store.begin().await?;
+        tx.clear_intent(self.record.key).await?;
+        Ok(tx.commit().await?)
+    }
+
+    fn write_files(
+        &mut self,
+        worktree: &Worktree,
+        snapshot: &Snapshot,
+        tree: &ObjectId,
+        parent: &ObjectId,
+        message: &str,
+    ) -> Result<ObjectId> {
+        let trash = self.trash();
+        let branch = self.record.workspace.branch.as_deref().ok_or(Error::NoDiff)?;
+        let Rewritten { head, exposed, set_aside } =
+            self.git(|_| worktree.rewrite(snapshot, tree, (branch, parent), message, &trash))?;
+        for path in set_aside {
+            self.notice(format!("The ignored file {path} was in the way, and is now in {}", trash.display()));
+        }
+        for path in exposed {
+            if !self.record.workspace.withheld.iter().any(|root| path.is_within(root)) {
+                self.notice(format!(
+                    "{path} is no longer ignored. It stays out of the diff unless you include it."
+                ));
+                self.record.workspace.withheld.push(path);
+            }
+        }
+        Ok(head)
+    }
+}

@@ -1,0 +1,83 @@
+//! The board's MCP server. It keeps no session: the token on each request says who is calling.
+
+mod review;
+mod tasks;
+mod tool;
+
+use std::sync::{Arc, LazyLock};
+
+use axum::http::request::Parts;
+use muster_engine::{Caller, Engine, Grant, VERSION};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use self::tool::{Board, Entry};
+use crate::reply::Refused;
+
+/// Some agents show their model only this until it asks for more, so it names the tools.
+const INSTRUCTIONS: &str = "Muster's task board. Read a task with task_get, and its hunks with task_diff. When your \
+                            own task is done, report with task_add_comment and then call task_complete. To review \
+                            another's task, use review_decide, then review_approve or review_request_changes.";
+
+static TOOLS: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| tasks::tools().into_iter().chain(review::tools()).collect());
+
+#[derive(Clone)]
+pub struct Server(Arc<Engine>);
+
+pub fn service(engine: Arc<Engine>) -> StreamableHttpService<Server, NeverSessionManager> {
+    let config =
+        StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+    StreamableHttpService::new(move || Ok(Server(engine.clone())), Arc::default(), config)
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("muster", VERSION))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let grant = grant(&context)?;
+        let usable = TOOLS.iter().filter(|entry| !entry.for_reviewers || grant.may_review());
+        Ok(ListToolsResult::with_all_items(usable.map(|entry| entry.tool.clone()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(entry) = TOOLS.iter().find(|entry| entry.tool.name == request.name) else {
+            return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
+        };
+        let board = Board::new(self.0.clone(), grant(&context)?);
+        let call = self.0.detach((entry.call)(board, request.arguments.unwrap_or_default()));
+        let result = match call.await.unwrap_or_else(|_| Err(Refused::crashed().0)) {
+            Ok(value) => CallToolResult::success(vec![ContentBlock::text(value.to_string())]),
+            Err(problem) => CallToolResult::error(vec![ContentBlock::text(format!(
+                "{}. {}",
+                problem.message, problem.hint
+            ))]),
+        };
+        Ok(result.into())
+    }
+}
+
+fn grant(context: &RequestContext<RoleServer>) -> Result<Grant, ErrorData> {
+    match context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get()) {
+        Some(Caller::Agent(grant)) => Ok(grant.clone()),
+        _ => Err(ErrorData::invalid_request("this connection is not an agent's", None)),
+    }
+}

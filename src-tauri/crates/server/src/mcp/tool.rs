@@ -1,0 +1,147 @@
+//! What all tools share. A tool is its parameters' type, and that type's doc comment describes it.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use muster_api::{Problem, Task, TaskCommand};
+use muster_domain::ProjectId;
+use muster_engine::{Caller, Engine, Grant, TaskAddress};
+use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// Parameters with which a prompt may say who is calling. They are checked, and never believed.
+const CLAIMS: [&str; 5] = ["from", "actor", "createdBy", "memberName", "fromMember"];
+
+pub type Outcome = Result<Value, Problem>;
+
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &'static str;
+    const READ_ONLY: bool = false;
+    const FOR_REVIEWERS: bool = false;
+
+    fn call(self, board: &Board) -> impl Future<Output = Outcome> + Send;
+}
+
+pub struct Entry {
+    pub tool: rmcp::model::Tool,
+    pub for_reviewers: bool,
+    pub call: fn(Board, JsonObject) -> BoxFuture<'static, Outcome>,
+}
+
+impl Entry {
+    pub fn of<T: Tool>() -> Self {
+        let settings = SchemaSettings::draft2020_12().with(|settings| {
+            settings.inline_subschemas = true;
+            settings.meta_schema = None;
+        });
+        let mut schema =
+            std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object());
+        schema.remove("title");
+        let description =
+            schema.remove("description").and_then(|text| Some(text.as_str()?.replace('\n', " ")));
+        // Without this Claude Code keeps a tool's parameters from its model until it searches for them.
+        let always_load = JsonObject::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]);
+        let tool = rmcp::model::Tool::new(T::NAME, description.unwrap_or_default(), schema)
+            .with_annotations(ToolAnnotations::new().read_only(T::READ_ONLY))
+            .with_meta(MetaObject(always_load));
+        Self {
+            tool,
+            for_reviewers: T::FOR_REVIEWERS,
+            call: |board, arguments| call::<T>(board, arguments).boxed(),
+        }
+    }
+}
+
+async fn call<T: Tool>(board: Board, arguments: JsonObject) -> Outcome {
+    let mut claims = CLAIMS.iter().filter_map(|name| arguments.get(*name)?.as_str());
+    if let Some(other) = claims.find(|name| !board.is_called(name)) {
+        let message = format!("you are {}, and can't act as {other:?}", board.caller.name());
+        return Err(Problem::new("not_permitted", message, "Leave that parameter out."));
+    }
+    let tool: T = serde_json::from_value(arguments.into()).map_err(|error| {
+        Problem::new(
+            "invalid_input",
+            format!("the arguments don't fit {}: {error}", T::NAME),
+            "See its schema.",
+        )
+    })?;
+    tool.call(&board).await
+}
+
+/// The engine, as one agent has it.
+pub struct Board {
+    pub engine: Arc<Engine>,
+    pub caller: Caller,
+    pub project: ProjectId,
+    lead: bool,
+}
+
+impl Board {
+    pub fn new(engine: Arc<Engine>, grant: Grant) -> Self {
+        Self { engine, project: grant.project, lead: grant.lead, caller: Caller::Agent(grant) }
+    }
+
+    pub fn address(&self, Id(task): Id) -> TaskAddress {
+        TaskAddress { project: self.project, task }
+    }
+
+    pub async fn act(&self, task: Id, command: TaskCommand) -> Outcome {
+        Ok(brief(&self.engine.act(&self.caller, &self.address(task), command).await?))
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        let aliases = if self.lead { &["lead", "team-lead"][..] } else { &[] };
+        aliases.iter().chain([&self.caller.name()]).any(|own| own.eq_ignore_ascii_case(name))
+    }
+}
+
+/// A task in few words, since an agent pays for each.
+pub fn brief(task: &Task) -> Value {
+    json!({
+        "id": task.id,
+        "subject": task.title,
+        "status": task.status,
+        "reviewState": task.review_state,
+        "owner": task.owner,
+        "reviewers": task.reviewers,
+        "blockedBy": task.blocked_by,
+        "worktree": task.worktree,
+        "waitsForPerson": task.waits_for_person,
+    })
+}
+
+/// A task or a comment, which models write both as a number and as text.
+#[derive(Deserialize)]
+#[serde(from = "Spelling")]
+pub struct Id(pub String);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an id, such as 12 or \"#12\"")]
+enum Spelling {
+    Number(u64),
+    Text(String),
+}
+
+impl From<Spelling> for Id {
+    fn from(spelling: Spelling) -> Self {
+        Self(match spelling {
+            Spelling::Number(number) => number.to_string(),
+            Spelling::Text(text) => text,
+        })
+    }
+}
+
+impl JsonSchema for Id {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Id".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> Schema {
+        schemars::json_schema!({ "anyOf": [{ "type": "integer" }, { "type": "string" }] })
+    }
+}

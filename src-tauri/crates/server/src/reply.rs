@@ -1,0 +1,60 @@
+//! Results and refusals as HTTP responses.
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use muster_api::{Failure, Problem};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub type Reply<T> = Result<Json<T>, Refused>;
+
+pub struct Refused(pub Problem);
+
+impl Refused {
+    pub fn malformed(cause: impl Into<String>) -> Self {
+        Self(Problem::new("invalid_input", cause, "Send what docs/api.md gives for this route."))
+    }
+
+    pub fn crashed() -> Self {
+        let hint = "This is a fault in Muster. The engine's log, in the data folder, has the details.";
+        Self(Problem::new("engine_failed", "the engine could not finish this request", hint))
+    }
+}
+
+impl<E: Into<Problem>> From<E> for Refused {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let status = match self.0.code.as_str() {
+            "invalid_input" => StatusCode::BAD_REQUEST,
+            "unauthorized" => StatusCode::UNAUTHORIZED,
+            "not_permitted" | "forbidden" => StatusCode::FORBIDDEN,
+            code if code.starts_with("unknown_") => StatusCode::NOT_FOUND,
+            code if code.ends_with("_failed") => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::CONFLICT,
+        };
+        if status.is_server_error() {
+            tracing::warn!(code = self.0.code, "{}", self.0.message);
+        }
+        (status, Json(Failure { error: self.0 })).into_response()
+    }
+}
+
+pub fn one<T>(result: muster_engine::Result<T>) -> Reply<T> {
+    Ok(Json(result?))
+}
+
+/// A list goes in an object, which leaves room to add to the answer.
+pub fn list<T: Serialize>(name: &str, result: muster_engine::Result<Vec<T>>) -> Reply<Value> {
+    Ok(Json(json!({ name: result? })))
+}
+
+pub fn done(result: muster_engine::Result<()>) -> Reply<Value> {
+    result?;
+    Ok(Json(json!({})))
+}

@@ -1,0 +1,31 @@
+//! The routes of `docs/api.md`.
+
+mod engine;
+mod projects;
+mod review;
+mod tasks;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::{Method, Uri};
+use muster_api::Problem;
+use muster_engine::Engine;
+
+use crate::reply::Refused;
+
+type Routes = Router<Arc<Engine>>;
+
+const PROJECT: &str = "/projects/{project}";
+const TASK: &str = "/projects/{project}/tasks/{task}";
+
+pub fn all() -> Routes {
+    let routes =
+        engine::routes().merge(projects::routes()).merge(tasks::routes()).nest(TASK, review::routes());
+    routes.fallback(unknown).method_not_allowed_fallback(unknown)
+}
+
+async fn unknown(method: Method, uri: Uri) -> Refused {
+    let message = format!("there is no route {method} /api{}", uri.path());
+    Problem::new("unknown_route", message, "docs/api.md lists the routes.").into()
+}

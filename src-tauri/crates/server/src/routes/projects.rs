@@ -1,0 +1,78 @@
+//! Routes of projects and their teams.
+
+use std::path::PathBuf;
+
+use axum::routing::{delete, get, post};
+use muster_api::{Connection, Member, NewMcpToken, NewMember, NewProject, Project};
+use muster_domain::ProjectId;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{PROJECT, Routes};
+use crate::extract::{Body, Call, InProject, Path, Query};
+use crate::reply::{Reply, done, list, one};
+
+pub fn routes() -> Routes {
+    let of_one = Routes::new()
+        .route("/branches", get(branches))
+        .route("/members", get(members).post(add_member))
+        .route("/members/{name}", delete(remove_member))
+        .route("/mcp-tokens", post(admit));
+    Routes::new()
+        .route("/demo", post(demo))
+        .route("/projects", get(projects).post(add))
+        .route("/projects/locate", get(locate))
+        .nest(PROJECT, of_one)
+}
+
+#[derive(Deserialize)]
+struct Folder {
+    path: PathBuf,
+}
+
+async fn demo(Call(engine, caller): Call) -> Reply<Project> {
+    one(engine.demo(&caller).await)
+}
+
+async fn projects(Call(engine, caller): Call) -> Reply<Value> {
+    list("projects", engine.projects(&caller).await)
+}
+
+async fn add(Call(engine, caller): Call, Body(new): Body<NewProject>) -> Reply<Project> {
+    one(engine.add_project(&caller, new).await)
+}
+
+async fn locate(Call(engine, caller): Call, Query(Folder { path }): Query<Folder>) -> Reply<Project> {
+    one(engine.locate_project(&caller, &path).await)
+}
+
+async fn branches(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+    list("branches", engine.branches(&caller, project).await)
+}
+
+async fn members(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+    list("members", engine.members(&caller, project).await)
+}
+
+async fn add_member(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Body(new): Body<NewMember>,
+) -> Reply<Member> {
+    one(engine.add_member(&caller, project, new).await)
+}
+
+async fn remove_member(
+    Call(engine, caller): Call,
+    Path((project, name)): Path<(u32, String)>,
+) -> Reply<Value> {
+    done(engine.remove_member(&caller, ProjectId(project), &name).await)
+}
+
+async fn admit(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Body(request): Body<NewMcpToken>,
+) -> Reply<Connection> {
+    one(engine.admit(&caller, project, request).await)
+}

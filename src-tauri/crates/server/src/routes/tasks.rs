@@ -1,0 +1,74 @@
+//! Routes of tasks and their agents.
+
+use axum::routing::{get, post};
+use muster_api::{LogPage, LogQuery, NewTask, Task, TaskCommand, TaskDetail, TaskEdit};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{PROJECT, Routes, TASK};
+use crate::extract::{Body, Call, InProject, OnTask, Query};
+use crate::reply::{Reply, list, one};
+
+pub fn routes() -> Routes {
+    let of_one = Routes::new()
+        .route("/", get(show).patch(edit))
+        .route("/actions", post(act))
+        .route("/wait", get(wait))
+        .route("/timeline", get(timeline))
+        .route("/log", get(log));
+    Routes::new().route(&format!("{PROJECT}/tasks"), get(tasks).post(add)).nest(TASK, of_one)
+}
+
+#[derive(Deserialize)]
+struct Which {
+    #[serde(default)]
+    deleted: bool,
+}
+
+async fn tasks(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Query(which): Query<Which>,
+) -> Reply<Value> {
+    list("tasks", engine.tasks(&caller, project, which.deleted).await)
+}
+
+async fn add(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Body(new): Body<NewTask>,
+) -> Reply<Task> {
+    one(engine.add_task(&caller, project, new).await)
+}
+
+async fn show(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<TaskDetail> {
+    one(engine.task_detail(&caller, &task).await)
+}
+
+async fn edit(Call(engine, caller): Call, OnTask(task): OnTask, Body(edit): Body<TaskEdit>) -> Reply<Task> {
+    one(engine.edit_task(&caller, &task, edit).await)
+}
+
+async fn act(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Body(command): Body<TaskCommand>,
+) -> Reply<Task> {
+    one(engine.act(&caller, &task, command).await)
+}
+
+async fn wait(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Task> {
+    one(engine.wait(&caller, &task).await)
+}
+
+async fn timeline(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+    list("events", engine.timeline(&caller, &task).await)
+}
+
+async fn log(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<LogQuery>,
+) -> Reply<LogPage> {
+    one(engine.log(&caller, &task, query).await)
+}

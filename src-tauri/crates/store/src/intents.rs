@@ -1,0 +1,40 @@
+//! Work in git that has begun and whose result is not yet recorded.
+
+use muster_domain::{ObjectId, RevisionNumber};
+use serde::{Deserialize, Serialize};
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{Row, query};
+
+use crate::columns::Columns;
+use crate::{Result, Store, TaskKey, Tx};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Intent {
+    /// The worktree is being changed from this revision to this tree.
+    Rewrite { from: RevisionNumber, to: ObjectId },
+    /// The target is being moved to this commit.
+    Merge { commit: ObjectId },
+}
+
+impl Store {
+    pub async fn intents(&self) -> Result<Vec<(TaskKey, Intent)>> {
+        let intents = query("SELECT * FROM intents")
+            .try_map(|row: SqliteRow| Ok((TaskKey(row.try_get("task")?), row.json("intent")?)));
+        Ok(intents.fetch_all(&self.readers).await?)
+    }
+}
+
+impl Tx<'_> {
+    pub async fn set_intent(&mut self, task: TaskKey, intent: &Intent) -> Result<()> {
+        let put = query("REPLACE INTO intents (task, intent) VALUES (?, ?)");
+        put.bind(task.0).bind(Json(intent)).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn clear_intent(&mut self, task: TaskKey) -> Result<()> {
+        query("DELETE FROM intents WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,241 @@
+//! Tasks, and which of them wait for which.
+
+use std::path::PathBuf;
+
+use muster_api::{Problem, RunState, Timestamp};
+use muster_domain::lifecycle::State;
+use muster_domain::review::Counts;
+use muster_domain::{ProjectId, RepoPath, RevisionNumber, TaskNumber};
+use serde::{Deserialize, Serialize};
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::types::Json;
+use sqlx::{Row, Sqlite, query};
+
+use crate::columns::{Columns, word};
+use crate::{Result, Store, Tx, now};
+
+/// Names a task across projects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TaskKey(pub(crate) i64);
+
+#[derive(Clone, Debug)]
+pub struct TaskRecord {
+    pub key: TaskKey,
+    pub project: ProjectId,
+    pub number: TaskNumber,
+    pub uuid: String,
+    pub title: String,
+    pub description: String,
+    pub target: String,
+    pub state: State,
+    pub assignment: Assignment,
+    pub workspace: Workspace,
+    /// The newest one.
+    pub revision: Option<RevisionNumber>,
+    pub counts: Counts,
+    pub sent_back: u32,
+    pub run_state: RunState,
+    pub run_problem: Option<Problem>,
+    pub merge_problem: Option<Problem>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// Who does the work.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assignment {
+    pub owner: Option<String>,
+    /// These override the owner's.
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    /// Started by hand: no agent is woken until one is asked for.
+    pub manual: bool,
+    pub conversation: Option<Conversation>,
+}
+
+/// An ACP session that a later process of the same agent can resume.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub agent: String,
+    pub session: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workspace {
+    pub branch: Option<String>,
+    pub worktree: Option<Location>,
+    /// Paths that snapshots leave out, because they were ignored until a rejection exposed them.
+    pub withheld: Vec<RepoPath>,
+    /// Where the last removal of the worktree left what no revision holds.
+    pub salvaged: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Location {
+    pub path: PathBuf,
+    pub git_dir: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dependency {
+    pub task: TaskNumber,
+    pub task_is_open: bool,
+    pub blocker: TaskNumber,
+    pub blocker_is_open: bool,
+}
+
+impl Store {
+    pub async fn task(&self, key: TaskKey) -> Result<TaskRecord> {
+        let found = query("SELECT * FROM tasks WHERE key = ?").bind(key.0).try_map(|row| task(&row));
+        Ok(found.fetch_one(&self.readers).await?)
+    }
+
+    /// By its number, with or without `#`, or by its UUID.
+    pub async fn find_task(&self, project: ProjectId, name: &str) -> Result<Option<TaskRecord>> {
+        let found = match name.parse::<TaskNumber>() {
+            Ok(number) => {
+                query("SELECT * FROM tasks WHERE project = ? AND number = ?").bind(project.0).bind(number.0)
+            }
+            Err(_) => query("SELECT * FROM tasks WHERE project = ? AND uuid = ?").bind(project.0).bind(name),
+        };
+        Ok(self.select_tasks(found).await?.pop())
+    }
+
+    pub async fn tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query("SELECT * FROM tasks WHERE project = ? ORDER BY number").bind(project.0))
+            .await
+    }
+
+    pub async fn tasks_in(&self, run_state: RunState) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query("SELECT * FROM tasks WHERE run_state = ?").bind(word(run_state))).await
+    }
+
+    pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query("SELECT * FROM tasks WHERE workspace ->> 'worktree' IS NOT NULL")).await
+    }
+
+    /// All of the project's, or only those that `involving` is at either end of.
+    pub async fn dependencies(
+        &self,
+        project: ProjectId,
+        involving: Option<TaskKey>,
+    ) -> Result<Vec<Dependency>> {
+        let links = query(
+            "SELECT t.number AS task, t.state AS task_state, b.number AS blocker, b.state AS blocker_state
+             FROM blockers CROSS JOIN tasks t ON t.key = task CROSS JOIN tasks b ON b.key = blocker
+             WHERE (?2 IS NULL OR ?2 IN (blockers.task, blockers.blocker)) AND t.project = ?1 ORDER BY 1, 3",
+        );
+        let links = links.bind(project.0).bind(involving.map(|key| key.0)).try_map(|row: SqliteRow| {
+            Ok(Dependency {
+                task: TaskNumber(row.try_get("task")?),
+                task_is_open: row.json::<State>("task_state")?.is_open(),
+                blocker: TaskNumber(row.try_get("blocker")?),
+                blocker_is_open: row.json::<State>("blocker_state")?.is_open(),
+            })
+        });
+        Ok(links.fetch_all(&self.readers).await?)
+    }
+
+    async fn select_tasks(&self, select: Query<'_, Sqlite, SqliteArguments>) -> Result<Vec<TaskRecord>> {
+        Ok(select.try_map(|row| task(&row)).fetch_all(&self.readers).await?)
+    }
+}
+
+impl Tx<'_> {
+    /// A pending task with the project's next number.
+    pub async fn add_task(
+        &mut self,
+        project: ProjectId,
+        uuid: &str,
+        (title, description): (&str, &str),
+        target: &str,
+        assignment: &Assignment,
+    ) -> Result<TaskRecord> {
+        let insert = query(
+            "INSERT INTO tasks (project, number, uuid, title, description, target, state, assignment, workspace,
+                                counts, sent_back, run_state, run_problem, merge_problem, created_at, updated_at)
+             VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM tasks WHERE project = ?1), ?2, ?3, ?4, ?5,
+                     '{}', ?6, '{}', ?7, 0, ?8, 'null', 'null', ?9, ?9)
+             RETURNING *",
+        )
+        .bind(project.0)
+        .bind(uuid)
+        .bind(title)
+        .bind(description)
+        .bind(target)
+        .bind(Json(assignment))
+        .bind(Json(Counts::default()))
+        .bind(word(RunState::Idle))
+        .bind(now());
+        Ok(insert.try_map(|row| task(&row)).fetch_one(&mut *self.sql).await?)
+    }
+
+    pub async fn save_task(&mut self, task: &TaskRecord) -> Result<()> {
+        let update = query(
+            "UPDATE tasks SET title = ?, description = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
+                              counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?, updated_at = ?
+             WHERE key = ?",
+        )
+        .bind(&task.title)
+        .bind(&task.description)
+        .bind(Json(&task.state))
+        .bind(Json(&task.assignment))
+        .bind(Json(&task.workspace))
+        .bind(task.revision.map(|revision| revision.0))
+        .bind(Json(task.counts))
+        .bind(task.sent_back)
+        .bind(word(task.run_state))
+        .bind(Json(&task.run_problem))
+        .bind(Json(&task.merge_problem))
+        .bind(task.updated_at)
+        .bind(task.key.0);
+        update.execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn set_blockers(&mut self, task: TaskKey, blockers: &[TaskKey]) -> Result<()> {
+        query("DELETE FROM blockers WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
+        for blocker in blockers {
+            let insert = query("INSERT OR IGNORE INTO blockers (task, blocker) VALUES (?, ?)");
+            insert.bind(task.0).bind(blocker.0).execute(&mut *self.sql).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether the task is among its own blockers, at any distance.
+    pub async fn waits_for_itself(&mut self, task: TaskKey) -> Result<bool> {
+        let search = sqlx::query_scalar(
+            "WITH RECURSIVE reached (key) AS (
+                 SELECT blocker FROM blockers WHERE task = ?1
+                 UNION SELECT blocker FROM blockers JOIN reached ON task = key
+             ) SELECT EXISTS (SELECT 1 FROM reached WHERE key = ?1)",
+        );
+        Ok(search.bind(task.0).fetch_one(&mut *self.sql).await?)
+    }
+}
+
+fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
+    Ok(TaskRecord {
+        key: TaskKey(row.try_get("key")?),
+        project: ProjectId(row.try_get("project")?),
+        number: TaskNumber(row.try_get("number")?),
+        uuid: row.try_get("uuid")?,
+        title: row.try_get("title")?,
+        description: row.try_get("description")?,
+        target: row.try_get("target")?,
+        state: row.json("state")?,
+        assignment: row.json("assignment")?,
+        workspace: row.json("workspace")?,
+        revision: row.optional_id("revision", RevisionNumber)?,
+        counts: row.json("counts")?,
+        sent_back: row.try_get("sent_back")?,
+        run_state: row.word("run_state")?,
+        run_problem: row.json("run_problem")?,
+        merge_problem: row.json("merge_problem")?,
+        created_at: row.try_get("created_at")?,
+        updated_at: row.try_get("updated_at")?,
+    })
+}
