@@ -412,9 +412,13 @@ mergeProblem: Problem | null, attention: Attention | null,
  */
 actions: Array<Action>, createdAt: number, updatedAt: number, };
 
-export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge", message?: string, } | { "action": "close" } | { "action": "delete",
+export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge", message?: string, } | { "action": "close",
 /**
- * Confirms deleting a task that blocks others.
+ * Goes on although a submodule holds work that no revision captures.
+ */
+force?: boolean, } | { "action": "delete",
+/**
+ * The same, and confirms deleting a task that blocks others.
  */
 force?: boolean, } | { "action": "restore" } | { "action": "undo" } | { "action": "redo" } | { "action": "restoreRevision", revision: RevisionNumber, } | { "action": "include", path: string, } | { "action": "open" } & Open;
 
