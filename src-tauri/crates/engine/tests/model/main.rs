@@ -1,0 +1,258 @@
+//! Seeded sequences of edit, decide, verdict, rebase and undo. After every step: no hunk that the person
+//! never saw is accepted, and every untouched hunk has the decision that they gave it.
+//!
+//! `MUSTER_SEEDS=100..200` runs other seeds.
+
+mod bench;
+mod oracle;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use fastrand::Rng;
+use muster_api::{Decide, HunkGroup, NewComment, TaskCommand, Verdict};
+use muster_domain::comparison::LineNumbers;
+use muster_domain::lifecycle::Action;
+use muster_domain::mark::Decision::{self, Accepted, Pending, Rejected};
+use muster_domain::{Explain, HunkId};
+use muster_engine::Caller::Person;
+
+use self::bench::{Bench, git};
+use self::oracle::{Change, Hunks, Oracle, hunks_of};
+
+const STEPS: usize = 60;
+const TRACKED: [&str; 2] = ["a.txt", "b.txt"];
+const FILES: [&str; 3] = ["a.txt", "b.txt", "new.txt"];
+
+struct Model {
+    bench: Bench,
+    oracle: Oracle,
+    rng: Rng,
+    /// As of the end of the last step.
+    hunks: Hunks,
+    /// The person has been shown the worktree as it is.
+    is_up_to_date: bool,
+    lines_made: u32,
+    earlier_texts: Vec<(&'static str, String)>,
+    reached: BTreeSet<&'static str>,
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn decisions_stay_with_what_was_read() {
+    let mut reached = BTreeSet::new();
+    for seed in seeds() {
+        let mut model = Model::new(seed).await;
+        for step in 0..STEPS {
+            println!("seed {seed}, step {step}");
+            model.step().await;
+        }
+        model.bench.engine.close().await;
+        reached.extend(model.reached);
+    }
+    let hard_cases = ["edited after acceptance", "rebased", "reshaped", "returned", "taken out", "undone"];
+    assert_eq!(Vec::from_iter(reached), hard_cases, "the sequences must reach every hard case");
+}
+
+fn seeds() -> Range<u64> {
+    let chosen = std::env::var("MUSTER_SEEDS").unwrap_or_else(|_| "0..8".to_owned());
+    let (first, end) = chosen.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+impl Model {
+    async fn new(seed: u64) -> Self {
+        let files = TRACKED.map(|name| (name, (0..16).map(|line| format!("{name} {line}\n")).collect()));
+        let (oracle, hunks, earlier_texts, reached) = Default::default();
+        let (bench, rng) = (Bench::new(&files).await, Rng::with_seed(seed));
+        Self { bench, oracle, rng, hunks, is_up_to_date: false, lines_made: 0, earlier_texts, reached }
+    }
+
+    async fn step(&mut self) {
+        match self.rng.u32(0..100) {
+            0..28 => self.edit(),
+            28..35 => self.bring_back(),
+            35..62 => self.decide().await,
+            62..70 => self.accept_the_rest().await,
+            70..80 => self.give_verdict().await,
+            80..88 => self.rebase(),
+            88..95 => self.toggle(TaskCommand::Undo, Oracle::undo).await,
+            95..98 => self.toggle(TaskCommand::Redo, Oracle::redo).await,
+            _ => self.bench.restart().await,
+        }
+        self.hunks = self.observe().await;
+        self.oracle.check(&self.hunks);
+        self.reach("returned", self.hunks.values().any(|hunk| hunk.returned));
+        self.reach("edited after acceptance", self.hunks.values().any(|hunk| hunk.since_accepted.is_some()));
+    }
+
+    fn edit(&mut self) {
+        for _ in 0..self.rng.u32(1..4) {
+            let name = self.rng.choice(FILES).unwrap();
+            let path = self.bench.worktree.join(name);
+            self.change_a_line(&path, true);
+            self.earlier_texts.push((name, fs::read_to_string(path).unwrap()));
+        }
+        self.is_up_to_date = false;
+    }
+
+    fn bring_back(&mut self) {
+        let recent = self.earlier_texts.iter().rev().take(4);
+        if let Some((name, text)) = self.rng.choice(recent) {
+            fs::write(self.bench.worktree.join(name), text).unwrap();
+            self.is_up_to_date = false;
+        }
+    }
+
+    /// Twins are the same line added in several places, which bytes alone can't tell apart.
+    fn change_a_line(&mut self, path: &Path, twins: bool) {
+        let text = fs::read_to_string(path).unwrap_or_default();
+        let mut lines: Vec<_> = text.lines().map(|line| format!("{line}\n")).collect();
+        self.lines_made += 1;
+        let line = if twins && self.rng.u32(0..3) == 0 {
+            "twin\n".into()
+        } else {
+            format!("line {}\n", self.lines_made)
+        };
+        let at = self.rng.usize(0..=lines.len());
+        match self.rng.u32(0..4) {
+            0 if at < lines.len() && lines.len() > 1 => drop(lines.remove(at)),
+            1 | 2 if at < lines.len() => lines[at] = line,
+            _ => lines.insert(at, line),
+        }
+        fs::write(path, lines.concat()).unwrap();
+    }
+
+    fn rebase(&mut self) {
+        let (checkout, worktree) = (self.bench.checkout.clone(), self.bench.worktree.clone());
+        let name = self.rng.choice(TRACKED).unwrap();
+        self.change_a_line(&checkout.join(name), false);
+        git(&checkout, &["commit", "--all", "--message=Upstream"]).unwrap();
+
+        let base = git(&worktree, &["merge-base", "HEAD", "main"]).unwrap();
+        git(&worktree, &["reset", "--soft", base.trim()]).unwrap();
+        git(&worktree, &["add", "--all"]).unwrap();
+        git(&worktree, &["commit", "--allow-empty", "--message=Work"]).unwrap();
+        let how = self.rng.choice(["rebase", "merge"]).unwrap();
+        if git(&worktree, &[how, "main"]).is_some() {
+            self.is_up_to_date = false;
+            self.reach("rebased", self.hunks.values().any(|hunk| hunk.decision != Pending));
+        } else {
+            git(&worktree, &[how, "--abort"]).unwrap();
+        }
+    }
+
+    async fn look(&mut self) {
+        let shown = hunks_of(self.bench.diff_for(&Person).await, &self.bench.checkout);
+        self.oracle.seen.extend(shown.into_keys());
+        self.is_up_to_date = true;
+    }
+
+    async fn decide(&mut self) {
+        self.look().await;
+        let Some((change, hunk)) = self.rng.choice(&self.hunks) else { return };
+        let decision = self.rng.choice([Accepted, Accepted, Accepted, Rejected, Rejected, Pending]).unwrap();
+        let is_divided = decision == Rejected && hunk.lines.new_lines > 1 && hunk.since_accepted.is_none();
+        let lines =
+            is_divided.then(|| LineNumbers { added: [hunk.lines.new_start].into(), ..Default::default() });
+        let decide = Decide { lines, ..deciding(decision, vec![hunk.id.clone()], None) };
+        self.bench.engine.decide(&Person, &self.bench.task, decide).await.unwrap();
+        self.oracle.decide([(change.clone(), decision)]);
+    }
+
+    /// Without looking first, as when the agent writes while the person reads.
+    async fn accept_the_rest(&mut self) {
+        let decide = deciding(Accepted, Vec::new(), Some(HunkGroup::Rest));
+        if let Err(error) = self.bench.engine.decide(&Person, &self.bench.task, decide).await {
+            return assert_eq!(error.code(), "unread");
+        }
+        let accepted = self.newly_accepted().await;
+        assert!(accepted.iter().all(|change| self.hunks[change].decision == Pending));
+        if !accepted.is_empty() {
+            self.oracle.decide(accepted.into_iter().map(|change| (change, Accepted)));
+        }
+    }
+
+    async fn give_verdict(&mut self) {
+        if self.rng.u32(0..4) > 0 {
+            self.look().await;
+        }
+        let update = NewComment { text: "Done".into(), ..NewComment::default() };
+        self.bench.engine.add_comment(&Person, &self.bench.task, update).await.unwrap();
+        for (action, command) in
+            [(Action::Reopen, TaskCommand::Reopen), (Action::Complete, TaskCommand::Complete)]
+        {
+            if self.bench.engine.task(&Person, &self.bench.task).await.unwrap().actions.contains(&action) {
+                self.bench.act(command).await.unwrap();
+            }
+        }
+        let verdict = Verdict { message: Some("So".into()), ..Verdict::default() };
+        let approves = self.rng.bool() && self.hunks.values().any(|hunk| hunk.decision != Rejected);
+        let command =
+            if approves { TaskCommand::Approve(verdict) } else { TaskCommand::RequestChanges(verdict) };
+        self.bench.act(command).await.unwrap();
+
+        let after = self.observe().await;
+        for (change, hunk) in &self.hunks {
+            let is_rejected = hunk.decision == Rejected;
+            assert!(!is_rejected || !after.contains_key(change), "rejected, but still there: {change:#?}");
+            self.reached.extend(is_rejected.then_some("taken out"));
+        }
+        // What is left of a partly rejected hunk is a new hunk, but of lines that were all read.
+        let decided = self.hunks.iter().filter(|(_, hunk)| hunk.decision != Pending);
+        let accepted_before =
+            self.oracle.seen.iter().filter(|change| self.oracle.decision(change) == Accepted);
+        let read: BTreeSet<_> =
+            decided.map(|(it, _)| it).chain(accepted_before).flat_map(Change::signed_lines).collect();
+        let reshaped = self.newly_accepted().await;
+        for change in &reshaped {
+            assert!(!self.hunks.contains_key(change), "a verdict accepted {change:#?}");
+            assert!(change.signed_lines().all(|line| read.contains(&line)), "unread lines in {change:#?}");
+        }
+        self.reach("reshaped", !reshaped.is_empty());
+        self.oracle.seen.extend(reshaped.iter().cloned());
+        self.oracle.decide(reshaped.into_iter().map(|change| (change, Accepted)));
+        self.see_own_change(after);
+    }
+
+    async fn toggle(&mut self, command: TaskCommand, follow: fn(&mut Oracle)) {
+        match self.bench.act(command).await {
+            Ok(_) => {
+                follow(&mut self.oracle);
+                self.reached.insert("undone");
+                let after = self.observe().await;
+                self.see_own_change(after);
+            }
+            Err(error) => {
+                assert!(["undo_overlap", "nothing_to_undo"].contains(&error.code()), "{error}");
+                assert_eq!(self.observe().await, self.hunks, "a refusal changes nothing");
+            }
+        }
+    }
+
+    /// Someone who has read the worktree knows what their own verdict or undo makes of it.
+    fn see_own_change(&mut self, after: Hunks) {
+        if self.is_up_to_date {
+            self.oracle.seen.extend(after.into_keys());
+        }
+    }
+
+    async fn observe(&self) -> Hunks {
+        hunks_of(self.bench.observe().await, &self.bench.checkout)
+    }
+
+    async fn newly_accepted(&self) -> Vec<Change> {
+        let mut hunks = self.observe().await;
+        hunks.retain(|change, hunk| hunk.decision == Accepted && self.oracle.decision(change) != Accepted);
+        hunks.into_keys().collect()
+    }
+
+    fn reach(&mut self, case: &'static str, is_reached: bool) {
+        self.reached.extend(is_reached.then_some(case));
+    }
+}
+
+fn deciding(decision: Decision, hunks: Vec<HunkId>, group: Option<HunkGroup>) -> Decide {
+    Decide { decision, hunks, group, reason: None, lines: None, entirely: false }
+}
