@@ -24,7 +24,7 @@ impl Engine {
         caller.require_person("add a project")?;
         let folder = match self.project_of_worktree(&new.path).await? {
             Some(project) => project.path,
-            None => new.path,
+            None => expand_home(new.path),
         };
         self.register(&discover(&folder)?, new.trust, false).await
     }
@@ -92,6 +92,12 @@ impl Engine {
     pub(crate) fn worktrees_of(&self, project: &Project) -> PathBuf {
         self.home.worktrees().join(naming::slug(project.id.0, &project.name))
     }
+}
+
+/// A path typed into a page has been through no shell.
+fn expand_home(typed: PathBuf) -> PathBuf {
+    let expanded = typed.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+    expanded.unwrap_or(typed)
 }
 
 fn discover(folder: &Path) -> Result<Repository> {

@@ -142,7 +142,10 @@ impl LockedTask<'_> {
             (None, None) if new.line.or(new.end_line).is_some() => {
                 return Err(Error::invalid("a line is named, but no file", "Name the file too."));
             }
-            (None, None) if self.actor.is_owner() => comment.kind = CommentKind::Result,
+            (None, None) if self.actor.is_owner() => {
+                comment.kind = CommentKind::Result;
+                comment.revision = self.capture_if_started().await?.map(|captured| captured.revision.number);
+            }
             (None, None) => {}
         }
 
