@@ -95,14 +95,16 @@ impl Repository {
     fn fast_forward_checkout(&self, checkout: &Path, tip: &ObjectId, commit: &ObjectId) -> Result<()> {
         let in_the_way = |files| Error::InTheWay { checkout: checkout.to_owned(), files };
 
-        // git would bring back a file that the user has deleted, without a word.
+        // Without a word, git would bring back a file that the user has deleted, and would drop a staged
+        // one from a folder that becomes a file.
         let incoming = self.compare_paths(tip, commit, &[])?;
         let status =
             ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules"];
         let status = Git::within(checkout).args(status).run()?;
         let edited = records(&status).map(|record| RepoPath::new(&record[3..]));
+        let collides = |a: &RepoPath, b: &RepoPath| a.is_within(b) || b.is_within(a);
         let overlap: Vec<_> =
-            edited.filter(|path| incoming.iter().any(|change| change.path == *path)).collect();
+            edited.filter(|path| incoming.iter().any(|it| collides(path, &it.path))).collect();
         if !overlap.is_empty() {
             return Err(in_the_way(overlap.iter().map(RepoPath::to_string).collect()));
         }

@@ -81,6 +81,16 @@ impl Worktree {
         Ok(warnings)
     }
 
+    /// Detaches HEAD if the agent has switched to `branch`, which a merge would else take for the user's
+    /// checkout of it. No file changes.
+    pub fn let_go_of(&self, branch: &str) -> Result<()> {
+        let current = self.git().args(["branch", "--show-current"]).run()?;
+        if current.trim_end() == branch.as_bytes() {
+            self.git().args(["update-ref", "--no-deref", "HEAD", "HEAD"]).run()?;
+        }
+        Ok(())
+    }
+
     /// Drops git's record of this worktree alone; `git worktree prune` would drop the user's too.
     fn unregister(&self) -> Result<()> {
         let _registry = self.repository.registry.lock();

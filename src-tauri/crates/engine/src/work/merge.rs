@@ -59,6 +59,7 @@ impl LockedTask<'_> {
         let Content { base, tree } = &approved.revision.content;
         let target = self.record.target.clone();
         self.git(|_| approved.worktree.require_shared_submodule_commits(base, tree))?;
+        self.git(|_| approved.worktree.let_go_of(&target))?;
         for _ in 0..ATTEMPTS {
             let tip = self.git(|git| git.tip(&target))?;
             let candidate = match self.git(|git| git.merge_trees(base, &tip, tree))? {

@@ -7,7 +7,7 @@ use muster_domain::edit::Mode;
 use muster_domain::{ObjectId, RepoPath};
 
 use super::salvage::move_path;
-use super::{Snapshot, Worktree, submodules};
+use super::{Snapshot, Worktree};
 use crate::command::{os_path, records};
 use crate::{Error, Result};
 
@@ -61,10 +61,7 @@ impl Worktree {
         self.git().args(["reset", "--quiet", "--mixed"]).run()?;
 
         for change in &changes {
-            if let Some(entry) = change.new.as_ref().filter(|entry| entry.mode == Mode::Submodule) {
-                let source = self.repository.root().join(os_path(&change.path));
-                submodules::check_out(&source, &self.file(&change.path), &entry.object)?;
-            }
+            self.follow_submodule(change)?;
         }
         Ok(Rewritten { head, exposed: self.now_in_view(snapshot, ignored)?, set_aside })
     }

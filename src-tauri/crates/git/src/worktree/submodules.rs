@@ -7,7 +7,8 @@ use std::fs;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use muster_domain::edit::Mode;
+use muster_domain::change::EntryChange;
+use muster_domain::edit::{Entry, Mode};
 use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
@@ -33,6 +34,26 @@ impl Worktree {
         Ok(())
     }
 
+    /// git changes only a submodule's entry, so the next snapshot would find the old one again.
+    /// One that goes is deleted only if its source can bring all of it back.
+    pub(super) fn follow_submodule(&self, change: &EntryChange) -> Result<()> {
+        let (source, folder) = (self.repository.root().join(os_path(&change.path)), self.file(&change.path));
+        match (&change.old, &change.new) {
+            (_, Some(Entry { mode: Mode::Submodule, object })) => {
+                if check_out(&source, &folder, object)? {
+                    populate(&source, &folder)?;
+                }
+                Ok(())
+            }
+            (Some(Entry { mode: Mode::Submodule, .. }), None)
+                if is_repository(&folder) && !holds_work(&source, &folder) =>
+            {
+                fs::remove_dir_all(&folder).map_err(Error::at(&folder))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// `git add` stages any repository that it meets as a submodule. One that `.gitmodules` doesn't name
     /// and the user's checkout doesn't have would merge as a link to nowhere.
     pub(super) fn is_nested_repository(&self, path: &RepoPath) -> Result<bool> {
@@ -48,21 +69,12 @@ impl Worktree {
 /// Fills in each empty submodule of `checkout`, at any depth. Returns why some stay empty.
 pub fn populate(source: &Path, checkout: &Path) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
-    if !checkout.join(".gitmodules").exists() {
-        return Ok(warnings);
-    }
-    let listing = Git::within(checkout).args(["ls-files", "-z", "--stage"]).run()?;
-    for record in records(&listing) {
-        let Some((header, name)) = record.strip_prefix(b"160000 ").and_then(|rest| rest.split_once_str("\t"))
-        else {
-            continue;
-        };
-        let path = RepoPath::new(name);
+    for (path, commit) in submodules_of(checkout)? {
         let (source, folder) = (source.join(os_path(&path)), checkout.join(os_path(&path)));
         if !is_empty(&folder) {
             continue;
         }
-        match check_out(&source, &folder, &parse_id(&header[..40])?) {
+        match check_out(&source, &folder, &commit) {
             Ok(true) => warnings.extend(populate(&source, &folder)?),
             Ok(false) => warnings.push(format!(
                 "The submodule {path} is empty, because your checkout doesn't have its commit. \
@@ -74,8 +86,17 @@ pub fn populate(source: &Path, checkout: &Path) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
+fn submodules_of(checkout: &Path) -> Result<Vec<(RepoPath, ObjectId)>> {
+    if !checkout.join(".gitmodules").exists() {
+        return Ok(Vec::new());
+    }
+    let listing = Git::within(checkout).args(["ls-files", "-z", "--stage"]).run()?;
+    let links = records(&listing).filter_map(|record| record.strip_prefix(b"160000 ")?.split_once_str("\t"));
+    links.map(|(header, name)| Ok((RepoPath::new(name), parse_id(&header[..40])?))).collect()
+}
+
 /// Sets the submodule in `folder` to `commit`, cloning it if need be. Says whether the commit was to be had.
-pub fn check_out(source: &Path, folder: &Path, commit: &ObjectId) -> Result<bool> {
+fn check_out(source: &Path, folder: &Path, commit: &ObjectId) -> Result<bool> {
     if is_empty(folder) && has_commit(source, commit) {
         Git::within(source)
             .args(["clone", "--quiet", "--no-checkout", "--origin=origin", "."])
@@ -96,25 +117,27 @@ pub fn check_out(source: &Path, folder: &Path, commit: &ObjectId) -> Result<bool
 
 /// Whether it has edits or new files. One that can't be examined counts as having them.
 pub fn is_dirty(folder: &Path) -> bool {
-    !is_empty(folder) && !is_quiet(folder, &["status", "--porcelain", "--untracked-files=normal"])
+    !is_empty(folder) && !is_clean(folder, "--ignored=no")
 }
 
-/// Whether deleting it would lose anything: edits, ignored files, or commits that its source lacks.
+/// Whether deleting it would lose anything, at any depth: edits, ignored files, commits that were never
+/// pushed, or a checkout that its source can't make again.
 pub fn holds_work(source: &Path, folder: &Path) -> bool {
-    if is_empty(folder) {
-        return false;
-    }
-    if !is_quiet(folder, &["status", "--porcelain", "--untracked-files=normal", "--ignored"]) {
-        return true;
-    }
-    let unpushed = Git::within(folder).args(["rev-list", "--all", "--reflog", "--not", "--remotes"]).run();
-    let shared = |line: &[u8]| parse_id(line).is_ok_and(|commit| has_commit(source, &commit));
-    !unpushed.is_ok_and(|commits| commits.lines().all(shared))
+    let examine = || -> Result<bool> {
+        let git = || Git::within(folder);
+        let head = git().args(["rev-parse", "HEAD"]).run()?;
+        let unpushed = git().args(["rev-list", "--all", "--reflog", "--not", "--remotes"]).run()?;
+        let is_shared = |line| parse_id(line).is_ok_and(|commit| has_commit(source, &commit));
+        let inner = |path: &RepoPath| holds_work(&source.join(os_path(path)), &folder.join(os_path(path)));
+        Ok(!head.lines().chain(unpushed.lines()).all(is_shared)
+            || submodules_of(folder)?.iter().any(|(path, _)| inner(path)))
+    };
+    !is_empty(folder) && (!is_clean(folder, "--ignored") || examine().unwrap_or(true))
 }
 
-fn is_quiet(folder: &Path, command: &[&str]) -> bool {
-    is_repository(folder)
-        && Git::within(folder).args(command.iter().copied()).run().is_ok_and(|out| out.is_empty())
+fn is_clean(folder: &Path, ignored: &str) -> bool {
+    let status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none", ignored];
+    is_repository(folder) && Git::within(folder).args(status).run().is_ok_and(|changes| changes.is_empty())
 }
 
 fn has_commit(folder: &Path, commit: &ObjectId) -> bool {
