@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { musterBin, projectRoot } from "../support/world.mjs";
+import { executable, lay, link } from "./disk.mjs";
+import { repository, world } from "./support.mjs";
+
+function replay(args, bin = musterBin) {
+  const options = { encoding: "utf8", env: { ...process.env, MUSTER_BIN: bin } };
+  return spawnSync(join(projectRoot, "scripts/replay"), args, options);
+}
+
+/** Forty lines, with every `nth` one edited. */
+function edited(nth) {
+  return Array.from({ length: 40 }, (_, line) => `line ${line}${line % nth === 1 ? ", edited" : ""}\n`).join(
+    "",
+  );
+}
+
+test("a history with every kind of change replays with no mismatch", () => {
+  const source = repository({ a: edited(1), b: "b\r\n", c: "\0c", d: "d\n" });
+  for (const files of [
+    { a: edited(4), b: "b\r\nmore", c: "\0C", e: "" },
+    { a: null, moved: executable(edited(8)), b: link("moved") },
+    { d: null, "d/inside": "d\n", "d/more": "more\n", e: null },
+  ]) {
+    lay(source, files);
+    source.commit("A change");
+  }
+  const { status, stdout, stderr } = replay([source.path]);
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout, /^3 of 3 commits matched.*\n.* 8 files in 23 hunks, of which [1-9]\d* were rejected/);
+});
+
+test("a replay notices a program that ignores rejections", () => {
+  const source = repository({ a: edited(1) });
+  const commit = source.commit("A change", { a: edited(2) });
+  lay(world, {
+    deaf: executable(`#!/bin/sh\n[ "$3" = reject ] && exec echo {}\nexec '${musterBin}' "$@"\n`),
+  });
+  const { status, stdout } = replay([source.path], world.at("deaf").path);
+  assert.equal(status, 1);
+  assert.ok(stdout.startsWith(`${commit}: the merged tree differs in a`), stdout);
+});
+
+test("a mistyped replay says how it is used", () => {
+  const { status, stderr } = replay([world.path, "--commits", "many"]);
+  assert.equal(status, 2);
+  assert.match(stderr, /--commits takes a number.*Usage:/s);
+});
