@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use muster_agent::PermissionRequest;
-use muster_api::Permission;
+use muster_api::{LogEntry, Permission};
 use muster_domain::history::Happening;
 use muster_store::TaskKey;
 use tokio::sync::{Notify, oneshot};
@@ -110,8 +110,10 @@ impl LiveRun {
 impl LockedTask<'_> {
     pub async fn answer_permission(&mut self, id: u32, allow: bool) -> Result<()> {
         self.require_person("answer a request for permission")?;
+        let turn = self.engine.store.last_turn(self.record.key).await?;
         let answered = self.engine.runs.get(self.record.key).and_then(|run| run.answer(id, allow));
-        let Permission { title, .. } = answered.ok_or(Error::UnknownPermission(id))?;
+        let Permission { title, detail, .. } = answered.ok_or(Error::UnknownPermission(id))?;
+        self.append_log(turn, LogEntry::Permission { title: title.clone(), detail, allowed: allow });
         self.note(Happening::PermissionAnswered { title, allowed: allow });
         self.save().await
     }
