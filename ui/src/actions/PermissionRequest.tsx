@@ -11,13 +11,14 @@ type Props = { task: Task; permission: Permission; context?: ReactNode };
 export function PermissionRequest({ task, permission: { id, title, detail }, context }: Props) {
   const answering = useCommand(task);
   const answer = (allow: boolean) => answering.mutate({ action: "answerPermission", id, allow });
+  const addsDetail = detail !== null && !title.includes(detail);
   return (
     <div className={styles.request}>
       <p>
         <b>{doerOf(task) ?? "The agent"}</b> asks permission{context}
       </p>
-      {detail && detail !== title && <p className={styles.title}>{title}</p>}
-      <pre className={styles.detail}>{detail ?? title}</pre>
+      {addsDetail && <p className={styles.title}>{title}</p>}
+      <pre className={styles.detail}>{addsDetail ? detail : title}</pre>
       <div className={styles.answers}>
         <Button variant="primary" size="small" disabled={answering.isPending} onClick={() => answer(true)}>
           Allow

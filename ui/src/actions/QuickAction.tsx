@@ -5,9 +5,10 @@ import { useHotkeys } from "../keys/useHotkeys";
 import { doerOf, haltOf, isBusy } from "../task/standing";
 import { MergeDialog } from "./MergeDialog";
 import { usePerform } from "./perform";
+import { sendBackForConflict } from "./remedies";
 import { StartDialog } from "./StartDialog";
 
-/** The one step that needs no look at the task: Start, Retry, Merge or Restore. Its key works while `selected`. */
+/** The one step that needs no look at the task, such as Start or Merge. Its key works while `selected`. */
 export function QuickAction({ task, selected }: { task: Task; selected?: boolean }) {
   const performing = usePerform(task);
   const action = choose();
@@ -16,6 +17,10 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
   function choose() {
     if (task.actions.includes("restore")) {
       return { label: "Restore", run: () => performing.mutate({ commands: [{ action: "restore" }] }) };
+    }
+    if (task.mergeProblem?.code === "merge_conflict") {
+      const commands = [sendBackForConflict(task, task.mergeProblem)];
+      return { label: "Send it back", run: () => performing.mutate({ commands }) };
     }
     if (task.actions.includes("merge")) {
       return { label: "Merge", key: "m", run: () => openDialog(<MergeDialog task={task} />) };

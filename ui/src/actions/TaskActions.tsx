@@ -53,7 +53,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
       run: () => (shown ? openDialog(<RequestChangesDialog task={task} shown={shown} />) : readChanges()),
     },
     approve: { label: approveLabel(counts), keyHint: "Shift+A", run: () => approve(false) },
-    merge: { label: "Merge", run: () => openDialog(<MergeDialog task={task} />) },
+    merge: { label: "Merge", keyHint: "m", run: () => openDialog(<MergeDialog task={task} />) },
     reopen: { label: "Reopen", run: () => send({ action: "reopen" }) },
     close: { label: "Close without merging…", run: () => openDialog(<CloseDialog task={task} />) },
     delete: { label: "Delete", run: () => send({ action: "delete" }, announceDeletion) },
@@ -64,6 +64,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   useHotkeys({
     "Shift+A": idle && can("approve") && controls.approve.run,
     "Shift+R": idle && can("requestChanges") && controls.requestChanges.run,
+    m: idle && can("merge") && controls.merge.run,
     "Shift+M": idle && (can("approve") || can("merge")) && mergeAndGoOn,
   });
 
@@ -82,7 +83,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   return (
     <>
       {mustRead && (
-        <Button variant="primary" keyHint="1" onClick={readChanges}>
+        <Button variant="primary" onClick={readChanges}>
           Review changes
         </Button>
       )}

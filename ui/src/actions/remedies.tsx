@@ -7,6 +7,7 @@ import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
 import { ProblemNote, ProblemText } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
+import { capitalised } from "../components/wording";
 import { type Job, useDialogJob } from "./perform";
 import { StartDialog } from "./StartDialog";
 
@@ -27,6 +28,7 @@ export const sendBackForConflict = (task: Task, conflict: Problem): TaskCommand 
 
 function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined {
   const forced = { ...rest, commands: rest.commands.map(withForce) };
+  const offer = `${capitalised(rest.commands[0]?.action ?? "continue")} anyway`;
   switch (problem.code) {
     case "agent_busy":
       return {
@@ -45,15 +47,16 @@ function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined 
     case "uncaptured_work":
       return {
         title: "Some work is not in the diff",
-        explanation: "It will not be merged.",
-        offer: "Approve anyway",
+        explanation:
+          "To keep it, commit it in the submodule. Otherwise it goes to Muster's trash folder with the worktree.",
+        offer,
         job: forced,
       };
     case "blocks_others":
       return {
         title: "Other tasks wait for this one",
         explanation: "Deleting it lets them start without its work.",
-        offer: "Delete anyway",
+        offer,
         job: forced,
       };
     case "merge_conflict":
@@ -67,7 +70,9 @@ function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined 
 }
 
 const withForce = (command: TaskCommand): TaskCommand =>
-  command.action === "approve" || command.action === "delete" ? { ...command, force: true } : command;
+  command.action === "approve" || command.action === "close" || command.action === "delete"
+    ? { ...command, force: true }
+    : command;
 
 function showCurrentDiff(task: Task) {
   void refresh(keys.diff(task));

@@ -8,6 +8,7 @@ import { NewTaskDialog } from "../editing/NewTaskDialog";
 import { useHotkeys } from "../keys/useHotkeys";
 import { ProjectBar } from "../projects/ProjectBar";
 import { Board } from "./Board";
+import { DemoGuide } from "./DemoGuide";
 import { EmptyBoard } from "./EmptyBoard";
 import { NeedsYou } from "./NeedsYou";
 import { TeamGlance } from "./TeamGlance";
@@ -32,6 +33,7 @@ export function BoardPage({ project }: { project: Project }) {
         panel={
           <>
             <NeedsYou project={project.id} />
+            {project.demo && tasks.data?.every((task) => !task.mergedCommit) && <DemoGuide />}
             <TeamGlance project={project.id} tasks={tasks.data ?? []} />
           </>
         }

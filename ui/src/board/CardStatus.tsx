@@ -1,8 +1,10 @@
 import { PERSON } from "../api/client";
 import type { Task } from "../api/types";
 import { Badge } from "../components/Badge";
+import { sentence } from "../components/ProblemText";
 import { ProgressBar } from "../components/ProgressBar";
-import { capitalised, nameList, plural, shortCommit, taskNumbers } from "../components/wording";
+import { nameList, plural, shortCommit, taskNumbers } from "../components/wording";
+import { Activity } from "../task/Activity";
 import { haltOf, isBusy, isOpen } from "../task/standing";
 import styles from "./Card.module.css";
 
@@ -26,16 +28,15 @@ export function CardStatus({ task }: { task: Task }) {
 }
 
 function AgentStatus({ task }: { task: Task }) {
-  const { state, activity, permissions, problem } = task.run;
+  const { permissions, problem } = task.run;
   if (permissions.length > 0) return <Badge tone="waiting">Asks permission</Badge>;
-  if (isBusy(task))
-    return <p className={styles.activity}>{state === "queued" ? "Queued" : (activity ?? "Working")}</p>;
+  if (isBusy(task)) return <Activity run={task.run} />;
   const halt = haltOf(task);
   if (!halt) return null;
   return (
     <>
       <Badge tone={halt.tone}>{halt.title}</Badge>
-      {problem && <p className={styles.line}>{capitalised(problem.message)}</p>}
+      {problem && <p className={styles.line}>{sentence(problem.message)}</p>}
     </>
   );
 }
@@ -70,7 +71,7 @@ function ReviewStatus({ task }: { task: Task }) {
           {task.mergeProblem && <Badge tone="bad">Merge refused</Badge>}
           <p className={styles.line}>
             {task.mergeProblem
-              ? capitalised(task.mergeProblem.message)
+              ? sentence(task.mergeProblem.message)
               : `Approved by ${nameList(task.approvedBy)}`}
           </p>
           {unread > 0 && <Badge tone="waiting">{plural(unread, "hunk")} unread</Badge>}

@@ -4,9 +4,9 @@ import { useAttention, useProjects } from "../api/queries";
 import type { ProjectId, Task } from "../api/types";
 import { href } from "../app/route";
 import { Dim } from "../components/Dim";
-import { ProblemNote } from "../components/ProblemText";
+import { ProblemNote, sentence } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
-import { capitalised, plural } from "../components/wording";
+import { plural } from "../components/wording";
 import { haltOf } from "../task/standing";
 import styles from "./NeedsYou.module.css";
 
@@ -57,7 +57,7 @@ function Need({ task, name }: { task: Task; name: string }) {
         <span className={styles.title}>
           <b>{name}</b> {task.title}
         </span>
-        <Dim>{capitalised(reason(task))}</Dim>
+        <span className={styles.reason}>{sentence(reason(task))}</span>
       </a>
       <QuickAction task={task} />
     </>

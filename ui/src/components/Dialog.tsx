@@ -30,7 +30,8 @@ export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Pro
   function onKeyDown(event: KeyboardEvent<HTMLFormElement>) {
     if (event.key === "Enter" && isComposing(event.nativeEvent)) {
       if (event.target instanceof HTMLInputElement) event.preventDefault();
-    } else if (chordOf(event) === "Mod+Enter" && !event.defaultPrevented) {
+    } else if (chordOf(event) === "Mod+Enter") {
+      // Caught on its way down, or a menu's button that has the focus would take it as Enter.
       event.preventDefault();
       event.currentTarget.querySelector<HTMLButtonElement>("[type=submit]")?.click();
     }
@@ -48,7 +49,7 @@ export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Pro
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
-          <form className={styles.form} onSubmit={submit} onKeyDown={onKeyDown}>
+          <form className={styles.form} onSubmit={submit} onKeyDownCapture={onKeyDown}>
             <Radix.Title className={styles.title}>{title}</Radix.Title>
             <div className={styles.body}>{children}</div>
             {footer && <footer className={styles.footer}>{footer}</footer>}

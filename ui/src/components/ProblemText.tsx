@@ -8,7 +8,7 @@ import { capitalised } from "./wording";
 export function ProblemText({ problem }: { problem: Pick<Problem, "message" | "hint"> }) {
   return (
     <div className={styles.text}>
-      <p>{withCode(capitalised(problem.message))}</p>
+      <p>{sentence(problem.message)}</p>
       {problem.hint && <p className={styles.hint}>{withCode(problem.hint)}</p>}
     </div>
   );
@@ -24,6 +24,9 @@ export function ProblemNote({ error, children }: { error: unknown; children?: Re
     </div>
   );
 }
+
+/** A message of the engine's, to stand by itself. */
+export const sentence = (message: string) => withCode(capitalised(message));
 
 /** The engine puts commands in backticks. Nothing else in its messages is markup. */
 export function withCode(text: string): ReactNode[] {

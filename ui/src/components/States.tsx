@@ -2,10 +2,9 @@ import type { ReactNode } from "react";
 import { toProblem } from "../api/problem";
 import { Button } from "./Button";
 import { classes } from "./classes";
-import { withCode } from "./ProblemText";
+import { sentence, withCode } from "./ProblemText";
 import { Spinner } from "./Spinner";
 import styles from "./States.module.css";
-import { capitalised } from "./wording";
 
 type EmptyProps = { title: ReactNode; action?: ReactNode; children?: ReactNode };
 
@@ -32,10 +31,7 @@ export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
 export function Failed({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
   const { message, hint } = toProblem(error);
   return (
-    <Empty
-      title={withCode(capitalised(message))}
-      action={onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
-    >
+    <Empty title={sentence(message)} action={onRetry && <Button onClick={() => onRetry()}>Try again</Button>}>
       {withCode(hint)}
     </Empty>
   );

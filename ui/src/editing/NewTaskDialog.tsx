@@ -33,7 +33,10 @@ export function NewTaskDialog({ project }: { project: Project }) {
     target,
     from: from || undefined,
   };
-  const canStart = !from && blockedBy.length === 0;
+  const missing = useAgentChoices(project.id).some(
+    ({ name, installed }) => name === assignee.agent && !installed,
+  );
+  const canStart = !from && blockedBy.length === 0 && !missing;
 
   const creating = useMutation({
     mutationFn: (_then: { start: boolean }) => api.addTask(project.id, newTask),

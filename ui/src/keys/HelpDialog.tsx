@@ -27,6 +27,7 @@ const GROUPS: Record<string, Shortcut[]> = {
     { chords: ["1", "2", "3"], does: "Changes, log, timeline" },
     { chords: ["Shift+R"], does: "Request changes" },
     { chords: ["Shift+A"], does: "Approve" },
+    { chords: ["m"], does: "Merge" },
     { chords: ["Shift+M"], does: "Approve, merge, open the next" },
   ],
   Changes: DIFF_SHORTCUTS,

@@ -1,11 +1,11 @@
 import { useMemo } from "react";
 import { PermissionRequest } from "../actions/PermissionRequest";
-import { runCommand, useCommand } from "../api/queries";
+import { runCommand } from "../api/queries";
 import type { Task } from "../api/types";
 import { Button } from "../components/Button";
 import { Composer } from "../components/Composer";
-import { Spinner } from "../components/Spinner";
 import { Empty, Unavailable } from "../components/States";
+import { Activity } from "../task/Activity";
 import { Feed } from "../task/Feed";
 import { doerOf, isBusy, isOpen } from "../task/standing";
 import styles from "./AgentLog.module.css";
@@ -59,14 +59,12 @@ export function AgentLog({ task, turn }: { task: Task; turn: number | undefined 
 }
 
 function Footer({ task }: { task: Task }) {
-  const stopping = useCommand(task);
-  const { state, activity, permissions } = task.run;
   const doer = doerOf(task);
   if (!isOpen(task) || !doer) return null;
 
   return (
     <>
-      {permissions.map((permission) => (
+      {task.run.permissions.map((permission) => (
         <div key={permission.id} className={styles.asking}>
           <PermissionRequest task={task} permission={permission} />
         </div>
@@ -80,25 +78,9 @@ function Footer({ task }: { task: Task }) {
         onSubmit={(text) => runCommand(task, { action: "followUp", text })}
       >
         {isBusy(task) && (
-          <>
-            <p className={styles.activity}>
-              {permissions.length === 0 && <Spinner />}
-              <span>
-                {permissions.length > 0
-                  ? "Waiting for you"
-                  : state === "queued"
-                    ? "Queued"
-                    : (activity ?? "Working")}
-              </span>
-            </p>
-            <Button
-              size="small"
-              busy={stopping.isPending}
-              onClick={() => stopping.mutate({ action: "stop" })}
-            >
-              Stop
-            </Button>
-          </>
+          <div className={styles.activity}>
+            <Activity run={task.run} />
+          </div>
         )}
       </Composer>
     </>

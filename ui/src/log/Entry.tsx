@@ -28,6 +28,7 @@ import { ProblemNote } from "../components/ProblemText";
 import { Spinner } from "../components/Spinner";
 import { Time } from "../components/Time";
 import styles from "./Entry.module.css";
+import { toolTitle } from "./toolTitle";
 import type { KeyedLine } from "./transcript";
 
 const TOOL_ICONS = new Map([
@@ -132,7 +133,7 @@ function Tool({ call: { kind, title, status, input, output }, live }: { call: To
       unfinished && (live ? <Spinner /> : <Badge>Unfinished</Badge>)
     );
   return (
-    <Row icon={TOOL_ICONS.get(kind) ?? Wrench} title={title} end={mark}>
+    <Row icon={TOOL_ICONS.get(kind) ?? Wrench} title={toolTitle(title)} end={mark}>
       {(input || output) && (
         <>
           {input && <pre className={styles.input}>{input}</pre>}
@@ -142,6 +143,8 @@ function Tool({ call: { kind, title, status, input, output }, live }: { call: To
     </Row>
   );
 }
+
+const firstLine = (markdown: string) => /[^#\s].{0,200}/.exec(markdown)?.[0];
 
 type RowProps = { icon: LucideIcon; title: string; preview?: string; end?: ReactNode; children: ReactNode };
 
@@ -159,7 +162,7 @@ function Row({ icon: Icon, title, preview, end, children }: RowProps) {
       >
         <Icon size={13} />
         <span className={styles.title}>
-          {title} {preview && !open && <Dim>{preview.slice(0, 200)}</Dim>}
+          {title} {preview && !open && <Dim>· {firstLine(preview)}</Dim>}
         </span>
         {end}
         {children && <ChevronRight size={12} className={styles.chevron} />}

@@ -20,7 +20,7 @@ export function useLog(task: TaskRef, turn: number | undefined) {
 
   async function catchUp(): Promise<Stretch> {
     const before = known();
-    if (!before) return read({ turn });
+    if (!before) return turn === undefined ? read({}).then(following) : read({ turn });
     if (before.end < before.size) return before;
     let added = await read({ after: before.end });
     while (added.end < added.size) {
@@ -28,8 +28,8 @@ export function useLog(task: TaskRef, turn: number | undefined) {
       if (next.end === added.end) break;
       added = join(added, next);
     }
-    // An earlier page may have come meanwhile. A line that is half written is left for the next push.
-    return join(known() ?? before, { ...added, size: added.end });
+    // An earlier page may have come meanwhile.
+    return join(known() ?? before, following(added));
   }
 
   const log = useQuery({ queryKey, queryFn: catchUp, gcTime: 0, structuralSharing: false });
@@ -40,6 +40,9 @@ export function useLog(task: TaskRef, turn: number | undefined) {
   });
   return { log, extending };
 }
+
+/** Takes a stretch as reaching the log's end. A line that is half written is left for the next push. */
+const following = (stretch: Stretch): Stretch => ({ ...stretch, size: stretch.end });
 
 function join(stretch: Stretch, page: Stretch): Stretch {
   if (page.start === stretch.end)

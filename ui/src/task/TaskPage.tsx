@@ -61,11 +61,7 @@ function LoadedTask({ project, route: { tab, turn }, task }: Props & { task: Tas
               {task.title}
             </h1>
             <Badge tone={state.tone}>{state.title}</Badge>
-            {project.demo && (
-              <span className={styles.scripted}>
-                <ScriptedBadge />
-              </span>
-            )}
+            {project.demo && <ScriptedBadge />}
           </>
         }
         tabs={TABS.map(([name, label]) => ({ label, href: href.task(task, name), current: name === tab }))}

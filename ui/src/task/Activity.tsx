@@ -1,0 +1,18 @@
+import type { Run } from "../api/types";
+import { toolTitle } from "../log/toolTitle";
+import styles from "./Activity.module.css";
+
+/** What a busy agent is doing, on one line. */
+export function Activity({ run }: { run: Run }) {
+  return (
+    <p className={styles.activity} data-tone={run.permissions.length > 0 ? "waiting" : "accent"}>
+      {describe(run)}
+    </p>
+  );
+}
+
+function describe({ state, activity, permissions }: Run) {
+  if (permissions.length > 0) return "Waiting for you";
+  if (state === "queued") return "Queued";
+  return activity ? toolTitle(activity) : "Working";
+}
