@@ -34,19 +34,19 @@ const NEIGHBOURS = [-2, -1, 1, 2, 3];
 export function sameRow(rows: Row[], before: Row[], index: number): number {
   const was = before[index];
   if (!was) return -1;
-  if (rows[index] === was) return index;
   const line = linesOf(was).at(-1);
   if (!line) return rows.findIndex((row) => row.key === was.key);
 
   const textAt = (list: Row[], at: number) => linesOf(list[at]).at(-1)?.text;
+  const agreesAt = (at: number) => (step: number) => textAt(rows, at + step) === textAt(before, index + step);
+  if (rows[index]?.key === was.key && [0, ...NEIGHBOURS].every(agreesAt(index))) return index;
+
   let best = { index: -1, score: Number.NEGATIVE_INFINITY };
   rows.forEach((row, at) => {
     if (row.kind !== "lines" || row.file?.path !== was.file?.path) return;
     const twin = row.cells.find((cell) => cell?.kind === line.kind && cell.text === line.text);
     if (!twin) return;
-    const agreeing = NEIGHBOURS.filter(
-      (step) => textAt(rows, at + step) === textAt(before, index + step),
-    ).length;
+    const agreeing = NEIGHBOURS.filter(agreesAt(at)).length;
     const distance = Math.abs((twin.old ?? twin.new ?? 0) - (line.old ?? line.new ?? 0));
     const sameBaseLine = line.old !== null && distance === 0;
     const score = (sameBaseLine ? NEIGHBOURS.length + 1 : agreeing) - distance / (distance + 1);

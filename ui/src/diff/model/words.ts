@@ -13,7 +13,7 @@ const LEAST_SHARED = 0.4;
 /** In a larger change, lines pair by position. */
 const MOST_PAIRS_TRIED = 400;
 
-const wordsOf = (line: string) => withoutEnd(line).match(/[\p{L}\p{N}_]+|\s+|\S/gu) ?? [];
+const wordsOf = (line: string) => withoutEnd(line).match(/[\p{L}\p{N}_]+|\s+|[=!<>&|+\-*/:]+|\S/gu) ?? [];
 
 /** The line on the other side that this one is an edit of. */
 export function counterpart(line: Line): string | undefined {

@@ -12,6 +12,7 @@ import styles from "./Code.module.css";
 
 /** A minified file's one line would otherwise be many screens tall. */
 const LONGEST_SHOWN = 2000;
+const DEEPEST_INDENT = 16;
 
 type Props = TaskRef & {
   file: DiffFile;
@@ -41,7 +42,7 @@ export const Code = memo(function Code({ project, id, file, line, pattern, curre
   ].map(({ range, name }) => ({ range, name: styles[name] ?? "" }));
 
   return (
-    <div className={styles.code}>
+    <div className={styles.code} style={hangingIndent(text)}>
       {spansOf(text, marks).map(({ start, text, className, sign }) => {
         if (sign) return <Sign key={start} name={sign} />;
         return className ? (
@@ -62,6 +63,13 @@ export const Code = memo(function Code({ project, id, file, line, pattern, curre
     </div>
   );
 });
+
+/** What wraps starts under the line's own start. A tab would move with the margin, so its line is left alone. */
+function hangingIndent(text: string) {
+  if (text.includes("\t")) return undefined;
+  const width = Math.min(text.search(/[^ ]|$/), DEEPEST_INDENT) + 2;
+  return { paddingLeft: `${width}ch`, textIndent: `-${width}ch` };
+}
 
 /** Drawn by CSS, so that it is not copied with the code. */
 const Sign = ({ name }: { name: string }) => <span className={styles.sign} role="img" aria-label={name} />;

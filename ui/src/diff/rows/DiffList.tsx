@@ -25,7 +25,7 @@ export function DiffList() {
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    getItemKey: useRowKeys(rows),
     estimateSize: (index) => LIKELY_HEIGHT[rows[index]?.kind ?? "lines"],
     rangeExtractor: useRangeExtractor(layout, typingIn),
     overscan: OVERSCAN,
@@ -66,6 +66,18 @@ export function DiffList() {
       </div>
     </section>
   );
+}
+
+/** A new function makes the virtualizer place every row again. Most decisions move none, and need not. */
+function useRowKeys(rows: Row[]) {
+  const [keyed, setKeyed] = useState(rows);
+  const same = useMemo(
+    () => rows.length === keyed.length && rows.every((row, index) => row.key === keyed[index]?.key),
+    [rows, keyed],
+  );
+  if (!same) setKeyed(rows);
+  const current = same ? keyed : rows;
+  return useCallback((index: number) => current[index]?.key ?? index, [current]);
 }
 
 function headed({ extents }: Layout, { kind, file, block }: Row) {

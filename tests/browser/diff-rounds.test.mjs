@@ -1,0 +1,114 @@
+// Review that remembers: what was read once is not asked for again.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  becomes,
+  block,
+  choose,
+  cursorAt,
+  decided,
+  editedTask,
+  linesOf,
+  numbered,
+  press,
+} from "./diff-support.mjs";
+import { button, inState } from "./support.mjs";
+
+async function requestChanges(page) {
+  await press(page, "Shift+R");
+  await page.getByRole("dialog").getByRole("textbox").fill("Nearly there");
+  await press(page, "Control+Enter");
+  await inState(page, "Needs fix");
+}
+
+test("in a second round, 28 of 30 hunks stay decided and only the 2 new ones ask for attention", async (t) => {
+  const first = Object.fromEntries(Array.from({ length: 28 }, (_, n) => [10 * n + 5, `first ${n}`]));
+  const task = await editedTask(t, { "a.txt": numbered(320) }, { "a.txt": numbered(320, first) });
+  await task.repository.muster("task", "complete", task.id);
+  const page = await task.open();
+  await press(page, ...Array(28).fill("a"));
+  await decided(page, 28, 28);
+  await requestChanges(page);
+
+  task.worktree.write({ "a.txt": numbered(320, { ...first, 1: "second 1\nsecond 2", 300: "second 3" }) });
+  await task.repository.muster("task", "complete", task.id);
+
+  for (const reloaded of [false, true]) {
+    if (reloaded) await page.reload();
+    await decided(page, 28, 30);
+    await page.getByText("28 hunks that you accepted in revision 1, unchanged since").waitFor();
+    await becomes(() => linesOf(page, "added"), ["second 1", "second 2", "second 3"]);
+    await becomes(() => page.getByText("New", { exact: true }).count(), 2);
+  }
+
+  await button(page, "Since my last review · 2").click();
+  await cursorAt(page, "a.txt:1");
+  assert.deepEqual(await linesOf(page, "added"), ["second 1", "second 2", "second 3"]);
+  await press(page, "a", "a");
+  await task.hasStored(Array(30).fill("accepted"));
+});
+
+test("a one-line fix in an accepted 400-line new file shows as one line, and rejecting it keeps the file", async (t) => {
+  const task = await editedTask(t, undefined, { "new.txt": numbered(400) });
+  await task.repository.muster("task", "complete", task.id);
+  const page = await task.open();
+  await button(page, "Accept file").click();
+  await requestChanges(page);
+
+  task.worktree.write({ "new.txt": numbered(400, { 200: "line 200, fixed" }) });
+  await task.repository.muster("task", "complete", task.id);
+  await page.getByText("Edited since you accepted it in revision 1").waitFor();
+  await decided(page, 0, 1);
+  assert.deepEqual(await linesOf(page, "removed"), ["line 200"]);
+  assert.deepEqual(await linesOf(page, "added"), ["line 200, fixed"]);
+
+  await page.getByText("Show all of it").click();
+  await page.getByText("line 1", { exact: true }).waitFor();
+  await page.getByText("Show only the edit").click();
+  await press(page, "r");
+  await requestChanges(page);
+  await becomes(() => task.worktree.read("new.txt"), numbered(400));
+});
+
+test("a rejected hunk that comes back is marked, with the reason it was rejected for", async (t) => {
+  const edits = { "a.txt": numbered(30, { 5: "wanted", 20: "unwanted" }) };
+  const task = await editedTask(t, { "a.txt": numbered(30) }, edits);
+  await task.repository.muster("task", "complete", task.id);
+  const page = await task.open();
+  await press(page, "a", "w");
+  await page.getByRole("textbox", { name: "Reason" }).fill("It hides the hang");
+  await press(page, "Enter");
+  await page.getByRole("textbox", { name: "Reason" }).waitFor({ state: "detached" });
+  await requestChanges(page);
+  await decided(page, 1, 1);
+
+  task.worktree.write(edits);
+  await block(page, "a.txt:20").getByText("Rejected before, and back").waitFor();
+  await page.getByText("It hides the hang").waitFor();
+  await task.hasStored(["accepted", "rejected"]);
+});
+
+test("any two revisions can be compared, and an earlier one restored and that undone", async (t) => {
+  const task = await editedTask(t, { "a.txt": "base\n" }, {});
+  for (const text of ["one\n", "two\n", "three\n"]) {
+    task.worktree.write({ "a.txt": text });
+    await task.repository.hunks(task.id);
+  }
+  const { revision: third } = await task.repository.muster("diff", task.id);
+  const page = await task.open();
+  const shows = (...lines) =>
+    becomes(async () => [...(await linesOf(page, "removed")), ...(await linesOf(page, "added"))], lines);
+
+  await choose(page, `Revision ${third}`, `Revision ${third - 1}`);
+  await shows("base", "two");
+  await choose(page, "From base", `Revision ${third - 2}`);
+  await shows("one", "two");
+  assert.equal(await button(page, "Accept").count(), 0);
+
+  await button(page, `Restore revision ${third - 1}`).click();
+  await shows("base", "two");
+  assert.equal(task.worktree.read("a.txt"), "two\n");
+  await button(page, "Undo").click();
+  await shows("base", "three");
+});
