@@ -1,0 +1,45 @@
+// The part of Anthropic's streaming Messages API that Claude Code needs.
+
+export const ROUTE = "/v1/messages";
+
+export const keyOf = (headers) => headers["x-api-key"];
+
+export const isAside = (body) => !body.tools?.length;
+
+const blocks = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
+const textOf = (content) =>
+  blocks(content)
+    .flatMap((block) => block.text ?? [])
+    .join("\n");
+
+/** What the model has been told so far: the user's messages, its tools, and their results. */
+export function conversation({ messages, tools }) {
+  const heard = messages.filter(({ role }) => role === "user").map(({ content }) => blocks(content));
+  const results = heard.flat().filter(({ type }) => type === "tool_result");
+  return {
+    prompts: heard.map(textOf).filter(Boolean),
+    tools: JSON.stringify(tools),
+    results: results.map(({ content }) => textOf(content)),
+  };
+}
+
+export function events({ text, tool, input }, id, model) {
+  const usage = { input_tokens: 10, output_tokens: 10 };
+  const block = tool
+    ? { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} }
+    : { type: "text", text: "" };
+  const deltas = tool
+    ? [{ type: "input_json_delta", partial_json: JSON.stringify(input) }]
+    : text.split(/(?= )/).map((word) => ({ type: "text_delta", text: word }));
+  return [
+    {
+      type: "message_start",
+      message: { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage },
+    },
+    { type: "content_block_start", index: 0, content_block: block },
+    ...deltas.map((delta) => ({ type: "content_block_delta", index: 0, delta })),
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}

@@ -1,0 +1,43 @@
+// A world in which one pinned agent is installed, and the scripted model is all that it can reach.
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { createWorld, projectRoot } from "../../support/world.mjs";
+import { KEY, ScriptedModel } from "./model.mjs";
+
+/** Linked one by one, because the folders that hold them may also hold the machine's own agents. */
+const SYSTEM_PROGRAMS = ["git", "sh", "bash", "env", "sleep"];
+
+const located = (name) => execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).trim();
+
+/** Gives a project of `files`, with task 1 waiting to be started on `agent`. */
+export async function createBench(t, agent, { files, key = KEY, installed = true } = {}) {
+  const model = await ScriptedModel.start(agent.api);
+  const world = createWorld(t);
+  t.after(() => model.stop());
+
+  const bin = join(world.path, "bin");
+  mkdirSync(bin);
+  for (const name of SYSTEM_PROGRAMS) symlinkSync(located(name), join(bin, name));
+  symlinkSync(process.execPath, join(bin, "node"));
+  if (installed) {
+    symlinkSync(join(projectRoot, "tests/agents/node_modules/.bin", agent.program), join(bin, agent.program));
+  }
+
+  const settings = agent.settings(model.url, key);
+  world.at(world.home).write(settings.files);
+  const offline = { HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1", NO_BROWSER: "1" };
+  Object.assign(world.env, { PATH: bin }, offline, settings.env);
+
+  const repo = await world.project(files);
+  await repo.muster("task", "add", "Retry uploads", "--description", "Try thrice.", "--agent", agent.name);
+  return { world, repo, model };
+}
+
+/** The steps with which a model hands in task 1. */
+export const handIn = (agent, text) => [
+  agent.board("task_add_comment", { taskId: 1, text }),
+  agent.board("task_complete", { taskId: 1 }),
+  { text: "The task is complete." },
+];

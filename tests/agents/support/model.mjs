@@ -1,0 +1,75 @@
+// A model server on loopback. It plays a script, one step for each request, and keeps what it was sent.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const KEY = "made-up-key";
+
+export class ScriptedModel {
+  /** The requests that were part of a conversation, as `{model, prompts, tools, results}`. */
+  requests = [];
+  /** Hosts that an agent tried to reach with this server as its proxy. None is let through. */
+  otherHosts = [];
+  #steps = [];
+  #api;
+  #server = createServer((request, response) => this.#answer(request, response));
+
+  /** `api` is the wire format: anthropic.mjs or openai.mjs. */
+  static async start(api) {
+    const model = new ScriptedModel();
+    model.#api = api;
+    model.#server.on("connect", (request, socket) => {
+      model.otherHosts.push(request.url);
+      socket.destroy();
+    });
+    await once(model.#server.listen(0, "127.0.0.1"), "listening");
+    return model;
+  }
+
+  get url() {
+    return `http://127.0.0.1:${this.#server.address().port}`;
+  }
+
+  /**
+   * Sets the next answers. A step is `{text}`, which ends the turn; a call of one of the agent's tools,
+   * `{tool, input}`; or an HTTP failure, `{status, message}`.
+   */
+  script(...steps) {
+    this.#steps = steps;
+  }
+
+  stop() {
+    this.#server.closeAllConnections();
+    this.#server.close();
+  }
+
+  async #answer(request, response) {
+    const fail = (status, message) => {
+      response.writeHead(status, { "content-type": "application/json" });
+      response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
+    };
+    if (request.url.split("?")[0] !== this.#api.ROUTE) return fail(404, "No such route");
+    if (this.#api.keyOf(request.headers) !== KEY) return fail(401, "Invalid key");
+
+    // An agent that is stopped hangs up part of the way through.
+    const body = await json(request).catch(() => null);
+    if (!body) return;
+    const step = this.#stepFor(body);
+    if (step.status) return fail(step.status, step.message);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const event of this.#api.events(step, `${this.requests.length}`, body.model)) {
+      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  }
+
+  #stepFor(body) {
+    // Both agents also ask the model to name the conversation, at a time of their choosing.
+    if (this.#api.isAside(body)) return { text: JSON.stringify({ title: "A test" }) };
+    this.requests.push({ model: body.model, ...this.#api.conversation(body) });
+    // A failure lasts, however often the agent tries again.
+    if (this.#steps[0]?.status) return this.#steps[0];
+    return this.#steps.shift() ?? { text: "The script has ended." };
+  }
+}

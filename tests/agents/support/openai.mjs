@@ -1,0 +1,45 @@
+// The part of OpenAI's streaming Responses API that Codex needs.
+
+export const ROUTE = "/v1/responses";
+
+export const keyOf = (headers) => headers.authorization?.replace("Bearer ", "");
+
+export const isAside = (body) => Boolean(body.text?.format);
+
+const textOf = (content) =>
+  typeof content === "string" ? content : content.flatMap((part) => part.text ?? []).join("\n");
+
+/** What the model has been told so far: the user's messages, its tools, and their results. */
+export function conversation({ input, tools }) {
+  return {
+    prompts: input.filter(({ role }) => role === "user").map(({ content }) => textOf(content)),
+    // An MCP server comes only as its name and instructions, in a developer's message.
+    tools: JSON.stringify([tools, input.filter(({ role }) => role === "developer")]),
+    results: input
+      .filter(({ type }) => type === "custom_tool_call_output")
+      .map(({ output }) => textOf(output)),
+  };
+}
+
+export function events(step, id) {
+  const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+  return [
+    { type: "response.created", response: { id: `resp_${id}` } },
+    ...(step.tool ? call(step, `call_${id}`) : message(step.text, `msg_${id}`)),
+    { type: "response.completed", response: { id: `resp_${id}`, usage } },
+  ];
+}
+
+function call({ tool, input }, id) {
+  const item = { type: "custom_tool_call", call_id: id, name: tool, input };
+  return [{ type: "response.output_item.done", item }];
+}
+
+function message(text, id) {
+  const item = { type: "message", role: "assistant", id };
+  return [
+    { type: "response.output_item.added", item: { ...item, content: [] } },
+    ...text.split(/(?= )/).map((delta) => ({ type: "response.output_text.delta", item_id: id, delta })),
+    { type: "response.output_item.done", item: { ...item, content: [{ type: "output_text", text }] } },
+  ];
+}
