@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { demoWorld, RETRY } from "./demo-support.mjs";
 import {
   becomes,
   block,
@@ -13,7 +14,7 @@ import {
   numbered,
   press,
 } from "./diff-support.mjs";
-import { button, inState } from "./support.mjs";
+import { button, inState, openTask, region } from "./support.mjs";
 
 async function requestChanges(page) {
   await press(page, "Shift+R");
@@ -111,4 +112,17 @@ test("any two revisions can be compared, and an earlier one restored and that un
   assert.equal(task.worktree.read("a.txt"), "two\n");
   await button(page, "Undo").click();
   await shows("base", "three");
+});
+
+test("a hunk links to the turn that wrote it, and the way back leads to that hunk", async (t) => {
+  const { world, demo } = await demoWorld(t);
+  await demo.muster("task", "start", RETRY.id, "--wait");
+  const page = await openTask(world, demo, RETRY.id);
+  await page.getByRole("navigation", { name: "Files" }).getByText("retry.test.js").click();
+
+  await block(page, "test/retry.test.js:1").getByRole("link", { name: "Turn 1" }).click();
+  await region(page, "Agent log").waitFor();
+  assert.match(page.url(), /log\?turn=1$/);
+  await page.goBack();
+  await cursorAt(page, "test/retry.test.js:1");
 });

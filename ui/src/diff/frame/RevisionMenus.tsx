@@ -32,7 +32,7 @@ export function RevisionMenus() {
 
   return (
     <>
-      {diff.revision > 1 && (
+      {diff.revision > 1 && !scope.sinceReview && (
         <Menu trigger={<MenuButton>From {diff.from === null ? "base" : `revision ${diff.from}`}</MenuButton>}>
           <MenuLabel>Compare from</MenuLabel>
           <MenuItem checked={diff.from === null} onSelect={() => setScope(between(undefined, to))}>

@@ -12,8 +12,7 @@ import { RevisionMenus } from "./RevisionMenus";
 import styles from "./Toolbar.module.css";
 
 export function Toolbar() {
-  const { task, scope, setScope, since, split, tree, search, history, canDecide, foldsAccepted } =
-    useReview();
+  const { scope, setScope, since, tree } = useReview();
   return (
     <div className={styles.toolbar}>
       <IconButton label="File tree" aria-expanded={tree.on} onClick={() => tree.set(!tree.on)}>
@@ -27,7 +26,15 @@ export function Toolbar() {
           Since my last review · {hunksOf(since.files).length}
         </Tab>
       )}
-      <span className={styles.space} />
+      <Tools />
+    </div>
+  );
+}
+
+function Tools() {
+  const { task, split, search, history, canDecide, foldsAccepted } = useReview();
+  return (
+    <div className={styles.tools}>
       <RevisionMenus />
       <Menu trigger={<MenuButton>{split.on ? "Split" : "Unified"}</MenuButton>}>
         <MenuItem checked={!split.on} onSelect={() => split.set(false)}>

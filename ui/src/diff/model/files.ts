@@ -6,7 +6,10 @@ export const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastInd
 
 export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
-const compare = (one: string, other: string) => Number(one > other) - Number(one < other);
+const order = (one: string, other: string) => Number(one > other) - Number(one < other);
+
+const compare = (one: string, other: string) =>
+  order(one.toLowerCase(), other.toLowerCase()) || order(one, other);
 
 /** A folder's files stay together, before its subfolders. Those at the root come last. */
 export function comparePaths(one: string, other: string): number {

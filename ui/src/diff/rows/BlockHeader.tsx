@@ -46,7 +46,7 @@ export function BlockHeader({ block, file }: Props) {
         ) : (
           lines.heading && <code>{withSigns(lines.heading)}</code>
         )}
-        {block.hunks.some((hunk) => fresh.has(hunk.id) && needsDecision(hunk)) && (
+        {block.hunks.some((hunk) => fresh.has(hunk.id) && needsDecision(hunk) && !hunk.sinceAccepted) && (
           <Badge tone="accent">New</Badge>
         )}
         {block.hunks.every((hunk) => hunk.whitespaceOnly) ? (

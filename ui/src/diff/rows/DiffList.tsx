@@ -17,7 +17,7 @@ const UNDER_HEADERS = 4;
 
 /** The whole diff as one list, of which only the rows on screen are in the page. */
 export function DiffList() {
-  const { layout } = useReview();
+  const { layout, drafts } = useReview();
   const { rows } = layout;
   const scroller = useRef<HTMLElement>(null);
   const [typingIn, setTypingIn] = useState<string>();
@@ -27,7 +27,7 @@ export function DiffList() {
     getScrollElement: () => scroller.current,
     getItemKey: useRowKeys(rows),
     estimateSize: (index) => LIKELY_HEIGHT[rows[index]?.kind ?? "lines"],
-    rangeExtractor: useRangeExtractor(layout, typingIn),
+    rangeExtractor: useRangeExtractor(layout, drafts.wantsFocus ?? typingIn),
     overscan: OVERSCAN,
     paddingEnd: END_PADDING,
   });

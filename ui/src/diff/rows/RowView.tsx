@@ -2,7 +2,7 @@ import { memo } from "react";
 import type { DiffFile } from "../../api/types";
 import { classes } from "../../components/classes";
 import { Thread } from "../../threads/Thread";
-import type { Row } from "../model/rows";
+import type { Row, RowOf } from "../model/rows";
 import { useReview } from "../state/useReview";
 import { BlockHeader } from "./BlockHeader";
 import { CodeRow } from "./CodeRow";
@@ -28,13 +28,15 @@ export const RowView = memo(function RowView({ row }: { row: Row }) {
   );
 });
 
+const isOnWholeFile = ({ file, root }: RowOf<"thread">) => file !== null && root.original?.line === null;
+
 function Content({ row }: { row: Row }) {
   const { task } = useReview();
   if (row.kind === "thread" || row.kind === "draft") {
     return (
       <div className={classes(styles.note, !row.detached && styles.underCode)}>
         {row.kind === "thread" ? (
-          <Thread task={task} root={row.root} underCode={!row.detached} />
+          <Thread task={task} root={row.root} underCode={!row.detached || isOnWholeFile(row)} />
         ) : (
           <DraftNote place={row.place} detached={row.detached} />
         )}

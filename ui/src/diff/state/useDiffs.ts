@@ -10,7 +10,7 @@ import { withDecision } from "../model/decisions";
 
 export type Diffs = ReturnType<typeof useDiffs>;
 
-export const diffKey = (task: TaskRef, query: DiffQuery) => [...keys.diff(task), query];
+export const diffKey = (task: TaskRef, query: DiffQuery | null) => [...keys.diff(task), query];
 
 /** Verdicts are sent in this scope too, so nothing overtakes the decision made just before it. */
 export const inOrder = (task: Task) => ({ id: `task-${task.uuid}` });
@@ -55,7 +55,7 @@ export function useDiffs(task: Task, scope: DiffQuery) {
 
 function useDecidedDiff(task: Task, query: DiffQuery | null, unanswered: Decide[], enabled: boolean) {
   const { data, error, refetch } = useQuery({
-    queryKey: [...keys.diff(task), query],
+    queryKey: diffKey(task, query),
     queryFn: () => api.diff(task, query ?? {}),
     enabled,
   });
