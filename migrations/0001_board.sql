@@ -68,11 +68,12 @@ CREATE TABLE revisions (
     PRIMARY KEY (task, number)
 ) STRICT;
 
--- The newest revision that each reader has been shown.
+-- The newest revision that each reader has been shown, and the hunks. A view may leave some out.
 CREATE TABLE readers (
     task     INTEGER NOT NULL REFERENCES tasks,
     actor    TEXT NOT NULL,
     revision INTEGER NOT NULL,
+    hunks    TEXT NOT NULL DEFAULT '[]', -- JSON
     PRIMARY KEY (task, actor)
 ) STRICT;
 

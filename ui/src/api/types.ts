@@ -79,7 +79,7 @@ export type Decide = { decision: Decision,
  */
 hunks?: Array<HunkId>,
 /**
- * Adds hunks by kind, but only those of the revision that the caller last saw.
+ * Adds hunks by kind, but only those that the caller has been shown.
  */
 group?: HunkGroup, reason?: string,
 /**

@@ -172,7 +172,7 @@ pub struct Decide {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub hunks: Vec<HunkId>,
-    /// Adds hunks by kind, but only those of the revision that the caller last saw.
+    /// Adds hunks by kind, but only those that the caller has been shown.
     pub group: Option<HunkGroup>,
     pub reason: Option<String>,
     /// For one hunk: decides these lines, and the others the opposite way.

@@ -1,9 +1,12 @@
 //! Revisions, and who has been shown which.
 
+use std::collections::HashSet;
+
 use muster_api::Timestamp;
 use muster_domain::lifecycle::Content;
-use muster_domain::{ObjectId, RevisionNumber};
+use muster_domain::{HunkId, ObjectId, RevisionNumber};
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 use sqlx::{Row, query, query_scalar};
 
 use crate::columns::Columns;
@@ -37,6 +40,12 @@ impl Store {
             .bind(actor);
         Ok(shown.fetch_optional(&self.readers).await?.map(RevisionNumber))
     }
+
+    /// `None` if the actor has never been shown the diff.
+    pub async fn shown_hunks(&self, task: TaskKey, actor: &str) -> Result<Option<HashSet<HunkId>>> {
+        let shown = query("SELECT hunks FROM readers WHERE task = ? AND actor = ?").bind(task.0).bind(actor);
+        Ok(shown.try_map(|row: SqliteRow| row.json("hunks")).fetch_optional(&self.readers).await?)
+    }
 }
 
 impl Tx<'_> {
@@ -69,8 +78,23 @@ impl Tx<'_> {
         actor: &str,
         revision: RevisionNumber,
     ) -> Result<()> {
-        let put = query("REPLACE INTO readers (task, actor, revision) VALUES (?, ?, ?)");
+        let put = query(
+            "INSERT INTO readers (task, actor, revision) VALUES (?, ?, ?)
+             ON CONFLICT DO UPDATE SET revision = excluded.revision",
+        );
         put.bind(task.0).bind(actor).bind(revision.0).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    /// After [`Tx::set_last_shown`].
+    pub async fn set_shown_hunks(
+        &mut self,
+        task: TaskKey,
+        actor: &str,
+        hunks: &HashSet<HunkId>,
+    ) -> Result<()> {
+        let update = query("UPDATE readers SET hunks = ? WHERE task = ? AND actor = ?");
+        update.bind(Json(hunks)).bind(task.0).bind(actor).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

@@ -79,9 +79,8 @@ impl LockedTask<'_> {
 
     /// Only hunks that the actor has been shown: one that arrived since is left pending.
     async fn group<'r>(&self, review: &'r Review, group: &HunkGroup) -> Result<Vec<Reviewed<'r>>> {
-        let shown = self.last_shown().await?.ok_or(Error::Unread)?.content;
-        let shown = self.repo()?.diff(&shown.base, &shown.tree)?;
-        let shown: HashSet<_> = shown.iter().flat_map(|file| &file.hunks).map(|hunk| &hunk.id).collect();
+        let shown =
+            self.engine.store.shown_hunks(self.record.key, self.actor.name()).await?.ok_or(Error::Unread)?;
         let hunks = review.hunks().filter(|reviewed| shown.contains(&reviewed.hunk.id));
         Ok(match group {
             HunkGroup::File { path } => {

@@ -1,6 +1,6 @@
 //! Showing a diff: the task's own, or the one between two of its revisions.
 
-use muster_api::{Diff, DiffQuery, Warning, WarningKind};
+use muster_api::{Diff, DiffFile, DiffQuery, Warning, WarningKind};
 use muster_domain::{ObjectId, RevisionNumber};
 use muster_git::{Merge, Uncaptured};
 use muster_store::RevisionRecord;
@@ -48,7 +48,7 @@ impl LockedTask<'_> {
         let files = view::files(&changes, &review, &marked, &protection);
 
         if to.number == newest.number && query.from.is_none() {
-            self.remember_shown(to.number).await?;
+            self.remember_shown(to.number, &files, from.is_none()).await?;
         }
         Ok(Diff {
             revision: to.number,
@@ -76,11 +76,18 @@ impl LockedTask<'_> {
         })
     }
 
-    async fn remember_shown(&self, revision: RevisionNumber) -> Result<()> {
-        let (store, reader) = (&self.engine.store, self.actor.name());
-        if store.last_shown(self.record.key, reader).await? != Some(revision) {
+    /// A view that isn't `whole` adds to what was shown before.
+    async fn remember_shown(&self, revision: RevisionNumber, files: &[DiffFile], whole: bool) -> Result<()> {
+        let (store, key, reader) = (&self.engine.store, self.record.key, self.actor.name());
+        let before = store.shown_hunks(key, reader).await?;
+        let mut hunks = before.clone().filter(|_| !whole).unwrap_or_default();
+        hunks.extend(
+            files.iter().flat_map(|file| &file.hunks).filter(|it| it.decidable).map(|it| it.id.clone()),
+        );
+        if before.as_ref() != Some(&hunks) || store.last_shown(key, reader).await? != Some(revision) {
             let mut tx = store.begin().await?;
-            tx.set_last_shown(self.record.key, reader, revision).await?;
+            tx.set_last_shown(key, reader, revision).await?;
+            tx.set_shown_hunks(key, reader, &hunks).await?;
             tx.commit().await?;
         }
         Ok(())

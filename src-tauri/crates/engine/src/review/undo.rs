@@ -30,6 +30,7 @@ impl<Hold> TaskHandle<'_, Hold> {
 
 impl LockedTask<'_> {
     pub async fn undo(&mut self) -> Result<()> {
+        self.require_person("undo")?;
         let step = self.engine.store.step_to_undo(self.record.key, self.actor.name()).await?;
         let step = step.ok_or(Error::NoStep("undo"))?;
         let (files, state) = match &step.effect {
@@ -41,6 +42,7 @@ impl LockedTask<'_> {
     }
 
     pub async fn redo(&mut self) -> Result<()> {
+        self.require_person("redo")?;
         let step = self.engine.store.step_to_redo(self.record.key, self.actor.name()).await?;
         let step = step.ok_or(Error::NoStep("redo"))?;
         let (files, state) = match &step.effect {

@@ -88,6 +88,10 @@ impl LockedTask<'_> {
 
     /// The worktree, provided that it is what the maker of the verdict saw.
     async fn capture_as_seen(&mut self, action: Action, named: Option<RevisionNumber>) -> Result<Captured> {
+        // Told that the agent is busy, an owner would only stop itself and try again.
+        if self.actor.is_owner() {
+            self.permit(action)?;
+        }
         self.require_idle()?;
         let captured = self.capture_if_started().await?;
         self.permit(action)?;

@@ -59,12 +59,20 @@ impl<'e> LockedTask<'e> {
     async fn put_files_back(&mut self, from: RevisionNumber, to: &ObjectId) -> Result<()> {
         let from = self.revision(from).await?;
         if let Some(worktree) = self.recorded_worktree()?.filter(Worktree::exists) {
-            let snapshot = self.git(|_| worktree.snapshot(&self.record.workspace.withheld))?;
+            let changes = self.git(|git| git.compare_paths(&from.content.tree, to, &[]))?;
+            let mut snapshot = self.git(|_| worktree.snapshot(&self.record.workspace.withheld))?;
+            if changes.iter().any(|change| change.path.file_name() == b".gitignore") {
+                // A file that neither tree has may be one that the rewrite exposed.
+                let strangers = self.git(|git| git.compare_paths(to, &snapshot.tree, &[]))?.into_iter();
+                let strangers =
+                    strangers.filter(|it| it.old.is_none() && changes.iter().all(|own| own.path != it.path));
+                self.record.workspace.withheld.extend(strangers.map(|it| it.path));
+                snapshot = self.git(|_| worktree.snapshot(&self.record.workspace.withheld))?;
+            }
             let tree = self.git(|git| {
                 let unwritten = git.compare_paths(to, &snapshot.tree, &[])?;
                 let unwritten: HashSet<_> = unwritten.into_iter().map(|change| change.path).collect();
-                let changes = git.compare_paths(&from.content.tree, to, &[])?.into_iter();
-                let written = changes.filter(|change| !unwritten.contains(&change.path));
+                let written = changes.into_iter().filter(|change| !unwritten.contains(&change.path));
                 git.edit_tree(&snapshot.tree, written.map(|it| TreeEdit::set(it.path, it.old)).collect())
             })?;
             if tree != snapshot.tree {
@@ -73,7 +81,7 @@ impl<'e> LockedTask<'e> {
         }
         let mut tx = self.engine.store.begin().await?;
         tx.clear_intent(self.record.key).await?;
-        Ok(tx.commit().await?)
+        self.commit(tx).await
     }
 
     fn write_files(

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use fastrand::Rng;
-use muster_api::{Decide, HunkGroup, NewComment, TaskCommand, Verdict};
+use muster_api::{Decide, DiffQuery, HunkGroup, NewComment, TaskCommand, Verdict};
 use muster_domain::comparison::LineNumbers;
 use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision::{self, Accepted, Pending, Rejected};
@@ -32,8 +32,6 @@ struct Model {
     rng: Rng,
     /// As of the end of the last step.
     hunks: Hunks,
-    /// The person has been shown the worktree as it is.
-    is_up_to_date: bool,
     lines_made: u32,
     earlier_texts: Vec<(&'static str, String)>,
     reached: BTreeSet<&'static str>,
@@ -66,7 +64,7 @@ impl Model {
         let files = TRACKED.map(|name| (name, (0..16).map(|line| format!("{name} {line}\n")).collect()));
         let (oracle, hunks, earlier_texts, reached) = Default::default();
         let (bench, rng) = (Bench::new(&files).await, Rng::with_seed(seed));
-        Self { bench, oracle, rng, hunks, is_up_to_date: false, lines_made: 0, earlier_texts, reached }
+        Self { bench, oracle, rng, hunks, lines_made: 0, earlier_texts, reached }
     }
 
     async fn step(&mut self) {
@@ -94,14 +92,12 @@ impl Model {
             self.change_a_line(&path, true);
             self.earlier_texts.push((name, fs::read_to_string(path).unwrap()));
         }
-        self.is_up_to_date = false;
     }
 
     fn bring_back(&mut self) {
         let recent = self.earlier_texts.iter().rev().take(4);
         if let Some((name, text)) = self.rng.choice(recent) {
             fs::write(self.bench.worktree.join(name), text).unwrap();
-            self.is_up_to_date = false;
         }
     }
 
@@ -136,7 +132,6 @@ impl Model {
         git(&worktree, &["commit", "--allow-empty", "--message=Work"]).unwrap();
         let how = self.rng.choice(["rebase", "merge"]).unwrap();
         if git(&worktree, &[how, "main"]).is_some() {
-            self.is_up_to_date = false;
             self.reach("rebased", self.hunks.values().any(|hunk| hunk.decision != Pending));
         } else {
             git(&worktree, &[how, "--abort"]).unwrap();
@@ -146,7 +141,16 @@ impl Model {
     async fn look(&mut self) {
         let shown = hunks_of(self.bench.diff_for(&Person).await, &self.bench.checkout);
         self.oracle.seen.extend(shown.into_keys());
-        self.is_up_to_date = true;
+    }
+
+    /// This shows only some hunks, and counts as reading only those.
+    async fn look_since_review(&mut self) {
+        let query = DiffQuery { since_review: true, ..DiffQuery::default() };
+        let diff = self.bench.engine.diff(&Person, &self.bench.task, query).await.unwrap();
+        let shown: Vec<_> =
+            diff.files.iter().flat_map(|file| &file.hunks).filter(|hunk| hunk.decidable).collect();
+        let read = self.hunks.iter().filter(|(_, hunk)| shown.iter().any(|it| it.id == hunk.id));
+        self.oracle.seen.extend(read.map(|(change, _)| change.clone()));
     }
 
     async fn decide(&mut self) {
@@ -161,8 +165,11 @@ impl Model {
         self.oracle.decide([(change.clone(), decision)]);
     }
 
-    /// Without looking first, as when the agent writes while the person reads.
+    /// Without reading all of it first, as when the agent writes while the person reads.
     async fn accept_the_rest(&mut self) {
+        if self.rng.bool() {
+            self.look_since_review().await;
+        }
         let decide = deciding(Accepted, Vec::new(), Some(HunkGroup::Rest));
         if let Err(error) = self.bench.engine.decide(&Person, &self.bench.task, decide).await {
             return assert_eq!(error.code(), "unread");
@@ -213,7 +220,6 @@ impl Model {
         self.reach("reshaped", !reshaped.is_empty());
         self.oracle.seen.extend(reshaped.iter().cloned());
         self.oracle.decide(reshaped.into_iter().map(|change| (change, Accepted)));
-        self.see_own_change(after);
     }
 
     async fn toggle(&mut self, command: TaskCommand, follow: fn(&mut Oracle)) {
@@ -221,20 +227,11 @@ impl Model {
             Ok(_) => {
                 follow(&mut self.oracle);
                 self.reached.insert("undone");
-                let after = self.observe().await;
-                self.see_own_change(after);
             }
             Err(error) => {
                 assert!(["undo_overlap", "nothing_to_undo"].contains(&error.code()), "{error}");
                 assert_eq!(self.observe().await, self.hunks, "a refusal changes nothing");
             }
-        }
-    }
-
-    /// Someone who has read the worktree knows what their own verdict or undo makes of it.
-    fn see_own_change(&mut self, after: Hunks) {
-        if self.is_up_to_date {
-            self.oracle.seen.extend(after.into_keys());
         }
     }
 
