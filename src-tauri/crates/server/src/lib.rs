@@ -81,7 +81,7 @@ async fn listen(asked: Option<u16>, last: Option<u16>) -> Result<TcpListener, Pr
         Err(_) if asked.is_none() => bind(0).await,
         outcome => outcome,
     }
-    .map_err(cant_listen)
+    .map_err(|error| cant_listen(io::Error::other(format!("port {}: {error}", asked.unwrap_or(0)))))
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is passed to `map_err`")]
