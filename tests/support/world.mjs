@@ -40,7 +40,7 @@ export class World extends Folder {
     const home = join(root, "home");
     const musterHome = join(root, "data");
     super(root, musterBin, {
-      PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+      PATH: `${process.env.PATH}:${dirname(process.execPath)}`,
       HOME: home,
       MUSTER_HOME: musterHome,
       GIT_CONFIG_NOSYSTEM: "1",

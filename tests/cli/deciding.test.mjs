@@ -1,0 +1,95 @@
+// Deciding many hunks at once, or part of one.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertHas, completedTask, decide, decisions, land, numbered, sharedWorld } from "./support.mjs";
+
+const { newProject } = sharedWorld();
+
+test("--file takes one file's hunks, and --rest only the undecided", async () => {
+  const repo = await newProject({ "a.txt": numbered(), "src/a.txt": numbered() });
+  const files = { "a.txt": numbered({ 3: "a", 9: "b" }), "src/a.txt": numbered({ 3: "c", 9: "d" }) };
+  const { id } = await completedTask(repo, files);
+  await repo.muster("diff", id);
+  assertHas(await repo.muster("hunk", "reject", id, "--file", "src/a.txt"), { rejected: 2, pending: 2 });
+  await repo.muster("hunk", "accept", id, "--rest");
+  assert.deepEqual(await decisions(repo, id), { a: "accepted", b: "accepted", c: "rejected", d: "rejected" });
+});
+
+test("a path that begins with a dot is from the current folder", async () => {
+  const repo = await newProject({ "a.txt": "a\n", "src/a.txt": "a\n" });
+  const { id, worktree } = await completedTask(repo, { "a.txt": "outer\n", "src/a.txt": "inner\n" });
+  await repo.muster("diff", id);
+  await repo.at("src").muster("hunk", "accept", id, "--file", "./a.txt");
+  await worktree.at("src").muster("hunk", "reject", id, "--file", "../a.txt");
+  assert.deepEqual(await decisions(repo, id), { inner: "accepted", outer: "rejected" });
+  assert.equal((await repo.run("comment", id, "Hm", "--file", "../a.txt")).status, 2);
+});
+
+test("a group never takes in a hunk that was not shown", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await completedTask(repo, { "a.txt": numbered({ 3: "seen" }) });
+  assert.equal((await repo.refusal("hunk", "accept", id, "--rest")).code, "unread");
+  await repo.muster("diff", id);
+  worktree.write({ "a.txt": numbered({ 3: "seen", 9: "unseen", 20: "  line 20" }) });
+  for (const group of [["--rest"], ["--file", "a.txt"], ["--whitespace"]]) {
+    await repo.muster("hunk", "accept", id, ...group);
+  }
+  assert.match((await repo.run("hunk", "accept", id, "--rest")).stdout, /2 pending\n.*after your last/);
+  assert.deepEqual(await decisions(repo, id), { seen: "accepted", unseen: "pending", "line 20": "pending" });
+});
+
+test("--whitespace takes indentation and blank lines, but no hunk that also changes a word", async () => {
+  const repo = await newProject();
+  const { id } = await completedTask(repo, {
+    "a.txt": numbered({ 3: "\tline 3 ", 9: "line 9\n", 20: "  line XX" }),
+  });
+  await repo.muster("diff", id);
+  assertHas(await repo.muster("hunk", "reject", id, "--whitespace"), { rejected: 2, pending: 1 });
+  await land(repo, id);
+  assert.equal(repo.read("a.txt"), numbered({ 20: "  line XX" }));
+});
+
+for (const [name, flags, merged] of [
+  ["rejects added lines", "reject --lines 4", "one\nthree"],
+  ["accepts only the lines named", "accept --lines 3,5 --removed-lines 3", "one\nthree"],
+  ["keeps a removed line whose removal is rejected", "reject --removed-lines 3", "line 3\none\ntwo\nthree"],
+]) {
+  test(`a selection within a hunk ${name}`, async () => {
+    const repo = await newProject();
+    const { id } = await completedTask(repo, { "a.txt": numbered({ 3: "one\ntwo\nthree" }) });
+    const [verb, ...selection] = flags.split(" ");
+    await decide(repo, id, verb, "one", ...selection);
+    await land(repo, id);
+    assert.equal(repo.read("a.txt"), numbered({ 3: merged }));
+  });
+}
+
+test("lines of a new file can be rejected, and what is left of it stays accepted", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await completedTask(repo, { "b.txt": "keep\ndebug\ndebug\nthis\n" });
+  await decide(repo, id, "reject", "keep", "--lines", "2-3");
+  await repo.muster("review", "request-changes", id);
+  assert.equal(worktree.read("b.txt"), "keep\nthis\n");
+  assert.deepEqual(await decisions(repo, id), { "keep\nthis": "accepted" });
+});
+
+test("identical hunks in one file are decided apart", async () => {
+  const repo = await newProject();
+  const twins = { 3: "line 3\ntwin", 20: "line 20\ntwin" };
+  const { id } = await completedTask(repo, { "a.txt": numbered(twins) });
+  const [first] = await repo.hunks(id);
+  await repo.muster("hunk", "reject", id, first.id.slice(0, 6));
+  await land(repo, id);
+  assert.equal(repo.read("a.txt"), numbered({ 20: twins[20] }));
+});
+
+test("a hunk's id stops working once the hunk is edited", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await completedTask(repo, { "a.txt": numbered({ 3: "seen" }) });
+  const [seen] = await repo.hunks(id);
+  worktree.write({ "a.txt": numbered({ 3: "swapped" }) });
+  await repo.run("hunk", "accept", id, seen.id);
+  assert.deepEqual(await decisions(repo, id), { swapped: "pending" });
+  assert.equal((await repo.refusal("hunk", "accept", id, seen.id)).code, "unknown_hunk");
+});

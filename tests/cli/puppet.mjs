@@ -1,0 +1,152 @@
+// An ACP agent whose every move is made by the test. The engine starts a real process for it.
+
+import { EventEmitter, on, once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { Folder } from "../support/folder.mjs";
+import { until } from "../support/until.mjs";
+import { httpClient, stdioClient } from "./mcp-client.mjs";
+
+const PROGRAM = fileURLToPath(new URL("puppet-process.mjs", import.meta.url));
+const SESSION = "session-1";
+let puppets = 0;
+
+/** Adds an agent to the world. `http` is whether it says that it can reach MCP servers over HTTP. */
+export async function addPuppet(t, world, { http = true } = {}) {
+  const name = `puppet${++puppets}`;
+  const prompts = new EventEmitter();
+  const turns = on(prompts, "turn");
+  const server = createServer((socket) => {
+    t.after(() => socket.destroy());
+    new Run(t, world, socket).serve(http, (turn) => prompts.emit("turn", turn));
+  });
+  const address = join(world.path, `${name}.sock`);
+  await once(server.listen(address), "listening");
+  t.after(() => void server.close());
+  await world.muster("agent", "add", name, "--", process.execPath, PROGRAM, address);
+
+  const nextTurn = async () => (await turns.next()).value[0];
+  return {
+    name,
+    nextTurn,
+    /** Adds a task, starts it on this agent, and gives the first turn. */
+    async begin(repo, title = "A task") {
+      const { id } = await repo.muster("task", "add", title);
+      await repo.muster("task", "start", id, "--agent", name);
+      return nextTurn();
+    },
+  };
+}
+
+/** One process of the agent. */
+class Run extends EventEmitter {
+  #requests = 0;
+
+  constructor(t, world, socket) {
+    super();
+    Object.assign(this, { t, world, socket });
+    this.ended = new Promise((done) => socket.on("close", done));
+  }
+
+  serve(http, onTurn) {
+    // A killed process resets the connection; `ended` is how a test hears of it.
+    const lines = createInterface({ input: this.socket }).on("error", () => {});
+    lines.on("line", (line) => {
+      const message = JSON.parse(line);
+      const { id, method, params } = message;
+      if (!message.jsonrpc) {
+        this.process = message;
+      } else if (method === "initialize") {
+        this.send({ id, result: { protocolVersion: 1, agentCapabilities: { mcpCapabilities: { http } } } });
+      } else if (method === "session/new") {
+        this.mcpServers = params.mcpServers;
+        this.send({ id, result: { sessionId: SESSION } });
+      } else if (method === "session/prompt") {
+        this.turn = new Turn(this, id, params.prompt);
+        onTurn(this.turn);
+      } else if (method === "session/cancel") {
+        this.turn.end("cancelled");
+      } else if (method) {
+        this.send({ id, error: { code: -32601, message: "Method not found" } });
+      } else {
+        this.emit(`reply ${id}`, message.result);
+      }
+    });
+  }
+
+  send(message) {
+    this.socket.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  }
+
+  async request(method, params) {
+    const id = ++this.#requests;
+    this.send({ id, method, params: { sessionId: SESSION, ...params } });
+    return (await once(this, `reply ${id}`))[0];
+  }
+}
+
+class Turn {
+  constructor(run, request, prompt) {
+    const { cwd, env } = run.process;
+    Object.assign(this, { run, request, env });
+    this.prompt = prompt.map(({ text }) => text).join("");
+    this.id = Number(env.MUSTER_TASK);
+    /** Its folder. What runs there has the agent's environment. */
+    this.worktree = new Folder(cwd, run.world.bin, env);
+  }
+
+  update(update) {
+    this.run.send({ method: "session/update", params: { sessionId: SESSION, update } });
+  }
+
+  say(text) {
+    this.update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
+  }
+
+  /** Asks to run a command, and gives the kind of option that was chosen. */
+  async ask(command) {
+    const kinds = ["allow_always", "allow_once", "reject_always", "reject_once"];
+    const { outcome } = await this.run.request("session/request_permission", {
+      toolCall: { toolCallId: command, title: command, kind: "execute", rawInput: { command } },
+      options: kinds.map((kind) => ({ optionId: kind, name: kind, kind })),
+    });
+    return outcome.optionId ?? outcome.outcome;
+  }
+
+  /** Connects to the MCP server that the session was given. */
+  board() {
+    const { url, headers, command, args, env } = this.run.mcpServers.find(({ name }) => name === "muster");
+    const named = (pairs) => Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+    if (url) return httpClient(url, named(headers));
+    return stdioClient(this.run.t, { command, args, cwd: this.worktree.path, env: named(env) });
+  }
+
+  end(stopReason = "end_turn") {
+    this.run.send({ id: this.request, result: { stopReason } });
+  }
+
+  /** Writes `files`, reports, and completes the task. The turn goes on. */
+  async handIn(files = {}) {
+    this.worktree.write(files);
+    const board = await this.board();
+    await board.call("task_add_comment", { taskId: this.id, text: "Done. Checked by reading it." });
+    await board.call("task_complete", { taskId: this.id });
+  }
+
+  /** Hands in, ends the turn, and gives the task once the engine has seen that. */
+  async finish(repo, files) {
+    await this.handIn(files);
+    this.end();
+    return settled(repo, this.id);
+  }
+}
+
+/** The task, once its agent has nothing left to do or asks for permission. */
+export async function settled(repo, id) {
+  return until(`#${id} to settle`, async () => {
+    const task = await repo.muster("task", "show", id);
+    return (task.attention === "permission" || !["queued", "running"].includes(task.run.state)) && task;
+  });
+}
