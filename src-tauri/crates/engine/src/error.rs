@@ -146,7 +146,7 @@ impl Error {
                 ("undo_overlap", "Make the change by hand, or restore the revision from before those edits.")
             }
             Self::MergeConflict { .. } => {
-                ("merge_conflict", "Nothing was changed. Request changes to have the conflict resolved.")
+                ("merge_conflict", "Nothing was changed. Request changes, with a message, to send it back.")
             }
             Self::TargetMoving(_) => ("git_busy", "Nothing was changed. Merge again."),
             Self::CantOpen { .. } => (
