@@ -60,9 +60,9 @@ for (const agent of AGENTS) {
   test(`stopping ${agent.title} leaves no process, and a follow-up continues the conversation`, async (t) => {
     // The first job loses its parent, as a development server started in the background does.
     const files = { "serve.sh": "(sleep 300 & echo $! > stray.pid); echo $$ > shell.pid; sleep 300\n" };
-    const { repo, model } = await createBench(t, agent, { files });
+    const { repo, model, work } = await createBench(t, agent, { files });
     model.script(...agent.create("begun.txt", "Begun\n"), agent.shell("sh serve.sh"));
-    const worktree = repo.at((await repo.muster("task", "start", 1, "--wait")).worktree);
+    const worktree = repo.at((await work("task", "start", 1)).worktree);
     await repo.muster("permission", "allow", 1);
 
     const pidIn = (file) => worktree.exists(file) && Number(worktree.read(file));
@@ -78,7 +78,7 @@ for (const agent of AGENTS) {
 
     model.script(...agent.create("ended.txt", "Ended\n"), ...handIn(agent, "No server. Not tested."));
     const secondTurn = model.requests.length;
-    const done = await repo.muster("task", "follow-up", 1, "Do without the server.", "--wait");
+    const done = await work("task", "follow-up", 1, "Do without the server.");
     assert.equal(done.status, "completed");
     assert.equal(worktree.read("ended.txt"), "Ended\n");
     const { prompts } = model.requests[secondTurn];

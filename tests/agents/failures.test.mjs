@@ -48,15 +48,17 @@ for (const agent of AGENTS) {
   });
 
   test(`when the model's server fails, ${agent.title}'s work is kept and the log has the cause`, async (t) => {
-    const { repo, model } = await createBench(t, agent);
-    model.script(...agent.create("begun.txt", "Begun\n"), { status: 400, message: "The quota is used up" });
-    await repo.run("task", "start", 1, "--wait");
+    const { repo, model, work } = await createBench(t, agent);
+    model.script(...agent.create("begun.txt", "Begun\n"), { text: "I have begun." });
+    await work("task", "start", 1);
+    model.script({ status: 400, message: "The quota is used up" });
+    await repo.run("task", "follow-up", 1, "Go on.", "--wait");
 
     const task = await repo.muster("task", "show", 1);
     assert.deepEqual([task.status, task.attention], ["in_progress", "agent"]);
     assert.equal(repo.at(task.worktree).read("begun.txt"), "Begun\n");
     // Claude Code fails the turn. Codex ends it as usual, with the error as its last message.
     const log = await agentLog(repo);
-    assert.match(log.of("end")[0].problem?.message ?? log.said, /The quota is used up/);
+    assert.match(log.of("end").at(-1).problem?.message ?? log.said, /The quota is used up/);
   });
 }

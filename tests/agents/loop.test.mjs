@@ -8,7 +8,7 @@ const config = (retries, timeout) => `retries = ${retries}\nname = "café"\ntime
 
 for (const agent of AGENTS) {
   test(`${agent.title} does a task, is told what was rejected, and only what was approved merges`, async (t) => {
-    const { repo, model } = await createBench(t, agent, { files: { "config.toml": config(0, 25) } });
+    const { repo, model, work } = await createBench(t, agent, { files: { "config.toml": config(0, 25) } });
     const before = repo.git("rev-parse", "main");
 
     model.script(
@@ -17,7 +17,7 @@ for (const agent of AGENTS) {
       ...agent.create("docs/retries.md", "Uploads are retried.\n"),
       ...handIn(agent, "Three retries. Not tested."),
     );
-    const done = await repo.muster("task", "start", 1, "--wait");
+    const done = await work("task", "start", 1);
     const worktree = repo.at(done.worktree);
     assert.deepEqual([done.status, done.run.state], ["completed", "idle"]);
     assert.equal(worktree.read("config.toml"), config(3, 120));
@@ -47,7 +47,7 @@ for (const agent of AGENTS) {
       ...handIn(agent, "The docs give the number. Not tested."),
     );
     const secondTurn = model.requests.length;
-    const reworked = await repo.muster("review", "request-changes", 1, "-m", "Say how often.", "--wait");
+    const reworked = await work("review", "request-changes", 1, "-m", "Say how often.");
     assert.equal(reworked.column, "review");
 
     const prompt = model.requests[secondTurn].prompts.at(-1);

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createWorld, projectRoot } from "../../support/world.mjs";
+import { codex } from "./agents.mjs";
 import { KEY, ScriptedModel } from "./model.mjs";
 
 /** Linked one by one, because the folders that hold them may also hold the machine's own agents. */
@@ -32,7 +33,14 @@ export async function createBench(t, agent, { files, key = KEY, installed = true
 
   const repo = await world.project(files);
   await repo.muster("task", "add", "Retry uploads", "--description", "Try thrice.", "--agent", agent.name);
-  return { world, repo, model };
+
+  /** Runs a command with `--wait`. Where Codex's sandbox can't start, as in a container, it asks to edit. */
+  async function work(...args) {
+    const task = await repo.muster(...args, "--wait");
+    const asksToEdit = agent === codex && task.run.permissions[0]?.title.startsWith("Edit ");
+    return asksToEdit ? work("permission", "allow", 1) : task;
+  }
+  return { repo, model, work };
 }
 
 /** The steps with which a model hands in task 1. */

@@ -80,7 +80,7 @@ impl Call {
         let given = self.known.title.trim();
         if let Some(command) = self.command() {
             command.trim().to_owned()
-        } else if given == "Editing files" && self.edits().next().is_some() {
+        } else if matches!(given, "Editing files" | "Edit files") && self.edits().next().is_some() {
             let mut paths: Vec<_> = self.edits().map(|edit| edit.path.to_string_lossy()).collect();
             paths.dedup();
             format!("Edit {}", paths.join(", "))

@@ -61,6 +61,18 @@ async fn a_bare_request_shows_the_whole_command_of_its_call() {
 }
 
 #[tokio::test]
+async fn a_request_to_edit_names_its_files_and_only_those_outside_in_full() {
+    let puppet = Puppet::plain();
+    let edit = |path| json!({ "type": "diff", "path": path, "newText": "new\n" });
+    let content = [edit(puppet.launch.cwd.join("src/a.rs")), edit("/elsewhere/b.rs".into())];
+    let call = tool("tool_call", json!({ "title": "Editing files", "kind": "edit", "content": content }));
+    let steps = json!([call, ask(json!({ "title": "Edit files" }), &Value::Null)]);
+    let mut title = String::new();
+    puppet.open().await.play_answering(&steps, |request| title = request.title).await;
+    assert_eq!(title, "Edit src/a.rs, /elsewhere/b.rs");
+}
+
+#[tokio::test]
 async fn a_cancel_answers_the_requests_that_are_waiting() {
     let puppet = Puppet::plain();
     let mut running = puppet.open().await;
