@@ -20,6 +20,8 @@ export async function openPage(world, route = "/", options = {}) {
   return page;
 }
 
+export const openBoard = (world, repository) => openPage(world, `/projects/${repository.project.id}`);
+
 /** Opens a task of a repository that `world.project` made. `tab` is "", "/log" or "/timeline". */
 export const openTask = (world, repository, id, tab = "", options = {}) =>
   openPage(world, `/projects/${repository.project.id}/tasks/${id}${tab}`, options);

@@ -95,6 +95,7 @@ test("a run's token can't do the person's part, and expires with the run", async
   const project = `/api/projects/${repo.project.id}`;
   assert.equal(await status("GET", `${project}/tasks`, headers), 200);
   assert.equal(await status("POST", "/api/shutdown", headers), 403);
+  assert.equal(await status("GET", `/api/projects/${(await newProject()).project.id}/tasks`, headers), 403);
   assert.equal(await status("GET", `${project}/tasks/1/drafts`, headers), 403);
   const minted = await fetch(`${turn.env.MUSTER_URL}${project}/mcp-tokens`, {
     method: "POST",

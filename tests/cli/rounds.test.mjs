@@ -124,7 +124,7 @@ test("--since-review shows the owner's new work, and neither the take-out nor a 
   assert.deepEqual(await decisions(repo, id), { good: "accepted", fix: "accepted" });
 });
 
-test("--rest after --since-review doesn't accept a hunk that no diff has shown", { todo: true }, async () => {
+test("--rest after --since-review doesn't accept a hunk that no diff has shown", async () => {
   const repo = await newProject();
   const { id, worktree } = await completedTask(repo, { "a.txt": numbered({ 10: "never shown" }) });
   await repo.muster("review", "request-changes", id, "-m", "Add a test");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../support/until.mjs";
 import { addPuppet, settled } from "./puppet.mjs";
-import { assertHas, decide, numbered, sharedWorld } from "./support.mjs";
+import { assertHas, completedTask, decide, numbered, sharedWorld } from "./support.mjs";
 
 const { world, newProject } = sharedWorld();
 
@@ -46,6 +46,8 @@ test("a muster command that the agent runs acts as the agent, with none of the p
   const { repo, agent, turn, id } = await working(t);
   const { worktree } = turn;
   const other = await repo.manualTask("The person's own");
+  const approved = await completedTask(repo, { "c.txt": "c\n" });
+  await repo.muster("review", "approve", approved.id);
   worktree.write({ "b.txt": "b\n" });
   assert.equal((await worktree.refusal("task", "complete", id)).code, "no_result");
   assertHas(await worktree.muster("comment", id, "Done, and read over"), { author: agent.name });
@@ -56,7 +58,7 @@ test("a muster command that the agent runs acts as the agent, with none of the p
   for (const line of [
     `hunk accept ${id} ${hunk.id}`,
     `review approve ${id}`,
-    `merge ${id}`,
+    `merge ${approved.id}`,
     `undo ${id}`,
     `task open ${id}`,
     `task complete ${other.id}`,
@@ -71,7 +73,8 @@ test("a muster command that the agent runs acts as the agent, with none of the p
   ]) {
     assert.equal((await worktree.refusal(...line.split(" "))).code, "not_permitted", line);
   }
-  await worktree.at((await newProject()).path).refusal("task", "list");
+  const elsewhere = worktree.at((await newProject()).path);
+  assertHas(await elsewhere.muster("task", "show", id), { project: repo.project.id });
 });
 
 test("stop ends the process and keeps its work, and the task can be started again", async (t) => {
@@ -117,6 +120,13 @@ test("during a turn the person may decide, but a verdict or a restore is refused
   }
   await repo.muster("task", "stop", id);
   assertHas(await repo.muster("review", "approve", id), { column: "approved" });
+});
+
+test("an owner may delete its own task, though that ends the run that asked", async (t) => {
+  const { repo, turn, id } = await working(t);
+  await turn.worktree.run("task", "delete", id);
+  await turn.run.ended;
+  await until("the deletion", async () => (await repo.muster("task", "show", id)).status === "deleted");
 });
 
 test("a turn that ends without completing the task asks for the person", async (t) => {

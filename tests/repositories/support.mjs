@@ -6,7 +6,7 @@ import { after } from "node:test";
 import { World } from "../support/world.mjs";
 import { changed, filesIn, lay } from "./disk.mjs";
 
-export const world = new World({ env: { PATH: process.env.PATH } });
+export const world = new World();
 after(() => world.dispose());
 
 let folders = 0;

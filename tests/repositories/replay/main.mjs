@@ -67,7 +67,7 @@ async function replay(world, { source, commits: limit, seed }) {
 }
 
 const request = readArguments();
-const world = new World({ env: { PATH: process.env.PATH } });
+const world = new World();
 // The engine outlives a Ctrl-C, so the loop must end by itself and stop it.
 let interrupted = false;
 process.on("SIGINT", () => {

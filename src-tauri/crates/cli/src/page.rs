@@ -83,6 +83,14 @@ impl Page {
         }
     }
 
+    /// Adds another page after a gap, unless that one is empty.
+    pub fn append(&mut self, other: Self) {
+        if !other.lines.is_empty() {
+            self.gap();
+            self.lines.extend(other.lines);
+        }
+    }
+
     /// Text of several lines. Each is indented, so none can pass for one of Muster's own.
     pub fn quote(&mut self, indent: usize, tone: Tone, text: &str) {
         for line in text.lines() {

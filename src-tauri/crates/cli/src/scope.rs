@@ -1,7 +1,7 @@
 //! Who a command acts as, and on which project and task.
 
 use std::env;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use clap::Args;
 use muster_api::{Connection, Problem, Project};
@@ -66,6 +66,26 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
             "Change to a folder that exists, and try again.",
         )
     })
+}
+
+/// A path is from the repository's root, unless it begins with `./` or `../`, as in git's `REV:PATH`.
+pub fn repository_path(text: &str) -> std::result::Result<String, &'static str> {
+    if !text.starts_with("./") && !text.starts_with("../") {
+        return Ok(text.to_owned());
+    }
+    let here = env::current_dir().map_err(|_| "the current folder is gone")?;
+    let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+    // By name alone: the file may exist only in the task, and a symlink is a file like any other.
+    let mut path = PathBuf::new();
+    for part in here.join(text).components() {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    let inside = path.strip_prefix(root).map_err(|_| "that is outside the repository")?;
+    Ok(inside.to_string_lossy().into_owned())
 }
 
 #[derive(Args)]

@@ -1,6 +1,8 @@
 //! Comparing, reading and building trees. Wherever a tree is asked for, a commit will do.
 
 use std::collections::HashSet;
+use std::fs;
+use std::path::{Component, Path};
 
 use bstr::ByteSlice;
 use muster_domain::change::EntryChange;
@@ -31,7 +33,7 @@ impl Repository {
 
     /// What `tree` holds at `path`, unless that is nothing or a folder.
     pub fn entry(&self, tree: &ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
-        let plain = os_path(path).components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        let plain = os_path(path).components().all(|part| matches!(part, Component::Normal(_)));
         if !plain || path.as_bytes().is_empty() || path.as_bytes().contains(&0) {
             return Ok(None);
         }
@@ -45,6 +47,8 @@ impl Repository {
 
     /// A new tree: `tree` with `edits` made.
     pub fn edit_tree(&self, tree: &ObjectId, edits: Vec<TreeEdit>) -> Result<ObjectId> {
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let mut blobs = self.write_blobs(&edits, scratch.path())?.into_iter();
         let (mut removals, mut additions) = (Vec::new(), Vec::new());
         let record = |mode: &str, object: &str, path: RepoPath| {
             [format!("{mode} {object}\t").as_bytes(), path.as_bytes(), b"\0"].concat()
@@ -53,15 +57,14 @@ impl Repository {
             match edit {
                 TreeEdit::Remove(path) => removals.extend(record("0", NO_OBJECT, path)),
                 TreeEdit::Put(path, entry) => {
-                    additions.extend(record(entry.mode.octal(), entry.object.as_str(), path))
+                    additions.extend(record(entry.mode.octal(), entry.object.as_str(), path));
                 }
-                TreeEdit::Write(path, mode, bytes) => {
-                    let blob = self.git().args(["hash-object", "-w", "--no-filters", "--stdin"]).input(bytes);
-                    additions.extend(record(mode.octal(), blob.object_id()?.as_str(), path));
+                TreeEdit::Write(path, mode, _) => {
+                    let blob = blobs.next().ok_or_else(|| Error::Unexpected(format!("no id for {path}")))?;
+                    additions.extend(record(mode.octal(), blob.as_str(), path));
                 }
             }
         }
-        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
         let git = || {
             let git = self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
             git.setting("core.splitIndex=false").setting("core.sparseCheckout=false")
@@ -85,6 +88,21 @@ impl Repository {
         let fields: Vec<&[u8]> = output.split_str("\0").collect();
         let marked = fields.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
         Ok(marked.map(|answer| RepoPath::new(answer[0])).collect())
+    }
+
+    /// Stores the bytes of each write, in order. They go by way of files so that one git does them all.
+    fn write_blobs(&self, edits: &[TreeEdit], scratch: &Path) -> Result<Vec<ObjectId>> {
+        let mut files = Vec::new();
+        for (index, edit) in edits.iter().enumerate() {
+            if let TreeEdit::Write(_, _, bytes) = edit {
+                let file = scratch.join(index.to_string());
+                fs::write(&file, bytes).map_err(Error::at(&file))?;
+                files.extend([file.as_os_str().as_encoded_bytes(), b"\n"].concat());
+            }
+        }
+        let ids =
+            self.git().args(["hash-object", "-w", "--no-filters", "--stdin-paths"]).input(files).run()?;
+        ids.lines().map(parse_id).collect()
     }
 
     fn diff_tree(&self, old: &ObjectId, new: &ObjectId) -> Git {

@@ -1,11 +1,12 @@
 //! What the commands that move a task share: send the action, perhaps wait, print the task.
 
 use clap::Args;
-use muster_api::{RunState, Task, TaskCommand};
+use muster_api::{RunState, Task, TaskCommand, TaskDetail};
 use muster_domain::lifecycle::Status;
 
 use crate::client::Client;
 use crate::output::Output;
+use crate::page::{Page, plain};
 use crate::scope::TaskId;
 use crate::{Result, view};
 
@@ -18,6 +19,29 @@ pub struct Wait {
 
 pub fn act(id: &TaskId, command: &TaskCommand, output: Output) -> Result {
     Wait { wait: false }.after(&id.routes()?, command, output)
+}
+
+pub fn undo(id: &TaskId, output: Output) -> Result {
+    step(id, &TaskCommand::Undo, |before| before.undo.map(|what| format!("Undid {what}.")), output)
+}
+
+pub fn redo(id: &TaskId, output: Output) -> Result {
+    step(id, &TaskCommand::Redo, |before| before.redo.map(|what| format!("Redid {what}.")), output)
+}
+
+/// The task alone wouldn't say which step it was.
+fn step(
+    id: &TaskId,
+    command: &TaskCommand,
+    name: fn(TaskDetail) -> Option<String>,
+    output: Output,
+) -> Result {
+    let routes = id.routes()?;
+    let name = name(routes.get("")?);
+    let task: Task = routes.post("/actions", command)?;
+    let mut page = name.map(|name| Page::of([plain(name)])).unwrap_or_default();
+    page.append(view::task::summary(&task));
+    output.show(&task, &page)
 }
 
 impl Wait {

@@ -14,7 +14,7 @@ use crate::{Result, scope};
 pub enum Command {
     /// Add any program that speaks the Agent Client Protocol
     Add {
-        /// What to call it in `--agent`
+        /// What to call it in `--agent`. An agent or preset of that name is replaced
         name: String,
         /// Never run it in a sandbox
         #[arg(long)]

@@ -6,7 +6,7 @@ use muster_domain::CommentId;
 use muster_domain::anchor::Side;
 
 use crate::output::Output;
-use crate::scope::TaskId;
+use crate::scope::{TaskId, repository_path};
 use crate::{Result, view};
 
 #[derive(Args)]
@@ -15,8 +15,8 @@ pub struct Add {
     id: TaskId,
     /// The comment, in Markdown
     text: String,
-    /// The file that it is about, named from the repository's root
-    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    /// The file that it is about
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true, value_parser = repository_path)]
     file: Option<String>,
     /// The line that it is about
     #[arg(long, value_name = "N", requires = "file")]

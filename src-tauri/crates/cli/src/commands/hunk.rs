@@ -10,8 +10,8 @@ use muster_domain::mark::Decision;
 use muster_domain::review::Counts;
 
 use crate::output::Output;
-use crate::page::{Page, plain};
-use crate::scope::TaskId;
+use crate::page::{Page, plain, waiting};
+use crate::scope::{TaskId, repository_path};
 use crate::{Result, view};
 
 /// Far more than a hunk that is shown by line has. It keeps a mistyped range from filling memory.
@@ -42,8 +42,8 @@ pub struct Choice {
     /// Ids from `muster diff`, or the start of each
     #[arg(value_name = "HUNK", required_unless_present = "group")]
     hunks: Vec<String>,
-    /// Every hunk of this file, named from the repository's root
-    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    /// Every hunk of this file
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true, value_parser = repository_path)]
     file: Option<String>,
     /// Every hunk that you haven't decided
     #[arg(long)]
@@ -95,7 +95,11 @@ impl Choice {
         let hunks = self.hunks.into_iter().map(HunkId).collect();
         let decide = Decide { decision, hunks, group, reason: self.reason, lines, entirely: self.entirely };
         let counts: Counts = self.id.routes()?.post("/decisions", &decide)?;
-        output.show(&counts, &Page::of(view::diff::decisions(counts)))
+        let mut page = Page::of(view::diff::decisions(counts));
+        if self.rest && decision != Decision::Pending && counts.pending > 0 {
+            page.line([waiting("The pending hunks came after your last `muster diff`, so they were left.")]);
+        }
+        output.show(&counts, &page)
     }
 }
 

@@ -73,9 +73,15 @@ impl Reader {
                 self.output.progress(&page)?;
                 announced = followed.run.permissions;
             }
-            let concerns_it = |push: &Push| {
-                matches!(push, Push::Log { project, task } | Push::Run { project, task }
-                    if (*project, *task) == (followed.project, followed.id))
+            let concerns_it = |push: &Push| match push {
+                Push::Log { project, task } | Push::Run { project, task } => {
+                    (*project, *task) == (followed.project, followed.id)
+                }
+                // The end of a turn comes as an event, after the last line of its log.
+                Push::Event { event } => {
+                    (event.project, event.task) == (Some(followed.project), Some(followed.id))
+                }
+                _ => false,
             };
             pushes.find(concerns_it).ok_or_else(|| connection_lost("it has stopped"))?;
         }

@@ -54,7 +54,8 @@ pub enum Command {
     Open {
         #[command(flatten)]
         id: TaskId,
-        /// A path from the repository's root
+        /// The file; by default the whole worktree
+        #[arg(value_parser = scope::repository_path)]
         file: Option<String>,
         /// The line to go to
         #[arg(long, value_name = "N", requires = "file")]
@@ -88,7 +89,7 @@ pub enum Command {
     Delete {
         #[command(flatten)]
         id: TaskId,
-        /// Delete it although other tasks wait for it
+        /// Delete it even if other tasks wait for it, or a submodule holds uncommitted work
         #[arg(long)]
         force: bool,
     },

@@ -25,6 +25,9 @@ pub fn page(diff: &Diff) -> Page {
         (None, true) => page.line([plain("No changes.")]),
         (None, false) => {}
     }
+    if diff.files.iter().flat_map(|file| &file.hunks).any(|hunk| !hunk.decidable) {
+        page.line([dim("A change with no id is not a hunk of its own: decide it in the task's whole diff.")]);
+    }
     if diff.counts.total > 0 {
         page.line(
             size(diff.revision, diff.counts).into_iter().chain([dim(" · ")]).chain(decisions(diff.counts)),

@@ -9,6 +9,7 @@ use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
 /// The start of a tool's output is enough to follow the work; `--json` has it all.
 const OUTPUT_LINES: usize = 8;
+const OUTPUT_COLUMNS: usize = 160;
 
 #[derive(Default)]
 pub struct Transcript {
@@ -18,6 +19,7 @@ pub struct Transcript {
     is_thought: bool,
     /// The id and title of the tool call that was printed last, while nothing has followed it.
     open_call: Option<(String, String)>,
+    plan: Vec<PlanStep>,
 }
 
 impl Transcript {
@@ -56,12 +58,7 @@ impl Transcript {
             }
             LogEntry::Message { text } => self.append(page, text, false),
             LogEntry::Thought { text } => self.append(page, text, true),
-            LogEntry::Plan { steps } => {
-                page.line([accent("Plan")]);
-                for PlanStep { text, status } in steps {
-                    page.line([plain("  "), mark(*status), plain(text)]);
-                }
-            }
+            LogEntry::Plan { steps } => self.write_plan(page, steps),
             LogEntry::Tool { call } if call.status == Progress::Pending => self.open_call = open_call,
             LogEntry::Tool { call } => {
                 self.open_call = Some((call.id.clone(), call.title.clone()));
@@ -79,6 +76,18 @@ impl Transcript {
             }
             LogEntry::End { stopped: true, .. } => page.line([waiting("The turn was stopped.")]),
             LogEntry::End { .. } => page.line([dim("The turn ended.")]),
+        }
+    }
+
+    /// Agents send the whole plan at each step, so a known plan shows only the steps that moved.
+    fn write_plan(&mut self, page: &mut Page, steps: &[PlanStep]) {
+        let known = mem::replace(&mut self.plan, steps.to_vec());
+        let is_new = !steps.iter().map(|step| &step.text).eq(known.iter().map(|step| &step.text));
+        if is_new {
+            page.line([accent("Plan")]);
+        }
+        for step in steps.iter().filter(|step| is_new || !known.contains(step)) {
+            page.line([plain("  "), mark(step.status), plain(&step.text)]);
         }
     }
 
@@ -114,7 +123,10 @@ fn outcome(page: &mut Page, call: &ToolCall) {
         return;
     }
     let mut lines = call.output.as_deref().unwrap_or_default().lines();
-    lines.by_ref().take(OUTPUT_LINES).for_each(|line| page.line([dim(format!("    {line}"))]));
+    for line in lines.by_ref().take(OUTPUT_LINES) {
+        let ellipsis = if line.chars().nth(OUTPUT_COLUMNS).is_some() { "…" } else { "" };
+        page.line([dim(format!("    {line:.OUTPUT_COLUMNS$}{ellipsis}"))]);
+    }
     if let more @ 1.. = lines.count() {
         page.line([dim(format!("    … {}", count(more as u32, "more line")))]);
     }
@@ -137,6 +149,17 @@ mod tests {
     fn pieces_of_a_message_are_joined_across_pages() {
         let pieces = ["I wi", "ll look.\nTh", "en edit."].map(|text| LogEntry::Message { text: text.into() });
         assert_eq!(transcript(pieces), "  I will look.\n  Then edit.\n");
+    }
+
+    #[test]
+    fn a_plan_is_printed_whole_only_once() {
+        let plans = [Progress::Pending, Progress::Completed].map(|status| {
+            let steps = [("Read", status), ("Edit", Progress::Pending)];
+            LogEntry::Plan {
+                steps: steps.map(|(text, status)| PlanStep { text: text.into(), status }).into(),
+            }
+        });
+        assert_eq!(transcript(plans), "Plan\n  ○ Read\n  ○ Edit\n  ✓ Read\n");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use muster_api::{Attention, Problem, RunState, Task, TaskDetail};
 use muster_domain::TaskNumber;
 use muster_domain::lifecycle::{Column, Status};
+use muster_domain::review::Counts;
 
 use super::{comment, diff};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
@@ -55,15 +56,20 @@ pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
         page.quote(2, plain, &task.description);
     }
     comment::threads(&mut page, comments);
-    page.gap();
-    needs(&mut page, task);
+    let mut needed = Page::default();
+    needs(&mut needed, task);
+    page.append(needed);
     page
 }
 
 pub fn permissions(page: &mut Page, task: &Task) {
     for permission in &task.run.permissions {
         page.line([waiting("Asks permission: "), bold(&permission.title)]);
-        page.quote(2, plain, permission.detail.as_deref().unwrap_or_default());
+        page.quote(
+            2,
+            plain,
+            permission.detail.as_deref().filter(|detail| *detail != permission.title).unwrap_or_default(),
+        );
         page.line([dim(format!("Next: muster permission allow|deny {} {}", task.id, permission.id))]);
     }
 }
@@ -74,12 +80,20 @@ fn heading(task: &Task) -> Page {
     field(&mut page, "state", [standing(task)].into_iter().chain(now));
     if let Some(revision) = task.revision.filter(|_| task.counts.total > 0) {
         field(&mut page, "changes", diff::size(revision, task.counts));
-        field(&mut page, "hunks", diff::decisions(task.counts));
+        match task.column {
+            // All that is left of the diff is approved, so what matters is how much of it was read.
+            Column::Approved => field(&mut page, "hunks", [reading(task.counts)]),
+            _ => field(&mut page, "hunks", diff::decisions(task.counts)),
+        }
     }
     if let Some(worktree) = &task.worktree {
         field(&mut page, "worktree", [plain(worktree.display())]);
     }
     page
+}
+
+fn reading(Counts { total, unread, .. }: Counts) -> Span {
+    if unread == 0 { good(format!("{total} read")) } else { waiting(format!("{unread} of {total} unread")) }
 }
 
 fn field(page: &mut Page, label: &str, value: impl IntoIterator<Item = Span>) {
@@ -146,10 +160,17 @@ fn next_step(task: &Task) -> Option<String> {
         _ if task.attention == Some(Attention::Agent) => {
             format!("muster task log {id}, then muster task start {id} or muster task follow-up {id} TEXT")
         }
+        _ if task.run.state == RunState::Stopped && task.status == Status::InProgress => {
+            format!("muster task start {id} to go on, or muster task complete {id}")
+        }
         Column::Todo if task.owner.is_some() || task.agent.is_some() => format!("muster task start {id}"),
         Column::Todo => format!("muster task start {id} --agent AGENT, or --manual"),
         Column::InProgress | Column::NeedsFix if task.status == Status::InProgress => {
             format!("work in the worktree, then muster task complete {id}")
+        }
+        Column::NeedsFix => format!("edit the worktree or comment, then muster review request {id}"),
+        Column::Approved if task.merge_problem.as_ref().is_some_and(|it| it.code == "merge_conflict") => {
+            format!("muster review request-changes {id} -m TEXT")
         }
         Column::Approved => format!("muster merge {id}"),
         _ => format!("muster diff {id}, then muster review approve|request-changes {id}"),
