@@ -36,7 +36,7 @@ impl Config {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             other => other.map_err(|error| bad(&error))?,
         };
-        let written: Written = toml::from_str(&text).map_err(|error| bad(&error))?;
+        let written: Written = toml_edit::de::from_str(&text).map_err(|error| bad(&error))?;
         Ok(Self {
             target: written.target,
             protection: Protection::new(&written.review.protected).map_err(|error| bad(&error))?,
