@@ -21,6 +21,17 @@ installCommand: string | null, signInCommand: string | null, };
  */
 export type Attention = "permission" | "agent" | "review" | "merge";
 
+export type Audit = { revision: RevisionNumber,
+/**
+ * Failures first. Waived ones are listed too.
+ */
+findings: Array<Finding>, failures: number, warnings: number, };
+
+/**
+ * Of the findings that are not waived.
+ */
+export type AuditCounts = { failures: number, warnings: number, };
+
 /**
  * One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
  * ends, and bytes that are not UTF-8 show as U+FFFD.
@@ -34,6 +45,19 @@ contextBefore: string, contextAfter: string,
  * The nearest line above that opens a definition.
  */
 heading: string | null, };
+
+/**
+ * The newest run of the project's checks on a task.
+ */
+export type Checks = { state: JobState, revision: RevisionNumber, tree: ObjectId,
+/**
+ * The files have changed since, so it says nothing about them.
+ */
+stale: boolean,
+/**
+ * Why they failed or could not run.
+ */
+problem: Problem | null, };
 
 export type Column = "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
 
@@ -58,6 +82,24 @@ original: OriginalPlace | null, revision: RevisionNumber | null, resolved: boole
 export type CommentId = number;
 
 export type CommentKind = "comment" | "result" | "followUp" | "changesRequested" | "approved";
+
+/**
+ * The fields have the file's own names, in JSON too.
+ */
+export type Config = { target: string | null, worktree: WorktreeConfig, run: { [key in string]: string },
+/**
+ * They run in this order.
+ */
+checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, };
+
+/**
+ * Files that would conflict if both were merged.
+ */
+export type Conflict = {
+/**
+ * Another open task; `null` for the target itself.
+ */
+task: TaskNumber | null, files: Array<string>, };
 
 /**
  * How to reach the engine as the person.
@@ -109,7 +151,11 @@ lastReview: RevisionNumber | null,
 /**
  * Always of the task's whole diff.
  */
-counts: Counts, warnings: Array<Warning>, files: Array<DiffFile>, };
+counts: Counts, warnings: Array<Warning>,
+/**
+ * The audit of `revision` against its base, whatever the old side is.
+ */
+findings: Array<Finding>, files: Array<DiffFile>, };
 
 export type DiffFile = { path: string, oldPath: string | null, status: FileStatus,
 /**
@@ -139,6 +185,15 @@ from?: RevisionNumber,
 to?: RevisionNumber, };
 
 /**
+ * In bytes.
+ */
+export type DiskUse = { worktrees: number,
+/**
+ * The warm worktrees of checks and merges.
+ */
+checks: number, trash: number, };
+
+/**
  * Unsent text, under a key of the client's choosing. Saving empty text removes it.
  */
 export type Draft = { key: string, text: string, };
@@ -154,10 +209,36 @@ export type Failure = { error: Problem, };
 
 export type FileStatus = "added" | "deleted" | "modified" | "renamed" | "swapped";
 
+export type Finding = {
+/**
+ * Identical lines of one file share it, and so share a waiver.
+ */
+id: string, rule: Rule, severity: Severity,
+/**
+ * `null` if it is about the change as a whole.
+ */
+file: string | null,
+/**
+ * In the new text; `null` if it is about the whole file.
+ */
+line: number | null, message: string,
+/**
+ * False for a marker of a conflict that Muster put in the worktree.
+ */
+waivable: boolean,
+/**
+ * The person's reason for letting it pass.
+ */
+waiver: string | null, };
+
 /**
  * These are stored as JSON, so a variant or a field is never renamed or removed.
  */
-export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "mergeRefused", message: string, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
+export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
+/**
+ * The person's reason for merging without the checks, the hooks and the audit.
+ */
+overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
 
 export type Hunk = { id: HunkId, kind: HunkKind,
 /**
@@ -216,6 +297,45 @@ export type HunkOrigin = { revision: RevisionNumber, author: string,
  */
 turn: number | null, };
 
+export type InnerPath = string;
+
+export type Job = { id: number, kind: JobKind, place: Place, name: string, command: string, state: JobState,
+/**
+ * How it ended, when there is more to say than its state: "exit code 101".
+ */
+detail: string | null,
+/**
+ * The tree that the result is for.
+ */
+tree: ObjectId | null,
+/**
+ * For a running `[run]` command, the address to open, if it has one.
+ */
+url: string | null, startedAt: number, endedAt: number | null, };
+
+export type JobKind = "setup" | "teardown" | "check" | "hook" | "run";
+
+/**
+ * The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed.
+ */
+export type JobOutput = { text: string,
+/**
+ * More than was asked for, if the bytes between are no longer kept.
+ */
+start: number, end: number, };
+
+export type JobState = "queued" | "running" | "passed" | "failed" | "stopped" | "untrusted";
+
+export type Limits = {
+/**
+ * For each check, commit hook and setup command.
+ */
+check_seconds: number, checks_at_once: number,
+/**
+ * How often in a row failed checks wake the owner.
+ */
+fix_attempts: number, };
+
 /**
  * Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
  */
@@ -250,6 +370,41 @@ turn?: number, };
 
 export type Member = { name: string, agent: string, model: string | null, role: Role, rubric: string | null, };
 
+export type MergeConfig = { method: MergeMethod, };
+
+export type MergeMethod = "squash" | "merge" | "pull-request";
+
+export type MergeOptions = {
+/**
+ * The task's title by default.
+ */
+message?: string,
+/**
+ * The project's by default, or `pull-request` once the task has one.
+ */
+method?: MergeMethod,
+/**
+ * A reason to merge without the checks, the commit hooks and the audit. Conflict markers still stop it.
+ */
+override?: string,
+/**
+ * Lands the hunks that the person has accepted, and leaves the rest in the task. It needs no approval.
+ */
+acceptedOnly?: boolean,
+/**
+ * Answers once the task is in the queue. A refusal from there on is the task's `mergeProblem`.
+ */
+noWait?: boolean, };
+
+/**
+ * A task's place in the merge queue.
+ */
+export type Merging = {
+/**
+ * It has reached the head of the queue.
+ */
+running: boolean, method: MergeMethod, acceptedOnly: boolean, };
+
 export type Model = { id: string, name: string,
 /**
  * What the agent uses when a task names no model.
@@ -272,6 +427,15 @@ export type NewProject = {
  */
 path: string, trust?: boolean, };
 
+/**
+ * A new task that comes of a merged one, with that one's target, owner and agent.
+ */
+export type NewSuccessor = {
+/**
+ * It begins completed, with a diff that takes the merge back.
+ */
+revert?: boolean, title?: string, description?: string, };
+
 export type NewTask = { title: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, target?: string,
 /**
  * A branch or commit to review. The task begins completed.
@@ -291,6 +455,8 @@ terminal?: boolean, file?: string, line?: number, };
 
 export type OriginalPlace = { file: string, line: number | null, endLine: number | null, code: string | null, };
 
+export type Pattern = string;
+
 /**
  * An agent's request to use a tool.
  */
@@ -300,7 +466,14 @@ export type Permission = { id: number, title: string,
  */
 detail: string | null, };
 
+/**
+ * Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.
+ */
+export type Place = "worktree" | "checks" | "merge";
+
 export type PlanStep = { text: string, status: Progress, };
+
+export type PortName = string;
 
 export type Problem = { code: string, message: string,
 /**
@@ -322,12 +495,42 @@ demo: boolean, };
 
 export type ProjectId = number;
 
+export type PullRequest = {
+/**
+ * Always `http` or `https`.
+ */
+url: string,
+/**
+ * The revision that it holds.
+ */
+revision: RevisionNumber, };
+
 /**
  * One message of the event stream. Only events are stored, so only they can be resumed.
  */
-export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
+export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
+
+/**
+ * What can be removed to free disk space.
+ */
+export type Reclaimable = "checks" | "trash";
+
+/**
+ * How a branch stood to its remote when that was last fetched.
+ */
+export type Remote = { branch: string,
+/**
+ * The remote's name; `null` if the repository has none for this branch.
+ */
+remote: string | null,
+/**
+ * Whether the remote is known to have the branch.
+ */
+published: boolean, ahead: number, behind: number, };
 
 export type Resolve = { resolved: boolean, };
+
+export type ReviewConfig = { protected: Array<Pattern>, auto_merge: boolean, };
 
 export type ReviewState = "none" | "review" | "needsFix" | "approved";
 
@@ -345,6 +548,11 @@ export type RevisionNumber = number;
 export type Role = "lead" | "developer" | "reviewer";
 
 /**
+ * The names are part of a finding's id, which waivers are stored under.
+ */
+export type Rule = "secret" | "sensitiveFile" | "conflictMarker" | "hiddenCharacter" | "symlinkEscape" | "dependencySource" | "installHook" | "massDeletion" | "promptInjection" | "reformatting" | "testDeleted" | "testSkipped" | "settingsChanged" | "junkFile" | "largeAddition" | "untested";
+
+/**
  * What a task's agent is doing.
  */
 export type Run = { state: RunState,
@@ -358,6 +566,42 @@ activity: string | null,
 problem: Problem | null, permissions: Array<Permission>, };
 
 export type RunState = "idle" | "queued" | "running" | "stopped" | "interrupted" | "unfinished" | "failed";
+
+/**
+ * Saving keeps the file's comments. The new commands are trusted if the old ones were.
+ */
+export type SaveSettings = { config: Config,
+/**
+ * As it was read. If the file has changed since, nothing is saved.
+ */
+version: string, };
+
+export type Settings = { path: string,
+/**
+ * With its defaults filled in. `null` when the file can't be read, and then `problem` says why.
+ */
+config: Config | null, problem: Problem | null,
+/**
+ * Names the file's text, for saving.
+ */
+version: string,
+/**
+ * Names the commands, for trusting them. `null` when there are none, or they are trusted.
+ */
+untrusted: string | null,
+/**
+ * `config` with commands guessed from the repository's files, while it has none of its own.
+ */
+suggested: Config | null, };
+
+/**
+ * The setup command in a task's worktree.
+ */
+export type Setup = { state: JobState, problem: Problem | null, };
+
+export type Severity = "failure" | "warning";
+
+export type ShellCommand = string;
 
 export type Side = "old" | "new";
 
@@ -404,6 +648,26 @@ closed: boolean, counts: Counts,
  */
 sentBack: number, run: Run,
 /**
+ * `null` if the project has no setup command.
+ */
+setup: Setup | null,
+/**
+ * By the names in `[worktree] ports`.
+ */
+ports: { [key in string]: number },
+/**
+ * `null` until they are first asked for, or if the project has none.
+ */
+checks: Checks | null, audit: AuditCounts,
+/**
+ * Whether the target has commits that the task's base lacks.
+ */
+behind: boolean, conflicts: Array<Conflict>, merging: Merging | null, pullRequest: PullRequest | null,
+/**
+ * The commits that it has put on its target, oldest first.
+ */
+landed: Array<ObjectId>,
+/**
  * Why the last merge was refused, until the task next changes state.
  */
 mergeProblem: Problem | null, attention: Attention | null,
@@ -412,7 +676,7 @@ mergeProblem: Problem | null, attention: Attention | null,
  */
 actions: Array<Action>, createdAt: number, updatedAt: number, };
 
-export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge", message?: string, } | { "action": "close",
+export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge" } & MergeOptions | { "action": "cancelMerge" } | { "action": "update" } | { "action": "refreshPullRequest" } | { "action": "runChecks" } | { "action": "stopChecks" } | { "action": "runSetup" } | { "action": "startRun", name: string, } | { "action": "stopJob", job: number, } | { "action": "close",
 /**
  * Goes on although a submodule holds work that no revision captures.
  */
@@ -456,6 +720,26 @@ closed: boolean, counts: Counts,
  */
 sentBack: number, run: Run,
 /**
+ * `null` if the project has no setup command.
+ */
+setup: Setup | null,
+/**
+ * By the names in `[worktree] ports`.
+ */
+ports: { [key in string]: number },
+/**
+ * `null` until they are first asked for, or if the project has none.
+ */
+checks: Checks | null, audit: AuditCounts,
+/**
+ * Whether the target has commits that the task's base lacks.
+ */
+behind: boolean, conflicts: Array<Conflict>, merging: Merging | null, pullRequest: PullRequest | null,
+/**
+ * The commits that it has put on its target, oldest first.
+ */
+landed: Array<ObjectId>,
+/**
  * Why the last merge was refused, until the task next changes state.
  */
 mergeProblem: Problem | null, attention: Attention | null,
@@ -480,6 +764,12 @@ export type ToolCall = { id: string, title: string,
  */
 kind: string, status: Progress, input: string | null, output: string | null, };
 
+export type Trust = {
+/**
+ * The `untrusted` of the settings that the person was shown.
+ */
+commands: string, };
+
 export type Verdict = { message?: string,
 /**
  * The revision that its maker saw.
@@ -490,9 +780,21 @@ revision?: RevisionNumber,
  */
 force?: boolean, };
 
+export type Waive = { reason: string, };
+
 /**
  * Something in the worktree that the diff doesn't hold.
  */
 export type Warning = { kind: WarningKind, path: string, message: string, };
 
 export type WarningKind = "nestedRepository" | "submodule" | "withheld";
+
+export type WorktreeConfig = {
+/**
+ * Ignored files, folders or globs to copy from the user's checkout.
+ */
+copy: Array<InnerPath>,
+/**
+ * Build folders to clone from the user's checkout, where the disk can do that for free.
+ */
+seed: Array<InnerPath>, setup: ShellCommand | null, teardown: ShellCommand | null, ports: Array<PortName>, };

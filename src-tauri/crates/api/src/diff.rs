@@ -7,7 +7,7 @@ use muster_domain::{HunkId, ObjectId, RevisionNumber};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Timestamp;
+use crate::{Finding, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -51,6 +51,8 @@ pub struct Diff {
     /// Always of the task's whole diff.
     pub counts: Counts,
     pub warnings: Vec<Warning>,
+    /// The audit of `revision` against its base, whatever the old side is.
+    pub findings: Vec<Finding>,
     pub files: Vec<DiffFile>,
 }
 
@@ -68,7 +70,7 @@ pub struct Warning {
 pub enum WarningKind {
     NestedRepository,
     Submodule,
-    /// Ignored until a `.gitignore` edit was taken out. It stays out of the diff unless included.
+    /// Copied from the checkout, or ignored until a `.gitignore` edit was taken out. It stays out of the diff unless included.
     Withheld,
 }
 

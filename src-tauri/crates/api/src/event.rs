@@ -29,7 +29,7 @@ pub enum Push {
     Event {
         event: Event,
     },
-    /// The task's `run` changed.
+    /// The task changed without an event: its agent, setup, checks or place in the merge queue.
     Run {
         project: ProjectId,
         task: TaskNumber,
@@ -38,6 +38,15 @@ pub enum Push {
     Log {
         project: ProjectId,
         task: TaskNumber,
+    },
+    /// One of its jobs began or ended, or printed more since its output was last read.
+    Job {
+        project: ProjectId,
+        task: TaskNumber,
+    },
+    /// Its branches moved, or its tasks' conflicts changed.
+    Project {
+        project: ProjectId,
     },
     /// Files in its worktree changed, and with them its diff and counts.
     Worktree {

@@ -3,22 +3,30 @@
 //! Programs rely on these names: add fields, and never rename or remove one.
 //! `ui/src/api/types.ts` is generated from this crate by its test.
 
+mod audit;
 mod comment;
 mod diff;
 mod event;
+mod job;
 mod log;
+mod merge;
 mod problem;
 mod project;
+mod settings;
 mod task;
 #[cfg(test)]
 mod typescript;
 
+pub use audit::*;
 pub use comment::*;
 pub use diff::*;
 pub use event::*;
+pub use job::*;
 pub use log::*;
+pub use merge::*;
 pub use problem::*;
 pub use project::*;
+pub use settings::*;
 pub use task::*;
 
 /// Milliseconds since the Unix epoch.

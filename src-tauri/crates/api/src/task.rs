@@ -1,5 +1,6 @@
 //! Tasks, and what can be asked of them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
@@ -8,7 +9,9 @@ use muster_domain::{ObjectId, ProjectId, RevisionNumber, TaskNumber};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Comment, Problem, Timestamp};
+use crate::{
+    AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Problem, PullRequest, Setup, Timestamp,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -44,6 +47,20 @@ pub struct Task {
     /// How many hunks the last request for changes took out.
     pub sent_back: u32,
     pub run: Run,
+    /// `null` if the project has no setup command.
+    pub setup: Option<Setup>,
+    /// By the names in `[worktree] ports`.
+    pub ports: BTreeMap<String, u16>,
+    /// `null` until they are first asked for, or if the project has none.
+    pub checks: Option<Checks>,
+    pub audit: AuditCounts,
+    /// Whether the target has commits that the task's base lacks.
+    pub behind: bool,
+    pub conflicts: Vec<Conflict>,
+    pub merging: Option<Merging>,
+    pub pull_request: Option<PullRequest>,
+    /// The commits that it has put on its target, oldest first.
+    pub landed: Vec<ObjectId>,
     /// Why the last merge was refused, until the task next changes state.
     pub merge_problem: Option<Problem>,
     pub attention: Option<Attention>,
@@ -137,6 +154,19 @@ pub struct NewTask {
     pub from: Option<String>,
 }
 
+/// A new task that comes of a merged one, with that one's target, owner and agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct NewSuccessor {
+    /// It begins completed, with a diff that takes the merge back.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub revert: bool,
+    pub title: Option<String>,
+    pub description: Option<String>,
+}
+
 /// Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -172,9 +202,24 @@ pub enum TaskCommand {
     },
     RequestChanges(Verdict),
     Approve(Verdict),
-    Merge {
-        #[ts(optional)]
-        message: Option<String>,
+    /// Answers once the task has left the merge queue.
+    Merge(MergeOptions),
+    CancelMerge,
+    /// Moves the work onto the target's tip. Conflicts are left in the worktree for the owner.
+    Update,
+    /// Asks `gh` what has become of the task's pull request.
+    RefreshPullRequest,
+    /// Queues the project's checks, even if these files have passed them.
+    RunChecks,
+    StopChecks,
+    /// Queues the setup command again.
+    RunSetup,
+    /// Starts a command of `[run]` in the worktree.
+    StartRun {
+        name: String,
+    },
+    StopJob {
+        job: u32,
     },
     Close {
         /// Goes on although a submodule holds work that no revision captures.

@@ -35,6 +35,19 @@ fn the_ui_has_todays_types() {
     visit!(Failure, EngineInfo, Connection, Project, NewProject, Agent, NewAgent, Model, Member, NewMember);
     visit!(Task, TaskDetail, NewTask, TaskEdit, TaskCommand, Revision, DiffQuery, Diff, Decide, HunkOrigin);
     visit!(NewComment, Resolve, Draft, Push, LogQuery, LogPage);
+    visit!(
+        Audit,
+        Waive,
+        Job,
+        JobOutput,
+        NewSuccessor,
+        Remote,
+        Settings,
+        SaveSettings,
+        Trust,
+        DiskUse,
+        Reclaimable
+    );
 
     let body = declarations.by_name.into_values().collect::<Vec<_>>().join("\n");
     let body: String = body.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();

@@ -122,7 +122,11 @@ impl Command {
             Self::Undo(id) => action::undo(&id, output),
             Self::Redo(id) => action::redo(&id, output),
             Self::Revision(command) => command.run(output),
-            Self::Merge { id, message } => act(&id, &TaskCommand::Merge { message }, output),
+            Self::Merge { id, message } => act(
+                &id,
+                &TaskCommand::Merge(muster_api::MergeOptions { message, ..Default::default() }),
+                output,
+            ),
             Self::Agent(command) => command.run(output),
             Self::Member(command) => command.run(output),
             Self::Mcp(command) => command.run(),

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use muster_api::{Connection, EngineInfo, Failure, Problem};
-use muster_engine::{Home, VERSION};
+use muster_engine::{Home, INHERITED_LOCATIONS, VERSION};
 
 use crate::Result;
 use crate::client::{CONNECTION_LOST, Client, UNREACHABLE};
@@ -86,6 +86,10 @@ fn spawn_detached(program: &Path, home: &Home) -> io::Result<(String, String)> {
     let mut command = Command::new(program);
     command.args(["serve", "--detached", "--json"]).current_dir("/");
     command.env("MUSTER_HOME", path::absolute(home.root())?);
+    // Agents and checks would inherit them, and their git would work on another repository.
+    for name in INHERITED_LOCATIONS {
+        command.env_remove(name);
+    }
     if let Some(folder) = std::env::var_os(UI_DIR).filter(|folder| !folder.is_empty()) {
         command.env(UI_DIR, path::absolute(folder)?);
     }

@@ -39,7 +39,7 @@ impl AnchoredLines {
     pub fn follow(&self, edits: &[LineEdit], now: &Text) -> Option<LineRange> {
         let mut survivors = self.range.lines().filter_map(|line| surviving_line(line, edits));
         match survivors.next() {
-            Some(first) => Some(LineRange::new(first, survivors.last().unwrap_or(first) + 1)),
+            Some(first) => Some(LineRange::new(first, survivors.next_back().unwrap_or(first) + 1)),
             None => self.moved_to(edits, now),
         }
     }

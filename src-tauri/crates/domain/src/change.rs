@@ -70,6 +70,18 @@ impl FileChange {
         self.new_text.slice(hunk.span.new)
     }
 
+    /// Its own change, or for a swap that of each file in it.
+    pub fn members(&self) -> Vec<EntryChange> {
+        let Some(Edit::Swap { members, .. }) = self.hunks.first().map(|hunk| &hunk.edit) else {
+            return vec![self.entries.clone()];
+        };
+        let change = |member: &Edit| match member.clone() {
+            Edit::Content { path, old, new } => Some(EntryChange { path, renamed_from: None, old, new }),
+            _ => None,
+        };
+        members.iter().filter_map(change).collect()
+    }
+
     pub fn is_whitespace_only(&self, hunk: &Hunk) -> bool {
         let visible = |byte: &&u8| !byte.is_ascii_whitespace();
         matches!(hunk.edit, Edit::Lines { .. })

@@ -13,6 +13,8 @@ pub enum Happening {
     ProjectAdded,
     AgentsChanged,
     MembersChanged,
+    /// `muster.toml` was saved, or its commands were trusted.
+    SettingsChanged,
 
     Created,
     Edited,
@@ -43,8 +45,37 @@ pub enum Happening {
         commit: ObjectId,
         target: String,
     },
+    /// Accepted hunks were merged, and the task goes on.
+    PartlyMerged {
+        commit: ObjectId,
+        target: String,
+    },
+    MergeQueued {
+        /// The person's reason for merging without the checks, the hooks and the audit.
+        overridden: Option<String>,
+    },
+    MergeCancelled,
     MergeRefused {
         message: String,
+    },
+    /// The approved work was pushed, for a new pull request or for the one that the task had.
+    Proposed {
+        url: String,
+        revision: RevisionNumber,
+    },
+    /// The work was moved onto the target's tip.
+    Updated {
+        target: String,
+        conflicts: Vec<String>,
+    },
+    ChecksEnded {
+        revision: RevisionNumber,
+        failure: Option<String>,
+    },
+    /// With no reason, the waiver was withdrawn.
+    Waived {
+        finding: String,
+        reason: Option<String>,
     },
     Closed,
     Deleted,

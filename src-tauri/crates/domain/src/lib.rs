@@ -5,8 +5,10 @@
 
 pub mod actor;
 pub mod anchor;
+pub mod audit;
 pub mod change;
 pub mod comparison;
+pub mod config;
 pub mod edit;
 pub mod history;
 pub mod ids;

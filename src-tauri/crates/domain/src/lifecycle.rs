@@ -220,6 +220,18 @@ impl State {
         Ok(())
     }
 
+    /// Its pull request was merged, which no state of the board's can refuse.
+    pub fn note_merged_elsewhere(&mut self, commit: ObjectId) {
+        self.progress = Status::Completed;
+        self.review = ReviewState::Approved;
+        self.ending = Some(Ending::Merged(commit));
+    }
+
+    /// Whether it is with its reviewers or waits for one, and no more work on it is asked for.
+    pub fn is_handed_in(&self) -> bool {
+        self.is_open() && matches!(self.column(), Column::Completed | Column::Review)
+    }
+
     pub fn close(&mut self, actor: &Actor) -> Result<(), Refusal> {
         self.permits(Action::Close, actor)?;
         self.ending = Some(Ending::Closed);

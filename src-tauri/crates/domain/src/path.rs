@@ -18,6 +18,25 @@ const GENERATED_ENDINGS: [&str; 10] = [
     ".pb.go",
 ];
 
+const DEPENDENCY_ENDINGS: [&str; 16] = [
+    ".lock",
+    "-lock.json",
+    "-lock.yaml",
+    "-shrinkwrap.json",
+    "package.json",
+    "pnpm-workspace.yaml",
+    "Cargo.toml",
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "Pipfile",
+    "go.mod",
+    "go.sum",
+    "Gemfile",
+    "composer.json",
+    "Makefile",
+];
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RepoPath(#[serde(with = "crate::raw_bytes")] Vec<u8>);
 
@@ -43,6 +62,13 @@ impl RepoPath {
     /// Whether its name is that of a lockfile, a bundle or a source map.
     pub fn looks_generated(&self) -> bool {
         GENERATED_ENDINGS.iter().any(|ending| self.file_name().ends_with_str(ending))
+    }
+
+    /// Whether it is a manifest or a lockfile, which say what a package manager installs.
+    pub fn lists_dependencies(&self) -> bool {
+        let name = self.file_name();
+        name.starts_with(b"requirements")
+            || DEPENDENCY_ENDINGS.iter().any(|ending| name.ends_with_str(ending))
     }
 
     /// The folders above this path, outermost first.

@@ -6,7 +6,7 @@ use crate::lifecycle::{Action, Column};
 /// An error that a person or an agent can act on.
 pub trait Explain: std::error::Error {
     /// A stable name for programs.
-    fn code(&self) -> &'static str;
+    fn code(&self) -> &str;
     /// The next step.
     fn hint(&self) -> String;
 }

@@ -1,9 +1,13 @@
 //! Everything that a use case can refuse or fail with, and the next step for each.
 
+use std::fmt::Display;
 use std::io;
 use std::path::PathBuf;
 
-use muster_domain::{CommentId, Explain, HunkId, ProjectId, Refusal, RepoPath, RevisionNumber};
+use muster_api::{Finding, Job, JobKind, JobState, Problem};
+use muster_domain::{CommentId, Explain, HunkId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber};
+
+const MOST_LISTED: usize = 12;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +23,12 @@ pub enum Error {
     Agent(#[from] muster_agent::Error),
     #[error("{}: {source}", .path.display())]
     Io { path: PathBuf, source: io::Error },
+
+    /// Met in the background, and kept for whoever waits.
+    #[error("{}", .0.message)]
+    Recorded(Problem),
+    #[error("the engine is stopping")]
+    Stopping,
 
     #[error("there is no home folder to keep Muster's data in")]
     NoHome,
@@ -53,6 +63,12 @@ pub enum Error {
     UnknownFile(RepoPath),
     #[error("the agent is not waiting on request {0}")]
     UnknownPermission(u32),
+    #[error("the task has no job {0}")]
+    UnknownJob(u32),
+    #[error("muster.toml has no run command named {0:?}")]
+    UnknownRun(String),
+    #[error("no single finding of the task's audit has the id {0:?}")]
+    UnknownFinding(String),
     #[error("the name {0:?} is taken")]
     NameTaken(String),
     #[error("{name} is still used by {user}")]
@@ -80,6 +96,35 @@ pub enum Error {
     MergeConflict { target: String, files: Vec<RepoPath> },
     #[error("{0} kept moving during the merge")]
     TargetMoving(String),
+    #[error("the merge was cancelled")]
+    MergeCancelled,
+    #[error("the commands in muster.toml have not been trusted")]
+    Untrusted,
+    #[error("muster.toml has changed since you read it")]
+    StaleSettings,
+    #[error("the project has no checks")]
+    NoChecks,
+    #[error("the worktree is still being set up")]
+    SettingUp,
+    /// Never empty.
+    #[error("{}", list(&Vec::from_iter(.0.iter().map(failure))))]
+    JobsFailed(Vec<Job>),
+    #[error("{0} was stopped")]
+    JobStopped(String),
+    #[error("the {hook} hook changed files, so there is a new revision to review")]
+    HookChangedFiles { hook: &'static str, from: ObjectId, to: ObjectId },
+    #[error("the audit failed: {}", list(.0))]
+    AuditFailed(Vec<Finding>),
+    #[error("there are conflict markers in {}", list(.0))]
+    ConflictMarkers(Vec<String>),
+    #[error("{0} has no remote")]
+    NoRemote(String),
+    #[error("{branch} and its branch on {remote} each have commits that the other lacks")]
+    Diverged { branch: String, remote: String },
+    #[error("gh is not installed")]
+    GhMissing,
+    #[error("gh failed: {0}")]
+    Gh(String),
     #[error("no {kind} could be opened: {cause}")]
     CantOpen { kind: &'static str, cause: String },
 }
@@ -94,13 +139,25 @@ impl Error {
         Self::Invalid { problem: problem.into(), hint }
     }
 
-    fn code_and_hint(&self) -> (&'static str, String) {
-        let of = |error: &dyn Explain| (error.code(), error.hint());
+    /// How a setup or a run of checks stands that ended with `outcome`.
+    pub(crate) fn job_state(outcome: &Result<()>) -> JobState {
+        match outcome {
+            Ok(()) => JobState::Passed,
+            Err(Self::Untrusted) => JobState::Untrusted,
+            Err(Self::JobStopped(_) | Self::Stopping) => JobState::Stopped,
+            Err(_) => JobState::Failed,
+        }
+    }
+
+    fn code_and_hint<'a>(&'a self) -> (&'a str, String) {
+        let of = |error: &'a dyn Explain| (error.code(), error.hint());
         let (code, hint) = match self {
             Self::Refused(error) => return of(error),
             Self::Git(error) => return of(error),
             Self::Store(error) => return of(error),
             Self::Agent(error) => return of(error),
+            Self::Recorded(problem) => (problem.code.as_str(), problem.hint.as_str()),
+            Self::Stopping => ("engine_stopping", "What was queued goes on when the engine next starts."),
             Self::Io { .. } => ("io_failed", "Check that it can be written, and that its disk has room."),
             Self::NoHome => ("no_home", "Set MUSTER_HOME to a folder."),
             Self::EngineRunning(_) => (
@@ -125,6 +182,13 @@ impl Error {
                 "unknown_permission",
                 "It was answered or withdrawn. `muster permission list` shows the rest.",
             ),
+            Self::UnknownJob(_) => ("unknown_job", "`muster job list` shows a task's jobs."),
+            Self::UnknownRun(_) => {
+                ("unknown_run", "Add it under `[run]`. `muster config show` lists those that are there.")
+            }
+            Self::UnknownFinding(_) => {
+                ("unknown_finding", "`muster audit` lists the findings with their ids.")
+            }
             Self::NameTaken(_) => ("name_taken", "Choose another name."),
             Self::InUse { .. } => ("in_use", "Change or remove that first."),
             Self::NoAgent => {
@@ -145,10 +209,50 @@ impl Error {
             Self::Overlap(_) => {
                 ("undo_overlap", "Make the change by hand, or restore the revision from before those edits.")
             }
-            Self::MergeConflict { .. } => {
-                ("merge_conflict", "Nothing was changed. Request changes, with a message, to send it back.")
-            }
+            Self::MergeConflict { .. } => (
+                "merge_conflict",
+                "Nothing was changed. `muster task update` sends it back with the conflicts in its worktree.",
+            ),
             Self::TargetMoving(_) => ("git_busy", "Nothing was changed. Merge again."),
+            Self::MergeCancelled => {
+                ("merge_cancelled", "Nothing was changed. Merge again when you are ready.")
+            }
+            Self::Untrusted => {
+                ("untrusted", "Read them, and trust them in Settings or with `muster project trust`.")
+            }
+            Self::StaleSettings => ("stale_settings", "Read the settings again, and repeat the change."),
+            Self::NoChecks => ("no_checks", "Add some in Settings, or under `[checks]` in muster.toml."),
+            Self::SettingUp => ("setting_up", "Try again when the setup command has ended."),
+            Self::JobsFailed(jobs) => match jobs[0].kind {
+                JobKind::Hook => (
+                    "hook_failed",
+                    "`muster job log` shows its output. Mend the cause, or merge with `--override REASON`.",
+                ),
+                JobKind::Check => (
+                    "checks_failed",
+                    "`muster job log` shows the output. Request changes, or merge with `--override REASON`.",
+                ),
+                _ => ("setup_failed", "`muster job log` shows its output. Mend the cause, and try again."),
+            },
+            Self::JobStopped(_) => ("job_stopped", "Ask for it again to run it from the start."),
+            Self::HookChangedFiles { .. } => {
+                ("hook_changed_files", "Read what it changed, then approve and merge again.")
+            }
+            Self::AuditFailed(_) => (
+                "audit_failed",
+                "Reject those hunks, waive the findings (`muster audit`), or merge with `--override REASON`.",
+            ),
+            Self::ConflictMarkers(_) => (
+                "conflict_markers",
+                "Edit those files to resolve the conflicts. No override lets a marker through.",
+            ),
+            Self::NoRemote(_) => ("no_remote", "Add one with `git remote add origin URL`."),
+            Self::Diverged { .. } => ("diverged", "Run `git pull --rebase` in your checkout, then push."),
+            Self::GhMissing => (
+                "gh_unavailable",
+                "Install GitHub's command line from https://cli.github.com, and run `gh auth login`.",
+            ),
+            Self::Gh(_) => ("gh_refused", "Check `gh auth status` in your checkout, and try again."),
             Self::CantOpen { .. } => (
                 "cant_open",
                 "Set MUSTER_EDITOR or MUSTER_TERMINAL to a command, and restart Muster with `muster stop`.",
@@ -159,7 +263,7 @@ impl Error {
 }
 
 impl Explain for Error {
-    fn code(&self) -> &'static str {
+    fn code(&self) -> &str {
         self.code_and_hint().0
     }
 
@@ -168,6 +272,18 @@ impl Explain for Error {
     }
 }
 
-fn list(paths: &[RepoPath]) -> String {
-    paths.iter().map(RepoPath::to_string).collect::<Vec<_>>().join(", ")
+fn list(items: &[impl Display]) -> String {
+    let named = items.iter().take(MOST_LISTED).map(ToString::to_string);
+    let more =
+        items.len().checked_sub(MOST_LISTED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    named.chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn failure(Job { kind, name, detail, .. }: &Job) -> String {
+    let noun = match kind {
+        JobKind::Check => "check",
+        JobKind::Hook => "hook",
+        JobKind::Setup | JobKind::Teardown | JobKind::Run => "command",
+    };
+    format!("the {name} {noun} failed ({})", detail.as_deref().unwrap_or_default())
 }

@@ -85,6 +85,14 @@ impl Home {
         self.root.join("worktrees")
     }
 
+    pub(crate) fn benches(&self) -> PathBuf {
+        self.root.join("checks")
+    }
+
+    pub(crate) fn job_log(&self, job: u32) -> PathBuf {
+        self.log_dir().join("jobs").join(job.to_string())
+    }
+
     pub(crate) fn trash(&self) -> PathBuf {
         self.root.join("trash")
     }

@@ -11,16 +11,23 @@ mod access;
 mod agents;
 mod config;
 mod demo;
+mod disk;
 mod error;
 mod events;
+mod gate;
 mod home;
+mod job;
 mod members;
+mod merge;
 mod projects;
 mod recovery;
 mod repo;
 mod review;
 mod run;
+mod schedule;
+mod settings;
 mod task;
+mod watch;
 mod work;
 
 use std::path::PathBuf;
@@ -31,6 +38,8 @@ use muster_store::Store;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+
+pub use muster_git::INHERITED_LOCATIONS;
 
 pub use self::access::{Caller, Grant};
 pub use self::error::{Error, Result};
@@ -54,7 +63,9 @@ pub struct Engine {
     repos: repo::Repos,
     locks: task::Locks,
     runs: run::LiveRuns,
-    watches: work::Watches,
+    jobs: job::LiveJobs,
+    ports: gate::Ports,
+    watches: watch::Watches,
     making_demo: tokio::sync::Mutex<()>,
     pushes: broadcast::Sender<Push>,
     stopping: CancellationToken,
@@ -78,14 +89,16 @@ impl Engine {
             repos: Default::default(),
             locks: Default::default(),
             runs: Default::default(),
-            watches: work::Watches::new(),
+            jobs: Default::default(),
+            ports: Default::default(),
+            watches: watch::Watches::new(),
             making_demo: Default::default(),
             pushes: broadcast::Sender::new(PUSH_BACKLOG),
             stopping: CancellationToken::new(),
             background: TaskTracker::new(),
         });
         engine.recover().await?;
-        engine.spawn(run::schedule);
+        engine.spawn(schedule::run);
         Ok(engine)
     }
 

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use muster_api::{NewProject, Project};
+use muster_domain::ProjectId;
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
-use muster_domain::{ProjectId, naming};
 use muster_git::Repository;
 use tokio::task::block_in_place;
 
-use crate::config::Config;
-use crate::{Caller, Engine, Error, Result};
+use crate::{Caller, Engine, Error, Result, config};
 
 impl Engine {
     pub async fn projects(&self, caller: &Caller) -> Result<Vec<Project>> {
@@ -66,17 +65,18 @@ impl Engine {
             let problem = format!("the path {} is not UTF-8", root.display());
             return Err(Error::invalid(problem, "Rename the folder, and add it again."));
         }
-        let config = Config::read(root)?;
+        let config = config::read(root)?;
         let target = block_in_place(|| repository.choose_target(config.target.as_deref()))?;
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
 
         let mut tx = self.store.begin().await?;
         let project = tx.add_project(&name, root, &target, demo).await?;
-        if trust {
-            tx.trust(project.id, &config.digest).await?;
-        }
         tx.record(Some(project.id), None, PERSON, &Happening::ProjectAdded).await?;
         tx.commit().await?;
+        if trust {
+            self.settings_changed(&project, config.commands_digest()).await?;
+        }
+        self.watch_branches(&project)?;
         Ok(project)
     }
 
@@ -87,10 +87,6 @@ impl Engine {
         }
         let projects = self.store.projects().await?;
         Ok(projects.into_iter().find(|project| folder.starts_with(self.worktrees_of(project))))
-    }
-
-    pub(crate) fn worktrees_of(&self, project: &Project) -> PathBuf {
-        self.home.worktrees().join(naming::slug(project.id.0, &project.name))
     }
 }
 

@@ -8,6 +8,14 @@ use crate::{Engine, Result};
 impl Engine {
     /// One task's trouble is logged and keeps no other from opening.
     pub(crate) async fn recover(&self) -> Result<()> {
+        let mut tx = self.store.begin().await?;
+        tx.stop_unended_jobs().await?;
+        tx.commit().await?;
+        for project in self.store.projects().await? {
+            if let Err(error) = self.watch_branches(&project) {
+                tracing::warn!(project = project.name, %error, "could not open a project");
+            }
+        }
         for (key, intent) in self.store.intents().await? {
             let mut task = self.lock_own(key).await?;
             let outcome = match intent {
@@ -22,6 +30,7 @@ impl Engine {
         for record in self.store.tasks_with_a_worktree().await? {
             let mut task = self.lock_own(record.key).await?;
             if record.state.is_open() {
+                self.ports.provide(&mut task.record.workspace.ports, &[]);
                 task.watch();
             } else {
                 report(record.key, task.release_worktree().await);

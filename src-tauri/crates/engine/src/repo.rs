@@ -1,14 +1,17 @@
 //! A project's repository, as the engine holds it between calls.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use muster_api::Project;
+use muster_domain::audit::{self, Finding};
 use muster_domain::change::{FileChange, read_changes};
 use muster_domain::{ObjectId, ProjectId};
 use muster_git::Repository;
 use tokio::task::block_in_place;
 
+use crate::gate::Benches;
+use crate::merge::Forecaster;
 use crate::{Result, locked};
 
 /// Each decision reads its diff again, and a verdict or "since my last review" reads two.
@@ -18,12 +21,22 @@ const KEPT_DIFFS: usize = 6;
 pub(crate) struct Repos(Mutex<HashMap<ProjectId, Arc<Repo>>>);
 
 impl Repos {
+    /// If it has been opened.
+    pub fn get(&self, project: ProjectId) -> Option<Arc<Repo>> {
+        locked(&self.0).get(&project).cloned()
+    }
+
     pub fn open(&self, project: &Project) -> Result<Arc<Repo>> {
-        if let Some(repo) = locked(&self.0).get(&project.id).filter(|_| project.path.is_dir()) {
-            return Ok(repo.clone());
+        if let Some(repo) = self.get(project.id).filter(|_| project.path.is_dir()) {
+            return Ok(repo);
         }
         let repository = block_in_place(|| Repository::discover(&project.path))?;
-        let repo = Repo { repository, diffs: Default::default(), merging: Default::default() };
+        let repo = Repo {
+            repository,
+            diffs: Default::default(),
+            benches: Default::default(),
+            forecaster: Default::default(),
+        };
         Ok(locked(&self.0).entry(project.id).or_insert_with(|| repo.into()).clone())
     }
 }
@@ -31,14 +44,16 @@ impl Repos {
 pub(crate) struct Repo {
     repository: Repository,
     /// Newest first.
-    diffs: Mutex<VecDeque<KeptDiff>>,
-    pub merging: tokio::sync::Mutex<()>,
+    diffs: Mutex<VecDeque<Arc<KeptDiff>>>,
+    pub benches: Benches,
+    pub forecaster: Forecaster,
 }
 
 struct KeptDiff {
     old: ObjectId,
     new: ObjectId,
     files: Arc<[FileChange]>,
+    findings: OnceLock<Arc<[Finding]>>,
 }
 
 impl Repo {
@@ -49,13 +64,28 @@ impl Repo {
 
     /// The files and hunks between two trees or commits.
     pub fn diff(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<[FileChange]>> {
-        if let Some(kept) = locked(&self.diffs).iter().find(|kept| kept.old == *old && kept.new == *new) {
-            return Ok(kept.files.clone());
+        Ok(self.kept(old, new)?.files.clone())
+    }
+
+    pub fn audit(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<[Finding]>> {
+        let kept = self.kept(old, new)?;
+        if let Some(findings) = kept.findings.get() {
+            return Ok(findings.clone());
         }
-        let files: Arc<[_]> = self.git(|git| read_changes(git.compare(old, new)?, &git.objects()?))?.into();
+        let findings = self.git(|git| audit::audit(&kept.files, &git.objects()?))?;
+        Ok(kept.findings.get_or_init(|| findings.into()).clone())
+    }
+
+    fn kept(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<KeptDiff>> {
+        if let Some(kept) = locked(&self.diffs).iter().find(|kept| kept.old == *old && kept.new == *new) {
+            return Ok(kept.clone());
+        }
+        let files = self.git(|git| read_changes(git.compare(old, new)?, &git.objects()?))?.into();
+        let kept =
+            Arc::new(KeptDiff { old: old.clone(), new: new.clone(), files, findings: OnceLock::new() });
         let mut diffs = locked(&self.diffs);
-        diffs.push_front(KeptDiff { old: old.clone(), new: new.clone(), files: files.clone() });
+        diffs.push_front(kept.clone());
         diffs.truncate(KEPT_DIFFS);
-        Ok(files)
+        Ok(kept)
     }
 }

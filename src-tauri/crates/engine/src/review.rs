@@ -9,3 +9,5 @@ mod places;
 mod undo;
 mod verdict;
 mod view;
+
+pub(crate) use self::decide::mark;

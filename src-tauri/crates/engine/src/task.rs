@@ -6,11 +6,12 @@ mod board;
 mod editing;
 mod ending;
 mod start;
+mod successor;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use muster_api::{Project, RunState};
+use muster_api::{Project, Push, RunState};
 use muster_domain::ProjectId;
 use muster_domain::actor::{Actor, SYSTEM};
 use muster_domain::history::Happening;
@@ -47,6 +48,7 @@ pub(crate) struct Lock {
     _guard: OwnedMutexGuard<()>,
     events: Vec<(String, Happening)>,
     revisions: Vec<RevisionRecord>,
+    prompts: Vec<String>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,12 @@ impl Locks {
             locks.insert(key, Arc::downgrade(&mutex));
             mutex
         };
-        Lock { _guard: mutex.lock_owned().await, events: Vec::new(), revisions: Vec::new() }
+        Lock {
+            _guard: mutex.lock_owned().await,
+            events: Vec::new(),
+            revisions: Vec::new(),
+            prompts: Vec::new(),
+        }
     }
 }
 
@@ -119,7 +126,13 @@ impl<Hold> TaskHandle<'_, Hold> {
     }
 }
 
-impl LockedTask<'_> {
+impl<'e> LockedTask<'e> {
+    /// Anything that is not saved is dropped.
+    pub fn unlock(self) -> TaskHandle<'e> {
+        let Self { engine, project, record, actor, .. } = self;
+        TaskHandle { engine, project, record, actor, hold: () }
+    }
+
     pub fn note(&mut self, what: Happening) {
         self.hold.events.push((self.actor.name().to_owned(), what));
     }
@@ -135,6 +148,10 @@ impl LockedTask<'_> {
     /// Notes a change of state, after which earlier trouble is history.
     pub fn note_move(&mut self, what: Happening) {
         self.note(what);
+        self.clear_trouble();
+    }
+
+    pub fn clear_trouble(&mut self) {
         self.record.merge_problem = None;
         if !self.record.run_state.is_busy() {
             self.set_run_state(RunState::Idle);
@@ -144,6 +161,11 @@ impl LockedTask<'_> {
     pub fn set_run_state(&mut self, state: RunState) {
         self.record.run_state = state;
         self.record.run_problem = None;
+    }
+
+    pub fn tell_owner(&mut self, prompt: String) {
+        self.hold.prompts.push(prompt);
+        self.wake();
     }
 
     /// Makes `revision` the newest.
@@ -156,19 +178,31 @@ impl LockedTask<'_> {
         self.commit(self.engine.store.begin().await?).await
     }
 
-    /// Stores the task, its new revisions and its events, together with what `tx` already holds.
+    /// Stores the task, its new revisions, prompts and events, together with what `tx` already holds.
     pub async fn commit(&mut self, mut tx: Tx<'_>) -> Result<()> {
         let TaskRecord { key, project, number, .. } = self.record;
-        if !self.hold.events.is_empty() {
+        self.leave_queue_if_unfit();
+        if !self.record.state.is_open() {
+            self.call_off_checks();
+        }
+        let has_events = !self.hold.events.is_empty();
+        if has_events {
             self.record.updated_at = muster_store::now();
         }
         tx.save_task(&self.record).await?;
         for revision in std::mem::take(&mut self.hold.revisions) {
             tx.put_revision(key, &revision).await?;
         }
+        for prompt in std::mem::take(&mut self.hold.prompts) {
+            tx.add_prompt(key, None, &prompt).await?;
+        }
         for (actor, what) in std::mem::take(&mut self.hold.events) {
             tx.record(Some(project), Some(number), &actor, &what).await?;
         }
-        Ok(tx.commit().await?)
+        tx.commit().await?;
+        if !has_events {
+            self.engine.push(Push::Run { project, task: number });
+        }
+        Ok(())
     }
 }

@@ -2,10 +2,8 @@
 
 mod capture;
 mod editor;
-mod merge;
+mod follow;
 mod rewrite;
-mod watch;
 mod worktree;
 
 pub(crate) use self::capture::Captured;
-pub(crate) use self::watch::Watches;

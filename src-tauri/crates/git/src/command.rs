@@ -17,7 +17,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use crate::{Error, Result};
 
 /// Set when Muster is started from a hook or an alias. They would point git at another repository.
-const INHERITED_LOCATIONS: [&str; 8] = [
+pub const INHERITED_LOCATIONS: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -28,8 +28,7 @@ const INHERITED_LOCATIONS: [&str; 8] = [
     "GIT_PREFIX",
 ];
 
-const SETTINGS: [&str; 8] = [
-    "core.hooksPath=/dev/null",
+const SETTINGS: [&str; 7] = [
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.safecrlf=false",
@@ -47,13 +46,23 @@ pub(crate) struct Git {
     /// The subcommand, for messages.
     name: Option<String>,
     input: Option<Vec<u8>>,
+    deadline: Option<Duration>,
 }
 
 impl Git {
     pub fn within(folder: &Path) -> Self {
+        Self::with_hooks(folder).setting("core.hooksPath=/dev/null").env("GIT_LITERAL_PATHSPECS", "1")
+    }
+
+    pub fn with_hooks(folder: &Path) -> Self {
         let mut command = bare_command(folder);
-        command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_LITERAL_PATHSPECS", "1")]);
-        SETTINGS.into_iter().fold(Self { command, name: None, input: None }, Self::setting)
+        command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        SETTINGS.into_iter().fold(Self { command, name: None, input: None, deadline: None }, Self::setting)
+    }
+
+    /// For a command that may wait for a network or a passphrase.
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline: Some(deadline), ..self }
     }
 
     /// Settings come before the subcommand.
@@ -129,13 +138,18 @@ impl Git {
             Some(folder) if !folder.is_dir() => Error::NoSuchFolder(folder.to_owned()),
             _ => Error::GitMissing(error),
         })?;
-        thread::scope(|scope| {
-            if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.as_ref()) {
-                // If git stops reading, its exit code says why.
-                scope.spawn(move || pipe.write_all(input));
-            }
-            child.wait_with_output().map_err(Error::GitMissing)
-        })
+        let (group, deadline) = (Pid::from_child(&child), self.deadline);
+        if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.take()) {
+            // If git stops reading, its exit code says why.
+            thread::spawn(move || pipe.write_all(&input));
+        }
+        let wait = move || child.wait_with_output();
+        let output = match deadline {
+            Some(deadline) => wait_at_most(deadline, group, wait)
+                .ok_or_else(|| Error::TimedOut { command: self.name.take().unwrap_or_default(), deadline })?,
+            None => wait(),
+        };
+        output.map_err(Error::GitMissing)
     }
 
     fn failure(self, output: &Output) -> Error {
@@ -172,10 +186,7 @@ fn hook_failure(
     command.args(["hook", "run", "--ignore-missing", hook, "--"]).args(args);
     let mut child = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
     let group = Pid::from_child(&child);
-    let (done, exit) = mpsc::channel();
-    thread::spawn(move || done.send(child.wait()));
-    let Ok(status) = exit.recv_timeout(deadline) else {
-        kill_process_group(group, Signal::KILL)?;
+    let Some(status) = wait_at_most(deadline, group, move || child.wait()) else {
         return Ok(Some(format!("was ended after {} seconds", deadline.as_secs())));
     };
     if status?.success() {
@@ -185,6 +196,17 @@ fn hook_failure(
     log.rewind()?;
     log.take(HOOK_OUTPUT_LIMIT).read_to_end(&mut output)?;
     Ok(Some(format!("failed. {}", output.trim().to_str_lossy()).trim_end().to_owned()))
+}
+
+/// Kills `group` if `wait` has not returned in time.
+fn wait_at_most<T: Send + 'static>(
+    deadline: Duration,
+    group: Pid,
+    wait: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let (done, exit) = mpsc::channel();
+    thread::spawn(move || done.send(wait()));
+    exit.recv_timeout(deadline).inspect_err(|_| _ = kill_process_group(group, Signal::KILL)).ok()
 }
 
 fn bare_command(folder: &Path) -> Command {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use muster_domain::{Explain, ObjectId, RepoPath};
 
@@ -39,6 +40,12 @@ pub enum Error {
     Locked(PathBuf),
     #[error("the submodule {path} points at {}, a commit that only this task's worktree has", .commit.short())]
     UnsharedSubmoduleCommit { path: RepoPath, commit: ObjectId },
+    #[error("the commit could not be signed: {0}")]
+    Signing(String),
+    #[error("git {command} gave no answer in {} seconds", .deadline.as_secs())]
+    TimedOut { command: String, deadline: Duration },
+    #[error("git {command} failed for {remote}: {stderr}")]
+    Remote { command: String, remote: String, stderr: String },
     #[error("git {command} failed: {stderr}")]
     Failed { command: String, stderr: String },
     #[error("git printed something unexpected: {0:?}")]
@@ -68,6 +75,8 @@ impl Explain for Error {
             Self::Unfetchable(_) => "missing_object",
             Self::InTheWay { .. } => "checkout_in_the_way",
             Self::BranchInUse { .. } | Self::Rebasing | Self::Locked(_) => "git_busy",
+            Self::Signing(_) => "not_signed",
+            Self::TimedOut { .. } | Self::Remote { .. } => "remote_refused",
             Self::UnsharedSubmoduleCommit { .. } => "unshared_submodule_commit",
             Self::Failed { .. } | Self::Unexpected(_) | Self::Diff(_) | Self::Io { .. } => "git_failed",
         }
@@ -94,6 +103,15 @@ impl Explain for Error {
                 "Commit, stash or move those files, and merge again. Nothing was changed."
             }
             Self::BranchInUse { .. } => "Finish or abort what git is doing there, and merge again.",
+            Self::Signing(_) => {
+                "Unlock the key in your SSH or GPG agent, and merge again. Muster can't ask for a passphrase."
+            }
+            Self::TimedOut { .. } => {
+                "Check the connection, and that git reaches the remote without asking for anything."
+            }
+            Self::Remote { .. } => {
+                "Sync first if the remote is ahead, and use a pull request for a protected branch. Git has to reach the remote without a prompt."
+            }
             Self::Rebasing => "Finish the rebase in the worktree, or run `git rebase --abort` there.",
             Self::Locked(_) => "Wait for that process. If none is running, delete the file.",
             Self::UnsharedSubmoduleCommit { .. } => {

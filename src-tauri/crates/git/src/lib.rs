@@ -6,16 +6,22 @@
 //!
 //! Every call blocks. This crate knows nothing of tasks or of the database.
 
+mod checkout;
 mod command;
+mod commit;
 mod error;
 mod merge;
 mod objects;
+mod remote;
 mod repository;
 mod trees;
 mod worktree;
 
+pub use checkout::Moved;
+pub use command::INHERITED_LOCATIONS;
 pub use error::{Error, Result};
-pub use merge::{Merge, Moved};
+pub use merge::Merge;
 pub use objects::Objects;
+pub use remote::Upstream;
 pub use repository::Repository;
-pub use worktree::{Rewritten, Snapshot, Uncaptured, Worktree};
+pub use worktree::{Bench, Rewritten, Snapshot, Uncaptured, Worktree};

@@ -62,6 +62,11 @@ impl Repository {
         &self.root
     }
 
+    /// The folders in which something changes whenever a branch moves, here or as fetched.
+    pub fn ref_folders(&self) -> (PathBuf, [&'static str; 3]) {
+        (self.common_dir.clone(), ["refs/heads", "refs/remotes", "reftable"])
+    }
+
     /// Whether the two are checkouts of one repository.
     pub fn shares_history_with(&self, other: &Self) -> bool {
         self.common_dir == other.common_dir
@@ -161,25 +166,9 @@ impl Repository {
         self.git().args(["update-ref", &format!("refs/muster/{name}"), commit.as_str()]).run().map(drop)
     }
 
-    /// A commit for Muster's own use: unsigned, and needing no identity of the user's.
-    pub(crate) fn private_commit(
-        &self,
-        tree: &ObjectId,
-        parents: &[&ObjectId],
-        message: &str,
-    ) -> Result<ObjectId> {
-        let git = as_muster(self.git()).args(["commit-tree", "--no-gpg-sign", "-m", message, tree.as_str()]);
-        git.args(parents.iter().flat_map(|parent| ["-p", parent.as_str()])).object_id()
-    }
-
     pub(crate) fn git(&self) -> Git {
         Git::within(&self.root)
     }
-}
-
-fn as_muster(git: Git) -> Git {
-    let git = git.env("GIT_AUTHOR_NAME", "Muster").env("GIT_AUTHOR_EMAIL", "muster@localhost");
-    git.env("GIT_COMMITTER_NAME", "Muster").env("GIT_COMMITTER_EMAIL", "muster@localhost")
 }
 
 fn check_version(folder: &Path) -> Result<()> {

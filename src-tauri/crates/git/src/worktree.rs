@@ -1,9 +1,11 @@
 //! A task's worktree: making it, and making it again.
 
+mod bench;
 mod rewrite;
 mod salvage;
 mod snapshot;
 mod submodules;
+mod supplies;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -13,6 +15,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 
+pub use self::bench::Bench;
 pub use self::rewrite::Rewritten;
 pub use self::snapshot::{Snapshot, Uncaptured};
 use crate::command::{Git, os_path, run_hook};

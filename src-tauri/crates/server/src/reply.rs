@@ -35,6 +35,7 @@ impl IntoResponse for Refused {
             "unauthorized" => StatusCode::UNAUTHORIZED,
             "not_permitted" | "forbidden" => StatusCode::FORBIDDEN,
             code if code.starts_with("unknown_") => StatusCode::NOT_FOUND,
+            "checks_failed" | "hook_failed" | "setup_failed" | "audit_failed" => StatusCode::CONFLICT,
             code if code.ends_with("_failed") => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::CONFLICT,
         };

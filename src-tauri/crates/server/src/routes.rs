@@ -1,8 +1,10 @@
 //! The routes of `docs/api.md`.
 
 mod engine;
+mod gates;
 mod projects;
 mod review;
+mod settings;
 mod tasks;
 
 use std::sync::Arc;
@@ -20,9 +22,18 @@ const PROJECT: &str = "/projects/{project}";
 const TASK: &str = "/projects/{project}/tasks/{task}";
 
 pub fn all() -> Routes {
-    let routes =
-        engine::routes().merge(projects::routes()).merge(tasks::routes()).nest(TASK, review::routes());
+    let routes = engine::routes()
+        .merge(projects::routes())
+        .merge(tasks::routes())
+        .nest(PROJECT, settings::routes())
+        .nest(TASK, review::routes().merge(gates::routes()));
     routes.fallback(unknown).method_not_allowed_fallback(unknown)
+}
+
+/// The last part of a path.
+#[derive(serde::Deserialize)]
+struct Item<Id> {
+    id: Id,
 }
 
 async fn unknown(method: Method, uri: Uri) -> Refused {

@@ -7,7 +7,9 @@ mod columns;
 mod comments;
 mod error;
 mod events;
+mod gates;
 mod intents;
+mod jobs;
 mod projects;
 mod prompts;
 mod revisions;
@@ -24,6 +26,7 @@ use tokio::sync::watch;
 
 pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
+pub use self::gates::{CheckRun, Gates, MergeOutcome, MergeRequest, Proposal};
 pub use self::intents::Intent;
 pub use self::projects::CustomAgent;
 pub use self::prompts::Prompt;

@@ -6,7 +6,7 @@ use muster_api::{Member, Project};
 use muster_domain::ProjectId;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query};
+use sqlx::{Row, query, query_scalar};
 
 use crate::columns::{Columns, word};
 use crate::{Result, Store, Tx};
@@ -26,6 +26,12 @@ impl Store {
     pub async fn project(&self, id: ProjectId) -> Result<Option<Project>> {
         let found = query("SELECT * FROM projects WHERE id = ?").bind(id.0).try_map(|row| project(&row));
         Ok(found.fetch_optional(&self.readers).await?)
+    }
+
+    /// The digest of the commands that the person has trusted.
+    pub async fn trusted(&self, project: ProjectId) -> Result<Option<String>> {
+        let trusted = query_scalar("SELECT trusted FROM projects WHERE id = ?").bind(project.0);
+        Ok(trusted.fetch_one(&self.readers).await?)
     }
 
     /// In the order they joined.

@@ -26,8 +26,21 @@ pub struct Step {
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Effect {
     Decision,
-    Restore { from: RevisionNumber, to: RevisionNumber },
-    Verdict { from: RevisionNumber, to: RevisionNumber, before: Box<State>, after: Box<State> },
+    Restore {
+        from: RevisionNumber,
+        to: RevisionNumber,
+    },
+    Verdict {
+        from: RevisionNumber,
+        to: RevisionNumber,
+        before: Box<State>,
+        after: Box<State>,
+    },
+    /// By Muster, after a conflict or a failed merge.
+    SentBack {
+        before: Box<State>,
+        after: Box<State>,
+    },
 }
 
 impl Store {

@@ -1,5 +1,6 @@
 //! Tasks, and which of them wait for which.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use muster_api::{Problem, RunState, Timestamp};
@@ -13,10 +14,10 @@ use sqlx::types::Json;
 use sqlx::{Row, Sqlite, query};
 
 use crate::columns::{Columns, word};
-use crate::{Result, Store, Tx, now};
+use crate::{Gates, Result, Store, Tx, now};
 
 /// Names a task across projects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TaskKey(pub(crate) i64);
 
 #[derive(Clone, Debug)]
@@ -38,8 +39,17 @@ pub struct TaskRecord {
     pub run_state: RunState,
     pub run_problem: Option<Problem>,
     pub merge_problem: Option<Problem>,
+    pub gates: Gates,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+impl TaskRecord {
+    /// Whether the scheduler has anything to do for it.
+    fn is_due(&self) -> bool {
+        let is_proposed = self.state.is_open() && self.gates.open_pull_request().is_some();
+        self.run_state.is_busy() || self.gates.is_busy() || is_proposed
+    }
 }
 
 /// Who does the work.
@@ -55,6 +65,12 @@ pub struct Assignment {
     pub conversation: Option<Conversation>,
 }
 
+impl Assignment {
+    pub fn is_delegated(&self) -> bool {
+        !self.manual && (self.owner.is_some() || self.agent.is_some())
+    }
+}
+
 /// An ACP session that a later process of the same agent can resume.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conversation {
@@ -67,10 +83,11 @@ pub struct Conversation {
 pub struct Workspace {
     pub branch: Option<String>,
     pub worktree: Option<Location>,
-    /// Paths that snapshots leave out, because they were ignored until a rejection exposed them.
+    /// Paths that snapshots leave out, because they were copied in, or ignored until a rejection exposed them.
     pub withheld: Vec<RepoPath>,
     /// Where the last removal of the worktree left what no revision holds.
     pub salvaged: Option<PathBuf>,
+    pub ports: BTreeMap<String, u16>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +128,10 @@ impl Store {
 
     pub async fn tasks_in(&self, run_state: RunState) -> Result<Vec<TaskRecord>> {
         self.select_tasks(query("SELECT * FROM tasks WHERE run_state = ?").bind(word(run_state))).await
+    }
+
+    pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query("SELECT * FROM tasks WHERE due")).await
     }
 
     pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {
@@ -176,7 +197,8 @@ impl Tx<'_> {
     pub async fn save_task(&mut self, task: &TaskRecord) -> Result<()> {
         let update = query(
             "UPDATE tasks SET title = ?, description = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
-                              counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?, updated_at = ?
+                              counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?,
+                              gates = ?, due = ?, updated_at = ?
              WHERE key = ?",
         )
         .bind(&task.title)
@@ -190,6 +212,8 @@ impl Tx<'_> {
         .bind(word(task.run_state))
         .bind(Json(&task.run_problem))
         .bind(Json(&task.merge_problem))
+        .bind(Json(&task.gates))
+        .bind(task.is_due())
         .bind(task.updated_at)
         .bind(task.key.0);
         update.execute(&mut *self.sql).await?;
@@ -235,6 +259,7 @@ fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
         run_state: row.word("run_state")?,
         run_problem: row.json("run_problem")?,
         merge_problem: row.json("merge_problem")?,
+        gates: row.json("gates")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })

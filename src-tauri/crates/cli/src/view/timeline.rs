@@ -25,6 +25,7 @@ fn sentence(what: &Happening) -> String {
         Happening::ProjectAdded => "added the project".into(),
         Happening::AgentsChanged => "changed the agents".into(),
         Happening::MembersChanged => "changed the team".into(),
+        Happening::SettingsChanged => "changed the settings".into(),
         Happening::Created => "added the task".into(),
         Happening::Edited => "edited the task".into(),
         Happening::Started { agent: Some(agent) } => format!("started it with {agent}"),
@@ -41,6 +42,27 @@ fn sentence(what: &Happening) -> String {
         }
         Happening::ApprovalLapsed => "returned it to review: it changed after its approval".into(),
         Happening::Merged { commit, target } => format!("merged it into {target} as {}", commit.short()),
+        Happening::PartlyMerged { commit, target } => {
+            format!("merged part of it into {target} as {}", commit.short())
+        }
+        Happening::MergeQueued { overridden: None } => "queued it for a merge".into(),
+        Happening::MergeQueued { overridden: Some(_) } => "queued it for a merge without checks".into(),
+        Happening::MergeCancelled => "took it out of the merge queue".into(),
+        Happening::Proposed { url, revision } => format!("pushed revision {revision} to {url}"),
+        Happening::Updated { target, conflicts } if conflicts.is_empty() => {
+            format!("updated it from {target}")
+        }
+        Happening::Updated { target, conflicts } => {
+            format!("updated it from {target}, with conflicts in {}", conflicts.join(", "))
+        }
+        Happening::ChecksEnded { revision, failure: None } => {
+            format!("checked revision {revision}, which passed")
+        }
+        Happening::ChecksEnded { revision, failure: Some(_) } => {
+            format!("checked revision {revision}, which failed")
+        }
+        Happening::Waived { finding, reason: Some(_) } => format!("waived: {finding}"),
+        Happening::Waived { finding, reason: None } => format!("withdrew the waiver of: {finding}"),
         Happening::MergeRefused { .. } => "could not merge it".into(),
         Happening::Closed => "closed it".into(),
         Happening::Deleted => "deleted it".into(),
@@ -76,7 +98,10 @@ fn words<'a>(what: &'a Happening, comments: &'a [Comment]) -> Option<&'a str> {
         Happening::MergeRefused { message }
         | Happening::AgentFailed { message }
         | Happening::Notice { message } => Some(message),
-        Happening::Decided { reason, .. } => reason.as_deref(),
+        Happening::Decided { reason, .. }
+        | Happening::Waived { reason, .. }
+        | Happening::MergeQueued { overridden: reason }
+        | Happening::ChecksEnded { failure: reason, .. } => reason.as_deref(),
         Happening::Commented { comment: id } => {
             Some(&comments.iter().find(|comment| comment.id == *id)?.text)
         }

@@ -69,7 +69,7 @@ impl LockedTask<'_> {
         let hunks = chosen.len() as u32;
         self.note(Happening::Decided { decision, hunks, files: files.into_iter().collect(), reason });
         let after = self.review_adding(&revision.content, &marks).await?;
-        self.settle(&revision.content, &after);
+        self.settle(&revision.content, &after).await?;
 
         let mut tx = self.engine.store.begin().await?;
         let label = step_label(decision, hunks);
@@ -98,7 +98,7 @@ impl LockedTask<'_> {
     }
 }
 
-pub(super) fn mark(actor: &str, on: &RevisionRecord, edit: &Edit, decision: Decision) -> Mark {
+pub(crate) fn mark(actor: &str, on: &RevisionRecord, edit: &Edit, decision: Decision) -> Mark {
     Mark {
         actor: actor.to_owned(),
         edit: edit.clone(),

@@ -6,9 +6,8 @@ use muster_git::{Merge, Uncaptured};
 use muster_store::RevisionRecord;
 
 use super::view;
-use crate::config::Config;
 use crate::task::{LockedTask, TaskHandle};
-use crate::{Caller, Engine, Error, Result, TaskAddress};
+use crate::{Caller, Engine, Error, Result, TaskAddress, config};
 
 impl Engine {
     pub async fn diff(&self, caller: &Caller, address: &TaskAddress, query: DiffQuery) -> Result<Diff> {
@@ -44,7 +43,7 @@ impl LockedTask<'_> {
         let changes = self.repo()?.diff(&old_side, &to.content.tree)?;
         let marked = self.git(|git| git.marked_generated(changes.iter().map(|file| &file.entries.path)))?;
         // A broken muster.toml stops an agent's approval, but is no reason to hide a diff.
-        let protection = Config::read(&self.project.path).map(|config| config.protection).unwrap_or_default();
+        let protection = config::read(&self.project.path).unwrap_or_default().protection();
         let files = view::files(&changes, &review, &marked, &protection);
 
         if to.number == newest.number && query.from.is_none() {
@@ -52,6 +51,7 @@ impl LockedTask<'_> {
         }
         Ok(Diff {
             revision: to.number,
+            findings: self.findings(&to.content).await?,
             base: to.content.base,
             tree: to.content.tree,
             from,
@@ -113,11 +113,9 @@ fn warning(uncaptured: &Uncaptured) -> Warning {
         Uncaptured::SubmoduleWork(path) => {
             (WarningKind::Submodule, path, "has uncommitted work, which is not in the diff")
         }
-        Uncaptured::Withheld(path) => (
-            WarningKind::Withheld,
-            path,
-            "was ignored until a .gitignore edit was taken out, so it is withheld",
-        ),
+        Uncaptured::Withheld(path) => {
+            (WarningKind::Withheld, path, "was ignored, or was copied from your checkout, so it is withheld")
+        }
     };
     Warning { kind, path: path.to_string(), message: format!("{path} {state}.") }
 }

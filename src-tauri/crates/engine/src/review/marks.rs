@@ -25,7 +25,7 @@ impl<Hold> TaskHandle<'_, Hold> {
         self.review_with(content, marks)
     }
 
-    pub(super) fn review_with(&self, content: &Content, marks: Vec<Mark>) -> Result<Review> {
+    pub fn review_with(&self, content: &Content, marks: Vec<Mark>) -> Result<Review> {
         let files = self.repo()?.diff(&content.base, &content.tree)?;
         self.git(|git| {
             let objects = git.objects()?;

@@ -37,6 +37,7 @@ impl LockedTask<'_> {
             Effect::Decision => (None, None),
             Effect::Restore { from, to } => (Some((*to, *from)), None),
             Effect::Verdict { from, to, before, .. } => (Some((*to, *from)), Some(&**before)),
+            Effect::SentBack { before, .. } => (None, Some(&**before)),
         };
         self.toggle(&step, files, state, Happening::Undone { what: step.label.clone() }).await
     }
@@ -49,6 +50,7 @@ impl LockedTask<'_> {
             Effect::Decision => (None, None),
             Effect::Restore { from, to } => (Some((*from, *to)), None),
             Effect::Verdict { from, to, after, .. } => (Some((*from, *to)), Some(&**after)),
+            Effect::SentBack { after, .. } => (None, Some(&**after)),
         };
         self.toggle(&step, files, state, Happening::Redone { what: step.label.clone() }).await
     }
@@ -74,7 +76,7 @@ impl LockedTask<'_> {
         self.record.state.note_edit();
         self.note(Happening::RevisionRestored { revision: number });
         let review = self.review_of(&result.content).await?;
-        self.settle(&result.content, &review);
+        self.settle(&result.content, &review).await?;
 
         // Unlike a verdict, this brings in content that the person may never have read.
         let mut tx = self.engine.store.begin().await?;
@@ -96,7 +98,7 @@ impl LockedTask<'_> {
         event: Happening,
     ) -> Result<()> {
         self.permit_toggle(step)?;
-        if files.is_some() {
+        if files.is_some() || state.is_some() {
             self.require_idle()?;
         }
         let now = self.capture().await?;
@@ -110,7 +112,7 @@ impl LockedTask<'_> {
         }
         let marks = self.engine.store.marks_if(self.record.key, Some(step.id)).await?;
         let review = self.review_with(&result.content, marks)?;
-        self.settle(&result.content, &review);
+        self.settle(&result.content, &review).await?;
 
         let mut tx = self.conclude_rewrite(&now.revision, &result).await?;
         tx.toggle_step(step.id).await?;

@@ -11,11 +11,10 @@ use muster_store::{CommentRecord, Effect, RevisionRecord};
 
 use super::decide::mark;
 use super::view::label;
-use crate::config::Config;
 use crate::run::prompts::{self, Rejection};
 use crate::task::LockedTask;
 use crate::work::Captured;
-use crate::{Error, Result};
+use crate::{Error, Result, config};
 
 /// The work as a verdict leaves it.
 struct Applied {
@@ -65,7 +64,7 @@ impl LockedTask<'_> {
         }
         let guard = match self.actor.is_person() {
             true => None,
-            false => Config::read(&self.project.path)?.protection.guard(&seen.review),
+            false => config::read(&self.project.path)?.protection().guard(&seen.review),
         };
         let mut state = self.record.state.clone();
         let last = state.approve(&self.actor, seen.revision.content.clone(), guard)?;
@@ -131,7 +130,15 @@ impl LockedTask<'_> {
         };
         self.note_move(ruling.event);
         let review = self.review_adding(&revision.content, &marks).await?;
-        self.settle(&revision.content, &review);
+        self.settle(&revision.content, &review).await?;
+
+        if ruling.prompt.is_some() {
+            self.call_off_checks();
+            self.record.gates.begin_round();
+        } else if self.record.state.is_open() {
+            self.renew_checks(&revision);
+            self.merge_if_automatic()?;
+        }
 
         let (key, actor) = (self.record.key, self.actor.name().to_owned());
         let label = if ruling.prompt.is_some() { "requesting changes" } else { "approving" };

@@ -50,7 +50,7 @@ impl LiveRuns {
         Ending(self, task)
     }
 
-    pub(super) async fn one_ended(&self) {
+    pub async fn one_ended(&self) {
         self.ended.notified().await;
     }
 

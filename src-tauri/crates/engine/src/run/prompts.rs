@@ -1,7 +1,7 @@
 //! Every word that Muster says to an agent. None of it is relied on: the engine enforces the rules.
 
 use bstr::ByteSlice;
-use muster_api::Comment;
+use muster_api::{Checks, Comment, Job};
 use muster_domain::actor::PERSON;
 use muster_domain::review::Reviewed;
 use muster_store::{Prompt, TaskRecord};
@@ -56,6 +56,45 @@ fn briefing(TaskRecord { number, title, description, target, .. }: &TaskRecord) 
 
 pub(crate) fn follow_up(text: &str) -> String {
     format!("## A message from the person\n\n{text}")
+}
+
+pub(crate) fn checks_ended(Checks { revision, problem, .. }: &Checks, failures: &str) -> String {
+    match problem {
+        None => format!("## The checks passed\n\nMuster ran them on revision {revision}."),
+        Some(problem) => format!(
+            "## The checks failed\n\nMuster ran them on a clean copy of revision {revision}: {}.\n\n{failures}\n\n\
+             Fix the cause. Don't weaken a check or a test to make it pass; if your change is not the cause, say so \
+             in your result.",
+            problem.message
+        ),
+    }
+}
+
+pub(crate) fn fails_together(target: &str, failures: &str) -> String {
+    format!(
+        "## Your change fails together with newer work\n\nIt passed the checks alone, but not with what `{target}` has \
+         gained since. Your worktree now has that work too.\n\n{failures}\n\nAdapt your change to it, and touch \
+         nothing else."
+    )
+}
+
+pub(crate) fn conflicts(target: &str, files: &[String]) -> String {
+    format!(
+        "## Conflicts with `{target}`\n\nYour worktree now has what `{target}` has gained. These files conflict:{}\n\n\
+         Edit each so that it does what both sides meant, and remove the markers. A file with no markers is binary, or \
+         was deleted or moved on one side: decide whether it stays. Run no git command for this; Muster commits.",
+        quote("", files.iter().map(String::as_str))
+    )
+}
+
+/// Each job with the end of its output, which is where the cause usually is.
+pub(crate) fn failures<'a>(jobs: impl Iterator<Item = (&'a Job, String)>) -> String {
+    let failure = |(job, output): (&Job, String)| {
+        let lines = output.lines().skip(output.lines().count().saturating_sub(QUOTED_LINES));
+        let how = job.detail.as_deref().unwrap_or("failed");
+        format!("### {} ({how}){}{}", job.name, quote("sh", job.command.lines()), quote("", lines))
+    };
+    jobs.map(failure).collect::<Vec<_>>().join("\n\n")
 }
 
 pub(crate) fn changes_requested(

@@ -9,6 +9,7 @@ use tokio::sync::mpsc;
 
 use super::turn::Turn;
 use super::{LiveRun, prompts};
+use crate::job::port_variables;
 use crate::task::TaskHandle;
 use crate::{Engine, Grant, Result};
 
@@ -75,7 +76,11 @@ impl TaskHandle<'_> {
         Launch {
             command: worker.agent.command.clone(),
             cwd: worktree.clone(),
-            env: env.map(|(name, value)| (name.to_owned(), value)).into(),
+            env: [
+                env.map(|(name, value)| (name.to_owned(), value)).into(),
+                port_variables(&self.record.workspace.ports),
+            ]
+            .concat(),
             board: Some(Board { url: engine.mcp_url(), token, program: engine.program.clone() }),
             model: worker.model.clone(),
             resume: conversation.filter(|it| it.agent == worker.agent.name).map(|it| it.session),

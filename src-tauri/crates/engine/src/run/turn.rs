@@ -11,7 +11,7 @@ use muster_store::{Prompt, TaskKey};
 
 use super::LiveRun;
 use crate::task::{LockedTask, Worker};
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, config};
 
 /// All that a turn needs, read while the task was locked.
 pub(super) struct Turn {
@@ -26,7 +26,10 @@ pub(super) struct Turn {
 impl Engine {
     pub(super) async fn run(&self, key: TaskKey, live: &LiveRun) -> Result<()> {
         let mut task = self.lock_own(key).await?;
-        if task.record.run_state != RunState::Queued || self.stopping.is_cancelled() {
+        if task.record.run_state != RunState::Queued
+            || task.record.gates.is_setting_up()
+            || self.stopping.is_cancelled()
+        {
             return Ok(());
         }
         let mut turn = match task.begin_turn().await {
@@ -64,6 +67,7 @@ impl LockedTask<'_> {
         // The person's edits get a revision of their own, or they would pass for the agent's.
         let newest = self.newest_revision().await?;
         let worktree = self.worktree(&newest).await?.path().to_owned();
+        self.provide_ports(&config::read(&self.project.path).unwrap_or_default());
         if self.peek().await? != newest.content {
             self.capture().await?;
         }
@@ -80,6 +84,7 @@ impl LockedTask<'_> {
 
     async fn end_turn(&mut self, turn: &Turn, outcome: Result<TurnEnd>) -> Result<()> {
         let captured = self.capture_if_started().await;
+        let revision = captured.as_ref().ok().and_then(|it| Some(it.as_ref()?.revision.clone()));
         let outcome = outcome.and_then(|end| captured.map(|_| end));
         let (stopped, problem) =
             (matches!(outcome, Ok(TurnEnd::Cancelled)), outcome.as_ref().err().map(Problem::of));
@@ -93,12 +98,20 @@ impl LockedTask<'_> {
                 self.reopen_if_completed();
                 self.set_run_state(RunState::Queued);
             }
-            Ok(TurnEnd::Finished) => self.come_to_rest(RunState::Unfinished),
+            Ok(TurnEnd::Finished) => {
+                self.come_to_rest(RunState::Unfinished);
+                if let Some(revision) = revision.filter(|_| self.record.state.is_handed_in()) {
+                    self.renew_checks(&revision);
+                }
+                self.report_checks().await?;
+            }
             Ok(TurnEnd::Cancelled) if self.engine.stopping.is_cancelled() => {
-                self.come_to_rest(RunState::Interrupted)
+                self.come_to_rest(RunState::Interrupted);
             }
             Ok(TurnEnd::Cancelled) => {
                 self.note(Happening::AgentStopped);
+                // A result that is still to come must not start it again.
+                self.record.gates.checks.iter_mut().for_each(|run| run.is_reported = true);
                 self.come_to_rest(RunState::Stopped);
             }
             Err(error) => self.fail(error),
@@ -127,7 +140,7 @@ impl LockedTask<'_> {
         self.set_run_state(if is_done { RunState::Idle } else { otherwise });
     }
 
-    fn fail(&mut self, error: &Error) {
+    pub fn fail(&mut self, error: &Error) {
         self.set_run_state(RunState::Failed);
         self.record.run_problem = Some(Problem::of(error));
         self.note_by(SYSTEM, Happening::AgentFailed { message: error.to_string() });

@@ -27,7 +27,26 @@ impl Engine {
             TaskCommand::RequestReview { reviewers } => task.request_review(&reviewers).await,
             TaskCommand::RequestChanges(verdict) => task.request_changes(verdict).await,
             TaskCommand::Approve(verdict) => task.approve(verdict).await,
-            TaskCommand::Merge { message } => task.merge(message.as_deref()).await,
+            TaskCommand::Merge(options) => {
+                let waits = !options.no_wait;
+                if let Some(request) = task.request_merge(options).await?.filter(|_| waits) {
+                    drop(task);
+                    return self.merge_outcome(caller, address, request).await;
+                }
+                Ok(())
+            }
+            TaskCommand::CancelMerge => task.cancel_merge().await,
+            TaskCommand::Update => task.update().await,
+            TaskCommand::RefreshPullRequest => {
+                task.require_person("ask after a pull request")?;
+                self.refresh_pull_request(task.unlock().record.key).await?;
+                return self.task(caller, address).await;
+            }
+            TaskCommand::RunChecks => task.run_checks().await,
+            TaskCommand::StopChecks => task.stop_checks().await,
+            TaskCommand::RunSetup => task.set_up_again().await,
+            TaskCommand::StartRun { name } => task.start_run(&name).await,
+            TaskCommand::StopJob { job } => task.stop_job(job).await,
             TaskCommand::Close { force } => task.close(force).await,
             TaskCommand::Delete { force } => task.delete(force).await,
             TaskCommand::Restore => task.restore().await,
@@ -43,11 +62,24 @@ impl Engine {
 
 impl LockedTask<'_> {
     async fn complete(&mut self) -> Result<()> {
-        self.permit(Action::Complete)?;
+        // Failed checks wake the owner without reopening the task, and it then hands its fix in.
+        let is_again = self.actor.is_owner() && self.record.state.is_handed_in();
+        if !is_again {
+            self.permit(Action::Complete)?;
+        }
         self.require_own_turn_or_none()?;
-        let revision = self.capture().await?.revision.number;
-        self.record.state.complete(&self.actor, revision)?;
-        self.note_move(Happening::Completed { revision });
+        let revision = self.capture().await?.revision;
+        if self.actor.is_owner() {
+            self.require_conflicts_resolved(&revision.content).await?;
+        }
+        match is_again {
+            true => self.record.state.submitted = Some(revision.number),
+            false => self.record.state.complete(&self.actor, revision.number)?,
+        }
+        self.note_move(Happening::Completed { revision: revision.number });
+        if let Some(run) = self.queue_checks(&revision) {
+            run.for_owner = false;
+        }
         self.save().await
     }
 
@@ -63,8 +95,9 @@ impl LockedTask<'_> {
         // An edit since the verdict is what lets a task that needs a fix go back to review.
         self.capture_if_started().await?;
         self.permit(Action::RequestReview)?;
-        let revision = self.newest_revision().await?.number;
-        self.record.state.request_review(&self.actor, reviewers.clone(), revision)?;
+        let revision = self.newest_revision().await?;
+        self.record.state.request_review(&self.actor, reviewers.clone(), revision.number)?;
+        self.renew_checks(&revision);
         self.note_move(Happening::ReviewRequested { reviewers });
         self.save().await
     }

@@ -65,8 +65,7 @@ pub(super) fn agent_and_model(
 impl<Hold> TaskHandle<'_, Hold> {
     /// Whether feedback wakes an agent.
     pub fn is_delegated(&self) -> bool {
-        let Assignment { owner, agent, manual, .. } = &self.record.assignment;
-        !manual && (owner.is_some() || agent.is_some())
+        self.record.assignment.is_delegated()
     }
 
     pub async fn worker(&self) -> Result<Worker> {

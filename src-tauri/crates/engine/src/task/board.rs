@@ -7,6 +7,7 @@ use muster_store::{Dependency, TaskRecord};
 
 use super::assignment::agent_and_model;
 use super::{TaskAddress, TaskHandle};
+use crate::merge::Forecast;
 use crate::{Caller, Engine, Result};
 
 impl Engine {
@@ -51,7 +52,15 @@ impl Engine {
         let (agent, model) = agent_and_model(&record.assignment, members);
         let blockers = || links.iter().filter(|link| link.task == record.number);
         let (activity, permissions) = self.runs.get(record.key).map(|run| run.report()).unwrap_or_default();
-        let run = Run { state: record.run_state, activity, problem: record.run_problem, permissions };
+        let run = Run { state: record.run_state, activity, problem: record.run_problem.clone(), permissions };
+        let gates = &record.gates;
+        let Forecast { behind, conflicts } = self
+            .repos
+            .get(record.project)
+            .filter(|_| state.is_open())
+            .map(|it| it.forecaster.of(record.number))
+            .unwrap_or_default();
+        let attention = attention(&record, &run);
         let is_offered = |action: &Action| {
             let waits_for_the_turn =
                 matches!(action, Action::Start | Action::Complete) && run.state.is_busy();
@@ -82,8 +91,17 @@ impl Engine {
             closed: state.ending == Some(Ending::Closed),
             counts: record.counts,
             sent_back: record.sent_back,
+            setup: gates.setup.clone(),
+            ports: record.workspace.ports,
+            checks: gates.checks.as_ref().map(|run| run.result.clone()),
+            audit: gates.audit,
+            behind,
+            conflicts,
+            merging: gates.merging.as_ref().map(|request| request.status.clone()),
+            pull_request: gates.open_pull_request().cloned(),
+            landed: gates.landed.clone(),
             merge_problem: record.merge_problem,
-            attention: attention(state.column(), &run).filter(|_| state.is_open()),
+            attention,
             actions: Action::ALL.into_iter().filter(is_offered).collect(),
             run,
             created_at: record.created_at,
@@ -104,10 +122,22 @@ impl<Hold> TaskHandle<'_, Hold> {
     }
 }
 
-fn attention(column: Column, run: &Run) -> Option<Attention> {
-    match (run.state, column) {
+fn attention(record: &TaskRecord, run: &Run) -> Option<Attention> {
+    let TaskRecord { state, gates, assignment, merge_problem, .. } = record;
+    let is_proposed = gates.pull_request.as_ref().is_some_and(|proposal| {
+        proposal.opened.is_some()
+            && state.approved.as_ref() == Some(&proposal.content)
+            && merge_problem.is_none()
+    });
+    // If they fail, the agent hears of it before the person has to.
+    let waits_for_checks =
+        gates.is_checking() && assignment.is_delegated() && state.column() != Column::Approved;
+    match (run.state, state.column()) {
+        _ if !state.is_open() => None,
         _ if !run.permissions.is_empty() => Some(Attention::Permission),
+        _ if gates.merging.is_some() || is_proposed || waits_for_checks => None,
         (RunState::Queued | RunState::Running, _) => None,
+        (RunState::Idle, Column::NeedsFix) if merge_problem.is_some() => Some(Attention::Merge),
         (_, Column::Completed | Column::Review) => Some(Attention::Review),
         (_, Column::Approved) => Some(Attention::Merge),
         (RunState::Failed | RunState::Interrupted | RunState::Unfinished, _) => Some(Attention::Agent),

@@ -9,18 +9,27 @@ use uuid::Uuid;
 
 use super::assignment::Reassignment;
 use super::{LockedTask, TaskAddress};
-use crate::config::Config;
-use crate::{Caller, Engine, Error, Result};
+use crate::{Caller, Engine, Error, Result, config};
 
 /// Work that exists already: a commit, and where it left the target.
-struct Existing {
-    head: ObjectId,
-    base: ObjectId,
+pub(super) struct Existing {
+    pub head: ObjectId,
+    pub base: ObjectId,
 }
 
 impl Engine {
     pub async fn add_task(&self, caller: &Caller, project: ProjectId, new: NewTask) -> Result<Task> {
         let project = self.project(caller, project).await?;
+        self.create_task(caller, project, new, None).await?.card(caller).await
+    }
+
+    pub(super) async fn create_task(
+        &self,
+        caller: &Caller,
+        project: Project,
+        new: NewTask,
+        existing: Option<Existing>,
+    ) -> Result<LockedTask<'_>> {
         let NewTask { title, description, owner, agent, model, blocked_by, target, from } = new;
         let title = naming::title(&title)?;
         let description =
@@ -29,7 +38,8 @@ impl Engine {
         self.reassign(project.id, &mut assignment, Reassignment { owner, agent, model }).await?;
         let blockers = self.keys_of(project.id, &blocked_by).await?;
         let target = self.choose_target(&project, target)?;
-        let existing = from.map(|from| self.find_existing(caller, &project, &from, &target)).transpose()?;
+        let existing =
+            from.map(|from| self.find_existing(caller, &project, &from, &target)).transpose()?.or(existing);
 
         let mut tx = self.store.begin().await?;
         let uuid = Uuid::new_v4().to_string();
@@ -44,7 +54,7 @@ impl Engine {
         if let Some(existing) = existing {
             task.adopt(existing).await?;
         }
-        task.card(caller).await
+        Ok(task)
     }
 
     pub async fn edit_task(&self, caller: &Caller, address: &TaskAddress, edit: TaskEdit) -> Result<Task> {
@@ -93,11 +103,13 @@ impl Engine {
         Ok(keys)
     }
 
+    /// A file that can't be read is reported where it matters more, and the last target on record stands.
+    pub(crate) fn usual_target(&self, project: &Project) -> String {
+        config::read(&project.path).unwrap_or_default().target.unwrap_or_else(|| project.target.clone())
+    }
+
     fn choose_target(&self, project: &Project, named: Option<String>) -> Result<String> {
-        let branch = match named {
-            Some(branch) => branch,
-            None => Config::read(&project.path)?.target.unwrap_or_else(|| project.target.clone()),
-        };
+        let branch = named.unwrap_or_else(|| self.usual_target(project));
         if branch != project.target {
             self.repos.open(project)?.git(|git| git.tip(&branch))?;
         }
@@ -128,9 +140,10 @@ impl LockedTask<'_> {
     /// The task gets a branch of its own, so that the one under review is never written to.
     async fn adopt(&mut self, Existing { head, base }: Existing) -> Result<()> {
         self.begin_work_at(head, base).await?;
-        let revision = self.capture().await?.revision.number;
-        self.record.state = State::completed(revision);
-        self.note_move(Happening::Completed { revision });
+        let revision = self.capture().await?.revision;
+        self.record.state = State::completed(revision.number);
+        self.note_move(Happening::Completed { revision: revision.number });
+        self.queue_checks(&revision);
         self.save().await
     }
 }

@@ -1,6 +1,6 @@
 //! Setting an agent to work on a task: starting it, and writing to it.
 
-use muster_api::{CommentKind, RunState, Start};
+use muster_api::{CommentKind, JobState, RunState, Start};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Status};
 use muster_domain::{Refusal, naming};
@@ -42,6 +42,9 @@ impl LockedTask<'_> {
         if self.record.revision.is_none() {
             let tip = self.git(|git| git.tip(&self.record.target))?;
             self.begin_work_at(tip.clone(), tip).await?;
+        } else if self.record.gates.setup.as_ref().is_some_and(|setup| setup.state == JobState::Failed) {
+            let worktree = self.worktree(&self.newest_revision().await?).await?;
+            self.supply(&worktree);
         }
         self.save().await
     }
@@ -56,10 +59,10 @@ impl LockedTask<'_> {
         self.installed_worker().await?;
         self.record.assignment.manual = false;
         self.reopen_if_completed();
-        self.wake();
+        self.record.gates.begin_round();
+        self.tell_owner(prompts::follow_up(&text));
 
         let mut tx = self.engine.store.begin().await?;
-        tx.add_prompt(self.record.key, None, &prompts::follow_up(&text)).await?;
         let comment =
             CommentRecord::new(CommentKind::FollowUp, self.actor.name(), text, self.record.revision);
         let comment = tx.add_comment(self.record.key, &comment).await?;

@@ -1,13 +1,13 @@
 //! Taking revisions.
 
-use muster_api::{Revision, RunState};
+use muster_api::{AuditCounts, Revision, RunState};
 use muster_domain::actor::{PERSON, SYSTEM};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::Content;
 use muster_domain::review::Review;
 use muster_domain::{ObjectId, RepoPath, RevisionNumber};
 use muster_git::{Snapshot, Uncaptured, Worktree};
-use muster_store::RevisionRecord;
+use muster_store::{RevisionRecord, TaskRecord};
 
 use crate::task::{LockedTask, TaskHandle};
 use crate::{Caller, Engine, Error, Result, TaskAddress};
@@ -81,7 +81,8 @@ impl LockedTask<'_> {
         let mut revision = self.newest_revision().await?;
         let worktree = self.worktree(&revision).await?;
         let (snapshot, content, head) = self.look_at(&worktree, &revision)?;
-        let before = (self.record.state.clone(), self.record.counts);
+        let summary = |record: &TaskRecord| (record.state.clone(), record.counts, record.gates.clone());
+        let before = summary(&self.record);
 
         let is_edited = content != revision.content;
         let is_new = is_edited || revision.number == RevisionNumber::START;
@@ -97,8 +98,8 @@ impl LockedTask<'_> {
             self.record.state.note_edit();
         }
         let review = self.review_of(&revision.content).await?;
-        self.settle(&revision.content, &review);
-        if is_new || has_moved || before != (self.record.state.clone(), self.record.counts) {
+        self.settle(&revision.content, &review).await?;
+        if is_new || has_moved || before != summary(&self.record) {
             self.save().await?;
         }
         Ok(Captured { worktree, snapshot, revision, review })
@@ -110,13 +111,19 @@ impl LockedTask<'_> {
         if has_files { self.capture().await.map(Some) } else { Ok(None) }
     }
 
-    /// Brings the card's counts and the approvals into line with `review`, which is of `content`.
-    pub fn settle(&mut self, content: &Content, review: &Review) {
+    /// Brings all that the card says of the work into line with `review`, which is of `content`.
+    pub async fn settle(&mut self, content: &Content, review: &Review) -> Result<()> {
         self.record.counts = review.counts();
+        self.record.gates.audit = AuditCounts::of(&self.findings(content).await?);
+        if let Some(run) = &mut self.record.gates.checks {
+            run.result.stale = run.result.tree != content.tree;
+        }
+        self.repo()?.forecaster.note(&self.record, Some(content));
         if self.record.state.check_approvals(content, self.record.counts.rejected > 0) {
             self.record.merge_problem = None;
             self.note_by(SYSTEM, Happening::ApprovalLapsed);
         }
+        Ok(())
     }
 
     pub async fn include(&mut self, path: &str) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The one way in which Muster itself changes a worktree's files: for a verdict, an undo or a restore.
+//! The one way in which Muster itself changes a worktree's files: for a verdict, an undo, a restore or an update.
 
 use std::collections::HashSet;
 
@@ -16,20 +16,30 @@ impl<'e> LockedTask<'e> {
     /// Makes the worktree hold `tree`, and returns the revision of that. Unless the transaction from
     /// [`Self::conclude_rewrite`] is committed, the next start-up puts the files back.
     pub async fn rewrite(&mut self, now: &Captured, tree: ObjectId, message: &str) -> Result<RevisionRecord> {
-        let from = &now.revision;
-        if tree == from.content.tree {
+        let content = Content { base: now.revision.content.base.clone(), tree };
+        self.rewrite_as(self.actor.clone().name(), now, content, message).await
+    }
+
+    /// The same, to any base. On a new one the task's branch starts over, as one commit.
+    pub async fn rewrite_as(
+        &mut self,
+        author: &str,
+        now: &Captured,
+        content: Content,
+        message: &str,
+    ) -> Result<RevisionRecord> {
+        let (from, tree) = (&now.revision, content.tree.clone());
+        if content == from.content {
             return Ok(from.clone());
         }
+        let parent = if content.base == from.content.base { &from.head } else { &content.base };
         self.git(|_| now.worktree.require_settled())?;
         let mut tx = self.engine.store.begin().await?;
         tx.set_intent(self.record.key, &Intent::Rewrite { from: from.number, to: tree.clone() }).await?;
         tx.commit().await?;
 
-        match self.write_files(&now.worktree, &now.snapshot, &tree, &from.head, message) {
-            Ok(head) => {
-                let content = Content { base: from.content.base.clone(), tree };
-                self.next_revision(content, head, self.actor.name().to_owned(), None)
-            }
+        match self.write_files(&now.worktree, &now.snapshot, &tree, parent, message) {
+            Ok(head) => self.next_revision(content, head, author.to_owned(), None),
             Err(error) => {
                 self.put_files_back(from.number, &tree).await?;
                 Err(error)
@@ -75,7 +85,7 @@ impl<'e> LockedTask<'e> {
                 let written = changes.into_iter().filter(|change| !unwritten.contains(&change.path));
                 git.edit_tree(&snapshot.tree, written.map(|it| TreeEdit::set(it.path, it.old)).collect())
             })?;
-            if tree != snapshot.tree {
+            if tree != snapshot.tree || snapshot.head.as_ref() != Some(&from.head) {
                 self.write_files(&worktree, &snapshot, &tree, &from.head, "Roll back an interrupted change")?;
             }
         }

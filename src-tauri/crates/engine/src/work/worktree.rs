@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use muster_domain::actor::SYSTEM;
+use muster_domain::config::InnerPath;
 use muster_domain::lifecycle::Content;
 use muster_domain::{ObjectId, RevisionNumber, naming};
 use muster_git::{Repository, Worktree};
 use muster_store::{Location, RevisionRecord};
 
-use crate::Result;
 use crate::home::free_path;
 use crate::task::{LockedTask, TaskHandle};
+use crate::{Result, config};
 
 /// Where a worktree's branch stands, and the files that it is given.
 struct Checkout {
@@ -30,8 +31,7 @@ impl<Hold> TaskHandle<'_, Hold> {
 
     /// A place in the trash that nothing has yet.
     pub(super) fn trash(&self) -> PathBuf {
-        let project = naming::slug(self.project.id.0, &self.project.name);
-        free_path(&self.engine.home.trash().join(project).join(self.slug()))
+        free_path(&self.engine.trash_of(&self.project).join(self.slug()))
     }
 
     fn slug(&self) -> String {
@@ -102,7 +102,10 @@ impl LockedTask<'_> {
         let Some(worktree) = self.recorded_worktree()? else { return Ok(()) };
         let newest = self.newest_revision().await?;
         let trash = self.trash();
-        self.engine.watches.end(worktree.path());
+        self.engine.watches.end_at(worktree.path());
+        self.repo()?.forecaster.note(&self.record, None);
+        self.record.gates.setup = None;
+        self.engine.jobs.stop_in_worktree_of(self.record.key).await;
         if worktree.exists() {
             let snapshot = self.git(|_| worktree.snapshot(&self.record.workspace.withheld))?;
             if snapshot.tree != newest.content.tree {
@@ -113,11 +116,15 @@ impl LockedTask<'_> {
                 self.record.workspace.worktree.take_if(|_| self.record.state.ending.is_some());
                 return self.save().await;
             }
-            self.git(|_| worktree.remove(&snapshot, &trash))?;
+            self.tear_down(&worktree).await;
+            let seeded = config::read(&self.project.path).unwrap_or_default().worktree.seed;
+            let seeded: Vec<_> = seeded.iter().map(InnerPath::path).collect();
+            self.git(|_| worktree.remove(&snapshot, &seeded, &trash))?;
         } else {
             self.git(|_| worktree.remove_remains(&trash))?;
         }
         self.record.workspace.worktree = None;
+        self.engine.ports.release(&mut self.record.workspace.ports);
         self.remember_salvage(trash);
 
         if let Some(branch) = self.record.workspace.branch.clone() {
@@ -145,6 +152,7 @@ impl LockedTask<'_> {
         for warning in prepared.unwrap_or_else(|error| vec![error.to_string()]) {
             self.notice(warning);
         }
+        self.supply(&worktree);
         self.save().await?;
         self.watch();
         Ok(worktree)

@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use muster_domain::RepoPath;
 use muster_domain::edit::Mode;
 
 use super::{Snapshot, Worktree, submodules};
@@ -14,8 +15,9 @@ use crate::command::os_path;
 use crate::{Error, Result};
 
 /// Folders that a build or a package manager makes again. They are dropped only when untracked.
-const BUILD_OUTPUT: [&str; 9] = [
+const BUILD_OUTPUT: [&str; 10] = [
     "node_modules",
+    ".venv",
     "target",
     "__pycache__",
     ".pytest_cache",
@@ -31,10 +33,12 @@ const MODULES: &str = ".git";
 
 impl Worktree {
     /// Removes the worktree, whose files `snapshot` holds. Says whether anything was left in `trash`,
-    /// which must not exist yet.
-    pub fn remove(&self, snapshot: &Snapshot, trash: &Path) -> Result<bool> {
+    /// which must not exist yet. `built` names more folders of build output.
+    pub fn remove(&self, snapshot: &Snapshot, built: &[RepoPath], trash: &Path) -> Result<bool> {
         let mut safe_folders = self.ignored(snapshot)?;
-        safe_folders.retain(|path| BUILD_OUTPUT.iter().any(|name| name.as_bytes() == path.file_name()));
+        safe_folders.retain(|path| {
+            built.contains(path) || BUILD_OUTPUT.iter().any(|name| name.as_bytes() == path.file_name())
+        });
         let mut safe_files = Vec::new();
         let mut keeps_a_submodule = false;
         for (path, entry) in self.repository.entries(&snapshot.tree)? {
@@ -107,7 +111,7 @@ fn merge_folder(from: &Path, into: &Path) -> io::Result<()> {
         match destination.symlink_metadata() {
             Err(_) => fs::rename(entry.path(), destination)?,
             Ok(there) if there.is_dir() && entry.file_type()?.is_dir() => {
-                merge_folder(&entry.path(), &destination)?
+                merge_folder(&entry.path(), &destination)?;
             }
             Ok(_) => {}
         }

@@ -54,6 +54,20 @@ impl Worktree {
         }
     }
 
+    /// Sets every submodule to the commit that the index names.
+    pub(super) fn follow_submodules(&self) -> Result<()> {
+        for (path, commit) in submodules_of(&self.path)? {
+            let (source, folder) = (self.repository.root().join(os_path(&path)), self.file(&path));
+            if is_repository(&folder) && !has_commit(&folder, &commit) {
+                fs::remove_dir_all(&folder).map_err(Error::at(&folder))?;
+            }
+            if check_out(&source, &folder, &commit)? {
+                populate(&source, &folder)?;
+            }
+        }
+        Ok(())
+    }
+
     /// `git add` stages any repository that it meets as a submodule. One that `.gitmodules` doesn't name
     /// and the user's checkout doesn't have would merge as a link to nowhere.
     pub(super) fn is_nested_repository(&self, path: &RepoPath) -> Result<bool> {

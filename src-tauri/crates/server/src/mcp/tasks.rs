@@ -11,13 +11,14 @@ use super::tool::{Board, Entry, Id, Outcome, Tool, brief};
 const DEFAULT_ROWS: usize = 50;
 const MOST_ROWS: usize = 200;
 
-pub fn tools() -> [Entry; 6] {
+pub fn tools() -> [Entry; 7] {
     [
         Entry::of::<Get>(),
         Entry::of::<List>(),
         Entry::of::<Create>(),
         Entry::of::<Begin>(),
         Entry::of::<AddComment>(),
+        Entry::of::<RunChecks>(),
         Entry::of::<Complete>(),
     ]
 }
@@ -143,6 +144,22 @@ impl Tool for AddComment {
         let comment = board.engine.add_comment(&board.caller, &address, new).await?;
         let task = board.engine.task(&board.caller, &address).await?;
         Ok(json!({ "commentId": comment.id, "taskId": task.id, "comment": comment, "task": brief(&task) }))
+    }
+}
+
+/// Have Muster run the project's checks on the task's files as they are now. It returns at once. The owner
+/// gets the result as a message after its turn; anyone can read it with task_get.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct RunChecks {
+    task_id: Id,
+}
+
+impl Tool for RunChecks {
+    const NAME: &str = "task_run_checks";
+
+    async fn call(self, board: &Board) -> Outcome {
+        board.act(self.task_id, TaskCommand::RunChecks).await
     }
 }
 

@@ -111,6 +111,7 @@ pub fn brief(task: &Task) -> Value {
         "reviewers": task.reviewers,
         "blockedBy": task.blocked_by,
         "worktree": task.worktree,
+        "checks": task.checks.as_ref().map(|checks| checks.state),
         "waitsForPerson": task.waits_for_person,
     })
 }

@@ -6,10 +6,9 @@ use axum::routing::{get, patch, post};
 use muster_api::{Comment, Decide, Diff, DiffQuery, Draft, HunkOrigin, NewComment, Resolve};
 use muster_domain::review::Counts;
 use muster_domain::{CommentId, HunkId, ObjectId};
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::Routes;
+use super::{Item, Routes};
 use crate::extract::{Body, Call, OnTask, Path, Query};
 use crate::reply::{Refused, Reply, done, list, one};
 
@@ -23,11 +22,6 @@ pub fn routes() -> Routes {
         .route("/comments", post(comment))
         .route("/comments/{id}", patch(resolve))
         .route("/drafts", get(drafts).put(save_draft))
-}
-
-#[derive(Deserialize)]
-struct Item<Id> {
-    id: Id,
 }
 
 async fn diff(

@@ -1,7 +1,7 @@
 //! Routes of tasks and their agents.
 
 use axum::routing::{get, post};
-use muster_api::{LogPage, LogQuery, NewTask, Task, TaskCommand, TaskDetail, TaskEdit};
+use muster_api::{LogPage, LogQuery, NewSuccessor, NewTask, Task, TaskCommand, TaskDetail, TaskEdit};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,16 +13,19 @@ pub fn routes() -> Routes {
     let of_one = Routes::new()
         .route("/", get(show).patch(edit))
         .route("/actions", post(act))
+        .route("/successors", post(succeed))
         .route("/wait", get(wait))
         .route("/timeline", get(timeline))
         .route("/log", get(log));
     Routes::new().route(&format!("{PROJECT}/tasks"), get(tasks).post(add)).nest(TASK, of_one)
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Which {
-    #[serde(default)]
     deleted: bool,
+    /// Looks for conflicts first.
+    fresh: bool,
 }
 
 async fn tasks(
@@ -30,6 +33,9 @@ async fn tasks(
     InProject(project): InProject,
     Query(which): Query<Which>,
 ) -> Reply<Value> {
+    if which.fresh {
+        engine.forecast(&caller, project).await?;
+    }
     list("tasks", engine.tasks(&caller, project, which.deleted).await)
 }
 
@@ -41,7 +47,14 @@ async fn add(
     one(engine.add_task(&caller, project, new).await)
 }
 
-async fn show(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<TaskDetail> {
+async fn show(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(which): Query<Which>,
+) -> Reply<TaskDetail> {
+    if which.fresh {
+        engine.forecast(&caller, task.project).await?;
+    }
     one(engine.task_detail(&caller, &task).await)
 }
 
@@ -55,6 +68,14 @@ async fn act(
     Body(command): Body<TaskCommand>,
 ) -> Reply<Task> {
     one(engine.act(&caller, &task, command).await)
+}
+
+async fn succeed(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Body(new): Body<NewSuccessor>,
+) -> Reply<Task> {
+    one(engine.add_successor(&caller, &task, new).await)
 }
 
 async fn wait(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Task> {

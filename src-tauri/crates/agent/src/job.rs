@@ -1,0 +1,91 @@
+//! A command that Muster runs itself, such as a check. Whatever it does, it ends, and leaves nothing running.
+
+use std::ffi::OsString;
+use std::future::pending;
+use std::io;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::process::Command;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::family::Family;
+
+/// How long a job has to tidy up once it is asked to end, and its pipe has to empty.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Job {
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    pub cwd: PathBuf,
+    /// Added to the inherited environment.
+    pub env: Vec<(String, String)>,
+    pub time_limit: Option<Duration>,
+    /// In bytes.
+    pub output_limit: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobEnd {
+    /// With how many processes it had left running.
+    Exited {
+        status: ExitStatus,
+        strays: usize,
+    },
+    TimedOut,
+    Flooded,
+    Cancelled,
+}
+
+impl Job {
+    /// Standard output and error reach `on_output` as one stream, in the order they were written.
+    pub async fn run(
+        self,
+        cancel: &CancellationToken,
+        mut on_output: impl FnMut(&[u8]),
+    ) -> io::Result<JobEnd> {
+        let (reader, writer) = io::pipe()?;
+        let mut command = Command::new(self.program);
+        command.args(self.args).current_dir(self.cwd).envs(self.env);
+        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        let mut family = Family::start(command)?;
+        let mut output = pipe::Receiver::from_owned_fd(reader.into())?;
+
+        let mut overdue = pin!(async {
+            match self.time_limit {
+                Some(limit) => sleep(limit).await,
+                None => pending().await,
+            }
+        });
+        let (mut buffer, mut printed, mut is_open) = (vec![0; 64 * 1024], 0, true);
+        let end = loop {
+            tokio::select! {
+                status = family.child.wait() => break JobEnd::Exited { status: status?, strays: family.strays() },
+                () = &mut overdue => break JobEnd::TimedOut,
+                () = cancel.cancelled() => break JobEnd::Cancelled,
+                read = output.read(&mut buffer), if is_open => {
+                    let length = read?;
+                    on_output(&buffer[..length]);
+                    (printed, is_open) = (printed + length as u64, length > 0);
+                    if self.output_limit.is_some_and(|limit| printed > limit) {
+                        break JobEnd::Flooded;
+                    }
+                }
+            }
+        };
+        family.terminate(GRACE).await;
+        let rest = async {
+            while let Ok(length @ 1..) = output.read(&mut buffer).await {
+                on_output(&buffer[..length]);
+            }
+        };
+        // A process that hid from the search may still hold the pipe.
+        let _ = timeout(GRACE, rest).await;
+        Ok(end)
+    }
+}

@@ -1,0 +1,125 @@
+//! The diff audit: what can be said against a change from its added lines and changed paths alone.
+//!
+//! It is deterministic and asks no model. A finding never quotes the line, which may be a secret.
+
+mod dependencies;
+mod lines;
+mod paths;
+mod shape;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::change::FileChange;
+use crate::edit::short_digest;
+use crate::{Contents, RepoPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    /// It stops a merge.
+    Failure,
+    Warning,
+}
+
+/// The names are part of a finding's id, which waivers are stored under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Rule {
+    Secret,
+    SensitiveFile,
+    ConflictMarker,
+    HiddenCharacter,
+    SymlinkEscape,
+    DependencySource,
+    InstallHook,
+    MassDeletion,
+
+    PromptInjection,
+    Reformatting,
+    TestDeleted,
+    TestSkipped,
+    SettingsChanged,
+    JunkFile,
+    LargeAddition,
+    Untested,
+}
+
+impl Rule {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Secret
+            | Self::SensitiveFile
+            | Self::ConflictMarker
+            | Self::HiddenCharacter
+            | Self::SymlinkEscape
+            | Self::DependencySource
+            | Self::InstallHook
+            | Self::MassDeletion => Severity::Failure,
+            Self::PromptInjection
+            | Self::Reformatting
+            | Self::TestDeleted
+            | Self::TestSkipped
+            | Self::SettingsChanged
+            | Self::JunkFile
+            | Self::LargeAddition
+            | Self::Untested => Severity::Warning,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// Of the rule, the path and the evidence: it outlives a move of the line, but no change to it.
+    pub id: String,
+    pub rule: Rule,
+    /// `None` if it is about the change as a whole.
+    pub path: Option<RepoPath>,
+    /// In the new text, from 1.
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Finding {
+    fn new(rule: Rule, path: Option<&RepoPath>, evidence: &[u8], message: impl Into<String>) -> Self {
+        let subject = serde_json::to_vec(&(rule, path)).expect("a rule and a path are plain data");
+        let id = short_digest(&[&subject, evidence].concat());
+        Self { id, rule, path: path.cloned(), line: None, message: message.into() }
+    }
+
+    /// `line` counts from 0.
+    fn on_line(rule: Rule, file: &FileChange, line: u32, message: impl Into<String>) -> Self {
+        let evidence = file.new_text.line(line).trim_ascii();
+        Self { line: Some(line + 1), ..Self::new(rule, Some(&file.entries.path), evidence, message) }
+    }
+}
+
+/// Failures first, and then by place.
+pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<Finding>, C::Error> {
+    let mut findings = shape::of_the_whole(files);
+    for file in files {
+        findings.extend(lines::findings(file));
+        findings.extend(dependencies::findings(file));
+        findings.extend(shape::of_one(file));
+        for member in file.members() {
+            findings.extend(paths::findings(&member, contents)?);
+        }
+    }
+    findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
+    Ok(findings)
+}
+
+/// Compiles a pattern of this module's own. They match bytes, because not every file is UTF-8.
+fn pattern(source: &str) -> regex::bytes::Regex {
+    let compiled = regex::bytes::RegexBuilder::new(source).unicode(false).multi_line(true).crlf(true).build();
+    compiled.expect("the audit's patterns are valid")
+}
+
+/// The added lines of `file` in which `wanted` is found, each once.
+fn added_lines_matching<'a>(
+    file: &'a FileChange,
+    wanted: &'a regex::bytes::Regex,
+) -> impl Iterator<Item = u32> {
+    let hunks = file.hunks.iter().filter(|hunk| wanted.is_match(file.added(hunk)));
+    hunks.flat_map(|hunk| hunk.span.new.lines()).filter(|line| wanted.is_match(file.new_text.line(*line)))
+}

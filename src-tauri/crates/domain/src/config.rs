@@ -1,0 +1,186 @@
+//! `muster.toml`. A key that isn't known is an error, so that a slip can never mean "no checks".
+
+mod edit;
+mod suggest;
+mod values;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub use self::values::{InnerPath, Pattern, PortName, ShellCommand};
+use crate::edit::short_digest;
+use crate::protection::Protection;
+
+const BOM: char = '\u{feff}';
+const QUOTED_CHARS: usize = 60;
+
+/// The fields have the file's own names, in JSON too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub target: Option<String>,
+    pub worktree: WorktreeConfig,
+    #[ts(as = "BTreeMap<String, String>")]
+    pub run: IndexMap<String, ShellCommand>,
+    /// They run in this order.
+    #[ts(as = "BTreeMap<String, String>")]
+    pub checks: IndexMap<String, ShellCommand>,
+    pub review: ReviewConfig,
+    pub merge: MergeConfig,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorktreeConfig {
+    /// Ignored files, folders or globs to copy from the user's checkout.
+    pub copy: Vec<InnerPath>,
+    /// Build folders to clone from the user's checkout, where the disk can do that for free.
+    pub seed: Vec<InnerPath>,
+    pub setup: Option<ShellCommand>,
+    pub teardown: Option<ShellCommand>,
+    pub ports: Vec<PortName>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewConfig {
+    pub protected: Vec<Pattern>,
+    pub auto_merge: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct MergeConfig {
+    pub method: MergeMethod,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum MergeMethod {
+    #[default]
+    Squash,
+    /// One new commit of the approved tree, and a merge commit of that.
+    Merge,
+    PullRequest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// For each check, commit hook and setup command.
+    pub check_seconds: NonZeroU32,
+    pub checks_at_once: NonZeroU32,
+    /// How often in a row failed checks wake the owner.
+    pub fix_attempts: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            check_seconds: const { NonZeroU32::new(1800).unwrap() },
+            checks_at_once: const { NonZeroU32::new(2).unwrap() },
+            fix_attempts: 2,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, at `{text}`: {cause}")]
+pub struct Misread {
+    pub line: usize,
+    pub text: String,
+    pub cause: String,
+}
+
+impl Config {
+    pub fn parse(written: &str) -> Result<Self, Misread> {
+        let text = plain(written);
+        toml_edit::de::from_str(&text).map_err(|error| {
+            let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let line =
+                text[..offset].trim_end_matches(|c| c == '\n' && offset == text.len()).matches('\n').count();
+            Misread {
+                line: line + 1,
+                text: text.lines().nth(line).unwrap_or_default().trim().chars().take(QUOTED_CHARS).collect(),
+                cause: error.message().replace("unknown field", "unknown key").replace('\n', "; "),
+            }
+        })
+    }
+
+    /// What trust is given to. `None` if there is no command to run.
+    pub fn commands_digest(&self) -> Option<String> {
+        let WorktreeConfig { setup, teardown, .. } = &self.worktree;
+        let has_any =
+            setup.is_some() || teardown.is_some() || !self.run.is_empty() || !self.checks.is_empty();
+        let commands = serde_json::to_vec(&(setup, teardown, &self.run, &self.checks));
+        has_any.then(|| crate::edit::digest(&commands.expect("commands are plain data")))
+    }
+
+    pub fn protection(&self) -> Protection {
+        let patterns: Vec<_> = self.review.protected.iter().map(ToString::to_string).collect();
+        Protection::new(&patterns).expect("each pattern was checked as it was read")
+    }
+
+    /// Tells whether a file has changed since it was read.
+    pub fn version_of(written: &str) -> String {
+        short_digest(written.as_bytes())
+    }
+}
+
+/// Line ends inside a command would otherwise reach the shell, and change what was trusted.
+fn plain(written: &str) -> String {
+    written.trim_start_matches(BOM).replace("\r\n", "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str =
+        "target = \"dev\"\n\n[checks]\ntest = '''\nmake\nmake test'''\nlint = \"make lint\"\n";
+
+    #[test]
+    fn a_bom_and_crlf_change_nothing() {
+        let config = Config::parse(CLEAN).unwrap();
+        assert_eq!(Vec::from_iter(config.checks.keys()), ["test", "lint"]);
+        let windows = Config::parse(&format!("{BOM}{}", CLEAN.replace('\n', "\r\n"))).unwrap();
+        assert_eq!(windows.commands_digest(), config.commands_digest());
+        assert_eq!(windows, config);
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_key() {
+        let mistakes = [
+            ("\n[chekcs]\ntest = 'x'", 2, "chekcs"),
+            ("[review]\n\nauto-merge = true", 3, "auto-merge"),
+            ("[review]\nauto_merge = 'yes'", 2, "auto_merge"),
+            ("[checks]\ntest = cargo test\n", 2, "test"),
+            ("[checks]\ntest = \"cargo test\n", 2, "test"),
+            ("[checks]\ntest = ' '", 2, "test"),
+            ("[checks]\na = 'x'\na = 'y'", 3, "a = 'y'"),
+            ("[worktree]\ncopy = ['../.ssh']", 2, "copy"),
+            ("[worktree]\nports = ['a b']", 2, "ports"),
+            ("[review]\nprotected = ['a[']", 2, "protected"),
+            ("[limits]\nchecks_at_once = 0", 2, "checks_at_once"),
+            ("[worktree]\nsetup = 'x'\nchecks = { a = 'b' }", 3, "checks"),
+        ];
+        for (text, line, key) in mistakes {
+            let misread = Config::parse(text).unwrap_err();
+            assert_eq!(misread.line, line, "{text}");
+            assert!(misread.to_string().contains(key), "{misread}");
+        }
+    }
+
+    #[test]
+    fn only_a_change_of_commands_needs_trust_again() {
+        let digest = |text: &str| Config::parse(text).unwrap().commands_digest();
+        assert_eq!(digest("[review]\nauto_merge = true"), None);
+        assert_eq!(digest(&format!("# Why\n{CLEAN}[limits]\nfix_attempts = 0")), digest(CLEAN));
+        assert_ne!(digest(&CLEAN.replace("make lint", "true")), digest(CLEAN));
+    }
+}

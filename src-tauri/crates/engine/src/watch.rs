@@ -1,0 +1,129 @@
+//! Hears of changes to files: in open tasks' worktrees, and to projects' branches.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::Notify;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::locked;
+
+/// The files are read once they have been still for this long, or have kept changing for `PATIENCE`.
+const STILLNESS: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// One watcher serves them all, because Linux gives a user few of them.
+pub(crate) struct Watches {
+    watcher: Mutex<Option<RecommendedWatcher>>,
+    all: Arc<Mutex<Vec<Arc<Watch>>>>,
+}
+
+pub(crate) struct Watch {
+    root: PathBuf,
+    changed: Notify,
+    /// A folder has appeared, or what is ignored has changed.
+    reshaped: AtomicBool,
+    ended: CancellationToken,
+}
+
+impl Watches {
+    pub fn new() -> Self {
+        let all = Arc::<Mutex<Vec<Arc<Watch>>>>::default();
+        let watches = all.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            // Reading the files must not count as a change to them.
+            if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+                locked(&watches).iter().for_each(|watch| watch.hear(&event));
+            }
+        });
+        let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "files can't be watched"));
+        Self { watcher: Mutex::new(watcher.ok()), all }
+    }
+
+    /// It hears nothing until [`Self::cover_worktree`].
+    pub fn begin(&self, root: &Path, ended: CancellationToken) -> Arc<Watch> {
+        let watch =
+            Arc::new(Watch { root: root.to_owned(), changed: Notify::new(), reshaped: true.into(), ended });
+        locked(&self.all).push(watch.clone());
+        watch
+    }
+
+    /// Watches those of `folders` that `root` has, at any depth.
+    pub fn begin_within(&self, root: &Path, folders: &[&str], ended: CancellationToken) -> Arc<Watch> {
+        let folders = folders.iter().map(|folder| root.join(folder)).filter(|folder| folder.is_dir());
+        self.cover(folders.collect(), RecursiveMode::Recursive);
+        self.begin(root, ended)
+    }
+
+    pub fn end(&self, watch: &Arc<Watch>) {
+        self.end_where(|other| Arc::ptr_eq(other, watch));
+    }
+
+    pub fn end_at(&self, root: &Path) {
+        self.end_where(|watch| watch.root == root);
+    }
+
+    /// inotify spends a watch on each folder, so there the ignored ones are left out.
+    pub fn cover_worktree(&self, Watch { root, reshaped, .. }: &Watch) {
+        match reshaped.swap(false, Ordering::Relaxed) {
+            true if cfg!(target_os = "linux") => {
+                self.cover(unignored_folders(root), RecursiveMode::NonRecursive);
+            }
+            true => self.cover(vec![root.clone()], RecursiveMode::Recursive),
+            false => {}
+        }
+    }
+
+    fn cover(&self, folders: Vec<PathBuf>, mode: RecursiveMode) {
+        if let Some(watcher) = locked(&self.watcher).as_mut() {
+            let failure = folders.into_iter().filter_map(|folder| watcher.watch(&folder, mode).err()).last();
+            failure.inspect(|error| tracing::warn!(%error, "some folders are not watched"));
+        }
+    }
+
+    fn end_where(&self, is_over: impl Fn(&Arc<Watch>) -> bool) {
+        locked(&self.all).extract_if(.., |watch| is_over(watch)).for_each(|watch| watch.ended.cancel());
+    }
+}
+
+impl Watch {
+    /// Counts as a change.
+    pub fn stir(&self) {
+        self.changed.notify_one();
+    }
+
+    /// Waits for a change, or for the watch to end.
+    pub async fn stirred(&self) {
+        self.ended.run_until_cancelled(self.changed.notified()).await;
+    }
+
+    /// Waits until it is time to look, and says whether the watch goes on.
+    pub async fn settled(&self) -> bool {
+        let still = async { while timeout(STILLNESS, self.changed.notified()).await.is_ok() {} };
+        // Running out of patience is as good a time to look as any.
+        self.ended.run_until_cancelled(timeout(PATIENCE, still)).await.is_some()
+    }
+
+    fn hear(&self, event: &Event) {
+        let own: Vec<_> = event.paths.iter().filter(|path| path.starts_with(&self.root)).collect();
+        if event.need_rescan() || own.iter().any(|path| path.ends_with(".gitignore") || path.is_dir()) {
+            self.reshaped.store(true, Ordering::Relaxed);
+        }
+        if event.need_rescan() || !own.is_empty() {
+            self.stir();
+        }
+    }
+}
+
+fn unignored_folders(root: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).parents(false).require_git(false);
+    walk.filter_entry(|entry| {
+        entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git"
+    });
+    walk.build().flatten().map(ignore::DirEntry::into_path).collect()
+}
