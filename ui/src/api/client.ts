@@ -39,6 +39,18 @@ export const api = {
   openDemo: () => json<T.Project>("POST", "/demo"),
   branches: (project: T.ProjectId) => list<string>("branches", `${projectPath(project)}/branches`),
 
+  settings: (project: T.ProjectId) => json<T.Settings>("GET", `${projectPath(project)}/settings`),
+  saveSettings: (project: T.ProjectId, body: T.SaveSettings) =>
+    json<T.Settings>("PUT", `${projectPath(project)}/settings`, { body }),
+  trust: (project: T.ProjectId, commands: string) =>
+    json<T.Settings>("POST", `${projectPath(project)}/trust`, { body: { commands } }),
+  disk: (project: T.ProjectId) => json<T.DiskUse>("GET", `${projectPath(project)}/disk`),
+  reclaim: (project: T.ProjectId, what: T.Reclaimable) =>
+    json<T.DiskUse>("DELETE", `${projectPath(project)}/disk/${what}`),
+  remote: (project: T.ProjectId) => json<T.Remote>("GET", `${projectPath(project)}/remote`),
+  exchange: (project: T.ProjectId, how: "sync" | "push") =>
+    json<T.Remote>("POST", `${projectPath(project)}/remote/${how}`),
+
   members: (project: T.ProjectId) => list<T.Member>("members", `${projectPath(project)}/members`),
   addMember: (project: T.ProjectId, body: T.NewMember) =>
     json<T.Member>("POST", `${projectPath(project)}/members`, { body }),
@@ -55,6 +67,16 @@ export const api = {
   editTask: (task: TaskRef, body: T.TaskEdit) => json<T.Task>("PATCH", taskPath(task), { body }),
   act: (task: TaskRef, body: T.TaskCommand) => json<T.Task>("POST", `${taskPath(task)}/actions`, { body }),
   wait: (task: TaskRef) => json<T.Task>("GET", `${taskPath(task)}/wait`),
+  addSuccessor: (task: TaskRef, body: T.NewSuccessor) =>
+    json<T.Task>("POST", `${taskPath(task)}/successors`, { body }),
+
+  jobs: (task: TaskRef) => list<T.Job>("jobs", `${taskPath(task)}/jobs`),
+  jobOutput: (task: TaskRef, job: number, after: number) =>
+    json<T.JobOutput>("GET", `${taskPath(task)}/jobs/${job}/output`, { query: { after } }),
+  waive: (task: TaskRef, finding: string, reason: string) =>
+    json<T.Audit>("PUT", `${taskPath(task)}/waivers/${segment(finding)}`, { body: { reason } }),
+  withdrawWaiver: (task: TaskRef, finding: string) =>
+    json<T.Audit>("DELETE", `${taskPath(task)}/waivers/${segment(finding)}`),
 
   diff: (task: TaskRef, query: T.DiffQuery = {}) => json<T.Diff>("GET", `${taskPath(task)}/diff`, { query }),
   revisions: (task: TaskRef) => list<T.Revision>("revisions", `${taskPath(task)}/revisions`),

@@ -9,6 +9,9 @@ export const keys = {
   models: (agent: string) => ["models", agent],
   branches: (project: ProjectId) => ["branches", project],
   members: (project: ProjectId) => ["members", project],
+  settings: (project: ProjectId) => ["settings", project],
+  remote: (project: ProjectId) => ["remote", project],
+  disk: (project: ProjectId) => ["disk", project],
   /** The board, the deleted tasks and each task's detail: a change to one task can release another. */
   tasks: (project: ProjectId) => ["tasks", project],
   task: (task: TaskRef) => ["tasks", task.project, task.id],
@@ -16,5 +19,7 @@ export const keys = {
   revisions: (task: TaskRef) => ["revisions", task.project, task.id],
   timeline: (task: TaskRef) => ["timeline", task.project, task.id],
   log: (task: TaskRef) => ["log", task.project, task.id],
+  jobs: (task: TaskRef) => ["jobs", task.project, task.id],
+  jobOutput: (task: TaskRef) => ["jobOutput", task.project, task.id],
   drafts: (task: TaskRef) => ["drafts", task.project, task.id],
 };

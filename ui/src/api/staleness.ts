@@ -6,12 +6,15 @@ import type { Event, Push } from "./types";
 export function staleAfter(push: Push): QueryKey[] {
   if (push.type === "hello") return [];
   if (push.type === "event") return staleAfterEvent(push.event);
+  if (push.type === "project") return [keys.remote(push.project), keys.tasks(push.project), keys.attention];
   const task = { project: push.project, id: push.task };
   switch (push.type) {
     case "log":
       return [keys.log(task)];
+    case "job":
+      return [keys.jobs(task), keys.jobOutput(task)];
     case "run":
-      return [keys.tasks(task.project), keys.attention];
+      return [keys.tasks(task.project), keys.attention, keys.jobs(task)];
     case "worktree":
       return [keys.tasks(task.project), keys.attention, keys.diff(task)];
   }
@@ -20,6 +23,8 @@ export function staleAfter(push: Push): QueryKey[] {
 function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "projectAdded") return [keys.projects, keys.agents];
   if (what.kind === "agentsChanged" || project === null) return [keys.agents];
+  if (what.kind === "settingsChanged")
+    return [keys.settings(project), keys.projects, keys.remote(project), keys.tasks(project), keys.attention];
   if (id === null) return [keys.members(project), keys.tasks(project)];
   const task = { project, id };
   return [keys.tasks(project), keys.attention, keys.timeline(task), keys.diff(task), keys.revisions(task)];

@@ -14,6 +14,7 @@ export function narrate(what: Happening): Narration | undefined {
     case "projectAdded":
     case "agentsChanged":
     case "membersChanged":
+    case "settingsChanged":
     case "commented":
       return undefined;
     case "created":
@@ -51,6 +52,44 @@ export function narrate(what: Happening): Narration | undefined {
       };
     case "merged":
       return { did: `merged it into ${what.target} as ${shortCommit(what.commit)}`, tone: "good" };
+    case "partlyMerged":
+      return { did: `merged part of it into ${what.target} as ${shortCommit(what.commit)}`, tone: "good" };
+    case "mergeQueued":
+      return what.overridden
+        ? {
+            did: "queued the merge without its checks, hooks and audit",
+            detail: what.overridden,
+            tone: "waiting",
+          }
+        : { did: "queued the merge" };
+    case "mergeCancelled":
+      return { did: "took it out of the merge queue" };
+    case "proposed":
+      return {
+        did: `pushed revision ${what.revision} to its pull request`,
+        detail: what.url,
+        tone: "accent",
+      };
+    case "updated":
+      return what.conflicts.length > 0
+        ? {
+            did: `updated it from ${what.target}, with conflicts`,
+            detail: what.conflicts.join(", "),
+            tone: "waiting",
+          }
+        : { did: `updated it from ${what.target}` };
+    case "checksEnded":
+      return {
+        did: `The checks ${what.failure ? "failed" : "passed"} on revision ${what.revision}`,
+        detail: what.failure,
+        tone: what.failure ? "bad" : "good",
+        impersonal: true,
+      };
+    case "waived":
+      return {
+        did: what.reason ? "waived a finding" : "withdrew a waiver",
+        detail: what.reason && `${what.finding}: ${what.reason}`,
+      };
     case "mergeRefused":
       return { did: "The merge was refused", detail: what.message, tone: "bad", impersonal: true };
     case "revisionTaken":

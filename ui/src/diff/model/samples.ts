@@ -82,6 +82,7 @@ export function diffOf(...files: DiffFile[]): Diff {
       unread: total,
     },
     warnings: [],
+    findings: [],
     files,
   };
 }
