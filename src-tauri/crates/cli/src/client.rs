@@ -79,11 +79,15 @@ impl Client {
         decode(self.signed(self.http.post(self.url(route))).send_json(body))
     }
 
+    pub fn put<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+        decode(self.signed(self.http.put(self.url(route))).send_json(body))
+    }
+
     pub fn patch<T: DeserializeOwned>(&self, body: &impl Serialize) -> Result<T> {
         decode(self.signed(self.http.patch(self.url(""))).send_json(body))
     }
 
-    pub fn delete(&self) -> Result<Value> {
+    pub fn delete<T: DeserializeOwned>(&self) -> Result<T> {
         decode(self.signed(self.http.delete(self.url(""))).call())
     }
 

@@ -2,27 +2,32 @@
 
 mod action;
 mod agent;
+mod audit;
 mod comment;
+mod config;
 mod diff;
 mod engine;
 mod hunk;
+mod job;
 mod log;
 mod mcp;
 mod member;
+mod merge;
 mod open;
 mod permission;
 mod project;
+mod remote;
 mod review;
 mod revision;
 mod serve;
 mod task;
 
+use std::process::ExitCode;
+
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use muster_api::TaskCommand;
 use serde_json::json;
 
-use self::action::act;
 use crate::output::{Output, print_bytes, print_json};
 use crate::scope::TaskId;
 use crate::{Assets, Result};
@@ -48,6 +53,9 @@ pub enum Command {
     /// Add and list repositories
     #[command(subcommand)]
     Project(project::Command),
+    /// Show and change this project's muster.toml
+    #[command(subcommand)]
+    Config(config::Command),
     /// Add, start, follow and end tasks
     #[command(subcommand)]
     Task(task::Command),
@@ -74,14 +82,21 @@ pub enum Command {
     /// List and restore the snapshots of a task's worktree
     #[command(subcommand)]
     Revision(revision::Command),
-    /// Squash an approved task onto its target branch
-    Merge {
-        #[command(flatten)]
-        id: TaskId,
-        /// The commit message
-        #[arg(short, long, allow_hyphen_values = true)]
-        message: Option<String>,
-    },
+    /// Run the project's checks on a task's files
+    Check(job::Check),
+    /// Start and stop the project's run commands in a task's worktree
+    #[command(subcommand)]
+    Run(job::Run),
+    /// List, read and stop the commands that Muster has run for a task
+    #[command(subcommand)]
+    Job(job::Command),
+    /// Look for secrets, markers and other trouble in a task's diff; exits 1 on warnings, 2 on failures
+    Audit(audit::Show),
+    /// Check an approved task on top of its target branch, and merge it
+    Merge(merge::Merge),
+    /// Compare the target branch with its remote, sync it, or push it
+    #[command(subcommand)]
+    Remote(remote::Command),
     /// Add and list the programs that work on tasks
     #[command(subcommand)]
     Agent(agent::Command),
@@ -107,11 +122,12 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, output: Output, assets: Assets) -> Result {
-        match self {
+    pub fn run(self, output: Output, assets: Assets) -> Result<ExitCode> {
+        let done = match self {
             Self::Open(command) => command.run(output),
             Self::Demo(destination) => open::demo(&destination, output),
             Self::Project(command) => command.run(output),
+            Self::Config(command) => command.run(output),
             Self::Task(command) => command.run(output),
             Self::Permission(command) => command.run(output),
             Self::Diff(command) => command.run(output),
@@ -122,11 +138,12 @@ impl Command {
             Self::Undo(id) => action::undo(&id, output),
             Self::Redo(id) => action::redo(&id, output),
             Self::Revision(command) => command.run(output),
-            Self::Merge { id, message } => act(
-                &id,
-                &TaskCommand::Merge(muster_api::MergeOptions { message, ..Default::default() }),
-                output,
-            ),
+            Self::Check(command) => command.run(output),
+            Self::Run(command) => command.run(output),
+            Self::Job(command) => command.run(output),
+            Self::Audit(command) => return command.run(output),
+            Self::Merge(command) => command.run(output),
+            Self::Remote(command) => command.run(output),
             Self::Agent(command) => command.run(output),
             Self::Member(command) => command.run(output),
             Self::Mcp(command) => command.run(),
@@ -135,7 +152,8 @@ impl Command {
             Self::Status => engine::status(output),
             Self::Completions { shell } => completions(shell, output),
             Self::DemoAgent => serve::demo_agent(),
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }
 

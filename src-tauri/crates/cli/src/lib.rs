@@ -8,6 +8,7 @@ mod commands;
 mod launch;
 mod output;
 mod page;
+mod progress;
 #[cfg(test)]
 mod reference;
 mod scope;

@@ -1,7 +1,7 @@
 //! Prints a result as one JSON object or as a page, and picks the exit code.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use clap::error::ErrorKind;
 use muster_api::{Failure, Problem};
@@ -36,9 +36,9 @@ impl Output {
         }
     }
 
-    pub fn conclude(self, result: Result) -> ExitCode {
+    pub fn conclude(self, result: Result<impl Termination>) -> ExitCode {
         match result {
-            Ok(()) => ExitCode::SUCCESS,
+            Ok(outcome) => outcome.report(),
             // The reader, such as `head`, has all that it wanted.
             Err(problem) if problem.code == CLOSED_PIPE => ExitCode::SUCCESS,
             Err(problem) => {

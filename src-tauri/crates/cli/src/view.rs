@@ -1,8 +1,11 @@
 //! How the API's larger results read in a terminal.
 
+pub mod audit;
 pub mod comment;
 pub mod diff;
+pub mod job;
 pub mod log;
+pub mod settings;
 pub mod task;
 pub mod timeline;
 

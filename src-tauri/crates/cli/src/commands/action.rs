@@ -8,11 +8,11 @@ use crate::client::Client;
 use crate::output::Output;
 use crate::page::{Page, plain};
 use crate::scope::TaskId;
-use crate::{Result, view};
+use crate::{Result, progress, view};
 
 #[derive(Args, Clone, Copy)]
 pub struct Wait {
-    /// Return when the agent has nothing left to do, or needs you
+    /// Return when its agent, setup, checks and merge are over, or it needs you
     #[arg(long)]
     wait: bool,
 }
@@ -45,16 +45,26 @@ fn step(
 }
 
 impl Wait {
+    pub const YES: Self = Self { wait: true };
+
     pub fn after(self, routes: &Client, command: &TaskCommand, output: Output) -> Result {
-        let mut task: Task = routes.post("/actions", command)?;
-        // On a finished task whose agent wasn't woken, a failure is an old one and not this command's.
-        let involves_agent = task.run.state.is_busy() || task.status == Status::InProgress;
-        if self.wait && involves_agent {
-            task = routes.get("/wait")?;
-            if let (RunState::Failed, Some(problem)) = (task.run.state, &task.run.problem) {
-                return Err(problem.clone());
-            }
-        }
+        let task = self.send(routes, command, output)?;
         output.show(&task, &view::task::summary(&task))
+    }
+
+    pub fn send(self, routes: &Client, command: &TaskCommand, output: Output) -> Result<Task> {
+        if !self.wait {
+            return routes.post("/actions", command);
+        }
+        progress::during(routes, output, || {
+            let sent: Task = routes.post("/actions", command)?;
+            let task: Task = routes.get("/wait")?;
+            // On a finished task whose agent wasn't woken, a failure is an old one and not this command's.
+            let involves_agent = sent.run.state.is_busy() || sent.status == Status::InProgress;
+            let of_agent =
+                task.run.problem.clone().filter(|_| involves_agent && task.run.state == RunState::Failed);
+            let of_merge = task.merge_problem.clone().filter(|_| sent.merging.is_some());
+            of_agent.or(of_merge).map_or(Ok(task), Err)
+        })
     }
 }

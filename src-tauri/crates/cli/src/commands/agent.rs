@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Subcommand;
 use muster_api::{Agent, Model, NewAgent};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::output::Output;
 use crate::page::{Page, bold, dim, good, plain, waiting};
@@ -58,7 +58,7 @@ impl Command {
                 output.show(&json!({ "models": models }), &model_table(&models))
             }
             Self::Remove { name } => {
-                let result = scope::engine()?.under("agents", &name).delete()?;
+                let result: Value = scope::engine()?.under("agents", &name).delete()?;
                 output.show(&result, &Page::of([plain(format!("Removed the agent {name}."))]))
             }
         }

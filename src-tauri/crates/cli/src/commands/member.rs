@@ -3,7 +3,7 @@
 use clap::{Subcommand, ValueEnum};
 use muster_api::{Member, NewMember};
 use muster_domain::actor::Role;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::output::Output;
 use crate::page::{Page, bold, plain};
@@ -63,7 +63,7 @@ impl Command {
                 output.show(&json!({ "members": members }), &table(&members))
             }
             Self::Remove { name } => {
-                let result = project.under("members", &name).delete()?;
+                let result: Value = project.under("members", &name).delete()?;
                 output.show(&result, &Page::of([plain(format!("Removed the member {name}."))]))
             }
         }

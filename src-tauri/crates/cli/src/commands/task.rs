@@ -1,7 +1,7 @@
 //! `muster task`.
 
 use clap::{ArgGroup, Args, Subcommand};
-use muster_api::{Event, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit};
+use muster_api::{Event, NewSuccessor, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit};
 use muster_domain::TaskNumber;
 use serde_json::json;
 
@@ -74,7 +74,17 @@ pub enum Command {
     /// Stop the task's agent, keeping its work
     Stop(TaskId),
     /// Mark a task as completed
-    Complete(TaskId),
+    Complete(Awaited),
+    /// Move a task's work onto the tip of its target; conflicts go to its owner, in the worktree
+    Update(Awaited),
+    /// Copy the listed files and run the setup command again
+    Setup(Awaited),
+    /// Ask gh what has become of a task's pull request
+    Refresh(TaskId),
+    /// Add a task that builds on a merged one, with its target, owner and agent
+    Continue(Successor),
+    /// Add a completed task that takes a merged one back, for review like any other
+    Revert(Successor),
     /// Put a completed task back in progress
     Reopen(TaskId),
     /// End a task without merging it
@@ -95,6 +105,25 @@ pub enum Command {
     },
     /// Bring back a deleted task with its files
     Restore(TaskId),
+}
+
+#[derive(Args)]
+pub struct Awaited {
+    #[command(flatten)]
+    id: TaskId,
+    #[command(flatten)]
+    wait: Wait,
+}
+
+#[derive(Args)]
+pub struct Successor {
+    #[command(flatten)]
+    id: TaskId,
+    /// The new task's title
+    title: Option<String>,
+    /// The details, in Markdown
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
 }
 
 #[derive(Args)]
@@ -160,16 +189,18 @@ impl Command {
         match self {
             Self::Add(add) => add.run(output),
             Self::List { deleted } => {
-                let route = if deleted { "/tasks?deleted=true" } else { "/tasks" };
+                let route = if deleted { "/tasks?deleted=true" } else { "/tasks?fresh=true" };
                 let tasks: Vec<Task> = scope::project()?.list(route, "tasks")?;
                 output.show(&json!({ "tasks": tasks }), &view::task::list(&tasks, deleted))
             }
             Self::Show(id) => {
-                let detail: TaskDetail = id.routes()?.get("")?;
+                let detail: TaskDetail = id.routes()?.get("?fresh=true")?;
                 output.show(&detail, &view::task::detail(&detail))
             }
             Self::Edit(edit) => edit.run(output),
             Self::Start { id, manual, worker: Worker { agent, model }, wait } => {
+                // The person is about to work there, so the setup command has to be over.
+                let wait = if manual { Wait::YES } else { wait };
                 wait.after(&id.routes()?, &TaskCommand::Start(Start { manual, agent, model }), output)
             }
             Self::FollowUp { id, text, wait } => {
@@ -187,12 +218,31 @@ impl Command {
             }
             Self::Include { id, path } => act(&id, &TaskCommand::Include { path }, output),
             Self::Stop(id) => act(&id, &TaskCommand::Stop, output),
-            Self::Complete(id) => act(&id, &TaskCommand::Complete, output),
+            Self::Complete(task) => task.act(&TaskCommand::Complete, output),
+            Self::Update(task) => task.act(&TaskCommand::Update, output),
+            Self::Setup(task) => task.act(&TaskCommand::RunSetup, output),
+            Self::Refresh(id) => act(&id, &TaskCommand::RefreshPullRequest, output),
+            Self::Continue(successor) => successor.add(false, output),
+            Self::Revert(successor) => successor.add(true, output),
             Self::Reopen(id) => act(&id, &TaskCommand::Reopen, output),
             Self::Close { id, force } => act(&id, &TaskCommand::Close { force }, output),
             Self::Delete { id, force } => act(&id, &TaskCommand::Delete { force }, output),
             Self::Restore(id) => act(&id, &TaskCommand::Restore, output),
         }
+    }
+}
+
+impl Awaited {
+    fn act(self, command: &TaskCommand, output: Output) -> Result {
+        self.wait.after(&self.id.routes()?, command, output)
+    }
+}
+
+impl Successor {
+    fn add(self, revert: bool, output: Output) -> Result {
+        let Self { id, title, description } = self;
+        let task: Task = id.routes()?.post("/successors", &NewSuccessor { revert, title, description })?;
+        output.show(&task, &view::task::summary(&task))
     }
 }
 

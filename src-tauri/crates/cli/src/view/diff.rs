@@ -18,6 +18,7 @@ pub fn page(diff: &Diff) -> Page {
         page.gap();
         write_file(&mut page, file);
     }
+    page.append(super::audit::findings(&diff.findings));
     page.gap();
     match (diff.from, diff.files.is_empty()) {
         (Some(from), true) => page.line([plain(format!("No changes since revision {from}."))]),

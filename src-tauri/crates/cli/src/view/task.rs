@@ -1,11 +1,11 @@
 //! Tasks: where each stands, and what the person is needed for.
 
-use muster_api::{Attention, Problem, RunState, Task, TaskDetail};
-use muster_domain::TaskNumber;
+use muster_api::{Attention, Conflict, JobState, Problem, RunState, Task, TaskDetail};
 use muster_domain::lifecycle::{Column, Status};
 use muster_domain::review::Counts;
+use muster_domain::{ObjectId, TaskNumber};
 
-use super::{comment, diff};
+use super::{audit, comment, diff, job};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
 pub fn list(tasks: &[Task], deleted: bool) -> Page {
@@ -44,6 +44,11 @@ pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
         ("reviewers", Some(task.reviewers.join(", "))),
         ("approved", Some(task.approved_by.join(", "))),
         ("blockers", Some(numbers(&task.blocked_by))),
+        (
+            "ports",
+            Some(Vec::from_iter(task.ports.iter().map(|(name, port)| format!("{name} {port}"))).join(", ")),
+        ),
+        ("landed", Some(Vec::from_iter(task.landed.iter().map(ObjectId::short)).join(", "))),
         ("undo", undo.clone()),
         ("redo", redo.clone()),
     ] {
@@ -86,10 +91,42 @@ fn heading(task: &Task) -> Page {
             _ => field(&mut page, "hunks", diff::decisions(task.counts)),
         }
     }
+    gates(&mut page, task);
     if let Some(worktree) = &task.worktree {
         field(&mut page, "worktree", [plain(worktree.display())]);
     }
     page
+}
+
+fn gates(page: &mut Page, task: &Task) {
+    if let Some(setup) = task.setup.as_ref().filter(|setup| setup.state != JobState::Passed) {
+        field(page, "setup", [job::state(setup.state)]);
+    }
+    if let Some(checks) = task.checks.as_ref().filter(|_| task.merged_commit.is_none()) {
+        let age = if checks.stale { ", which is out of date" } else { "" };
+        field(
+            page,
+            "checks",
+            [job::state(checks.state), dim(format!(" on revision {}{age}", checks.revision))],
+        );
+    }
+    if let Some(counts) = audit::counts(task.audit) {
+        field(page, "audit", [counts]);
+    }
+    for conflict in &task.conflicts {
+        field(
+            page,
+            "conflict",
+            [bad(rival(task, conflict)), plain(format!(" in {}", conflict.files.join(", ")))],
+        );
+    }
+    if let Some(request) = &task.pull_request {
+        field(page, "request", [plain(&request.url)]);
+    }
+}
+
+fn rival(task: &Task, conflict: &Conflict) -> String {
+    conflict.task.map_or(format!("with {}", task.target), |other| format!("with #{other}"))
 }
 
 fn reading(Counts { total, unread, .. }: Counts) -> Span {
@@ -119,10 +156,25 @@ fn now(task: &Task) -> Option<Span> {
     if let Some(commit) = &task.merged_commit {
         return Some(dim(format!("{} on {}", commit.short(), task.target)));
     }
+    let checks =
+        task.checks.as_ref().filter(|checks| !checks.stale && !task.closed).map(|checks| checks.state);
     Some(match (task.attention, task.run.state) {
         (Some(Attention::Permission), _) => waiting("asks permission"),
+        _ if task.setup.as_ref().is_some_and(|setup| setup.state.is_active()) => accent("setting up"),
         (_, RunState::Queued) => accent("agent queued"),
         (_, RunState::Running) => accent("agent working"),
+        _ if task.merging.as_ref().is_some_and(|merging| merging.running) => accent("merging"),
+        _ if task.merging.is_some() => accent("queued to merge"),
+        _ if checks.is_some_and(JobState::is_active) => accent("checking"),
+        (None, _) if task.pull_request.is_some() && task.column == Column::Approved => {
+            accent("pull request open")
+        }
+        (Some(Attention::Review | Attention::Merge), _) if checks == Some(JobState::Failed) => {
+            bad("checks failed")
+        }
+        (Some(Attention::Review | Attention::Merge), _) if !task.conflicts.is_empty() => {
+            bad(format!("conflicts {}", rival(task, &task.conflicts[0])))
+        }
         (Some(Attention::Review), _) => waiting("your turn"),
         (Some(Attention::Merge), _) if task.merge_problem.is_some() => bad("merge refused"),
         (Some(Attention::Merge), _) => good("ready to merge"),
@@ -141,7 +193,16 @@ fn needs(page: &mut Page, task: &Task) {
         return permissions(page, task);
     }
     let run_problem = task.run.problem.as_ref().filter(|_| task.attention == Some(Attention::Agent));
-    for Problem { message, hint, .. } in run_problem.into_iter().chain(&task.merge_problem) {
+    let of_setup = task.setup.as_ref().and_then(|setup| setup.problem.as_ref());
+    let of_checks = task
+        .checks
+        .as_ref()
+        .filter(|it| !it.stale && task.merged_commit.is_none())
+        .and_then(|it| it.problem.as_ref());
+    let mut problems: Vec<_> =
+        [run_problem, of_setup, of_checks, task.merge_problem.as_ref()].into_iter().flatten().collect();
+    problems.dedup();
+    for Problem { message, hint, .. } in problems {
         page.quote(2, bad, message);
         page.quote(2, plain, hint);
     }
@@ -169,8 +230,12 @@ fn next_step(task: &Task) -> Option<String> {
             format!("work in the worktree, then muster task complete {id}")
         }
         Column::NeedsFix => format!("edit the worktree or comment, then muster review request {id}"),
-        Column::Approved if task.merge_problem.as_ref().is_some_and(|it| it.code == "merge_conflict") => {
-            format!("muster review request-changes {id} -m TEXT")
+        _ if task.merging.is_some() => return None,
+        _ if task.conflicts.iter().any(|conflict| conflict.task.is_none()) => {
+            format!("muster task update {id}")
+        }
+        Column::Approved if task.pull_request.is_some() && task.attention.is_none() => {
+            format!("muster task refresh {id}, once it is merged")
         }
         Column::Approved => format!("muster merge {id}"),
         _ => format!("muster diff {id}, then muster review approve|request-changes {id}"),
