@@ -33,7 +33,7 @@ export async function replayCommit(project, commit, seed) {
     await project.muster("hunk", "reject", id, ...rejected.slice(from, from + IDS_PER_COMMAND));
   }
   const { closed } = await project.muster("review", "approve", id);
-  if (!closed) await project.muster("merge", id);
+  if (!closed) await project.muster("merge", id, "--override", "The audit is not what is measured");
 
   const merged = listTree(project, "main");
   const wrong = [...new Set([...merged.keys(), ...expected.keys()])].filter(
