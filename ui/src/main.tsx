@@ -9,10 +9,11 @@ import { queryClient } from "./api/cache";
 import { adoptToken } from "./api/connection";
 import { followEvents } from "./api/events";
 import { App } from "./app/App";
+import { announceOutcome } from "./merging/outcomes";
 
 adoptToken();
 addEventListener("hashchange", adoptToken);
-void followEvents();
+void followEvents(announceOutcome);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

@@ -1,11 +1,14 @@
 import type { Task } from "../api/types";
+import { href, navigate } from "../app/route";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/dialogs";
 import { useHotkeys } from "../keys/useHotkeys";
-import { doerOf, haltOf, isBusy } from "../task/standing";
-import { MergeDialog } from "./MergeDialog";
+import { MergeDialog } from "../merging/MergeDialog";
+import { isProposed } from "../merging/request";
+import { openUpdate, updateLabel } from "../merging/UpdateDialog";
+import { openTrust } from "../settings/TrustDialog";
+import { doerOf, haltOf, isBusy, isOpen } from "../task/standing";
 import { usePerform } from "./perform";
-import { sendBackForConflict } from "./remedies";
 import { StartDialog } from "./StartDialog";
 
 /** The one step that needs no look at the task, such as Start or Merge. Its key works while `selected`. */
@@ -18,11 +21,23 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
     if (task.actions.includes("restore")) {
       return { label: "Restore", run: () => performing.mutate({ commands: [{ action: "restore" }] }) };
     }
-    if (task.mergeProblem?.code === "merge_conflict") {
-      const commands = [sendBackForConflict(task, task.mergeProblem)];
-      return { label: "Send it back", run: () => performing.mutate({ commands }) };
+    if (!isOpen(task)) return;
+    if (task.merging) {
+      return {
+        label: "Cancel merge",
+        run: () => performing.mutate({ commands: [{ action: "cancelMerge" }] }),
+      };
     }
-    if (task.actions.includes("merge")) {
+    if (task.setup?.state === "untrusted" || task.checks?.state === "untrusted") {
+      return { label: "Trust…", run: () => openTrust(task.project) };
+    }
+    const canMerge = task.actions.includes("merge");
+    const conflicts = task.conflicts.some((conflict) => conflict.task === null);
+    if (task.mergeProblem?.code === "merge_conflict" || (canMerge && conflicts)) {
+      return { label: updateLabel(task), run: () => openUpdate(task) };
+    }
+    if (task.mergeProblem) return { label: "See why", run: () => navigate(href.task(task)) };
+    if (canMerge && !isProposed(task)) {
       return { label: "Merge", key: "m", run: () => openDialog(<MergeDialog task={task} />) };
     }
     const halt = haltOf(task);

@@ -1,4 +1,5 @@
 import { Ellipsis } from "lucide-react";
+import { useSettings } from "../api/queries";
 import type { Diff, TaskCommand, TaskDetail } from "../api/types";
 import { href, navigate } from "../app/route";
 import { Button } from "../components/Button";
@@ -8,13 +9,16 @@ import { taskNumbers } from "../components/wording";
 import { EditTaskDialog } from "../editing/EditTaskDialog";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
+import { MergeDialog } from "../merging/MergeDialog";
+import { afterApproval, queueMerge } from "../merging/request";
+import { SuccessorDialog } from "../merging/SuccessorDialog";
+import { openUpdate, updateLabel } from "../merging/UpdateDialog";
 import { doerOf, haltOf, isBusy, isOpen, openThreads } from "../task/standing";
 import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
 import { approval, approveLabel, needsConfirming } from "./approval";
 import { CloseDialog } from "./CloseDialog";
-import { MergeDialog } from "./MergeDialog";
 import { type Job, usePerform } from "./perform";
-import { prominentSteps, type Step } from "./prominence";
+import { isLegal, prominentSteps, type Step } from "./prominence";
 import { RequestReviewDialog } from "./RequestReviewDialog";
 import { StartDialog } from "./StartDialog";
 import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
@@ -26,7 +30,9 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   const performing = usePerform(task);
   const send = (command: TaskCommand, done?: Job["done"]) => performing.mutate({ commands: [command], done });
   const readChanges = () => navigate(href.task(task));
-  const can = (step: Step) => step !== "stop" && task.actions.includes(step);
+  const can = (step: Step) => isLegal(task, step);
+  const automatic = afterApproval(task, useSettings(task.project).data?.config);
+  const succeed = (revert: boolean) => openDialog(<SuccessorDialog task={task} revert={revert} />);
   const counts = shown?.counts ?? task.counts;
 
   function approve(andMerge: boolean) {
@@ -37,7 +43,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   }
 
   const chooseAndStart = () => openDialog(<StartDialog task={task} done={watchAgent} />);
-  const mergeAndGoOn = () => (can("merge") ? send({ action: "merge" }, openNextReview) : approve(true));
+  const mergeAndGoOn = () => (can("merge") ? send(queueMerge(), openNextReview) : approve(true));
 
   const controls: Record<Step, Control> = {
     start: {
@@ -52,8 +58,9 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
       keyHint: "Shift+R",
       run: () => (shown ? openDialog(<RequestChangesDialog task={task} shown={shown} />) : readChanges()),
     },
-    approve: { label: approveLabel(counts), keyHint: "Shift+A", run: () => approve(false) },
+    approve: { label: approveLabel(counts, automatic), keyHint: "Shift+A", run: () => approve(false) },
     merge: { label: "Merge", keyHint: "m", run: () => openDialog(<MergeDialog task={task} />) },
+    cancelMerge: { label: "Cancel merge", run: () => send({ action: "cancelMerge" }) },
     reopen: { label: "Reopen", run: () => send({ action: "reopen" }) },
     close: { label: "Close without merging…", run: () => openDialog(<CloseDialog task={task} />) },
     delete: { label: "Delete", run: () => send({ action: "delete" }, announceDeletion) },
@@ -93,7 +100,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
         .map((step) => (
           <Button
             key={step}
-            variant={step === prominent[0] && step !== "stop" ? "primary" : "plain"}
+            variant={step === prominent[0] && step !== "stop" && step !== "cancelMerge" ? "primary" : "plain"}
             keyHint={controls[step].keyHint}
             title={step === "start" && blocked ? `Waits for ${taskNumbers(task.waitingFor)}` : undefined}
             disabled={!idle || (step === "start" && blocked)}
@@ -103,6 +110,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
             {controls[step].label}
           </Button>
         ))}
+      {task.mergedCommit && <Button onClick={() => succeed(false)}>Follow up</Button>}
       <Menu
         trigger={
           <Button variant="quiet" aria-label="More actions">
@@ -121,6 +129,16 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
             {can("merge") ? "Merge" : "Approve, merge"} and open the next
           </MenuItem>
         )}
+        {item("merge")}
+        {isOpen(task) && task.column !== "approved" && !task.merging && counts.accepted > 0 && (
+          <MenuItem onSelect={() => openDialog(<MergeDialog task={task} acceptedOnly />)}>
+            Merge accepted hunks…
+          </MenuItem>
+        )}
+        {isOpen(task) && task.behind && (
+          <MenuItem onSelect={() => openUpdate(task)}>{updateLabel(task)}…</MenuItem>
+        )}
+        {task.landed.length > 0 && <MenuItem onSelect={() => succeed(true)}>Revert…</MenuItem>}
         {item("reopen")}
         <MenuSeparator />
         {isOpen(task) && (

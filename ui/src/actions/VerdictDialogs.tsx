@@ -1,6 +1,6 @@
 import { PERSON } from "../api/client";
 import { useDraft } from "../api/drafts";
-import { useDiff } from "../api/queries";
+import { useDiff, useSettings } from "../api/queries";
 import type { Diff, TaskDetail } from "../api/types";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
@@ -8,6 +8,7 @@ import { Field, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { plural } from "../components/wording";
+import { afterApproval } from "../merging/request";
 import { doerOf, openThreads } from "../task/standing";
 import { approval, approveLabel, leavesNothing } from "./approval";
 import { type Job, useDialogJob } from "./perform";
@@ -72,14 +73,15 @@ export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boo
     }))
     .filter(({ unread }) => unread > 0);
   const unread = unreadFiles.reduce((sum, file) => sum + file.unread, 0);
-  const label = approveLabel(shown.counts);
+  const automatic = afterApproval(task, useSettings(task.project).data?.config);
+  const label = approveLabel(shown.counts, automatic ?? (andMerge ? "merge" : undefined));
 
   return (
     <Dialog
       title={andMerge ? `Approve #${task.id} and merge it into ${task.target}` : `Approve #${task.id}`}
       onClose={closeDialog}
       onSubmit={() => send(approval(shown, andMerge, message))}
-      footer={<SubmitButtons busy={busy}>{andMerge ? `${label} and merge` : label}</SubmitButtons>}
+      footer={<SubmitButtons busy={busy}>{label}</SubmitButtons>}
     >
       {leavesNothing(shown.counts) && <p>No change is left to merge, so approving closes the task.</p>}
       <Summary

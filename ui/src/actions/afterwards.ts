@@ -3,12 +3,10 @@ import { runCommand } from "../api/queries";
 import type { Task } from "../api/types";
 import { href, navigate } from "../app/route";
 import { showNotice, showProblem } from "../components/toast";
-import { shortCommit } from "../components/wording";
 import { isBusy } from "../task/standing";
 
-export function announceEnding({ id, target, mergedCommit, closed }: Task) {
-  if (mergedCommit) showNotice(`Merged #${id} into ${target} as ${shortCommit(mergedCommit)}`);
-  else if (closed) showNotice(`Closed #${id}, with nothing merged`);
+export function announceEnding({ id, closed }: Task) {
+  if (closed) showNotice(`Closed #${id}, with nothing merged`);
 }
 
 export function announceDeletion(task: Task) {

@@ -1,10 +1,11 @@
 import type { Counts, Diff, TaskCommand } from "../api/types";
 import { plural } from "../components/wording";
+import { queueMerge } from "../merging/request";
 import { announceEnding, openNextReview } from "./afterwards";
 import type { Job } from "./perform";
 
-export const approveLabel = ({ rejected }: Counts) =>
-  rejected > 0 ? `Approve without ${plural(rejected, "hunk")}` : "Approve";
+export const approveLabel = ({ rejected }: Counts, then?: string) =>
+  `Approve${rejected > 0 ? ` without ${plural(rejected, "hunk")}` : ""}${then ? ` and ${then}` : ""}`;
 
 export const leavesNothing = ({ rejected, total }: Counts) => rejected === total;
 
@@ -15,6 +16,6 @@ export const needsConfirming = ({ counts, warnings }: Diff) =>
 export function approval(shown: Diff, andMerge: boolean, message?: string): Job {
   const approve: TaskCommand = { action: "approve", revision: shown.revision, message };
   return andMerge
-    ? { commands: [approve, { action: "merge" }], done: openNextReview }
+    ? { commands: [approve, queueMerge()], done: openNextReview }
     : { commands: [approve], done: announceEnding };
 }

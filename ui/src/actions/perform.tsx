@@ -39,6 +39,8 @@ async function perform(task: Task, { commands, done }: Job): Promise<boolean> {
     }
     // Approving a diff with nothing left in it closes the task, and leaves nothing to merge.
     if (latest.closed) break;
+    // With `auto_merge` or a pull request, the approval has queued the merge itself.
+    if (command.action === "approve" && latest.merging) break;
   }
   done?.(latest);
   return true;

@@ -1,21 +1,28 @@
 import type { Action, Task } from "../api/types";
+import { isProposed } from "../merging/request";
 import { haltOf, isBusy } from "../task/standing";
 
-export type Step = Action | "stop";
+export type Step = Action | "stop" | "cancelMerge";
 
 /** The steps that get a button, the primary one first. The task's other actions go in its menu. */
 export function prominentSteps(task: Task, hasFeedback: boolean): Step[] {
-  const legal = (step: Step) => (step === "stop" ? isBusy(task) : task.actions.includes(step));
-  return likelySteps(task, hasFeedback).filter(legal);
+  return likelySteps(task, hasFeedback).filter((step) => isLegal(task, step));
+}
+
+export function isLegal(task: Task, step: Step) {
+  if (step === "stop") return isBusy(task);
+  if (step === "cancelMerge") return task.merging !== null;
+  return task.actions.includes(step) && !(step === "merge" && task.merging);
 }
 
 function likelySteps(task: Task, hasFeedback: boolean): Step[] {
   if (task.status === "deleted") return ["restore"];
+  if (task.merging) return ["cancelMerge"];
   if (task.status === "pending") return ["start", "stop"];
   if (task.status === "in_progress") {
     if (isBusy(task)) return ["stop"];
     return haltOf(task) ? ["start", "complete"] : ["complete"];
   }
-  if (task.column === "approved") return ["merge", "requestChanges"];
+  if (task.column === "approved") return isProposed(task) ? ["requestChanges"] : ["merge", "requestChanges"];
   return hasFeedback ? ["requestChanges", "approve", "stop"] : ["approve", "requestChanges", "stop"];
 }

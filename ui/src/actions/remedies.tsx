@@ -8,7 +8,8 @@ import { closeDialog } from "../components/dialogs";
 import { ProblemNote, ProblemText } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { capitalised } from "../components/wording";
-import { type Job, useDialogJob } from "./perform";
+import { TrustDialog } from "../settings/TrustDialog";
+import { type Job, useDialogJob, usePerform } from "./perform";
 import { StartDialog } from "./StartDialog";
 
 /** `explanation` replaces the engine's hint, which is written for the command line too. */
@@ -17,16 +18,12 @@ type Remedy = { title: string; explanation: string; offer: string; job: Job };
 /** `rest` starts with the command that was refused. */
 export function dialogForRefusal(problem: Problem, task: Task, rest: Job): ReactNode {
   if (problem.code === "no_agent") return <StartDialog task={task} done={rest.done} />;
-  const remedy = remedyFor(problem, task, rest);
+  if (problem.code === "untrusted") return <TrustAndGoOn task={task} rest={rest} />;
+  const remedy = remedyFor(problem, rest);
   return remedy && <RemedyDialog task={task} problem={problem} remedy={remedy} />;
 }
 
-export const sendBackForConflict = (task: Task, conflict: Problem): TaskCommand => ({
-  action: "requestChanges",
-  message: `The merge was refused: ${conflict.message}\n\nBring the work up to date with \`${task.target}\` and resolve the conflict.`,
-});
-
-function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined {
+function remedyFor(problem: Problem, rest: Job): Remedy | undefined {
   const forced = { ...rest, commands: rest.commands.map(withForce) };
   const offer = `${capitalised(rest.commands[0]?.action ?? "continue")} anyway`;
   switch (problem.code) {
@@ -59,13 +56,6 @@ function remedyFor(problem: Problem, task: Task, rest: Job): Remedy | undefined 
         offer,
         job: forced,
       };
-    case "merge_conflict":
-      return {
-        title: `#${task.id} conflicts with ${task.target}`,
-        explanation: "Nothing was merged. Send the task back to have the conflict resolved.",
-        offer: "Send it back",
-        job: { commands: [sendBackForConflict(task, problem)] },
-      };
   }
 }
 
@@ -77,6 +67,11 @@ const withForce = (command: TaskCommand): TaskCommand =>
 function showCurrentDiff(task: Task) {
   void refresh(keys.diff(task));
   navigate(href.task(task));
+}
+
+function TrustAndGoOn({ task, rest }: { task: Task; rest: Job }) {
+  const performing = usePerform(task);
+  return <TrustDialog project={task.project} done={() => performing.mutate(rest)} />;
 }
 
 function RemedyDialog({ task, problem, remedy }: { task: Task; problem: Problem; remedy: Remedy }) {

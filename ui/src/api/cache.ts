@@ -1,5 +1,10 @@
 import { hashKey, MutationCache, QueryClient, type QueryKey } from "@tanstack/react-query";
 import { showProblem } from "../components/toast";
+import { keys } from "./keys";
+import { toProblem } from "./problem";
+
+/** Refusals that mean muster.toml may not be as it was last read. */
+const ABOUT_SETTINGS = ["untrusted", "stale_settings", "bad_config", "no_checks"];
 
 /** Nothing polls or goes stale by age: the event stream says what to read again. */
 export const queryClient = new QueryClient({
@@ -11,6 +16,7 @@ export const queryClient = new QueryClient({
   mutationCache: new MutationCache({
     // No failure is silent: it is a toast unless its mutation has an `onError` or shows it in place.
     onError: (error, _variables, _result, { options }) => {
+      if (ABOUT_SETTINGS.includes(toProblem(error).code)) void refresh(keys.allSettings);
       if (!options.onError && !options.meta?.showsError) showProblem(error);
     },
   }),

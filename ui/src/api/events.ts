@@ -4,9 +4,10 @@ import { queryClient, refresh } from "./cache";
 import { forgetConnection } from "./connection";
 import { flushDrafts } from "./drafts";
 import { send } from "./http";
+import { keys } from "./keys";
 import { toProblem, UNREACHABLE } from "./problem";
 import { staleAfter } from "./staleness";
-import type { Problem, Push } from "./types";
+import type { Event, Problem, Push } from "./types";
 
 /** `problem` is why there is no stream now. */
 type Link = { everConnected: boolean; problem: Problem | null };
@@ -17,7 +18,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
 
 /** Keeps every query true for as long as the page lives, through restarts of the engine. */
-export async function followEvents(): Promise<never> {
+export async function followEvents(onEvent: (event: Event) => void): Promise<never> {
   let seq: number | undefined;
   let retryMs = FIRST_RETRY_MS;
 
@@ -27,10 +28,14 @@ export async function followEvents(): Promise<never> {
       retryMs = FIRST_RETRY_MS;
       connected();
     }
-    if (push.type === "event") seq = push.event.seq;
+    if (push.type === "event") {
+      seq = push.event.seq;
+      onEvent(push.event);
+    }
     for (const key of staleAfter(push)) void refresh(key);
   }
 
+  addEventListener("focus", () => refresh(keys.allSettings));
   for (;;) {
     const problem = await readStream(seq, receive).then(() => UNREACHABLE, toProblem);
     link.set({ ...link.get(), problem });

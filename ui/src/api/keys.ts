@@ -9,6 +9,7 @@ export const keys = {
   models: (agent: string) => ["models", agent],
   branches: (project: ProjectId) => ["branches", project],
   members: (project: ProjectId) => ["members", project],
+  allSettings: ["settings"],
   settings: (project: ProjectId) => ["settings", project],
   remote: (project: ProjectId) => ["remote", project],
   disk: (project: ProjectId) => ["disk", project],

@@ -21,6 +21,16 @@ export const useModels = (agent: string, wanted: boolean) =>
 export const useMembers = (project: ProjectId) =>
   useQuery({ queryKey: keys.members(project), queryFn: () => api.members(project) });
 
+/** muster.toml is not watched, so it is read again by each view that opens, and when the window gets the focus. */
+export const useSettings = (project: ProjectId) =>
+  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project), staleTime: 0 });
+
+export const useRemote = (project: ProjectId) =>
+  useQuery({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });
+
+export const useJobs = (task: TaskRef) =>
+  useQuery({ queryKey: keys.jobs(task), queryFn: () => api.jobs(task) });
+
 export const useTasks = (project: ProjectId) =>
   useQuery({ queryKey: [...keys.tasks(project), "board"], queryFn: () => api.tasks(project) });
 

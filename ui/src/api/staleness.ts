@@ -27,5 +27,14 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
     return [keys.settings(project), keys.projects, keys.remote(project), keys.tasks(project), keys.attention];
   if (id === null) return [keys.members(project), keys.tasks(project)];
   const task = { project, id };
-  return [keys.tasks(project), keys.attention, keys.timeline(task), keys.diff(task), keys.revisions(task)];
+  const stale = [
+    keys.tasks(project),
+    keys.attention,
+    keys.timeline(task),
+    keys.diff(task),
+    keys.revisions(task),
+  ];
+  // These may come of a change to muster.toml, which nothing else tells of.
+  const readsSettings = what.kind === "mergeRefused" || what.kind === "completed" || what.kind === "started";
+  return readsSettings ? [...stale, keys.settings(project)] : stale;
 }

@@ -12,6 +12,7 @@ import { Toasts } from "../components/Toasts";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
 import { Welcome } from "../projects/Welcome";
+import { SettingsPage } from "../settings/SettingsPage";
 import { TaskPage } from "../task/TaskPage";
 import { TeamPage } from "../team/TeamPage";
 import styles from "./App.module.css";
@@ -78,5 +79,6 @@ function ProjectPage({ project, route }: { project: Project; route: Route }) {
   }, [project]);
 
   if (route.page === "task") return <TaskPage key={route.id} project={project} route={route} />;
+  if (route.page === "settings") return <SettingsPage project={project} />;
   return route.page === "team" ? <TeamPage project={project} /> : <BoardPage project={project} />;
 }

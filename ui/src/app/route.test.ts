@@ -6,6 +6,7 @@ test("each address leads back to its page", () => {
   const task = { project: 2, id: 17 };
   expect(parseRoute(href.board(2))).toEqual({ page: "board", project: 2 });
   expect(parseRoute(href.team(2))).toEqual({ page: "team", project: 2 });
+  expect(parseRoute(href.settings(2))).toEqual({ page: "settings", project: 2 });
   expect(parseRoute(href.task(task))).toEqual({ page: "task", ...task, tab: "changes" });
   expect(parseRoute(href.turn(task, 3))).toEqual({ page: "task", ...task, tab: "log", turn: 3 });
 });

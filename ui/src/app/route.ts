@@ -4,27 +4,30 @@ import type { ProjectId } from "../api/types";
 
 export type TaskTab = "changes" | "log" | "timeline";
 
+export type ProjectTab = "board" | "team" | "settings";
+
 export type Route =
   | { page: "home" }
-  | { page: "board" | "team"; project: ProjectId }
+  | { page: ProjectTab; project: ProjectId }
   | { page: "task"; project: ProjectId; id: number; tab: TaskTab; turn?: number };
 
 export const href = {
   home: "#/",
   board: (project: ProjectId) => `#/projects/${project}`,
   team: (project: ProjectId) => `#/projects/${project}/team`,
+  settings: (project: ProjectId) => `#/projects/${project}/settings`,
   task: (task: TaskRef, tab: TaskTab = "changes") =>
     `#/projects/${task.project}/tasks/${task.id}${tab === "changes" ? "" : `/${tab}`}`,
   turn: (task: TaskRef, turn: number): string => `${href.task(task, "log")}?turn=${turn}`,
 };
 
-const PATH = /^#\/projects\/(\d+)(?:\/(team)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
+const PATH = /^#\/projects\/(\d+)(?:\/(team|settings)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
-  const [, project, team, id, tab] = PATH.exec(path) ?? [];
+  const [, project, page, id, tab] = PATH.exec(path) ?? [];
   if (!project) return { page: "home" };
-  if (!id) return { page: team ? "team" : "board", project: Number(project) };
+  if (!id) return { page: page === "team" || page === "settings" ? page : "board", project: Number(project) };
   return {
     page: "task",
     project: Number(project),

@@ -7,6 +7,7 @@ import { Unavailable } from "../components/States";
 import { NewTaskDialog } from "../editing/NewTaskDialog";
 import { useHotkeys } from "../keys/useHotkeys";
 import { ProjectBar } from "../projects/ProjectBar";
+import { SettingsOffer } from "../settings/SettingsOffer";
 import { Board } from "./Board";
 import { DemoGuide } from "./DemoGuide";
 import { EmptyBoard } from "./EmptyBoard";
@@ -33,6 +34,7 @@ export function BoardPage({ project }: { project: Project }) {
         panel={
           <>
             <NeedsYou project={project.id} />
+            <SettingsOffer project={project} />
             {project.demo && tasks.data?.every((task) => !task.mergedCommit) && <DemoGuide />}
             <TeamGlance project={project.id} tasks={tasks.data ?? []} />
           </>

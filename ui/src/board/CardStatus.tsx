@@ -4,9 +4,11 @@ import { Badge } from "../components/Badge";
 import { sentence } from "../components/ProblemText";
 import { ProgressBar } from "../components/ProgressBar";
 import { nameList, plural, shortCommit, taskNumbers } from "../components/wording";
+import { isActive } from "../jobs/states";
 import { Activity } from "../task/Activity";
 import { haltOf, isBusy, isOpen } from "../task/standing";
 import styles from "./Card.module.css";
+import { CardGates } from "./CardGates";
 
 /** What is happening to a task now, in a line or two. */
 export function CardStatus({ task }: { task: Task }) {
@@ -23,6 +25,13 @@ export function CardStatus({ task }: { task: Task }) {
       {task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>}
       <AgentStatus task={task} />
       <ReviewStatus task={task} />
+      <CardGates task={task} />
+      {task.mergeProblem && (
+        <>
+          <Badge tone="bad">Merge refused</Badge>
+          <p className={styles.line}>{sentence(task.mergeProblem.message)}</p>
+        </>
+      )}
     </>
   );
 }
@@ -30,6 +39,7 @@ export function CardStatus({ task }: { task: Task }) {
 function AgentStatus({ task }: { task: Task }) {
   const { permissions, problem } = task.run;
   if (permissions.length > 0) return <Badge tone="waiting">Asks permission</Badge>;
+  if (task.run.state === "queued" && isActive(task.setup?.state)) return null;
   if (isBusy(task)) return <Activity run={task.run} />;
   const halt = haltOf(task);
   if (!halt) return null;
@@ -60,6 +70,7 @@ function ReviewStatus({ task }: { task: Task }) {
       );
     }
     case "needsFix":
+      if (task.mergeProblem) return null;
       return (
         <p className={styles.line}>
           {task.sentBack > 0 ? `${plural(task.sentBack, "hunk")} sent back` : "Changes requested"}
@@ -68,12 +79,7 @@ function ReviewStatus({ task }: { task: Task }) {
     case "approved":
       return (
         <>
-          {task.mergeProblem && <Badge tone="bad">Merge refused</Badge>}
-          <p className={styles.line}>
-            {task.mergeProblem
-              ? sentence(task.mergeProblem.message)
-              : `Approved by ${nameList(task.approvedBy)}`}
-          </p>
+          {!task.mergeProblem && <p className={styles.line}>Approved by {nameList(task.approvedBy)}</p>}
           {unread > 0 && <Badge tone="waiting">{plural(unread, "hunk")} unread</Badge>}
         </>
       );

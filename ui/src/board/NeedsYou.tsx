@@ -8,6 +8,7 @@ import { ProblemNote, sentence } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
 import { plural } from "../components/wording";
 import { haltOf } from "../task/standing";
+import { troubleOf } from "./CardGates";
 import styles from "./NeedsYou.module.css";
 
 /** From all projects. A task of another `project` says which. */
@@ -51,6 +52,7 @@ function Requests({ task, name }: { task: Task; name: string }) {
 }
 
 function Need({ task, name }: { task: Task; name: string }) {
+  const trouble = troubleOf(task);
   return (
     <>
       <a className={styles.task} href={href.task(task, task.attention === "agent" ? "log" : "changes")}>
@@ -58,6 +60,11 @@ function Need({ task, name }: { task: Task; name: string }) {
           <b>{name}</b> {task.title}
         </span>
         <span className={styles.reason}>{sentence(reason(task))}</span>
+        {trouble && (
+          <span className={styles.reason} data-tone="bad">
+            {trouble}
+          </span>
+        )}
       </a>
       <QuickAction task={task} />
     </>
@@ -67,8 +74,9 @@ function Need({ task, name }: { task: Task; name: string }) {
 function reason(task: Task): string {
   if (task.attention === "agent")
     return task.run.problem?.message ?? haltOf(task)?.title ?? "The agent has stopped";
+  if (task.mergeProblem) return `Merge refused: ${task.mergeProblem.message}`;
   if (task.attention === "merge")
-    return task.mergeProblem?.message ?? `Approved, and ready for ${task.target}`;
+    return troubleOf(task) ? "Approved" : `Approved, and ready for ${task.target}`;
   const { unread, total } = task.counts;
   if (task.waitsForPerson) return task.waitsForPerson;
   if (unread === 0) return "Waits for your verdict";

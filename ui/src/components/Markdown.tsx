@@ -1,9 +1,8 @@
-import { isTauri } from "@tauri-apps/api/core";
-import { type MouseEvent, memo, type ReactNode } from "react";
+import { memo } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { copyText } from "./clipboard";
 import styles from "./Markdown.module.css";
+import { OutsideLink } from "./OutsideLink";
 
 const PLUGINS = [remarkGfm];
 
@@ -23,20 +22,3 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
     </div>
   );
 });
-
-function OutsideLink({ href = "", children }: { href?: string; children: ReactNode }) {
-  if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
-
-  // The window has no tabs, and may start no other program.
-  function copyInWindow(event: MouseEvent) {
-    if (!isTauri()) return;
-    event.preventDefault();
-    void copyText(href, "the link");
-  }
-
-  return (
-    <a href={href} title={href} target="_blank" rel="noreferrer noopener" onClick={copyInWindow}>
-      {children}
-    </a>
-  );
-}

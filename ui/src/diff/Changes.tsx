@@ -15,6 +15,7 @@ import { useKept } from "./state/kept";
 import { useDiffs } from "./state/useDiffs";
 import { ReviewContext, type Source, useReview, useReviewState } from "./state/useReview";
 import { useReviewKeys } from "./state/useReviewKeys";
+import { useSoughtFinding } from "./state/useSoughtFinding";
 
 type Props = {
   task: TaskDetail;
@@ -65,6 +66,7 @@ function ReviewView({
   const review = useReviewState(source);
   const { diff, scope, files, layout, search, tree } = review;
   useReviewKeys(review);
+  useSoughtFinding(review);
   useEffect(() => {
     if (scope.to === undefined) onShown(diff);
   }, [diff, scope, onShown]);

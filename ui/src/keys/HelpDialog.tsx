@@ -22,6 +22,7 @@ const GROUPS: Record<string, Shortcut[]> = {
     { chords: ["s"], does: "Start or retry it" },
     { chords: ["m"], does: "Merge it" },
     { chords: ["t"], does: "Go to the team" },
+    { chords: [","], does: "Go to the settings" },
   ],
   Task: [
     { chords: ["1", "2", "3"], does: "Changes, log, timeline" },

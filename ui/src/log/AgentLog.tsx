@@ -5,6 +5,7 @@ import type { Task } from "../api/types";
 import { Button } from "../components/Button";
 import { Composer } from "../components/Composer";
 import { Empty, Unavailable } from "../components/States";
+import { lacksSetup, SetupProgress } from "../jobs/SetupProgress";
 import { Activity } from "../task/Activity";
 import { Feed } from "../task/Feed";
 import { doerOf, isBusy, isOpen } from "../task/standing";
@@ -19,7 +20,7 @@ export function AgentLog({ task, turn }: { task: Task; turn: number | undefined 
   if (!log.data) return <Unavailable query={log} />;
 
   const { start, end, size } = log.data;
-  if (size === 0 && !isBusy(task)) {
+  if (size === 0 && !isBusy(task) && !lacksSetup(task)) {
     return (
       <Empty title="No agent has worked on this task">
         {task.actions.includes("start") &&
@@ -54,6 +55,7 @@ export function AgentLog({ task, turn }: { task: Task; turn: number | undefined 
           Show later
         </Button>
       )}
+      <SetupProgress task={task} lines={16} />
     </Feed>
   );
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { ScriptedBadge } from "../agents/ScriptedBadge";
 import { useProjects } from "../api/queries";
 import type { Project } from "../api/types";
-import { href, navigate } from "../app/route";
+import { href, navigate, type ProjectTab } from "../app/route";
 import { Bar } from "../components/Bar";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -15,11 +15,16 @@ import { useHotkeys } from "../keys/useHotkeys";
 import { OpenRepository } from "./OpenRepository";
 import { useOpenDemo } from "./opening";
 import styles from "./ProjectBar.module.css";
+import { RemoteStatus } from "./RemoteStatus";
 
-type Props = { project: Project; page: "board" | "team"; children: ReactNode };
+type Props = { project: Project; page: ProjectTab; children: ReactNode };
 
 export function ProjectBar({ project, page, children }: Props) {
-  useHotkeys({ b: () => navigate(href.board(project.id)), t: () => navigate(href.team(project.id)) });
+  useHotkeys({
+    b: () => navigate(href.board(project.id)),
+    t: () => navigate(href.team(project.id)),
+    ",": () => navigate(href.settings(project.id)),
+  });
   return (
     <Bar
       start={
@@ -31,9 +36,11 @@ export function ProjectBar({ project, page, children }: Props) {
       tabs={[
         { label: "Board", href: href.board(project.id), current: page === "board" },
         { label: "Team", href: href.team(project.id), current: page === "team" },
+        { label: "Settings", href: href.settings(project.id), current: page === "settings" },
       ]}
       end={
         <>
+          <RemoteStatus project={project.id} />
           <Button
             variant="quiet"
             aria-label="Keyboard shortcuts"

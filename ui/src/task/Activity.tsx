@@ -1,12 +1,17 @@
 import type { Run } from "../api/types";
+import type { Tone } from "../components/Badge";
 import { toolTitle } from "../log/toolTitle";
 import styles from "./Activity.module.css";
 
 /** What a busy agent is doing, on one line. */
 export function Activity({ run }: { run: Run }) {
+  return <Ongoing tone={run.permissions.length > 0 ? "waiting" : "accent"}>{describe(run)}</Ongoing>;
+}
+
+export function Ongoing({ tone = "accent", children }: { tone?: Tone; children: string }) {
   return (
-    <p className={styles.activity} data-tone={run.permissions.length > 0 ? "waiting" : "accent"}>
-      {describe(run)}
+    <p className={styles.activity} data-tone={tone}>
+      {children}
     </p>
   );
 }

@@ -1,24 +1,28 @@
 import { watchAgent } from "../actions/afterwards";
 import { PermissionRequest } from "../actions/PermissionRequest";
-import { usePerform } from "../actions/perform";
-import { sendBackForConflict } from "../actions/remedies";
 import { StartDialog } from "../actions/StartDialog";
 import { useCommand } from "../api/queries";
-import type { Problem, Task } from "../api/types";
+import type { Finding, Task } from "../api/types";
 import { href } from "../app/route";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/dialogs";
 import { ProblemNote } from "../components/ProblemText";
+import { SetupProgress } from "../jobs/SetupProgress";
+import { isActive } from "../jobs/states";
+import { MergeProgress, PullRequestRow } from "../merging/MergeProgress";
 import { Activity } from "./Activity";
 import { doerOf, isBusy, isOpen } from "./standing";
 import styles from "./TaskAlerts.module.css";
 
+type Props = { task: Task; findings: Finding[]; besideLog: boolean };
+
 /** What is happening to the task, or holds it up. The log shows the agent's side of that itself. */
-export function TaskAlerts({ task, besideLog }: { task: Task; besideLog: boolean }) {
+export function TaskAlerts({ task, findings, besideLog }: Props) {
   if (!isOpen(task)) return null;
   return (
     <div className={styles.alerts}>
-      {!besideLog && isBusy(task) && task.run.permissions.length === 0 && (
+      {!besideLog && <SetupProgress task={task} />}
+      {!besideLog && isBusy(task) && !isActive(task.setup?.state) && task.run.permissions.length === 0 && (
         <a className={styles.working} href={href.task(task, "log")} title="Watch the agent  2">
           <p>
             <b>{doerOf(task)}</b> is working
@@ -31,8 +35,9 @@ export function TaskAlerts({ task, besideLog }: { task: Task; besideLog: boolean
           <PermissionRequest key={permission.id} task={task} permission={permission} />
         ))}
       {task.status === "in_progress" && !doerOf(task) && <OwnWork task={task} />}
-      <ProblemNote error={task.run.problem} />
-      {task.mergeProblem && <MergeProblem task={task} problem={task.mergeProblem} />}
+      <ProblemNote error={task.run.problem?.code !== "setup_failed" && task.run.problem} />
+      <MergeProgress task={task} findings={findings} />
+      <PullRequestRow task={task} />
     </div>
   );
 }
@@ -49,19 +54,5 @@ function OwnWork({ task }: { task: Task }) {
         Hand to an agent…
       </Button>
     </div>
-  );
-}
-
-function MergeProblem({ task, problem }: { task: Task; problem: Problem }) {
-  const performing = usePerform(task);
-  const sendBack = () => performing.mutate({ commands: [sendBackForConflict(task, problem)] });
-  return (
-    <ProblemNote error={problem}>
-      {problem.code === "merge_conflict" && (
-        <Button size="small" busy={performing.isPending} onClick={sendBack}>
-          Send it back
-        </Button>
-      )}
-    </ProblemNote>
   );
 }

@@ -45,7 +45,8 @@ function LoadedTask({ project, route: { tab, turn }, task }: Props & { task: Tas
   const shown = tab === "changes" || lastShown?.revision === task.revision ? lastShown : undefined;
   const panelOpen = usePanelOpen();
   const state = stateOf(task);
-  const alerts = <TaskAlerts task={task} besideLog={tab === "log"} />;
+  const findings = shown?.findings ?? [];
+  const alerts = <TaskAlerts task={task} findings={findings} besideLog={tab === "log"} />;
   useHotkeys(
     Object.fromEntries(TABS.map(([name], index) => [index + 1, () => navigate(href.task(task, name))])),
   );
@@ -77,7 +78,7 @@ function LoadedTask({ project, route: { tab, turn }, task }: Props & { task: Tas
         panel={
           <>
             {alerts}
-            <TaskPanel task={task} />
+            <TaskPanel task={task} findings={findings} />
           </>
         }
       >

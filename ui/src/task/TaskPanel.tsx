@@ -1,8 +1,9 @@
 import { useAgentTitle } from "../agents/titles";
 import { PERSON } from "../api/client";
 import { useTasks } from "../api/queries";
-import type { Task, TaskDetail } from "../api/types";
+import type { Finding, Task, TaskDetail } from "../api/types";
 import { href } from "../app/route";
+import { AuditSection } from "../audit/AuditSection";
 import { Avatar } from "../components/Avatar";
 import { Button } from "../components/Button";
 import { Copyable } from "../components/Copyable";
@@ -12,10 +13,13 @@ import { Markdown } from "../components/Markdown";
 import { PanelRow, PanelSection } from "../components/SidePanel";
 import { capitalised, displayName } from "../components/wording";
 import { EditTaskDialog } from "../editing/EditTaskDialog";
+import { ChecksSection } from "../jobs/ChecksSection";
+import { RunSection } from "../jobs/RunSection";
+import { PullRequestLink } from "../merging/MergeProgress";
 import { isOpen, stateOf } from "./standing";
 import styles from "./TaskPanel.module.css";
 
-export function TaskPanel({ task }: { task: TaskDetail }) {
+export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Finding[] }) {
   const result = task.comments.findLast((comment) => comment.kind === "result");
   const edit = isOpen(task) && (
     <Button variant="quiet" size="small" onClick={() => openDialog(<EditTaskDialog task={task} />)}>
@@ -38,6 +42,9 @@ export function TaskPanel({ task }: { task: TaskDetail }) {
           <Markdown text={result.text} />
         </PanelSection>
       )}
+      {task.revision !== null && <ChecksSection task={task} />}
+      <AuditSection task={task} findings={findings} />
+      <RunSection task={task} />
       <Reviewers task={task} />
       <Details task={task} />
     </>
@@ -100,6 +107,7 @@ function Details({ task }: { task: Task }) {
     Target: <code>{task.target}</code>,
     Branch: task.branch && isOpen(task) && <Copyable text={task.branch} what="the branch" />,
     Worktree: task.worktree && <Copyable text={task.worktree} what="the path" />,
+    Through: task.mergedCommit && task.pullRequest && <PullRequestLink url={task.pullRequest.url} />,
     Commit: task.mergedCommit && <Copyable text={task.mergedCommit} what="the commit" />,
   };
   return (

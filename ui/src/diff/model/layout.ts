@@ -1,6 +1,7 @@
 // Lays a whole diff out, reusing the rows of the files that haven't changed.
 
-import type { Comment, DiffFile } from "../../api/types";
+import type { Comment, DiffFile, Finding } from "../../api/types";
+import { stopsMerge } from "../../audit/findings";
 import type { Block } from "./blocks";
 import { type FileLayout, type FileOptions, layOutFile } from "./fileRows";
 import { type DraftPlace, type Notes, type Viewpoint, withNotes } from "./places";
@@ -22,6 +23,7 @@ export interface Extent {
 export interface LayoutInput {
   files: DiffFile[];
   optionsOf: (file: DiffFile) => FileOptions;
+  findings?: Finding[];
   comments: Comment[];
   drafts: DraftPlace[];
   view: Viewpoint;
@@ -38,9 +40,15 @@ function cachedLayout(file: DiffFile, options: FileOptions): FileLayout {
   return layout;
 }
 
-export function layOut({ files, optionsOf, comments, drafts, view }: LayoutInput): Layout {
-  const elsewhere: Notes = { threads: [], drafts: [] };
-  const notes = new Map<string | null, Notes>(files.map((file) => [file.path, { threads: [], drafts: [] }]));
+const noNotes = (): Notes => ({ findings: [], threads: [], drafts: [] });
+
+export function layOut({ files, optionsOf, findings = [], comments, drafts, view }: LayoutInput): Layout {
+  const elsewhere: Notes = noNotes();
+  const notes = new Map<string | null, Notes>(files.map((file) => [file.path, noNotes()]));
+  for (const finding of findings) {
+    const outlivesItsFile = finding.file === null || stopsMerge(finding);
+    (notes.get(finding.file) ?? (outlivesItsFile ? elsewhere : null))?.findings.push(finding);
+  }
   for (const root of comments.filter((comment) => comment.kind === "comment" && comment.replyTo === null)) {
     (notes.get(root.file) ?? (root.resolved ? null : elsewhere))?.threads.push(root);
   }

@@ -1,6 +1,7 @@
 // Where threads and drafts go among a file's rows.
 
-import type { Comment, Diff, DiffFile, Hunk, Side } from "../../api/types";
+import type { Comment, Diff, DiffFile, Finding, Hunk, Side } from "../../api/types";
+import { findingKey } from "../../audit/findings";
 import type { Block } from "./blocks";
 import { withoutEnd } from "./lines";
 import { changedLines, type Line, linesOf, type Row, type RowContent } from "./rows";
@@ -64,6 +65,7 @@ export function placeOfBlock(block: Block, hunks: Hunk[], diff: Pick<Diff, "from
 }
 
 export interface Notes {
+  findings: Finding[];
   threads: Comment[];
   drafts: DraftPlace[];
 }
@@ -78,6 +80,10 @@ export function withNotes(rows: Row[], file: DiffFile | null, notes: Notes, view
     const at = Math.max(index, 0);
     under.set(at, [...(under.get(at) ?? []), { ...content, key, file, block: rows[at]?.block ?? null }]);
   };
+  for (const finding of notes.findings) {
+    const index = finding.line === null ? -1 : rowAt(rows, "new", finding.line, view);
+    put(index, findingKey(finding), { kind: "finding", finding, detached: index < 0 });
+  }
   for (const root of notes.threads) {
     const number = view.current ? (root.endLine ?? root.line) : null;
     const index = number === null ? -1 : rowAt(rows, root.side, number, view);

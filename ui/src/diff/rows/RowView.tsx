@@ -1,5 +1,6 @@
 import { memo } from "react";
 import type { DiffFile } from "../../api/types";
+import { FindingNote } from "../../audit/FindingNote";
 import { classes } from "../../components/classes";
 import { Thread } from "../../threads/Thread";
 import type { Row, RowOf } from "../model/rows";
@@ -31,7 +32,16 @@ export const RowView = memo(function RowView({ row }: { row: Row }) {
 const isOnWholeFile = ({ file, root }: RowOf<"thread">) => file !== null && root.original?.line === null;
 
 function Content({ row }: { row: Row }) {
-  const { task } = useReview();
+  const { task, canDecide } = useReview();
+  if (row.kind === "finding") {
+    const { finding, detached, file } = row;
+    const namesPlace = file === null || (detached && finding.line !== null);
+    return (
+      <div className={classes(styles.note, !detached && styles.underCode)}>
+        <FindingNote task={task} finding={finding} namesPlace={namesPlace} canWaive={canDecide} />
+      </div>
+    );
+  }
   if (row.kind === "thread" || row.kind === "draft") {
     return (
       <div className={classes(styles.note, !row.detached && styles.underCode)}>

@@ -14,6 +14,7 @@ export const LIKELY_HEIGHT: Record<Row["kind"], number> = {
   edited: 28,
   reason: 36,
   image: 300,
+  finding: 45,
   thread: 78,
   draft: 104,
   end: 18,

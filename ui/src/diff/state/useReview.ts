@@ -53,7 +53,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
   const acceptedEarlier = canDecide && foldsAccepted && scope.from === undefined ? round.accepted : NONE;
   const files = useMemo(() => filesToShow(diff.files, filter), [diff.files, filter]);
   const { comments } = task;
-  const { from, revision } = diff;
+  const { from, revision, findings } = diff;
   const { pattern } = search;
 
   const layout = useMemo(() => {
@@ -65,7 +65,14 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
       acceptedEarlier,
       wholeText: texts.get(file.newBlob ?? ""),
     });
-    return layOut({ files, optionsOf, comments, drafts: drafts.places, view: { from, revision, current } });
+    return layOut({
+      files,
+      optionsOf,
+      findings,
+      comments,
+      drafts: drafts.places,
+      view: { from, revision, current },
+    });
   }, [
     files,
     byPath,
@@ -73,6 +80,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
     split,
     acceptedEarlier,
     pattern,
+    findings,
     comments,
     drafts.places,
     from,

@@ -1,0 +1,30 @@
+import type { Config } from "../api/types";
+import { withSigns } from "../diff/model/spans";
+import styles from "./Settings.module.css";
+
+/** Every command of a configuration, in full, since that is what the person answers for. */
+export function CommandList({ config: { worktree, checks, run } }: { config: Config }) {
+  const named = (kind: string, commands: Config["run"]) =>
+    Object.entries(commands).map(([name, command]) => [`${kind} ${name}`, command]);
+  const commands = [
+    ["setup", worktree.setup],
+    ...named("check", checks),
+    ...named("run", run),
+    ["teardown", worktree.teardown],
+  ];
+  return (
+    <dl className={styles.commands}>
+      {commands.map(
+        ([name, command]) =>
+          command && (
+            <div key={name}>
+              <dt>{withSigns(name ?? "")}</dt>
+              <dd>
+                <pre>{command.split("\n").map(withSigns).join("\n")}</pre>
+              </dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

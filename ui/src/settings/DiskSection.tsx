@@ -1,0 +1,82 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryClient } from "../api/cache";
+import { api } from "../api/client";
+import { keys } from "../api/keys";
+import type { ProjectId, Reclaimable } from "../api/types";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Dim } from "../components/Dim";
+import { closeDialog, openDialog } from "../components/dialogs";
+import { ProblemNote } from "../components/ProblemText";
+import { Unavailable } from "../components/States";
+import { SubmitButtons } from "../components/SubmitButtons";
+import { byteSize } from "../components/wording";
+import { Section } from "./Section";
+import styles from "./Settings.module.css";
+
+const useReclaim = (project: ProjectId, what: Reclaimable) =>
+  useMutation({
+    mutationFn: () => api.reclaim(project, what),
+    onSuccess: (use) => queryClient.setQueryData(keys.disk(project), use),
+    meta: { showsError: true },
+  });
+
+export function DiskSection({ project }: { project: ProjectId }) {
+  const disk = useQuery({ queryKey: keys.disk(project), queryFn: () => api.disk(project), gcTime: 0 });
+  const clearing = useReclaim(project, "checks");
+  const use = disk.data;
+  return (
+    <Section title="Disk" about="What this project takes in Muster's data folder.">
+      {use ? (
+        <div className={styles.disk}>
+          <p>
+            Tasks' worktrees <Dim>Each goes when its task ends.</Dim>
+          </p>
+          <span>{byteSize(use.worktrees)}</span>
+          <span />
+          <p>
+            Warm builds <Dim>Without them, the next checks start cold.</Dim>
+          </p>
+          <span>{byteSize(use.checks)}</span>
+          <Button
+            size="small"
+            disabled={use.checks === 0}
+            busy={clearing.isPending}
+            onClick={() => clearing.mutate()}
+          >
+            Clear
+          </Button>
+          <p>
+            Trash <Dim>Files of removed worktrees that no revision holds.</Dim>
+          </p>
+          <span>{byteSize(use.trash)}</span>
+          <Button
+            size="small"
+            disabled={use.trash === 0}
+            onClick={() => openDialog(<EmptyTrashDialog project={project} bytes={use.trash} />)}
+          >
+            Empty…
+          </Button>
+        </div>
+      ) : (
+        <Unavailable query={disk} />
+      )}
+      <ProblemNote error={clearing.error} />
+    </Section>
+  );
+}
+
+function EmptyTrashDialog({ project, bytes }: { project: ProjectId; bytes: number }) {
+  const emptying = useReclaim(project, "trash");
+  return (
+    <Dialog
+      title="Empty the trash?"
+      onClose={closeDialog}
+      onSubmit={() => emptying.mutate(undefined, { onSuccess: closeDialog })}
+      footer={<SubmitButtons busy={emptying.isPending}>Empty the trash</SubmitButtons>}
+    >
+      <p>This deletes {byteSize(bytes)} of files that no revision holds. They can't be brought back.</p>
+      <ProblemNote error={emptying.error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,91 @@
+// muster.toml as the fields that edit it, and back.
+
+import { ApiError } from "../api/problem";
+import type { Config } from "../api/types";
+
+export type NamedCommand = { name: string; command: string };
+
+export type Form = ReturnType<typeof toForm>;
+
+/** What a section of the page is given. */
+export type Editing = { form: Form; edit: (fields: Partial<Form>) => void };
+
+export function toForm({ target, worktree, run, checks, review, merge, limits }: Config) {
+  const rows = (commands: Config["run"]): NamedCommand[] =>
+    Object.entries(commands).map(([name, command]) => ({ name, command }));
+  return {
+    target: target ?? "",
+    copy: worktree.copy.join("\n"),
+    seed: worktree.seed.join("\n"),
+    setup: worktree.setup ?? "",
+    teardown: worktree.teardown ?? "",
+    ports: worktree.ports.join(", "),
+    run: rows(run),
+    checks: rows(checks),
+    protected: review.protected.join("\n"),
+    autoMerge: review.auto_merge,
+    method: merge.method,
+    checkSeconds: String(limits.check_seconds),
+    checksAtOnce: String(limits.checks_at_once),
+    fixAttempts: String(limits.fix_attempts),
+  };
+}
+
+/** Keys that have no field stay as `read` has them. Throws for what the file could not hold. */
+export function toConfig(form: Form, read: Config): Config {
+  return {
+    ...read,
+    target: form.target || null,
+    worktree: {
+      ...read.worktree,
+      copy: items(form.copy, "\n"),
+      seed: items(form.seed, "\n"),
+      setup: form.setup.trim() ? form.setup : null,
+      teardown: form.teardown.trim() ? form.teardown : null,
+      ports: items(form.ports, /[\s,]+/),
+    },
+    run: byName(form.run, "run command"),
+    checks: byName(form.checks, "check"),
+    review: { ...read.review, protected: items(form.protected, "\n"), auto_merge: form.autoMerge },
+    merge: { ...read.merge, method: form.method },
+    limits: {
+      ...read.limits,
+      check_seconds: wholeNumber(form.checkSeconds, 1, "Time limit"),
+      checks_at_once: wholeNumber(form.checksAtOnce, 1, "Checks at once"),
+      fix_attempts: wholeNumber(form.fixAttempts, 0, "Fix attempts"),
+    },
+  };
+}
+
+/** Those of `edits` that differ from the file. */
+export function changesTo(saved: Form, edits: Partial<Form>): Partial<Form> {
+  const differs = ([field, value]: [string, unknown]) =>
+    JSON.stringify(saved[field as keyof Form]) !== JSON.stringify(value);
+  return Object.fromEntries(Object.entries(edits).filter(differs));
+}
+
+const items = (text: string, separator: string | RegExp) =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+const invalid = (message: string, hint: string) => new ApiError({ code: "invalid_input", message, hint });
+
+function byName(rows: NamedCommand[], noun: string) {
+  const commands = new Map<string, string>();
+  for (const row of rows) {
+    const [name, command] = [row.name.trim(), row.command.trim()];
+    if (!name && !command) continue;
+    if (!name) throw invalid(`The ${noun} \`${command}\` has no name`, "Name it, or remove it.");
+    if (!command) throw invalid(`The ${noun} "${name}" has no command`, "Give it one, or remove it.");
+    if (commands.has(name)) throw invalid(`Two ${noun}s are named "${name}"`, "Rename one.");
+    commands.set(name, row.command);
+  }
+  return Object.fromEntries(commands);
+}
+
+function wholeNumber(text: string, least: number, label: string) {
+  if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
+  throw invalid(`${label} can't be "${text}"`, `Give a whole number, ${least} or more.`);
+}
