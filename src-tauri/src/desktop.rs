@@ -2,8 +2,10 @@
 //!
 //! Its one optional argument is the route to open, such as `/projects/1`.
 
+use std::process::{Command, Stdio};
+
 use muster_api::{Connection, Problem};
-use tauri::{App, WebviewUrl, WebviewWindowBuilder};
+use tauri::{App, Url, WebviewUrl, WebviewWindowBuilder};
 
 /// The engine's address and the person's token. Starts the `muster` beside this program if need be.
 #[tauri::command]
@@ -12,6 +14,20 @@ async fn connection() -> Result<Connection, Problem> {
     tauri::async_runtime::spawn_blocking(connect).await.map_err(|error| {
         Problem::new("engine_failed", error.to_string(), "Run `muster serve` to see why it doesn't start.")
     })?
+}
+
+/// Opens a web address in the system's browser. The opener would run a file, so no other kind gets to it.
+#[tauri::command]
+async fn open_link(url: String) -> Result<(), Problem> {
+    let refused = |cause: &dyn ToString| {
+        Problem::new("cant_open", cause.to_string(), "Copy the link into your browser.")
+    };
+    let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| refused(&"only web links are opened"))?;
+    let mut opener = Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
+    let mut child = opener.arg(url.as_str()).stdin(Stdio::null()).spawn().map_err(|error| refused(&error))?;
+    tauri::async_runtime::spawn_blocking(move || child.wait());
+    Ok(())
 }
 
 fn open_window(app: &App) -> tauri::Result<()> {
@@ -27,7 +43,7 @@ fn open_window(app: &App) -> tauri::Result<()> {
 fn main() -> tauri::Result<()> {
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .invoke_handler(tauri::generate_handler![connection])
+        .invoke_handler(tauri::generate_handler![connection, open_link])
         .setup(|app| Ok(open_window(app)?))
         .run(tauri::generate_context!())
 }

@@ -6,6 +6,8 @@ mod dependencies;
 mod lines;
 mod paths;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
