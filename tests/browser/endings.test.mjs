@@ -16,13 +16,15 @@ test("a conflict merges nothing, and the task merges once it is sent back and re
   await button(dialog, "Approve").click();
   await button(page.getByRole("banner"), "Merge").click();
   await button(dialog, "Merge").click();
-  await dialog.getByText("conflicts with main in a.txt").waitFor();
+  await region(page, "Merge").getByText("conflicts with main in a.txt").waitFor();
   assert.equal(repository.git("rev-parse", "main"), moved);
-  await button(dialog, "Send it back").click();
+  await button(page, "Update from main").click();
+  await dialog.getByText("the task goes back for you to resolve").waitFor();
+  await button(dialog, "Update").click();
   await inState(page, "Needs fix");
+  await page.getByRole("note").getByText("Stops the merge").first().waitFor();
+  assert.equal(await button(page, "Waive…").count(), 0);
 
-  worktree.commit("Work so far");
-  worktree.git("merge", "--quiet", "--strategy=ours", "--no-edit", "main");
   worktree.write({ "a.txt": "both\n" });
   await page.locator("[data-line=added]", { hasText: "both" }).waitFor();
   await button(page, "Complete").click();

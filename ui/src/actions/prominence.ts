@@ -24,5 +24,10 @@ function likelySteps(task: Task, hasFeedback: boolean): Step[] {
     return haltOf(task) ? ["start", "complete"] : ["complete"];
   }
   if (task.column === "approved") return isProposed(task) ? ["requestChanges"] : ["merge", "requestChanges"];
-  return hasFeedback ? ["requestChanges", "approve", "stop"] : ["approve", "requestChanges", "stop"];
+  return hasFeedback || wouldBeRefused(task)
+    ? ["requestChanges", "approve", "stop"]
+    : ["approve", "requestChanges", "stop"];
 }
+
+const wouldBeRefused = ({ checks, audit }: Task) =>
+  audit.failures > 0 || (checks?.state === "failed" && !checks.stale);

@@ -79,7 +79,9 @@ function ReviewStatus({ task }: { task: Task }) {
     case "approved":
       return (
         <>
-          {!task.mergeProblem && <p className={styles.line}>Approved by {nameList(task.approvedBy)}</p>}
+          {!task.mergeProblem && !task.merging && (
+            <p className={styles.line}>Approved by {nameList(task.approvedBy)}</p>
+          )}
           {unread > 0 && <Badge tone="waiting">{plural(unread, "hunk")} unread</Badge>}
         </>
       );

@@ -25,7 +25,7 @@ export function JobRow({ task, job, lines = 4, standing }: Props) {
   return (
     <div className={styles.job}>
       <PanelRow standing={standing ?? <Elapsed job={job} />}>
-        <Mark state={job.state} />
+        <Mark state={job.kind === "run" && job.state === "running" ? "serving" : job.state} />
         <button
           type="button"
           className={styles.name}

@@ -1,15 +1,16 @@
-import { Check, CircleDashed, Minus, TriangleAlert, X } from "lucide-react";
+import { Check, CircleDashed, Minus, Play, TriangleAlert, X } from "lucide-react";
 import type { JobState } from "../api/types";
 import { Spinner } from "../components/Spinner";
 import styles from "./Jobs.module.css";
 
-export type MarkState = JobState | "warning" | "none";
+export type MarkState = JobState | "serving" | "warning" | "none";
 
 const MARKS = {
   passed: { Icon: Check, tone: "good" },
   failed: { Icon: X, tone: "bad" },
   warning: { Icon: TriangleAlert, tone: "waiting" },
   untrusted: { Icon: TriangleAlert, tone: "waiting" },
+  serving: { Icon: Play, tone: "accent" },
   queued: { Icon: CircleDashed, tone: "neutral" },
   stopped: { Icon: Minus, tone: "neutral" },
   none: { Icon: Minus, tone: "neutral" },

@@ -43,7 +43,7 @@ export function SetupProgress({ task, lines }: { task: Task; lines?: number }) {
     </Button>
   );
   return (
-    <section className={styles.job} aria-label="Setup">
+    <section className={styles.jobs} aria-label="Setup">
       <b>{TITLES[setup.state]}</b>
       {isActive(setup.state) && task.run.state === "queued" && <Dim>{doerOf(task)} starts when it ends.</Dim>}
       {job && <JobRow task={task} job={job} lines={lines} />}

@@ -13,6 +13,7 @@ import { PanelRow } from "../components/SidePanel";
 import { openJob } from "../jobs/JobDialog";
 import { JobRow } from "../jobs/JobRow";
 import styles from "../jobs/Jobs.module.css";
+import { isActive } from "../jobs/states";
 import { TrustButton } from "../settings/TrustDialog";
 import { MergeDialog } from "./MergeDialog";
 import { lastChoices } from "./request";
@@ -48,8 +49,11 @@ export function MergeProgress({ task, findings }: { task: Task; findings: Findin
   if (!merging && !problem) return null;
 
   return (
-    <section className={styles.job} aria-label="Merge">
+    <section className={styles.jobs} aria-label="Merge">
       <b>{merging ? mergingLabel(merging) : "The merge was refused"}</b>
+      {merging && !merging.running && isActive(task.checks?.state) && (
+        <Dim>It goes on when its checks end.</Dim>
+      )}
       {problem && !merging && (
         <ProblemNote error={{ ...problem, hint: HINTS[problem.code] ?? problem.hint }}>
           {failed && (

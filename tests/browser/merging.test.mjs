@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { script } from "../gates/support.mjs";
+import { decided, numbered, press } from "./diff-support.mjs";
+import { configuredProject, heldUntil } from "./gates-support.mjs";
+import { button, card, chooseFromMenu, inState, region } from "./support.mjs";
+
+test("a slow merge holds nobody up, can be cancelled, and is overridden only with a reason", async (t) => {
+  const project = await configuredProject(
+    t,
+    `[checks]\ntest = '''${heldUntil("go")}; echo No good; false'''\n`,
+  );
+  const { repository } = project;
+  const before = repository.git("rev-parse", "main");
+  await project.approved("First", { "a.txt": "first\n" });
+  await project.completed("Second", { "a.txt": "second\n" });
+  const page = await project.open("/tasks/1");
+  const dialog = page.getByRole("dialog");
+
+  await inState(page, "Approved");
+  await press(page, "Shift+M");
+  await page.getByRole("heading", { name: "Second" }).waitFor();
+  await press(page, "b");
+  await card(page, "Second").getByText("Conflicts with #1 in a.txt").waitFor();
+  await button(card(page, "In the merge queue"), "Cancel merge").click();
+  await button(card(page, "First"), "Merge").click();
+  await dialog.getByLabel("Commit message").fill("Land the first");
+  await dialog.getByLabel("Method").selectOption("Merge commit");
+  await button(dialog, "Merge").click();
+  await card(page, "In the merge queue").waitFor();
+  project.release("go");
+
+  await button(page.getByRole("alert").filter({ hasText: "#1 was not merged" }), "Show").click();
+  await button(page, "See the output").click();
+  await page.getByRole("dialog", { name: "test, on the merge candidate" }).waitFor();
+  await press(page, "Escape");
+  assert.equal(repository.git("rev-parse", "main"), before);
+  await button(page, "Override…").click();
+  assert.equal(await button(dialog, "Merge anyway").isDisabled(), true);
+  await dialog.getByLabel("Reason to override").fill("The check is broken");
+  await button(dialog, "Merge anyway").click();
+  await inState(page, "Merged");
+  assert.match(repository.git("log", "-1", "--format=%s %P"), /^Land the first \w{40} \w{40}$/);
+});
+
+test("a finding stops the merge until it is waived, and is found however far down it is", async (t) => {
+  const project = await configuredProject(t, "[review]\nauto_merge = true\n");
+  const long = numbered(400, { 390: "looks \u202e harmless" });
+  const { id } = await project.completed("Long", { "long.js": long });
+  const page = await project.open(`/tasks/${id}`);
+  const note = page.getByRole("note").filter({ hasText: "A hidden character" });
+
+  await decided(page, 0, 1);
+  await press(page, "a");
+  await button(page, "Approve and merge").click();
+  await region(page, "Merge").getByText("waive the findings").waitFor();
+  await region(page, "Audit").getByText("long.js:390").click();
+  const waive = async () => {
+    await button(note, "Waive…").click();
+    await page.keyboard.type("A test of bidi text");
+    await press(page, "Enter");
+    await note.getByText("Waived").waitFor();
+  };
+  await waive();
+  await button(note, "Withdraw the waiver").click();
+  await note.getByText("Stops the merge").waitFor();
+  await waive();
+  await button(page, "Merge").click();
+  await button(page.getByRole("dialog"), "Merge").click();
+  await inState(page, "Merged");
+  assert.equal(project.repository.read("long.js"), long);
+});
+
+test("merging the accepted hunks leaves the rest in the task, and a revert takes them back", async (t) => {
+  const { repository, completed, open } = await configuredProject(t, "", {
+    files: { "a.txt": numbered(40) },
+  });
+  const { id } = await completed("Two edits", { "a.txt": numbered(40, { 2: "early", 30: "late" }) });
+  const page = await open(`/tasks/${id}`);
+
+  await decided(page, 0, 2);
+  await press(page, "a");
+  await decided(page, 1, 2);
+  await chooseFromMenu(page, "Merge accepted hunks");
+  await button(page.getByRole("dialog"), "Merge").click();
+  await page.getByText("Merged part of #1 into main").waitFor();
+  await decided(page, 0, 1);
+  assert.equal(repository.read("a.txt"), numbered(40, { 2: "early" }));
+
+  await chooseFromMenu(page, "Revert");
+  await button(page, "Create task").click();
+  await page.getByRole("heading", { name: "Revert: Two edits" }).waitFor();
+  await page.locator("[data-line=removed]", { hasText: "early" }).waitFor();
+});
+
+// The remote is a bare repository, and `gh` a script that answers with the test's own files.
+test("the remote changes only on Push, and a task is merged only when its pull request is", async (t) => {
+  const { world, repository, approved, open } = await configuredProject(t, "");
+  script(world, "home/bin/gh", 'cat > /dev/null; cat "$HOME/gh-$2"');
+  world.write({ "home/gh-create": "https://github.example/a/b/pull/7\n" });
+  world.git("clone", "--quiet", "--bare", repository.path, "remote.git");
+  const remote = world.at("remote.git");
+  repository.git("remote", "add", "origin", remote.path);
+  repository.git("fetch", "--quiet");
+  const local = repository.commit("Local", { "b.txt": "local\n" });
+  await approved("Propose", { "a.txt": "task\n" });
+  const page = await open();
+
+  await page.getByText("1 ahead of origin").waitFor();
+  await button(page, "Push").click();
+  await page.getByText("Level with origin").waitFor();
+  assert.equal(remote.git("rev-parse", "main"), local);
+
+  await button(card(page, "Propose"), "Merge").click();
+  await page.getByLabel("Method").selectOption("Pull request");
+  await button(page, "Open pull request").click();
+  const link = card(page, "Propose").getByRole("link", { name: "Pull request 7" });
+  assert.equal(await link.getAttribute("href"), "https://github.example/a/b/pull/7");
+  assert.equal(repository.read("a.txt"), "base\n");
+
+  const oid = remote.git("for-each-ref", "--format=%(objectname)", "refs/heads/muster");
+  remote.git("update-ref", "refs/heads/main", oid);
+  world.write({ "home/gh-view": JSON.stringify({ state: "MERGED", mergeCommit: { oid } }) });
+  await card(page, "Propose").getByRole("link", { name: "Propose" }).click();
+  await button(region(page, "Pull request"), "Refresh").click();
+  await inState(page, "Merged");
+  assert.equal(repository.read("a.txt"), "task\n");
+
+  await button(page, "Follow up").click();
+  await button(page, "Create task").click();
+  await page.getByRole("heading", { name: "Follow up: Propose" }).waitFor();
+});

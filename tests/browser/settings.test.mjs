@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { press } from "./diff-support.mjs";
+import { configuredProject } from "./gates-support.mjs";
+import { button, card, region } from "./support.mjs";
+
+const refocus = (page) => page.evaluate(() => dispatchEvent(new Event("focus")));
+
+test("saving settings loses neither unsaved edits, nor comments, nor a change made meanwhile", async (t) => {
+  const files = { Makefile: "test:\n\ttrue\n" };
+  const { repository, api, open } = await configuredProject(t, "# Ours\n[limits]\nfix_attempts = 1\n", {
+    files,
+  });
+  const page = await open();
+
+  await region(page, "Suggested commands").getByText("make test").waitFor();
+  await button(page, "Use these commands").click();
+  await page.getByText("Saved muster.toml").waitFor();
+  await press(page, ",");
+  await button(page, "Add a check").click();
+  await page.getByLabel("Name of check 2").fill("test");
+  await page.getByLabel("Command of check 2").fill("make lint");
+  await button(page, "Save").click();
+  await page.getByText('Two checks are named "test"').waitFor();
+  await page.getByLabel("Name of check 2").fill("lint");
+  await button(page, "Move check 2 up").click();
+  await page.getByLabel("Ports").fill("web, db");
+  await page.getByLabel("Merge method").selectOption("Merge commit");
+
+  await page.reload();
+  await page.getByText("Not saved").waitFor();
+  repository.write({ "muster.toml": repository.read("muster.toml").replace("attempts = 1", "attempts = 5") });
+  await button(page, "Save").click();
+  await page.getByText("has changed since you began to edit").waitFor();
+  await press(page, "ControlOrMeta+Enter");
+  await page.getByText("Saved muster.toml").waitFor();
+
+  const { config, untrusted } = await api("GET", "/settings");
+  assert.deepEqual(Object.entries(config.checks).flat(), ["lint", "make lint", "test", "make test"]);
+  assert.deepEqual([config.worktree.ports, config.merge.method], [["web", "db"], "merge"]);
+  assert.deepEqual([config.limits.fix_attempts, untrusted], [5, null]);
+  assert.match(repository.read("muster.toml"), /# Ours/);
+
+  repository.write({ "muster.toml": "[chekcs]\n" });
+  await refocus(page);
+  await page.getByRole("alert").getByText("line 1").waitFor();
+  assert.equal(await button(page, "Save").isDisabled(), true);
+});
+
+test("no command runs until the person has trusted exactly what they were shown", async (t) => {
+  const config = (name) => `[checks]\ntest = 'touch "$HOME/${name}"'\n`;
+  const { world, repository, completed, open } = await configuredProject(t, config("one"), {
+    trusted: false,
+  });
+  await completed("Edit a", { "a.txt": "task\n" });
+  const page = await open();
+  const dialog = page.getByRole("dialog");
+
+  await region(page, "Commands to trust").getByText("$HOME/one").waitFor();
+  await button(page, "Not now").click();
+  await button(card(page, "Checks are not trusted"), "Trust…").click();
+  await dialog.getByText("$HOME/one").waitFor();
+  repository.write({ "muster.toml": config("two") });
+  await button(dialog, "Trust these commands").click();
+  await dialog.getByText("$HOME/two").waitFor();
+  assert.equal(world.exists("home/two"), false);
+
+  await button(dialog, "Trust these commands").click();
+  await card(page, "Checks pass").waitFor();
+  assert.deepEqual([world.exists("home/one"), world.exists("home/two")], [false, true]);
+});
+
+test("the trash is emptied only after a second look", async (t) => {
+  const { repository, api, open } = await configuredProject(t, "", {
+    files: { ".gitignore": "notes.txt\n" },
+  });
+  const { id, worktree } = await repository.manualTask();
+  worktree.write({ "notes.txt": "kept\n" });
+  await api("POST", `/tasks/${id}/actions`, { action: "close" });
+  const page = await open("/settings");
+
+  await button(region(page, "Disk"), "Empty…").click();
+  assert.ok((await api("GET", "/disk")).trash > 0);
+  await button(page, "Empty the trash").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.equal((await api("GET", "/disk")).trash, 0);
+});
