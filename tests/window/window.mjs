@@ -88,6 +88,10 @@ class Window {
 
   /** A PNG's bytes. */
   async screenshot() {
+    // The driver waits for the next paint, which a page at rest never makes.
+    await this.evaluate(
+      `void document.body.animate({ opacity: [1, 0.9999] }, { duration: 100, iterations: 100 })`,
+    );
     return Buffer.from(await call("GET", `${this.#session}/screenshot`), "base64");
   }
 
