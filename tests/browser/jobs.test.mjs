@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
-import { button, card, region } from "./support.mjs";
+import { button, card, inState, region } from "./support.mjs";
 
 test("a check's output shows as it comes, as text, and its result never outlives the files", async (t) => {
   const script = `printf '10%%\\r100%%\\n'; ${heldUntil("go")}; echo '<b>broken</b>'; grep -q good a.txt`;
@@ -66,4 +66,29 @@ web = 'node server.cjs'
   await button(page, "Stop web").click();
   await button(page, "Start web").waitFor();
   await assert.rejects(fetch(`http://127.0.0.1:${port}`));
+});
+
+test("an agent waits for the setup in plain sight, and a refused merge goes on once it is trusted", async (t) => {
+  const config = `[worktree]\nsetup = '''echo Installing; ${heldUntil("installed")}'''\n`;
+  const { repository, approved, open, release } = await configuredProject(t, config);
+  await repository.muster("agent", "add", "quitter", "--", "true");
+  await repository.muster("task", "add", "Waits", "--agent", "quitter");
+  await repository.muster("task", "start", 1);
+  const page = await open("/tasks/1/log");
+  await region(page, "Agent log").getByText("quitter starts when it ends").waitFor();
+  await region(page, "Agent log").getByText("Installing").waitFor();
+  release("installed");
+
+  await approved("Edit a", { "a.txt": "task\n" });
+  repository.commit("Add a check", { "muster.toml": "[checks]\ntest = 'grep task a.txt'\n" });
+  await press(page, "b");
+  await button(card(page, "Edit a"), "Merge").click();
+  await button(page.getByRole("dialog"), "Merge").click();
+  await button(card(page, "Merge refused"), "See why").click();
+  await button(region(page, "Merge"), "Trust…").click();
+  await page.getByRole("dialog").getByText("grep task a.txt").waitFor();
+  await button(page, "Trust these commands").click();
+  await button(page.getByRole("dialog"), "Merge").click();
+  await inState(page, "Merged");
+  assert.equal(repository.read("a.txt"), "task\n");
 });

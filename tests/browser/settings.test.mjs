@@ -24,6 +24,9 @@ test("saving settings loses neither unsaved edits, nor comments, nor a change ma
   await page.getByText('Two checks are named "test"').waitFor();
   await page.getByLabel("Name of check 2").fill("lint");
   await button(page, "Move check 2 up").click();
+  await page.getByLabel("Ports").fill("web, d/b");
+  await button(page, "Save").click();
+  await page.getByRole("alert").getByText('In worktree.ports, "d/b"').waitFor();
   await page.getByLabel("Ports").fill("web, db");
   await page.getByLabel("Merge method").selectOption("Merge commit");
 

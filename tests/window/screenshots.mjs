@@ -13,6 +13,7 @@ await photograph("review.png", async (world, demo, board) => {
   await window.shows(text("0 of 8 decided"));
   await reviewHalfway(demo);
   await window.shows(text("Retry-After"));
+  await window.shows(text("Run again"));
   await window.shows("//*[@data-line]//span[@class][. = 'import']");
   return window;
 });
@@ -22,7 +23,8 @@ await photograph("board.png", async (world, demo, board) => {
   await reviewHalfway(demo);
   await fillBoard(demo);
   const window = await openWindow(world, { route: board });
-  for (const words of ["Allow", "Your turn", "waiting for you"]) await window.shows(text(words));
+  for (const words of ["Allow", "Your turn", "waiting for you", "Checks pass"])
+    await window.shows(text(words));
   return window;
 });
 
@@ -31,7 +33,11 @@ async function photograph(name, arrange) {
   const world = new World({ env: { MUSTER_DEMO_FAST: "1" } });
   try {
     const { id, path } = await world.muster("demo");
-    const window = await arrange(world, world.at(path), `/projects/${id}`);
+    const demo = world.at(path);
+    if (!demo.exists("muster.toml"))
+      demo.commit("Add a check", { "muster.toml": '[checks]\ntest = "node --test"\n' });
+    await demo.muster("project", "trust");
+    const window = await arrange(world, demo, `/projects/${id}`);
     world.at(join(projectRoot, "docs/images")).write({ [name]: await window.screenshot() });
   } finally {
     await world.dispose();
@@ -85,6 +91,6 @@ async function fillBoard(demo) {
 async function byHand(demo, title, files) {
   const { id, worktree } = await demo.manualTask(title);
   worktree.write(files);
-  await demo.muster("task", "complete", id);
+  await demo.muster("task", "complete", id, "--wait");
   return id;
 }

@@ -1,7 +1,7 @@
 // muster.toml as the fields that edit it, and back.
 
 import { ApiError } from "../api/problem";
-import type { Config } from "../api/types";
+import type { Config, Problem } from "../api/types";
 
 export type NamedCommand = { name: string; command: string };
 
@@ -55,6 +55,12 @@ export function toConfig(form: Form, read: Config): Config {
       fix_attempts: wholeNumber(form.fixAttempts, 0, "Fix attempts"),
     },
   };
+}
+
+/** The engine refuses a bad value as it reads the request, in words that are meant for a programmer. */
+export function inPlainWords(problem: Problem): Problem {
+  const [, key, cause] = /: config\.([^[:]+)\S*: (.+) at line \d+ column \d+$/s.exec(problem.message) ?? [];
+  return key ? invalid(`In \`${key}\`, ${cause}`, "Nothing was saved. Mend it, and save again.") : problem;
 }
 
 /** Those of `edits` that differ from the file. */

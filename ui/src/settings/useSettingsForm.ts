@@ -3,7 +3,7 @@ import { toProblem } from "../api/problem";
 import type { Project, Settings } from "../api/types";
 import { useRemembered } from "../app/remembered";
 import { showNotice } from "../components/toast";
-import { changesTo, type Form, toConfig, toForm } from "./form";
+import { changesTo, type Form, inPlainWords, toConfig, toForm } from "./form";
 import { useSaveSettings } from "./saving";
 
 /** `version` is the file's when the first of `edits` was made. */
@@ -39,8 +39,9 @@ export function useSettingsForm(project: Project, settings: Settings | undefined
       discard();
       showNotice("Saved muster.toml");
     } catch (refusal) {
+      const problem = toProblem(refusal);
       // The file is read again after that one, and `isOvertaken` then tells of it.
-      setError(toProblem(refusal).code === "stale_settings" ? undefined : refusal);
+      setError(problem.code === "stale_settings" ? undefined : inPlainWords(problem));
     }
   }
 
