@@ -23,7 +23,6 @@ test("saving settings loses neither unsaved edits, nor comments, nor a change ma
   await button(page, "Save").click();
   await page.getByText('Two checks are named "test"').waitFor();
   await page.getByLabel("Name of check 2").fill("lint");
-  await button(page, "Move check 2 up").click();
   await page.getByLabel("Ports").fill("web, d/b");
   await button(page, "Save").click();
   await page.getByRole("alert").getByText('In worktree.ports, "d/b"').waitFor();
@@ -39,7 +38,7 @@ test("saving settings loses neither unsaved edits, nor comments, nor a change ma
   await page.getByText("Saved muster.toml").waitFor();
 
   const { config, untrusted } = await api("GET", "/settings");
-  assert.deepEqual(Object.entries(config.checks).flat(), ["lint", "make lint", "test", "make test"]);
+  assert.deepEqual(Object.entries(config.checks).flat(), ["test", "make test", "lint", "make lint"]);
   assert.deepEqual([config.worktree.ports, config.merge.method], [["web", "db"], "merge"]);
   assert.deepEqual([config.limits.fix_attempts, untrusted], [5, null]);
   assert.match(repository.read("muster.toml"), /# Ours/);
@@ -48,6 +47,16 @@ test("saving settings loses neither unsaved edits, nor comments, nor a change ma
   await refocus(page);
   await page.getByRole("alert").getByText("line 1").waitFor();
   assert.equal(await button(page, "Save").isDisabled(), true);
+});
+
+test("checks that are put in another order keep it, and stay trusted", async (t) => {
+  const { api, open } = await configuredProject(t, "[checks]\ntest = 'true'\nlint = 'true'\n");
+  const page = await open("/settings");
+  await button(page, "Move check 2 up").click();
+  await button(page, "Save").click();
+  await page.getByText("Saved muster.toml").waitFor();
+  const { config, untrusted } = await api("GET", "/settings");
+  assert.deepEqual([Object.keys(config.checks), untrusted], [["lint", "test"], null]);
 });
 
 test("no command runs until the person has trusted exactly what they were shown", async (t) => {
