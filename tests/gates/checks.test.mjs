@@ -138,3 +138,24 @@ test("an owner who asks for the checks gets the result as its next turn", async 
   turn.end();
   assert.match((await puppet.nextTurn()).prompt, /The checks passed/);
 });
+
+test("in a sparse checkout, checks see the files that the task wrote outside the cone", async () => {
+  const repo = await configured("checks.test = '! grep -q bad out/a.txt'", {
+    "in/a.txt": "",
+    "out/a.txt": "",
+  });
+  repo.git("sparse-checkout", "set", "in");
+  assert.equal((await checkedTask(repo, { "out/a.txt": "bad\n" })).card.checks.state, "failed");
+});
+
+test("neither a check's edits to a submodule nor a deleted copy reaches the next task's checks", async () => {
+  const repo = await configured(
+    "worktree.copy = ['.env']\nchecks.test = 'cat .env lib/v; echo dirty >> lib/v'",
+  );
+  repo.git("submodule", "--quiet", "add", world.repository({ v: "clean\n" }, { name: "lib" }).path, "lib");
+  repo.commit("Library", { ".gitignore": ".env\n", ".env": "secret\n" });
+  const seen = async (name) => outputOf(repo, (await checkedTask(repo, { [name]: "" })).id, "test");
+  assert.equal(await seen("b.txt"), "secret\nclean\n");
+  repo.write({ ".env": null });
+  assert.match(await seen("c.txt"), /No such file.*\nclean\n$/);
+});

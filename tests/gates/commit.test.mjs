@@ -5,7 +5,17 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { decide, decisions, numbered } from "../cli/support.mjs";
-import { approvedTask, checkedTask, gatedWorld, outputOf, refusedMerge, script } from "./support.mjs";
+import { until } from "../support/until.mjs";
+import {
+  approvedTask,
+  atRest,
+  checkedTask,
+  gatedWorld,
+  latch,
+  outputOf,
+  refusedMerge,
+  script,
+} from "./support.mjs";
 
 const { world, newProject, configured } = gatedWorld();
 
@@ -115,4 +125,42 @@ test("a held lock or a rebase under way is named, and leaves nothing half done",
   assert.match((await refusedMerge(repo, id, "git_busy")).message, /middle of a rebase/);
   repo.git("rebase", "--abort");
   assert.ok((await repo.muster("merge", id)).mergedCommit);
+});
+
+test("a hook is on a branch, and can stage and stash without touching the user's repository", async () => {
+  const repo = await newProject();
+  script(
+    repo,
+    ".git/hooks/pre-commit",
+    "set -e; git symbolic-ref --short HEAD; git stash store $(git stash create); git add .",
+  );
+  const { id } = await approvedTask(repo, { "b.txt": "b\n" }, "Work");
+  await repo.muster("merge", id);
+  assert.equal(await outputOf(repo, id, "pre-commit"), `muster/${id}-work\n`);
+  assert.equal(repo.git("stash", "list"), "");
+});
+
+test("a filter that fails half way through the user's checkout leaves it as it was", async () => {
+  const repo = await newProject({ ".gitattributes": "z.txt filter=picky\n", "a.txt": "a\n", "z.txt": "z\n" });
+  const { id } = await approvedTask(repo, { "a.txt": "new\n", "b.txt": "new\n", "z.txt": "new\n" });
+  for (const [key, value] of Object.entries({ clean: "cat", smudge: "grep -v new", required: "true" })) {
+    repo.git("config", `filter.picky.${key}`, value);
+  }
+  await refusedMerge(repo, id, "checkout_unwritable");
+  assert.equal(repo.git("status", "--porcelain"), "");
+});
+
+test("a merge that the engine is killed in the middle of is finished, and recorded", async (t) => {
+  const hold = await latch(t);
+  const repo = await newProject({ ".gitattributes": "z.txt filter=slow\n", "a.txt": "a\n", "z.txt": "z\n" });
+  const { id } = await approvedTask(repo, { "a.txt": "new\n", "z.txt": "new\n" });
+  repo.git("config", "filter.slow.smudge", `${hold.command} </dev/null; echo Filtering >&2 && cat`);
+  repo.git("config", "filter.slow.clean", "cat");
+  await repo.muster("merge", id, "--no-wait");
+  const filter = await hold.next();
+  process.kill((await repo.muster("status")).pid, "SIGKILL");
+  await until("the engine to die", async () => !(await repo.muster("status")).running);
+  filter.release();
+  assert.equal((await atRest(world, repo, id)).mergedCommit, repo.git("rev-parse", "main"));
+  assert.deepEqual([repo.read("z.txt"), repo.git("status", "--porcelain")], ["new\n", ""]);
 });

@@ -96,3 +96,11 @@ test("adding a project suggests commands, and writes nothing until asked", async
   await repo.muster("config", "suggest", "--write");
   assert.equal((await checkedTask(repo, { "b.txt": "b\n" })).card.checks.state, "passed");
 });
+
+test("a checkout on a branch from before muster.toml doesn't switch the target's checks off", async () => {
+  const repo = await configured("checks.test = 'test ! -e broken'");
+  repo.git("switch", "--quiet", "--orphan", "old");
+  const { id, card } = await approvedTask(repo, { broken: "" });
+  assert.equal(card.checks.state, "failed");
+  await refusedMerge(repo, id, "checks_failed");
+});

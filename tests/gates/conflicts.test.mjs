@@ -86,3 +86,35 @@ test("unresolved markers don't merge even when approved and overridden", async (
   await repo.muster("review", "approve", id);
   await refusedMerge(repo, id, "conflict_markers", "--override", "Sure");
 });
+
+test("a conflict that no marker can show is explained, under a name that exists", async () => {
+  const repo = await newProject({ "a.txt": "a\n", "b.txt": "b\n" });
+  const { id, worktree } = await approvedTask(repo, { "a.txt": null, "b.txt": "task\n", d: "a file\n" });
+  repo.commit("Upstream", { "a.txt": "user\n", "b.txt": null, "d/f": "in a folder\n" });
+  assert.match((await refusedMerge(repo, id, "merge_conflict")).message, /in a.txt, b.txt, d$/);
+  await repo.muster("task", "update", id);
+  const { text } = (await repo.muster("task", "show", id)).comments.at(-1);
+  assert.match(text, /a.txt \(this task deleted.*b.txt \(main deleted.*d~conflict \(renamed/);
+  assert.equal(worktree.read("d~conflict"), "a file\n");
+});
+
+test("an update never forgets a rejection", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await checkedTask(repo, { "a.txt": numbered({ 20: "never" }) });
+  await decide(repo, id, "reject", "never");
+  repo.commit("Beside it", { "a.txt": numbered({ 21: "user" }) });
+  assert.match((await repo.refusal("task", "update", id)).hint, /Request changes first/);
+  await repo.muster("review", "request-changes", id);
+  await repo.muster("task", "update", id);
+  assert.equal(worktree.read("a.txt"), numbered({ 21: "user" }));
+});
+
+test("keeping a conflicted binary as it is settles the conflict", async () => {
+  const repo = await newProject({ "x.bin": "\0base" });
+  const { id } = await approvedTask(repo, { "x.bin": "\0task" });
+  repo.commit("Upstream", { "x.bin": "\0user" });
+  await repo.muster("task", "update", id);
+  await repo.muster("task", "complete", id);
+  await land(repo, id);
+  assert.equal(repo.read("x.bin"), "\0task");
+});

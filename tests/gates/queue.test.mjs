@@ -188,6 +188,7 @@ test("a partial merge lands only the person's accepted hunks, and the rest keep 
   assert.equal(repo.read("a.txt"), numbered({ 2: "accepted", 28: "upstream" }));
   assert.equal(worktree.read("a.txt"), numbered({ ...edits, 28: "upstream" }));
   assert.deepEqual(await decisions(repo, id), { rejected: "rejected", pending: "pending" });
+  assert.match((await repo.refusal("undo", id)).hint, /revert/);
   assert.equal((await repo.refusal("task", "start", dependent.id, "--manual")).code, "blocked");
 
   await decide(repo, id, "accept", "rejected");
@@ -219,4 +220,31 @@ test("a follow-up needs a merged task, and a revert that conflicts asks for a re
   repo.commit("Later", { "a.txt": numbered({ 2: "TWO" }) });
   const revert = await repo.muster("task", "revert", id);
   assertHas(revert, { title: "Revert: Spell it", column: "needsFix", audit: { failures: 2, warnings: 0 } });
+});
+
+test("whoever waits for a merge that is asked for again gets the outcome of that", async (t) => {
+  const { repo, task, hold } = await heldMerge(t);
+  const first = repo.refusal("merge", task.id, "-m", "One");
+  await hold.next();
+  await repo.muster("merge", task.id, "-m", "Two", "--no-wait");
+  (await hold.next()).release(1);
+  assert.equal((await first).code, "checks_failed");
+});
+
+test("a task whose target was renamed can be pointed at the new name", async () => {
+  const repo = await newProject();
+  const { id } = await approvedTask(repo, { "b.txt": "" });
+  repo.git("branch", "--move", "trunk");
+  assert.match((await repo.refusal("merge", id)).hint, /task edit --target/);
+  await repo.muster("task", "edit", id, "--target", "trunk");
+  assert.equal((await repo.muster("merge", id)).mergedCommit, repo.git("rev-parse", "trunk"));
+});
+
+test("a check that is added during a merge runs before it lands", async (t) => {
+  const { repo, task, hold, run } = await heldMerge(t);
+  await repo.muster("config", "set", "checks.more", "false");
+  run.release();
+  (await hold.next()).release();
+  const { checks, mergeProblem } = await atRest(world, repo, task.id);
+  assert.deepEqual([checks.state, mergeProblem.code], ["failed", "checks_failed"]);
 });

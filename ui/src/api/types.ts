@@ -751,7 +751,7 @@ actions: Array<Action>, createdAt: number, updatedAt: number, };
 /**
  * Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
  */
-export type TaskEdit = { title?: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, };
+export type TaskEdit = { title?: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, target?: string, };
 
 /**
  * A task's number within its project.

@@ -178,6 +178,7 @@ pub struct TaskEdit {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub blocked_by: Option<Vec<TaskNumber>>,
+    pub target: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use muster_api::Project;
 use muster_domain::config::Config;
 
+use crate::task::TaskHandle;
 use crate::{Engine, Error, Result};
+
+const NAME: &str = "muster.toml";
 
 pub(crate) struct ConfigFile {
     pub path: PathBuf,
@@ -17,7 +20,7 @@ pub(crate) struct ConfigFile {
 
 impl ConfigFile {
     pub fn path_in(checkout: &Path) -> PathBuf {
-        checkout.join("muster.toml")
+        checkout.join(NAME)
     }
 
     pub fn open(checkout: &Path) -> Result<Self> {
@@ -80,5 +83,18 @@ impl Engine {
 
     pub(crate) async fn read_trusted(&self, project: &Project) -> Result<Trusted> {
         self.trusted(project, read(&project.path)?).await
+    }
+}
+
+impl<Hold> TaskHandle<'_, Hold> {
+    /// For the gates. A checkout that is on a branch from before the file must not switch them off, so then
+    /// the target's own copy counts.
+    pub fn gate_config(&self) -> Result<Config> {
+        let mut file = ConfigFile::open(&self.project.path)?;
+        if !file.path.exists() {
+            let committed = self.git(|git| Ok(git.committed_file(&self.record.target, NAME)))?;
+            file.text = String::from_utf8_lossy(&committed.unwrap_or_default()).into_owned();
+        }
+        file.parse()
     }
 }

@@ -41,6 +41,8 @@ pub(crate) struct Order {
     command: String,
     /// For `sh -c`.
     words: Vec<OsString>,
+    /// A throwaway one, in place of the worktree's own.
+    git_dir: Option<PathBuf>,
 }
 
 impl Order {
@@ -50,14 +52,21 @@ impl Order {
             name: name.to_owned(),
             command: command.to_string(),
             words: vec![command.as_str().into()],
+            git_dir: None,
         }
     }
 
     /// By way of the shell, which like git also runs a script that names no interpreter.
-    pub fn hook(name: &str, program: &Path, argument: Option<&Path>) -> Self {
+    pub fn hook(name: &str, program: &Path, argument: Option<&Path>, git_dir: &Path) -> Self {
         let words =
             [Path::new(r#""$0" "$@""#), program].into_iter().chain(argument).map(Into::into).collect();
-        Self { kind: JobKind::Hook, name: name.to_owned(), command: program.display().to_string(), words }
+        Self {
+            kind: JobKind::Hook,
+            name: name.to_owned(),
+            command: program.display().to_string(),
+            words,
+            git_dir: Some(git_dir.to_owned()),
+        }
     }
 }
 
@@ -89,6 +98,10 @@ impl Site<'_> {
         let mut env = port_variables(&self.ports);
         env.push(("MUSTER_URL".to_owned(), engine.url.clone()));
         env.push(("MUSTER_CHECKOUT".to_owned(), checkout.display().to_string()));
+        if let Some(git_dir) = &order.git_dir {
+            env.push(("GIT_DIR".to_owned(), git_dir.display().to_string()));
+            env.push(("GIT_WORK_TREE".to_owned(), self.folder.display().to_string()));
+        }
         muster_agent::Job {
             program: "sh".into(),
             args: ["-c".into()].into_iter().chain(order.words).collect(),

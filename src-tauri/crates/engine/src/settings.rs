@@ -5,6 +5,7 @@ use muster_domain::ProjectId;
 use muster_domain::actor::PERSON;
 use muster_domain::config::Config;
 use muster_domain::history::Happening;
+use muster_domain::lifecycle::Status;
 
 use crate::config::{self, ConfigFile};
 use crate::{Caller, Engine, Error, Result};
@@ -70,8 +71,9 @@ impl Engine {
         self.settings(caller, id).await
     }
 
-    /// Records the project's target and any commands that are now trusted, and resumes what waited for those.
+    /// Records the project's target and any commands that are now trusted, which have yet to be run on the open tasks.
     pub(crate) async fn settings_changed(&self, project: &Project, trusted: Option<String>) -> Result<()> {
+        let before = self.store.trusted(project.id).await?;
         let mut tx = self.store.begin().await?;
         tx.add_project(&project.name, &project.path, &project.target, project.demo).await?;
         if let Some(commands) = &trusted {
@@ -80,12 +82,18 @@ impl Engine {
         tx.record(Some(project.id), None, PERSON, &Happening::SettingsChanged).await?;
         tx.commit().await?;
 
-        for record in self.store.tasks(project.id).await? {
-            if trusted.is_some() && record.state.is_open() && record.gates.clone().requeue_untrusted() {
-                let mut task = self.lock_own(record.key).await?;
-                task.record.gates.requeue_untrusted();
-                task.save().await?;
+        let started =
+            self.store.tasks_with_a_worktree().await?.into_iter().filter(|it| it.project == project.id);
+        for record in started.filter(|record| trusted.is_some() && record.state.is_open()) {
+            let mut task = self.lock_own(record.key).await?;
+            task.record.gates.requeue_untrusted();
+            if trusted != before
+                && task.record.gates.checks.take().is_some()
+                && task.record.state.status() == Status::Completed
+            {
+                task.queue_checks(&task.newest_revision().await?);
             }
+            task.save().await?;
         }
         Ok(())
     }

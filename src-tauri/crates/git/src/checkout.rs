@@ -1,19 +1,23 @@
 //! Moving a branch without harming the checkout that has it.
 
 use std::ffi::OsStr;
+use std::fs;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use muster_domain::change::EntryChange;
 use muster_domain::{ObjectId, RepoPath};
 
-use crate::command::{Git, records, run_hook};
+use crate::command::{Git, os_path, records, run_hook};
 use crate::{Error, Merge, Repository, Result};
 
 /// An editor or a prompt holds git's locks for an instant, and gives no notice when it lets go.
 const LOCK_ATTEMPTS: u32 = 30;
 const LOCK_PAUSE: Duration = Duration::from_millis(50);
+const ORPHAN_PATIENCE: Duration = Duration::from_secs(30);
 
 pub enum Moved {
     /// With what the post-merge hook had to complain of, if anything.
@@ -26,6 +30,11 @@ impl Repository {
     /// Moves `branch` from `tip` to `commit`, which descends from it.
     pub fn fast_forward(&self, branch: &str, tip: &ObjectId, commit: &ObjectId) -> Result<Moved> {
         let checkout = self.checkout_of(branch)?;
+        if let Some(gone) = checkout.as_ref().filter(|checkout| !checkout.is_dir()) {
+            let cause =
+                format!("it is checked out in {}, which is gone: see `git worktree prune`", gone.display());
+            return Err(Error::BranchInUse { branch: branch.to_owned(), cause });
+        }
         let attempt = despite_brief_locks(|| match &checkout {
             // From a branch that has gone back, git would go forward again and undo that.
             _ if self.tip(branch)? != *tip => Ok(()),
@@ -46,6 +55,20 @@ impl Repository {
             Err(error) => Err(error),
             Ok(()) => Err(in_use("git left it as it was".to_owned())),
         }
+    }
+
+    /// Gives a git that an earlier engine left at work in the branch's checkout the time to finish.
+    pub fn wait_out_git_on(&self, branch: &str) -> Result<()> {
+        let Some(checkout) = self.checkout_of(branch)? else { return Ok(()) };
+        let lock = Git::within(&checkout).args(["rev-parse", "--git-path", "index.lock"]).run()?;
+        let lock = checkout.join(OsStr::from_bytes(lock.trim_ascii_end()));
+        let deadline = Instant::now() + ORPHAN_PATIENCE;
+        // It moves the branch just after it lets go of the index, so there is a pause at the end too.
+        while lock.exists() && Instant::now() < deadline {
+            thread::sleep(LOCK_PAUSE);
+        }
+        thread::sleep(LOCK_PAUSE);
+        Ok(())
     }
 
     /// Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
@@ -82,13 +105,26 @@ impl Repository {
             return Err(in_the_way(overlap.iter().map(RepoPath::to_string).collect()));
         }
 
+        let is_absent =
+            |change: &&EntryChange| checkout.join(os_path(&change.path)).symlink_metadata().is_err();
+        let arrivals: Vec<_> =
+            incoming.iter().filter(|change| change.old.is_none()).filter(is_absent).collect();
         let guards =
             ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
-        match Git::within(checkout).args(["merge", "--quiet"]).args(guards).args([commit.as_str()]).run() {
-            Ok(_) => Ok(()),
+        match Git::within(checkout)
+            .args(["merge", "--quiet"])
+            .args(guards)
+            .args([commit.as_str()])
+            .run_outliving()
+        {
+            Ok(()) => Ok(()),
             Err(Error::Failed { stderr, .. }) if stderr.contains("\n\t") => Err(in_the_way(
                 stderr.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect(),
             )),
+            Err(error) if is_about_a_file(&error) => {
+                let left = put_back(checkout, &incoming, &arrivals);
+                Err(Error::HalfWritten { cause: error.to_string(), left })
+            }
             Err(error) if is_about_a_ref(&error) => {
                 self.take_back(checkout, branch, tip, commit).and(Err(error))
             }
@@ -121,6 +157,29 @@ impl Repository {
             }
         }
         Ok(None)
+    }
+}
+
+/// After git has failed part of the way through files that had no edits. Returns those that resist.
+fn put_back(checkout: &Path, incoming: &[EntryChange], arrivals: &[&EntryChange]) -> Vec<String> {
+    let stuck = |change: &EntryChange| change.path.to_string();
+    let stays = |change: &&&EntryChange| {
+        fs::remove_file(checkout.join(os_path(&change.path)))
+            .is_err_and(|error| error.kind() != ErrorKind::NotFound)
+    };
+    let restore = || Git::within(checkout).args(["checkout-index", "--force", "--index"]);
+    let resists =
+        |change: &&EntryChange| change.old.is_some() && restore().paths([&change.path]).run().is_err();
+    arrivals.iter().filter(stays).copied().chain(incoming.iter().filter(resists)).map(stuck).collect()
+}
+
+fn is_about_a_file(error: &Error) -> bool {
+    let signs =
+        ["filter", "unable to write", "unable to create file", "unable to unlink", "cannot create directory"];
+    match error {
+        Error::Unfetchable(_) => true,
+        Error::Failed { stderr, .. } => signs.iter().any(|sign| stderr.contains(sign)),
+        _ => false,
     }
 }
 

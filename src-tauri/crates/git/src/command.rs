@@ -104,6 +104,24 @@ impl Git {
         self.input(paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"]).collect::<Vec<_>>().concat())
     }
 
+    /// For a command that must get to its end even if the engine is killed, when a pipe would kill it too.
+    pub fn run_outliving(mut self) -> Result<()> {
+        let mut run = || {
+            let (mut log, mut stderr) = (tempfile::tempfile()?, Vec::new());
+            let status = self
+                .command
+                .stdin(Stdio::null())
+                .stdout(log.try_clone()?)
+                .stderr(log.try_clone()?)
+                .status()?;
+            log.rewind()?;
+            log.read_to_end(&mut stderr)?;
+            Ok(Output { status, stdout: Vec::new(), stderr })
+        };
+        let output = run().map_err(Error::GitMissing)?;
+        if output.status.success() { Ok(()) } else { Err(self.failure(&output)) }
+    }
+
     /// Standard output. Any exit code but 0 is an error.
     pub fn run(mut self) -> Result<Vec<u8>> {
         let output = self.output()?;

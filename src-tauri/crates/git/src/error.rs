@@ -40,6 +40,8 @@ pub enum Error {
     Locked(PathBuf),
     #[error("the submodule {path} points at {}, a commit that only this task's worktree has", .commit.short())]
     UnsharedSubmoduleCommit { path: RepoPath, commit: ObjectId },
+    #[error("your checkout's files could not be written: {cause}")]
+    HalfWritten { cause: String, left: Vec<String> },
     #[error("the commit could not be signed: {0}")]
     Signing(String),
     #[error("git {command} gave no answer in {} seconds", .deadline.as_secs())]
@@ -75,6 +77,7 @@ impl Explain for Error {
             Self::Unfetchable(_) => "missing_object",
             Self::InTheWay { .. } => "checkout_in_the_way",
             Self::BranchInUse { .. } | Self::Rebasing | Self::Locked(_) => "git_busy",
+            Self::HalfWritten { .. } => "checkout_unwritable",
             Self::Signing(_) => "not_signed",
             Self::TimedOut { .. } | Self::Remote { .. } => "remote_refused",
             Self::UnsharedSubmoduleCommit { .. } => "unshared_submodule_commit",
@@ -94,7 +97,9 @@ impl Explain for Error {
             Self::NoIdentity => {
                 "Run `git config --global user.name NAME` and `git config --global user.email EMAIL`, and try again."
             }
-            Self::UnknownBranch(_) => "`git branch` lists the local branches.",
+            Self::UnknownBranch(_) => {
+                "`git branch` lists the local branches. If a task's target has gone, name another with `muster task edit --target`."
+            }
             Self::UnknownRevision(_) => {
                 "`git branch --all` lists the branches. Fetch it first if it is remote."
             }
@@ -111,6 +116,15 @@ impl Explain for Error {
             }
             Self::Remote { .. } => {
                 "Sync first if the remote is ahead, and use a pull request for a protected branch. Git has to reach the remote without a prompt."
+            }
+            Self::HalfWritten { left, .. } if left.is_empty() => {
+                "They are as they were. Mend the cause, and merge again."
+            }
+            Self::HalfWritten { left, .. } => {
+                return format!(
+                    "Mend the cause, and `git restore` these, which had no edits of yours: {}",
+                    left.join(", ")
+                );
             }
             Self::Rebasing => "Finish the rebase in the worktree, or run `git rebase --abort` there.",
             Self::Locked(_) => "Wait for that process. If none is running, delete the file.",

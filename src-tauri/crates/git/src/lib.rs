@@ -20,7 +20,7 @@ mod worktree;
 pub use checkout::Moved;
 pub use command::INHERITED_LOCATIONS;
 pub use error::{Error, Result};
-pub use merge::Merge;
+pub use merge::{Conflicted, Merge};
 pub use objects::Objects;
 pub use remote::Upstream;
 pub use repository::Repository;

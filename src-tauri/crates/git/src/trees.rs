@@ -41,6 +41,11 @@ impl Repository {
         Ok(parse_listing(&listing)?.into_iter().find(|(listed, _)| listed == path).map(|(_, entry)| entry))
     }
 
+    /// A file as `branch` has it.
+    pub fn committed_file(&self, branch: &str, path: &str) -> Option<Vec<u8>> {
+        self.git().args(["cat-file", "blob", &format!("refs/heads/{branch}:{path}")]).run().ok()
+    }
+
     pub(crate) fn entries(&self, tree: &ObjectId) -> Result<Vec<(RepoPath, Entry)>> {
         parse_listing(&self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).run()?)
     }

@@ -24,7 +24,8 @@ pub struct Gates {
     /// Derived from the diff, and kept so that the board needs no git.
     pub audit: AuditCounts,
     pub merging: Option<MergeRequest>,
-    pub last_merge: Option<MergeOutcome>,
+    /// Why the last request left the queue unmerged, for whoever waits for it.
+    pub last_refusal: Option<Problem>,
     pub pull_request: Option<Proposal>,
     /// The commits that this task has put on its target, oldest first.
     pub landed: Vec<ObjectId>,
@@ -55,15 +56,12 @@ impl Gates {
         self.is_setting_up() || self.is_checking() || self.merging.is_some()
     }
 
-    /// Says whether anything was waiting for trust.
-    pub fn requeue_untrusted(&mut self) -> bool {
+    pub fn requeue_untrusted(&mut self) {
         let setup = self.setup.iter_mut().map(|setup| (&mut setup.state, &mut setup.problem));
         let checks = self.checks.iter_mut().map(|run| (&mut run.result.state, &mut run.result.problem));
-        let mut any = false;
         for (state, problem) in setup.chain(checks).filter(|(state, _)| **state == JobState::Untrusted) {
-            (*state, *problem, any) = (JobState::Queued, None, true);
+            (*state, *problem) = (JobState::Queued, None);
         }
-        any
     }
 
     pub fn open_pull_request(&self) -> Option<&PullRequest> {
@@ -99,13 +97,6 @@ pub struct MergeRequest {
     pub message: String,
     pub overridden: Option<String>,
     pub status: Merging,
-}
-
-/// How a request left the queue, for whoever waits for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MergeOutcome {
-    pub request: u32,
-    pub problem: Option<Problem>,
 }
 
 /// A pull request, and what was pushed for it.

@@ -26,7 +26,7 @@ use tokio::sync::watch;
 
 pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
-pub use self::gates::{CheckRun, Gates, MergeOutcome, MergeRequest, Proposal};
+pub use self::gates::{CheckRun, Gates, MergeRequest, Proposal};
 pub use self::intents::Intent;
 pub use self::projects::CustomAgent;
 pub use self::prompts::Prompt;

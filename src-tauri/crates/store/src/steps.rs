@@ -36,6 +36,8 @@ pub enum Effect {
         before: Box<State>,
         after: Box<State>,
     },
+    /// Accepted hunks were merged, so nothing from before can be undone.
+    Landed,
     /// By Muster, after a conflict or a failed merge.
     SentBack {
         before: Box<State>,

@@ -196,13 +196,14 @@ impl Tx<'_> {
 
     pub async fn save_task(&mut self, task: &TaskRecord) -> Result<()> {
         let update = query(
-            "UPDATE tasks SET title = ?, description = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
+            "UPDATE tasks SET title = ?, description = ?, target = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
                               counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?,
                               gates = ?, due = ?, updated_at = ?
              WHERE key = ?",
         )
         .bind(&task.title)
         .bind(&task.description)
+        .bind(&task.target)
         .bind(Json(&task.state))
         .bind(Json(&task.assignment))
         .bind(Json(&task.workspace))

@@ -161,7 +161,7 @@ pub struct Add {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("change").required(true).multiple(true)
-    .args(["title", "description", "owner", "agent", "model", "blocked_by", "unblock"]))]
+    .args(["title", "description", "owner", "agent", "model", "blocked_by", "unblock", "target"]))]
 pub struct Edit {
     #[command(flatten)]
     id: TaskId,
@@ -182,6 +182,9 @@ pub struct Edit {
     /// Remove all its blockers
     #[arg(long, conflicts_with = "blocked_by")]
     unblock: bool,
+    /// Another branch to merge into
+    #[arg(long, value_name = "BRANCH")]
+    target: Option<String>,
 }
 
 impl Command {
@@ -258,11 +261,19 @@ impl Add {
 
 impl Edit {
     fn run(self, output: Output) -> Result {
-        let Self { id, title, description, owner, worker: Worker { agent, model }, blocked_by, unblock } =
-            self;
+        let Self {
+            id,
+            title,
+            description,
+            owner,
+            worker: Worker { agent, model },
+            blocked_by,
+            unblock,
+            target,
+        } = self;
         let blocked_by = (unblock || !blocked_by.is_empty()).then_some(blocked_by);
         let task: Task =
-            id.routes()?.patch(&TaskEdit { title, description, owner, agent, model, blocked_by })?;
+            id.routes()?.patch(&TaskEdit { title, description, owner, agent, model, blocked_by, target })?;
         output.show(&task, &view::task::summary(&task))
     }
 }

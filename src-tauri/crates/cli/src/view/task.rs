@@ -48,7 +48,6 @@ pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
             "ports",
             Some(Vec::from_iter(task.ports.iter().map(|(name, port)| format!("{name} {port}"))).join(", ")),
         ),
-        ("landed", Some(Vec::from_iter(task.landed.iter().map(ObjectId::short)).join(", "))),
         ("undo", undo.clone()),
         ("redo", redo.clone()),
     ] {
@@ -119,6 +118,10 @@ fn gates(page: &mut Page, task: &Task) {
             "conflict",
             [bad(rival(task, conflict)), plain(format!(" in {}", conflict.files.join(", ")))],
         );
+    }
+    if task.merged_commit.is_none() && !task.landed.is_empty() {
+        let commits = Vec::from_iter(task.landed.iter().map(ObjectId::short)).join(", ");
+        field(page, "merged", [good("in part"), plain(format!(" as {commits} on {}", task.target))]);
     }
     if let Some(request) = &task.pull_request {
         field(page, "request", [plain(&request.url)]);

@@ -38,9 +38,22 @@ fn apply(written: &mut dyn TableLike, before: &InlineTable, after: &InlineTable)
             (Some(Value::InlineTable(old)), Value::InlineTable(new)) => {
                 let section = written.entry(key).or_insert(Item::Table(Table::new()));
                 apply(section.as_table_like_mut().expect("it was read as a table"), old, new);
+                if matches!(key, "checks" | "run") {
+                    put_in_order(section, new);
+                }
             }
             _ => set(written, key, value.clone()),
         }
+    }
+}
+
+/// Only for tables of commands, in which the order means something.
+fn put_in_order(section: &mut Item, wanted: &InlineTable) {
+    let place = |key: &str| wanted.iter().position(|(other, _)| other == key);
+    match section {
+        Item::Table(table) => table.sort_values_by(|a, _, b, _| place(a).cmp(&place(b))),
+        Item::Value(Value::InlineTable(table)) => table.sort_values_by(|a, _, b, _| place(a).cmp(&place(b))),
+        _ => {}
     }
 }
 
@@ -72,6 +85,13 @@ mod tests {
         let expected = "\u{feff}# Ours\r\n[checks]\r\n# Slow\r\ntest = \"make test\"  # for now\r\nlint = 'l'\r\n\r\n\
                         [review]\r\nauto_merge = true\r\n";
         assert_eq!(config.written_into(written).unwrap(), expected);
+    }
+
+    #[test]
+    fn checks_take_their_comments_along_into_a_new_order() {
+        let wanted = Config::parse("checks = { b = 'b', a = 'a' }").unwrap();
+        let written = wanted.written_into("[checks]\n# Slow\na = 'a'\nb = 'b'\n").unwrap();
+        assert_eq!(written, "[checks]\nb = 'b'\n# Slow\na = 'a'\n");
     }
 
     #[test]

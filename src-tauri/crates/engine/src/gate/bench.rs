@@ -29,6 +29,9 @@ pub(crate) struct Lease {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Memo {
     pub ports: BTreeMap<String, u16>,
+    /// What came from the user's checkout.
+    #[serde(default)]
+    pub supplied: Vec<RepoPath>,
     /// The setup command, and the tree on which it last passed.
     pub set_up: Option<(String, ObjectId)>,
 }
@@ -87,11 +90,7 @@ impl Lease {
 }
 
 /// Brings in what `copy` and `seed` list, and returns the paths that it wrote.
-pub(super) fn supply(
-    worktree: &Worktree,
-    config: &Config,
-    replace: bool,
-) -> muster_git::Result<Vec<RepoPath>> {
+pub(super) fn supply(worktree: &Worktree, config: &Config) -> muster_git::Result<Vec<RepoPath>> {
     let mut brought: Vec<_> = config
         .worktree
         .seed
@@ -100,7 +99,7 @@ pub(super) fn supply(
         .filter(|it| worktree.seed(it))
         .collect();
     for pattern in &config.worktree.copy {
-        brought.extend(worktree.copy_in(&pattern.path(), replace)?);
+        brought.extend(worktree.copy_in(&pattern.path())?);
     }
     Ok(brought)
 }

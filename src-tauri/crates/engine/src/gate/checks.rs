@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::Trial;
 use crate::run::prompts;
 use crate::task::{LockedTask, TaskHandle};
-use crate::{Engine, Error, Result, config};
+use crate::{Engine, Error, Result};
 
 /// Each of these wakes the owner, so one that only ever asks would never stop.
 const MOST_OWNERS_RUNS: u32 = 10;
@@ -45,7 +45,7 @@ impl TaskHandle<'_> {
             self.record.gates.checks.as_ref().filter(|run| run.id == id && run.result.state.is_active());
         let run = run.ok_or(Error::Stopping)?;
         let content = self.revision(run.result.revision).await?.content;
-        let trusted = self.engine.read_trusted(&self.project).await?;
+        let trusted = self.engine.trusted(&self.project, self.gate_config()?).await?;
         let mut trial = Trial::new(self, Place::Checks, &content, &trusted, cancel);
         trial.afresh = run.afresh;
         let due = trial.due_checks().await?;
@@ -63,7 +63,7 @@ impl LockedTask<'_> {
     /// On request, of the worktree as it is now.
     pub async fn run_checks(&mut self) -> Result<()> {
         self.record.state.require_open()?;
-        if self.engine.read_trusted(&self.project).await?.config.checks.is_empty() {
+        if self.engine.trusted(&self.project, self.gate_config()?).await?.config.checks.is_empty() {
             return Err(Error::NoChecks);
         }
         let revision = self.capture().await?.revision;
@@ -92,8 +92,9 @@ impl LockedTask<'_> {
 
     /// Joins a run on the same tree that is under way. A file that can't be read may have checks, so it fails them.
     pub fn queue_checks(&mut self, revision: &RevisionRecord) -> Option<&mut CheckRun> {
+        let has_none = self.gate_config().is_ok_and(|config| config.checks.is_empty());
         let (gates, tree) = (&mut self.record.gates, revision.content.tree.clone());
-        if config::read(&self.project.path).is_ok_and(|config| config.checks.is_empty()) {
+        if has_none {
             gates.checks = None;
         } else if !gates
             .checks
@@ -137,7 +138,7 @@ impl LockedTask<'_> {
         run.is_reported = true;
         let CheckRun { result, for_owner, failed_jobs, .. } = run.clone();
 
-        let attempts = config::read(&self.project.path).map_or(0, |config| config.limits.fix_attempts);
+        let attempts = self.gate_config().map_or(0, |config| config.limits.fix_attempts);
         let wants_a_fix = !failed_jobs.is_empty() && !result.stale && self.record.state.is_handed_in();
         if wants_a_fix && self.record.gates.fix_attempts < attempts {
             self.record.gates.fix_attempts += 1;

@@ -50,7 +50,7 @@ impl LockedTask<'_> {
     pub fn supply(&mut self, worktree: &Worktree) {
         let supplied = config::read(&self.project.path).and_then(|config| {
             self.provide_ports(&config);
-            let brought = self.git(|_| super::bench::supply(worktree, &config, false))?;
+            let brought = self.git(|_| super::bench::supply(worktree, &config))?;
             // Whatever the task does to `.gitignore`, these are not its work.
             let withheld = &mut self.record.workspace.withheld;
             withheld.retain(|path| !brought.contains(path));

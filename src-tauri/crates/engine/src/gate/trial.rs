@@ -4,10 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use muster_api::{Job, JobKind, JobState, Place};
-use muster_domain::ObjectId;
 use muster_domain::change::EntryChange;
 use muster_domain::config::ShellCommand;
 use muster_domain::lifecycle::Content;
+use muster_domain::{ObjectId, RepoPath};
 use muster_git::Bench;
 use tokio_util::sync::CancellationToken;
 
@@ -102,17 +102,24 @@ impl<'a> Trial<'a> {
         for (name, hook) in [("pre-commit", &hooks.pre_commit), ("commit-msg", &hooks.commit_msg)] {
             let Some(hook) = hook else { continue };
             let bench = self.reset().await?;
-            task.git(|_| bench.stage_on(base))?;
-            let file = bench.worktree().git_dir().join("COMMIT_EDITMSG");
+            let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+            let branch = task.record.workspace.branch.as_deref().unwrap_or(&task.record.target);
+            task.git(|_| bench.stage_in(scratch.path(), branch, base))?;
+            let file = scratch.path().join("COMMIT_EDITMSG");
             fs::write(&file, format!("{}\n", message.trim())).map_err(Error::at(&file))?;
 
-            let job = self.run(Order::hook(name, hook, (name == "commit-msg").then_some(&file))).await?;
-            let left = task.git(|_| bench.staged_tree())?;
+            let job = self
+                .run(Order::hook(name, hook, (name == "commit-msg").then_some(&file), scratch.path()))
+                .await?;
+            let left = task.git(|_| bench.tree())?;
             if left != *tree && job.state != JobState::Stopped {
                 return Err(Error::HookChangedFiles { hook: name, from: tree.clone(), to: left });
             }
             require_passed(job)?;
-            message = String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
+            // Through a link, a hook could have any file of the user's committed as the message.
+            if file.symlink_metadata().is_ok_and(|file| file.is_file()) {
+                message = String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?).into_owned();
+            }
         }
         Ok(message)
     }
@@ -137,9 +144,11 @@ impl<'a> Trial<'a> {
         let commit = task.git(|git| git.private_commit(tree, &[base], &task.record.title))?;
         let lease = self.wait_for_a_bench().await?;
         let (bench, is_new) = task.git(|git| lease.check_out(git, &commit))?;
-        task.git(|_| supply(bench.worktree(), config, true))?;
-
         let mut memo = lease.memo();
+        let is_seeded = |path: &RepoPath| config.worktree.seed.iter().any(|seed| seed.path() == *path);
+        memo.supplied.retain(|path| !is_seeded(path));
+        task.git(|_| bench.discard(&memo.supplied))?;
+        memo.supplied = task.git(|_| supply(bench.worktree(), config))?;
         task.engine.ports.provide(&mut memo.ports, &config.worktree.ports);
         let last_setup = memo.set_up.take().filter(|_| !is_new);
         lease.keep(&memo)?;

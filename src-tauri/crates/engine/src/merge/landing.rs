@@ -5,15 +5,15 @@
 
 use muster_api::{JobKind, JobState, Place, Problem};
 use muster_domain::ObjectId;
-use muster_domain::actor::SYSTEM;
+use muster_domain::actor::{PERSON, SYSTEM};
 use muster_domain::config::MergeMethod;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::Content;
 use muster_git::{Merge, Moved, Repository};
-use muster_store::{Intent, MergeRequest, TaskKey};
+use muster_store::{Effect, Intent, MergeRequest, TaskKey};
 use tokio_util::sync::CancellationToken;
 
-use crate::config::{self, Trusted};
+use crate::config::Trusted;
 use crate::gate::{Hooks, Trial};
 use crate::run::prompts;
 use crate::task::LockedTask;
@@ -28,8 +28,6 @@ pub(super) struct Landing<'a> {
     pub key: TaskKey,
     pub request: MergeRequest,
     cancel: &'a CancellationToken,
-    /// `None` if there is nothing to run, or the person has overridden it.
-    gates: Option<(Trusted, Hooks)>,
     /// The last tree that was tried.
     tried: Option<ObjectId>,
 }
@@ -43,7 +41,7 @@ impl Engine {
     ) -> Result<()> {
         let request = self.load_own(key).await?.record.gates.merging.filter(|request| request.id == id);
         let Some(request) = request else { return Ok(()) };
-        let mut landing = Landing { engine: self, key, request, cancel, gates: None, tried: None };
+        let mut landing = Landing { engine: self, key, request, cancel, tried: None };
         match landing.run().await {
             Err(error) if !self.stopping.is_cancelled() => {
                 self.lock_own(key).await?.refuse_merge(&landing, error).await
@@ -62,9 +60,6 @@ impl<'a> Landing<'a> {
         if let Some(worktree) = task.recorded_worktree()? {
             task.git(|_| worktree.require_shared_submodule_commits(base, tree))?;
             task.git(|_| worktree.let_go_of(&task.record.target))?;
-        }
-        if self.request.overridden.is_none() {
-            self.gates = task.commands_before_a_merge().await?;
         }
         task.record.gates.merging.iter_mut().for_each(|request| request.status.running = true);
         task.save().await?;
@@ -104,17 +99,24 @@ impl<'a> Landing<'a> {
     /// Runs the hooks and the checks on `candidate`. Returns the task, and the message as the hooks leave it.
     pub async fn pass_gates(
         &mut self,
-        task: LockedTask<'a>,
+        mut task: LockedTask<'a>,
         candidate: &Content,
     ) -> Result<(LockedTask<'a>, String)> {
-        let Some((trusted, hooks)) = &self.gates else { return Ok((task, self.request.message.clone())) };
-        self.tried = Some(candidate.tree.clone());
-        let task = task.unlock();
-        let mut trial = Trial::new(&task, Place::Merge, candidate, trusted, self.cancel);
-        let message = trial.run_hooks(hooks, &self.request.message).await?;
-        trial.run_checks(trial.due_checks().await?).await?;
-        drop(trial);
-        Ok((self.lock().await?, message))
+        let (mut message, mut passed) = (self.request.message.clone(), None);
+        // The commands may be changed while they run.
+        while self.request.overridden.is_none()
+            && let Some((trusted, hooks)) = task.commands_before_a_merge().await?
+            && passed.replace(trusted.digest.clone()).as_ref() != Some(&trusted.digest)
+        {
+            self.tried = Some(candidate.tree.clone());
+            let unlocked = task.unlock();
+            let mut trial = Trial::new(&unlocked, Place::Merge, candidate, &trusted, self.cancel);
+            message = trial.run_hooks(&hooks, &self.request.message).await?;
+            trial.run_checks(trial.due_checks().await?).await?;
+            drop(trial);
+            task = self.lock().await?;
+        }
+        Ok((task, message))
     }
 
     /// The task, provided that it still asks for this and has the same work to land.
@@ -151,6 +153,7 @@ impl<'a> Landing<'a> {
 impl LockedTask<'_> {
     /// The merge happened if, and only if, its commit is on the target. If not, the task is still in the queue.
     pub async fn recover_merge(&mut self, commit: ObjectId) -> Result<()> {
+        self.git(|git| git.wait_out_git_on(&self.record.target))?;
         match self.git(|git| git.optional_tip(&self.record.target))? {
             Some(tip) if self.git(|git| git.is_ancestor(&commit, &tip))? => {
                 self.record_landing(commit, true).await
@@ -180,7 +183,7 @@ impl LockedTask<'_> {
     }
 
     async fn commands_before_a_merge(&self) -> Result<Option<(Trusted, Hooks)>> {
-        let config = config::read(&self.project.path)?;
+        let config = self.gate_config()?;
         let hook = |name| self.git(|git| git.commit_hook(name));
         let hooks = Hooks { pre_commit: hook("pre-commit")?, commit_msg: hook("commit-msg")? };
         if config.checks.is_empty() && hooks.pre_commit.is_none() && hooks.commit_msg.is_none() {
@@ -212,7 +215,10 @@ impl LockedTask<'_> {
                 self.notice(format!("The rest of the task could not be moved onto that commit: {error}"));
             }
             self.leave_queue(None);
-            return self.save_without_intent().await;
+            let mut tx = self.engine.store.begin().await?;
+            tx.clear_intent(self.record.key).await?;
+            tx.add_step(self.record.key, PERSON, "merging accepted hunks", &Effect::Landed, &[]).await?;
+            return self.commit(tx).await;
         }
         self.record.state.merge(&self.actor, commit.clone())?;
         self.leave_queue(None);
@@ -235,9 +241,9 @@ impl LockedTask<'_> {
             Error::JobsFailed(jobs) if jobs[0].kind != JobKind::Hook && self.fails_only_together(landing) => {
                 problem.message = format!("together with what {} has gained, {error}", self.record.target);
                 problem.hint =
-                    "The task was sent back. Its owner can fix it once it is updated from the target."
+                    "The task was sent back. With no agent, run `muster task update` to see the failure in its worktree."
                         .to_owned();
-                self.record.gates.last_merge.iter_mut().for_each(|last| last.problem = Some(problem.clone()));
+                self.leave_queue(Some(problem.clone()));
                 let prompt = prompts::fails_together(&self.record.target, &self.engine.quote_failures(jobs));
                 self.send_back_to_catch_up(&problem.message, prompt).await
             }

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::gh::{Fate, Gh};
 use super::landing::Landing;
 use crate::task::LockedTask;
-use crate::{Engine, Result, config};
+use crate::{Engine, Result};
 
 /// GitHub can't call a program on the user's machine, so an open request is asked after.
 const INTERVAL: Duration = Duration::from_secs(120);
@@ -136,7 +136,7 @@ impl LockedTask<'_> {
     }
 
     async fn pull_request_body(&self, Landing { request, .. }: &Landing<'_>) -> Result<String> {
-        let checks = config::read(&self.project.path).unwrap_or_default().checks;
+        let checks = self.gate_config().unwrap_or_default().checks;
         let checks = match &request.overridden {
             Some(reason) => format!("Not run. The reason given: {reason}"),
             None if checks.is_empty() => "The project has none.".to_owned(),

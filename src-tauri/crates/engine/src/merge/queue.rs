@@ -7,7 +7,7 @@ use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Content, Ending, ReviewState};
 use muster_domain::mark::Decision;
 use muster_domain::{Refusal, naming, takeout};
-use muster_store::{Effect, MergeOutcome, MergeRequest};
+use muster_store::{Effect, MergeRequest};
 
 use crate::review::mark;
 use crate::task::LockedTask;
@@ -15,20 +15,15 @@ use crate::work::Captured;
 use crate::{Caller, Engine, Error, Result, TaskAddress, config};
 
 impl Engine {
-    /// The task once `request` has been carried out, or why it wasn't.
-    pub(crate) async fn merge_outcome(
-        &self,
-        caller: &Caller,
-        address: &TaskAddress,
-        request: u32,
-    ) -> Result<Task> {
+    /// The task once it has left the queue, or why it was not merged. A request may be replaced meanwhile.
+    pub(crate) async fn merge_outcome(&self, caller: &Caller, address: &TaskAddress) -> Result<Task> {
         let mut commits = self.store.commits();
-        while self.load(caller, address).await?.record.gates.merging.is_some_and(|it| it.id == request) {
+        while self.load(caller, address).await?.record.gates.merging.is_some() {
             self.stopping.run_until_cancelled(commits.changed()).await.ok_or(Error::Stopping)?.ok();
         }
         // The lock is held until the worktree has gone.
         let task = self.lock(caller, address).await?;
-        match task.record.gates.last_merge.clone().and_then(|outcome| outcome.problem) {
+        match task.record.gates.last_refusal.clone() {
             Some(problem) => Err(Error::Recorded(problem)),
             None => task.card(caller).await,
         }
@@ -36,13 +31,13 @@ impl Engine {
 }
 
 impl LockedTask<'_> {
-    /// Returns the id of the request to wait for, if there is one.
-    pub async fn request_merge(&mut self, options: MergeOptions) -> Result<Option<u32>> {
+    /// Says whether the task is now in the queue.
+    pub async fn request_merge(&mut self, options: MergeOptions) -> Result<bool> {
         let state = &self.record.state;
         // Approving an empty diff has closed the task, and "approve and merge" is then complete.
         let was_empty = state.ending == Some(Ending::Closed) && self.record.counts.total == 0;
         if was_empty && state.review == ReviewState::Approved && self.actor.is_person() {
-            return Ok(None);
+            return Ok(false);
         }
         if !self.actor.is_person() {
             return Err(Refusal::NotPermitted(Action::Merge).into());
@@ -62,7 +57,7 @@ impl LockedTask<'_> {
         let content = self.content_to_land(&captured, options.accepted_only)?;
         self.enqueue(PERSON, content, MergeOptions { message, r#override: overridden, ..options })?;
         self.save().await?;
-        Ok(self.record.gates.merging.as_ref().map(|request| request.id))
+        Ok(true)
     }
 
     /// For an approval that has just become the last one needed.
@@ -102,9 +97,8 @@ impl LockedTask<'_> {
     }
 
     pub(super) fn leave_queue(&mut self, problem: Option<Problem>) {
-        if let Some(request) = self.record.gates.merging.take() {
-            self.record.gates.last_merge = Some(MergeOutcome { request: request.id, problem });
-        }
+        self.record.gates.merging = None;
+        self.record.gates.last_refusal = problem;
     }
 
     /// The approved work, or the base with just the hunks that the person has accepted.
@@ -132,7 +126,7 @@ impl LockedTask<'_> {
         let MergeOptions { message, method, r#override: overridden, accepted_only, .. } = options;
         let usual = match self.record.gates.open_pull_request() {
             Some(_) => MergeMethod::PullRequest,
-            None => config::read(&self.project.path).unwrap_or_default().merge.method,
+            None => self.gate_config().unwrap_or_default().merge.method,
         };
         let method = method.unwrap_or(usual);
         if accepted_only && method == MergeMethod::PullRequest {
@@ -143,6 +137,7 @@ impl LockedTask<'_> {
         }
         let title = &self.record.title;
         let message = message.unwrap_or_else(|| match method {
+            _ if accepted_only => format!("{title} (in part)"),
             MergeMethod::Merge => format!("Merge \"{title}\""),
             MergeMethod::Squash | MergeMethod::PullRequest => title.clone(),
         });

@@ -1,16 +1,16 @@
 //! Moving a task's work onto the tip of its target, and sending it back when that needs its owner.
 
 use muster_api::CommentKind;
-use muster_domain::RepoPath;
 use muster_domain::actor::{Actor, PERSON, SYSTEM};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Content};
+use muster_git::Conflicted;
 use muster_store::{CommentRecord, Effect, RevisionRecord};
 
-use crate::Result;
 use crate::run::prompts;
 use crate::task::LockedTask;
 use crate::work::Captured;
+use crate::{Error, Result};
 
 impl LockedTask<'_> {
     pub async fn update(&mut self) -> Result<()> {
@@ -21,12 +21,12 @@ impl LockedTask<'_> {
         if conflicts.is_empty() { Ok(()) } else { self.hand_conflicts_to_owner(conflicts).await }
     }
 
-    pub async fn hand_conflicts_to_owner(&mut self, files: Vec<RepoPath>) -> Result<()> {
-        let names: Vec<_> = files.iter().map(RepoPath::to_string).collect();
+    pub async fn hand_conflicts_to_owner(&mut self, files: Vec<Conflicted>) -> Result<()> {
+        let names: Vec<_> = files.iter().map(Conflicted::to_string).collect();
         let message = format!("Resolve the conflicts with {} in {}.", self.record.target, names.join(", "));
         let prompt = prompts::conflicts(&self.record.target, &names);
         self.call_off_checks();
-        self.record.gates.conflicted = files;
+        self.record.gates.conflicted = files.into_iter().map(|file| file.path).collect();
         self.send_back(message, prompt).await
     }
 
@@ -59,7 +59,7 @@ impl LockedTask<'_> {
     }
 
     /// Returns the files that are left with conflicts.
-    async fn catch_up(&mut self) -> Result<Vec<RepoPath>> {
+    async fn catch_up(&mut self) -> Result<Vec<Conflicted>> {
         let now = self.capture().await?;
         let (Content { base, tree }, target) = (&now.revision.content, self.record.target.clone());
         let tip = self.git(|git| git.tip(&target))?;
@@ -69,13 +69,21 @@ impl LockedTask<'_> {
         self.require_conflicts_resolved(&now.revision.content).await?;
         let (tree, conflicts) =
             self.git(|git| git.merge_with_markers(base, (tree, "this task"), (&tip, &target)))?;
-        self.record.gates.conflicted = conflicts.clone();
+        let content = Content { base: tip, tree };
+        // A decision doesn't carry across a conflict, and a forgotten rejection would merge.
+        if self.review_of(&content).await?.counts().rejected < now.review.counts().rejected {
+            return Err(Error::invalid(
+                format!("{target} has changed at a hunk that is rejected"),
+                "Request changes first, which takes rejected hunks out. Then update.",
+            ));
+        }
+        self.record.gates.conflicted = conflicts.iter().map(|file| file.path.clone()).collect();
         self.record.merge_problem = None;
         self.note(Happening::Updated {
             target,
-            conflicts: conflicts.iter().map(RepoPath::to_string).collect(),
+            conflicts: conflicts.iter().map(|file| file.path.to_string()).collect(),
         });
-        self.move_work(&now, Content { base: tip, tree }).await?;
+        self.move_work(&now, content).await?;
         Ok(conflicts)
     }
 
@@ -87,6 +95,8 @@ impl LockedTask<'_> {
         let mut step = None;
         if before.permits(Action::RequestChanges, &Actor::Person).is_ok() {
             self.record.state.request_changes(&Actor::Person, true)?;
+            // The right answer may be to change nothing.
+            self.record.state.note_edit();
             self.record.sent_back = 0;
             self.note_by(SYSTEM, Happening::ChangesRequested { revision, taken_out: 0 });
             self.clear_trouble();

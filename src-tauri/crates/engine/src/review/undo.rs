@@ -21,6 +21,9 @@ impl<Hold> TaskHandle<'_, Hold> {
     fn permit_toggle(&self, step: &Step) -> Result<()> {
         self.require_person("undo and redo")?;
         match &step.effect {
+            Effect::Landed => {
+                Err(Error::invalid("merged hunks can't be undone", "`muster task revert` takes them back."))
+            }
             // It is this approval, of an empty diff, that closed the task.
             Effect::Verdict { after, .. } if **after == self.record.state => Ok(()),
             _ => Ok(self.record.state.require_open()?),
@@ -34,7 +37,7 @@ impl LockedTask<'_> {
         let step = self.engine.store.step_to_undo(self.record.key, self.actor.name()).await?;
         let step = step.ok_or(Error::NoStep("undo"))?;
         let (files, state) = match &step.effect {
-            Effect::Decision => (None, None),
+            Effect::Decision | Effect::Landed => (None, None),
             Effect::Restore { from, to } => (Some((*to, *from)), None),
             Effect::Verdict { from, to, before, .. } => (Some((*to, *from)), Some(&**before)),
             Effect::SentBack { before, .. } => (None, Some(&**before)),
@@ -47,7 +50,7 @@ impl LockedTask<'_> {
         let step = self.engine.store.step_to_redo(self.record.key, self.actor.name()).await?;
         let step = step.ok_or(Error::NoStep("redo"))?;
         let (files, state) = match &step.effect {
-            Effect::Decision => (None, None),
+            Effect::Decision | Effect::Landed => (None, None),
             Effect::Restore { from, to } => (Some((*from, *to)), None),
             Effect::Verdict { from, to, after, .. } => (Some((*from, *to)), Some(&**after)),
             Effect::SentBack { after, .. } => (None, Some(&**after)),

@@ -14,7 +14,7 @@ use super::view::label;
 use crate::run::prompts::{self, Rejection};
 use crate::task::LockedTask;
 use crate::work::Captured;
-use crate::{Error, Result, config};
+use crate::{Error, Result};
 
 /// The work as a verdict leaves it.
 struct Applied {
@@ -64,7 +64,7 @@ impl LockedTask<'_> {
         }
         let guard = match self.actor.is_person() {
             true => None,
-            false => config::read(&self.project.path)?.protection().guard(&seen.review),
+            false => self.gate_config()?.protection().guard(&seen.review),
         };
         let mut state = self.record.state.clone();
         let last = state.approve(&self.actor, seen.revision.content.clone(), guard)?;

@@ -81,8 +81,8 @@ pub(crate) fn fails_together(target: &str, failures: &str) -> String {
 pub(crate) fn conflicts(target: &str, files: &[String]) -> String {
     format!(
         "## Conflicts with `{target}`\n\nYour worktree now has what `{target}` has gained. These files conflict:{}\n\n\
-         Edit each so that it does what both sides meant, and remove the markers. A file with no markers is binary, or \
-         was deleted or moved on one side: decide whether it stays. Run no git command for this; Muster commits.",
+         Edit each so that it does what both sides meant, and remove the markers. For a file with a note, \
+         decide what should stay. Run no git command for this; Muster commits.",
         quote("", files.iter().map(String::as_str))
     )
 }

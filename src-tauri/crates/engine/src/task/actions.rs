@@ -29,9 +29,9 @@ impl Engine {
             TaskCommand::Approve(verdict) => task.approve(verdict).await,
             TaskCommand::Merge(options) => {
                 let waits = !options.no_wait;
-                if let Some(request) = task.request_merge(options).await?.filter(|_| waits) {
+                if task.request_merge(options).await? && waits {
                     drop(task);
-                    return self.merge_outcome(caller, address, request).await;
+                    return self.merge_outcome(caller, address).await;
                 }
                 Ok(())
             }

@@ -59,8 +59,19 @@ impl Engine {
 
     pub async fn edit_task(&self, caller: &Caller, address: &TaskAddress, edit: TaskEdit) -> Result<Task> {
         caller.require_person("edit a task")?;
-        let TaskEdit { title, description, owner, agent, model, blocked_by } = edit;
+        let TaskEdit { title, description, owner, agent, model, blocked_by, target } = edit;
         let mut task = self.lock(caller, address).await?;
+        let target_before = task.record.target.clone();
+        if let Some(target) = target.filter(|target| *target != target_before) {
+            task.git(|git| git.tip(&target))?;
+            if task.record.gates.merging.is_some() || task.record.gates.open_pull_request().is_some() {
+                return Err(Error::invalid(
+                    "the task is on its way to its target",
+                    "Cancel its merge, or close its pull request.",
+                ));
+            }
+            (task.record.target, task.record.merge_problem) = (target, None);
+        }
         let record = &mut task.record;
         record.state.require_open()?;
         if let Some(title) = title {
@@ -92,6 +103,9 @@ impl Engine {
         }
         task.note(Happening::Edited);
         task.commit(tx).await?;
+        if task.record.target != target_before {
+            task.capture_if_started().await?;
+        }
         task.card(caller).await
     }
 

@@ -1,7 +1,8 @@
 //! New tasks that come of a merged one: a follow-up, or a revert.
 
 use muster_api::{NewSuccessor, NewTask, Task};
-use muster_domain::{ObjectId, RepoPath, naming};
+use muster_domain::{ObjectId, naming};
+use muster_git::Conflicted;
 
 use super::editing::Existing;
 use super::{TaskAddress, TaskHandle};
@@ -24,6 +25,15 @@ impl Engine {
             ));
         };
         let (existing, conflicts) = new.revert.then(|| earlier.reverted()).transpose()?.unzip();
+
+        if let Some(Existing { head, base }) = &existing
+            && earlier.git(|git| git.compare_paths(base, head, &[]))?.is_empty()
+        {
+            return Err(Error::invalid(
+                format!("{} no longer has this change", record.target),
+                "There is nothing to revert.",
+            ));
+        }
 
         let (prefix, relation) = if new.revert { ("Revert", "Reverts") } else { ("Follow up", "Follows") };
         let title = format!("{prefix}: {}", record.title).chars().take(naming::TITLE_LIMIT).collect();
@@ -59,7 +69,7 @@ impl Engine {
 
 impl TaskHandle<'_> {
     /// The target without what this task put there, and the files in which later work is in the way.
-    fn reverted(&self) -> Result<(Existing, Vec<RepoPath>)> {
+    fn reverted(&self) -> Result<(Existing, Vec<Conflicted>)> {
         let (target, landed) = (&self.record.target, &self.record.gates.landed);
         if landed.is_empty() {
             return Err(Error::invalid(

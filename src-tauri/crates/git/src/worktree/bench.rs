@@ -1,13 +1,13 @@
 //! A worktree on no branch, in which commands try one tree after another. Its ignored files stay, so builds are warm.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use bstr::ByteSlice;
-use muster_domain::ObjectId;
+use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
 use crate::command::Git;
@@ -62,7 +62,24 @@ impl Bench {
         // A command that was killed may have left it, and nothing else works here.
         let _ = fs::remove_file(self.0.git_dir.join("index.lock"));
         self.0.git().args(["checkout", "--quiet", "--force", "--detach", commit.as_str()]).run()?;
+        if self.0.git_dir.join("info/sparse-checkout").exists() {
+            self.add_changed_files(commit)?;
+        }
         self.0.follow_submodules()
+    }
+
+    /// A bench is as sparse as the user's checkout, but no check may pass a change that it can't see.
+    fn add_changed_files(&self, commit: &ObjectId) -> Result<()> {
+        let repository = &self.0.repository;
+        let mut changes =
+            repository.compare_paths(&repository.resolve(&format!("{commit}^"))?, commit, &[])?;
+        changes.retain(|change| change.new.is_some());
+        if !changes.is_empty() {
+            let restore =
+                ["checkout", "--ignore-skip-worktree-bits", "--pathspec-from-file=-", "--pathspec-file-nul"];
+            self.0.git().args(restore).input_paths(changes.iter().map(|change| &change.path)).run()?;
+        }
+        Ok(())
     }
 
     /// Removes the files that are neither tracked nor ignored.
@@ -70,18 +87,53 @@ impl Bench {
         self.0.git().args(["clean", "--quiet", "-ffd"]).run().map(drop)
     }
 
+    /// Removes these too, though they are ignored.
+    pub fn discard(&self, paths: &[RepoPath]) -> Result<()> {
+        paths.iter().try_for_each(|path| {
+            self.0.git().args(["clean", "--quiet", "-fdx"]).paths([path]).run().map(drop)
+        })
+    }
+
     /// Whether only ignored files have changed since.
     pub fn is_as_checked_out(&self) -> Result<bool> {
         Ok(self.0.git().args(["status", "--porcelain", "--untracked-files=normal"]).run()?.is_empty())
     }
 
-    /// Leaves the files staged on `parent`, as a commit hook expects to find them.
-    pub fn stage_on(&self, parent: &ObjectId) -> Result<()> {
-        self.0.git().args(["update-ref", "--no-deref", "HEAD", parent.as_str()]).run().map(drop)
+    /// Makes `git_dir` a throwaway repository in which the files are staged on `parent`, on `branch`, as a
+    /// commit hook expects. Whatever the hook stages or stashes there, the user's repository never hears of.
+    pub fn stage_in(&self, git_dir: &Path, branch: &str, parent: &ObjectId) -> Result<()> {
+        let (common, own) = (&self.0.repository.common_dir, &self.0.git_dir);
+        let refs =
+            ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"];
+        let refs = self.0.git().args(refs).run()?;
+        let write = || -> io::Result<()> {
+            for folder in ["objects/info", "refs/heads", "info"] {
+                fs::create_dir_all(git_dir.join(folder))?;
+            }
+            fs::write(
+                git_dir.join("objects/info/alternates"),
+                common.join("objects").as_os_str().as_bytes(),
+            )?;
+            fs::write(git_dir.join("packed-refs"), refs)?;
+            fs::write(git_dir.join("HEAD"), format!("ref: refs/heads/{branch}\n"))?;
+            let indexes = fs::read_dir(own)?.flatten().map(|entry| entry.file_name());
+            for name in indexes.filter(|name| name == "index" || name.as_bytes().starts_with(b"sharedindex."))
+            {
+                fs::copy(own.join(&name), git_dir.join(name))?;
+            }
+            let shared = ["shallow", "info/exclude", "info/attributes"].into_iter();
+            shared
+                .filter(|name| common.join(name).exists())
+                .try_for_each(|name| fs::copy(common.join(name), git_dir.join(name)).map(drop))
+        };
+        write().map_err(Error::at(git_dir))?;
+        let git = || self.0.git().env("GIT_DIR", git_dir);
+        git().args(["config", "include.path"]).arg(common.join("config")).run()?;
+        git().args(["update-ref", "HEAD", parent.as_str()]).run().map(drop)
     }
 
-    /// What is staged, with any edits to those files.
-    pub fn staged_tree(&self) -> Result<ObjectId> {
+    /// The tracked files as they are now.
+    pub fn tree(&self) -> Result<ObjectId> {
         self.0.git().args(["add", "--update", "--sparse"]).run()?;
         self.0.git().args(["write-tree", "--missing-ok"]).object_id()
     }

@@ -54,12 +54,14 @@ impl Worktree {
         }
     }
 
-    /// Sets every submodule to the commit that the index names.
+    /// Sets every submodule to the commit that the index names, dropping any changes to it.
     pub(super) fn follow_submodules(&self) -> Result<()> {
         for (path, commit) in submodules_of(&self.path)? {
             let (source, folder) = (self.repository.root().join(os_path(&path)), self.file(&path));
-            if is_repository(&folder) && !has_commit(&folder, &commit) {
-                fs::remove_dir_all(&folder).map_err(Error::at(&folder))?;
+            if is_dirty(&folder) || (is_repository(&folder) && !has_commit(&folder, &commit)) {
+                fs::remove_dir_all(&folder)
+                    .and_then(|()| fs::create_dir(&folder))
+                    .map_err(Error::at(&folder))?;
             }
             if check_out(&source, &folder, &commit)? {
                 populate(&source, &folder)?;

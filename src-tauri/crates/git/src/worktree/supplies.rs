@@ -17,17 +17,14 @@ const CLONE: [&str; 2] = if cfg!(target_os = "macos") { ["-Rp", "-c"] } else { [
 
 impl Worktree {
     /// Copies the checkout's untracked files that `pattern` names, and returns the paths that it wrote, or
-    /// their folder if that is new. A file that is there already stays, unless `replace` is set and it is untracked.
-    pub fn copy_in(&self, pattern: &RepoPath, replace: bool) -> Result<Vec<RepoPath>> {
+    /// their folder if that is new. A file that is there already stays.
+    pub fn copy_in(&self, pattern: &RepoPath) -> Result<Vec<RepoPath>> {
         let was_there = self.file(pattern).exists();
         let mut copied = Vec::new();
         for path in self.supplies(pattern)? {
             let (from, to) = (self.repository.root().join(os_path(&path)), self.file(&path));
             if !self.has_room_for(&path) {
                 continue;
-            }
-            if replace && to.is_file() && self.git().args(["ls-files"]).paths([&path]).run()?.is_empty() {
-                fs::remove_file(&to).map_err(Error::at(&to))?;
             }
             if to.symlink_metadata().is_err() {
                 copy(&from, &to).map_err(Error::at(from))?;
@@ -41,7 +38,9 @@ impl Worktree {
     pub fn discard_copies(&self, pattern: &RepoPath) -> Result<()> {
         for path in self.supplies(pattern)?.iter().filter(|path| self.has_room_for(path)) {
             let (original, copy) = (self.repository.root().join(os_path(path)), self.file(path));
-            if fs::read(&copy).is_ok_and(|bytes| fs::read(original).is_ok_and(|own| own == bytes)) {
+            if copy.is_file()
+                && fs::read(&copy).is_ok_and(|bytes| fs::read(original).is_ok_and(|own| own == bytes))
+            {
                 fs::remove_file(&copy).map_err(Error::at(&copy))?;
             }
         }
