@@ -14,12 +14,63 @@ scripted: boolean, installed: boolean,
 /**
  * Shell commands, for presets.
  */
-installCommand: string | null, signInCommand: string | null, };
+installCommand: string | null, signInCommand: string | null,
+/**
+ * Whether it runs in the sandbox, where there is one.
+ */
+sandbox: boolean,
+/**
+ * Where an added agent keeps its own state.
+ */
+writable: Array<string>, };
+
+export type AgentHealth = {
+/**
+ * `null` if it opened a session. Some agents find that they are signed out only at their first prompt.
+ */
+problem: Problem | null, name: string,
+/**
+ * For people: "Claude Code".
+ */
+title: string, command: Array<string>, preset: boolean,
+/**
+ * The demo's agent: a script, with no model.
+ */
+scripted: boolean, installed: boolean,
+/**
+ * Shell commands, for presets.
+ */
+installCommand: string | null, signInCommand: string | null,
+/**
+ * Whether it runs in the sandbox, where there is one.
+ */
+sandbox: boolean,
+/**
+ * Where an added agent keeps its own state.
+ */
+writable: Array<string>, };
+
+/**
+ * A file for a task's agent, which gets it with its next prompt.
+ */
+export type Attachment = { id: number, name: string,
+/**
+ * Guessed from the name.
+ */
+mimeType: string, size: number,
+/**
+ * On the engine's machine.
+ */
+path: string,
+/**
+ * The message that it was sent with; `null` if it is the task's own.
+ */
+comment: CommentId | null, };
 
 /**
  * Why a task needs the person.
  */
-export type Attention = "permission" | "agent" | "review" | "merge";
+export type Attention = "permission" | "agent" | "plan" | "review" | "merge";
 
 export type Audit = { revision: RevisionNumber,
 /**
@@ -31,6 +82,11 @@ findings: Array<Finding>, failures: number, warnings: number, };
  * Of the findings that are not waived.
  */
 export type AuditCounts = { failures: number, warnings: number, };
+
+/**
+ * Each warns at 80%, and stops agents at 100%.
+ */
+export type Budget = { task_dollars: Dollars | null, task_turns: number | null, day_dollars: Dollars | null, day_turns: number | null, };
 
 /**
  * One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
@@ -81,7 +137,7 @@ original: OriginalPlace | null, revision: RevisionNumber | null, resolved: boole
 
 export type CommentId = number;
 
-export type CommentKind = "comment" | "result" | "followUp" | "changesRequested" | "approved";
+export type CommentKind = "comment" | "result" | "plan" | "followUp" | "changesRequested" | "approved";
 
 /**
  * The fields have the file's own names, in JSON too.
@@ -90,7 +146,7 @@ export type Config = { target: string | null, worktree: WorktreeConfig, run: { [
 /**
  * They run in this order.
  */
-checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, };
+checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, budget: Budget, sandbox: SandboxConfig, };
 
 /**
  * Files that would conflict if both were merged.
@@ -105,6 +161,11 @@ task: TaskNumber | null, files: Array<string>, };
  * How to reach the engine as the person.
  */
 export type Connection = { url: string, token: string, };
+
+/**
+ * How full a conversation is, in tokens.
+ */
+export type Context = { used: number, size: number, };
 
 /**
  * The size of a diff, and how far its review has come.
@@ -193,6 +254,17 @@ export type DiskUse = { worktrees: number,
  */
 checks: number, trash: number, };
 
+export type Doctor = {
+/**
+ * Why there is no sandbox, if there is none.
+ */
+sandbox: Problem | null, git: Problem | null, agents: Array<AgentHealth>, };
+
+/**
+ * More than nothing.
+ */
+export type Dollars = number;
+
 /**
  * Unsent text, under a key of the client's choosing. Saving empty text removes it.
  */
@@ -232,13 +304,30 @@ waivable: boolean,
 waiver: string | null, };
 
 /**
+ * Stops the task's agent, and sets another to work on the same files.
+ */
+export type HandOver = {
+/**
+ * A member; or name an `agent`.
+ */
+owner?: string,
+/**
+ * For the newcomer.
+ */
+message?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+/**
+ * The person approves the agent's plan before it may edit.
+ */
+planFirst?: boolean, };
+
+/**
  * These are stored as JSON, so a variant or a field is never renamed or removed.
  */
-export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
+export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
 /**
  * The person's reason for merging without the checks, the hooks and the audit.
  */
-overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
+overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "rateLimited", message: string, } | { "kind": "budgetWarning", message: string, } | { "kind": "planApproved" } | { "kind": "handedOver", agent: string, } | { "kind": "attached", name: string, } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
 
 export type Hunk = { id: HunkId, kind: HunkKind,
 /**
@@ -334,7 +423,11 @@ check_seconds: number, checks_at_once: number,
 /**
  * How often in a row failed checks wake the owner.
  */
-fix_attempts: number, };
+fix_attempts: number,
+/**
+ * An agent that sends nothing for this long is put before the person.
+ */
+silence_seconds: number, };
 
 /**
  * Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
@@ -368,7 +461,12 @@ before?: number,
  */
 turn?: number, };
 
-export type Member = { name: string, agent: string, model: string | null, role: Role, rubric: string | null, };
+export type Member = { name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null, permissions: Permissions, };
+
+/**
+ * Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected.
+ */
+export type MemberEdit = { agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, permissions?: Permissions, };
 
 export type MergeConfig = { method: MergeMethod, };
 
@@ -405,13 +503,20 @@ export type Merging = {
  */
 running: boolean, method: MergeMethod, acceptedOnly: boolean, };
 
+/**
+ * A model, or a level of effort.
+ */
 export type Model = { id: string, name: string,
 /**
- * What the agent uses when a task names no model.
+ * What the agent uses when a task names none.
  */
 default: boolean, };
 
-export type NewAgent = { name: string, command: Array<string>, noSandbox?: boolean, };
+export type NewAgent = { name: string, command: Array<string>, noSandbox?: boolean,
+/**
+ * Absolute paths.
+ */
+writable?: Array<string>, };
 
 export type NewComment = { text: string, file?: string, line?: number, endLine?: number, side?: Side,
 /**
@@ -419,7 +524,7 @@ export type NewComment = { text: string, file?: string, line?: number, endLine?:
  */
 revision?: RevisionNumber, replyTo?: CommentId, };
 
-export type NewMember = { name: string, agent: string, model?: string, role?: Role, rubric?: string, };
+export type NewMember = { name: string, agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, permissions?: Permissions, };
 
 export type NewProject = {
 /**
@@ -436,16 +541,25 @@ export type NewSuccessor = {
  */
 revert?: boolean, title?: string, description?: string, };
 
-export type NewTask = { title: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, target?: string,
+export type NewTask = { title: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, target?: string,
 /**
  * A branch or commit to review. The task begins completed.
  */
-from?: string, };
+from?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+/**
+ * The person approves the agent's plan before it may edit.
+ */
+planFirst?: boolean, };
 
 /**
  * A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
  */
 export type ObjectId = string;
+
+/**
+ * What an agent lets one choose. The levels of effort may depend on the model.
+ */
+export type Offer = { models: Array<Model>, efforts: Array<Model>, };
 
 export type Open = {
 /**
@@ -454,6 +568,8 @@ export type Open = {
 terminal?: boolean, file?: string, line?: number, };
 
 export type OriginalPlace = { file: string, line: number | null, endLine: number | null, code: string | null, };
+
+export type OuterPath = string;
 
 export type Pattern = string;
 
@@ -464,12 +580,31 @@ export type Permission = { id: number, title: string,
 /**
  * The command, path or input that it would act on.
  */
-detail: string | null, };
+detail: string | null,
+/**
+ * What answering "always" would allow from then on.
+ */
+rule: string, };
+
+/**
+ * A request that is allowed without asking, for one member or agent in one project. It must match exactly.
+ */
+export type PermissionRule = { id: number, member: string, rule: string, };
+
+/**
+ * What an agent may do without asking. The board's tools never ask.
+ */
+export type Permissions = "ask" | "edits" | "all";
 
 /**
  * Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.
  */
 export type Place = "worktree" | "checks" | "merge";
+
+/**
+ * How far "plan first" has come. Until the plan is approved, the agent can't edit.
+ */
+export type PlanState = "asked" | "proposed" | "approved";
 
 export type PlanStep = { text: string, status: Progress, };
 
@@ -553,7 +688,7 @@ export type Role = "lead" | "developer" | "reviewer";
 export type Rule = "secret" | "sensitiveFile" | "conflictMarker" | "hiddenCharacter" | "symlinkEscape" | "dependencySource" | "installHook" | "massDeletion" | "promptInjection" | "reformatting" | "testDeleted" | "testSkipped" | "settingsChanged" | "junkFile" | "largeAddition" | "untested";
 
 /**
- * What a task's agent is doing.
+ * What an agent is doing.
  */
 export type Run = { state: RunState,
 /**
@@ -561,11 +696,32 @@ export type Run = { state: RunState,
  */
 activity: string | null,
 /**
- * The cause, when it has failed.
+ * Why it failed or has to wait, or its last words if it left the work unfinished.
  */
-problem: Problem | null, permissions: Array<Permission>, };
+problem: Problem | null, permissions: Array<Permission>,
+/**
+ * While it is queued behind a rate limit: when it goes on by itself. `start` doesn't wait.
+ */
+resumeAt: number | null,
+/**
+ * Set once it has sent nothing for `limits.silence_seconds`.
+ */
+silentSince: number | null,
+/**
+ * `null` unless its process is running.
+ */
+sandboxed: boolean | null, };
 
 export type RunState = "idle" | "queued" | "running" | "stopped" | "interrupted" | "unfinished" | "failed";
+
+/**
+ * Any change to the defaults needs trust, as a command does.
+ */
+export type SandboxConfig = { enabled: boolean,
+/**
+ * More caches, from `/` or from `~/`.
+ */
+writable: Array<OuterPath>, };
 
 /**
  * Saving keeps the file's comments. The new commands are trusted if the old ones were.
@@ -616,9 +772,22 @@ blob: ObjectId | null,
 changes: Array<ChangedLines>, };
 
 /**
+ * One of the agent's own commands. A follow-up that begins with `/NAME` reaches it as it was typed.
+ */
+export type SlashCommand = { name: string, description: string,
+/**
+ * What to type after it.
+ */
+hint: string | null, };
+
+/**
  * With neither `manual` nor `agent`, the task's own agent or its owner's is started.
  */
-export type Start = { manual?: boolean, agent?: string, model?: string, };
+export type Start = { manual?: boolean, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+/**
+ * The person approves the agent's plan before it may edit.
+ */
+planFirst?: boolean, };
 
 export type Status = "pending" | "in_progress" | "completed" | "deleted";
 
@@ -626,7 +795,7 @@ export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: st
 /**
  * A member. A task can also have an agent with no member, or neither.
  */
-owner: string | null, agent: string | null, model: string | null,
+owner: string | null, agent: string | null, model: string | null, effort: string | null, permissions: Permissions, plan: PlanState | null, usage: Usage,
 /**
  * Members, or `user` for the person.
  */
@@ -676,7 +845,19 @@ mergeProblem: Problem | null, attention: Attention | null,
  */
 actions: Array<Action>, createdAt: number, updatedAt: number, };
 
-export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string, } | { "action": "answerPermission", id: number, allow: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge" } & MergeOptions | { "action": "cancelMerge" } | { "action": "update" } | { "action": "refreshPullRequest" } | { "action": "runChecks" } | { "action": "stopChecks" } | { "action": "runSetup" } | { "action": "startRun", name: string, } | { "action": "stopJob", job: number, } | { "action": "close",
+export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string,
+/**
+ * Ends the turn that is under way, so that the agent reads it now.
+ */
+interrupt?: boolean,
+/**
+ * The ids of attachments to show with it.
+ */
+attachments?: Array<number>, } | { "action": "handOver" } & HandOver | { "action": "approvePlan" } | { "action": "answerPermission", id: number, allow: boolean,
+/**
+ * Remembers that it is allowed.
+ */
+always?: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge" } & MergeOptions | { "action": "cancelMerge" } | { "action": "update" } | { "action": "refreshPullRequest" } | { "action": "runChecks" } | { "action": "stopChecks" } | { "action": "runSetup" } | { "action": "startRun", name: string, } | { "action": "stopJob", job: number, } | { "action": "close",
 /**
  * Goes on although a submodule holds work that no revision captures.
  */
@@ -690,7 +871,11 @@ export type TaskDetail = {
 /**
  * Oldest first, replies included.
  */
-comments: Array<Comment>,
+comments: Array<Comment>, attachments: Array<Attachment>,
+/**
+ * As its agent last listed them.
+ */
+commands: Array<SlashCommand>,
 /**
  * What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
  */
@@ -698,7 +883,7 @@ undo: string | null, redo: string | null, id: TaskNumber, uuid: string, project:
 /**
  * A member. A task can also have an agent with no member, or neither.
  */
-owner: string | null, agent: string | null, model: string | null,
+owner: string | null, agent: string | null, model: string | null, effort: string | null, permissions: Permissions, plan: PlanState | null, usage: Usage,
 /**
  * Members, or `user` for the person.
  */
@@ -749,9 +934,13 @@ mergeProblem: Problem | null, attention: Attention | null,
 actions: Array<Action>, createdAt: number, updatedAt: number, };
 
 /**
- * Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
+ * Absent fields stay as they are. An empty `owner` clears it.
  */
-export type TaskEdit = { title?: string, description?: string, owner?: string, agent?: string, model?: string, blockedBy?: Array<TaskNumber>, target?: string, };
+export type TaskEdit = { title?: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, target?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+/**
+ * The person approves the agent's plan before it may edit.
+ */
+planFirst?: boolean, };
 
 /**
  * A task's number within its project.
@@ -769,6 +958,55 @@ export type Trust = {
  * The `untrusted` of the settings that the person was shown.
  */
 commands: string, };
+
+export type Usage = { turns: number,
+/**
+ * `null` is unknown, and never means nothing.
+ */
+dollars: number | null,
+/**
+ * Turns whose cost is unknown. With any, `dollars` is only a lower bound.
+ */
+unpricedTurns: number,
+/**
+ * As last reported.
+ */
+context: Context | null, };
+
+/**
+ * A project's, over the last 30 days.
+ */
+export type UsageReport = { today: Usage,
+/**
+ * Set from 80% of a budget for the day.
+ */
+warning: string | null, members: Array<UsageRow>,
+/**
+ * For each day and member, oldest first.
+ */
+days: Array<UsageRow>, };
+
+export type UsageRow = {
+/**
+ * `YYYY-MM-DD`, in the engine's time zone.
+ */
+day: string | null,
+/**
+ * Or the agent, for a task that has no owner.
+ */
+member: string, turns: number,
+/**
+ * `null` is unknown, and never means nothing.
+ */
+dollars: number | null,
+/**
+ * Turns whose cost is unknown. With any, `dollars` is only a lower bound.
+ */
+unpricedTurns: number,
+/**
+ * As last reported.
+ */
+context: Context | null, };
 
 export type Verdict = { message?: string,
 /**

@@ -3,35 +3,25 @@
 use std::io;
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{
-    RequestPermissionRequest, RequestPermissionResponse, SessionNotification, SessionUpdate,
-};
-use agent_client_protocol::v1::{ConnectionTo, Responder};
-use agent_client_protocol::{self as acp, Agent, Client, ErrorCode, JsonRpcRequest, Lines};
-use futures::{Sink, Stream, sink, stream};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use agent_client_protocol::v1::ConnectionTo;
+use agent_client_protocol::v1::schema::RequestPermissionRequest;
+use agent_client_protocol::{self as acp, Agent, Client, ErrorCode, JsonRpcRequest, Lines, UntypedMessage};
+use futures::{Sink, sink};
+use serde::Serialize;
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::{mpsc, oneshot};
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::excerpt::Excerpt;
-use crate::process::{Diagnostics, Process};
+use crate::inbound::{self, Inbound, Inbox};
+use crate::process::Process;
 use crate::{Error, Launch};
 
 /// How long the last output of a process that has exited may take to arrive.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
 const CAUSE_BYTES: usize = 2_000;
-
-/// What an agent sends unasked, in the order that it was sent.
-pub(crate) enum Inbound {
-    Update(Box<SessionUpdate>),
-    Permission(Box<(RequestPermissionRequest, Responder<RequestPermissionResponse>)>),
-}
-
-pub(crate) type Inbox = mpsc::UnboundedReceiver<Inbound>;
 
 pub(crate) struct Connection {
     pub agent: ConnectionTo<Agent>,
@@ -41,25 +31,18 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// Unknown notifications are ignored, and unknown requests are answered "method not found".
+    /// Unknown requests are answered "method not found".
     pub async fn open(launch: &Launch) -> Result<(Self, Inbox), Error> {
         let (mut process, stdin, stdout) = Process::spawn(launch)?;
-        let transport = Lines::new(outgoing(stdin), incoming(stdout, process.diagnostics.clone()));
-        let (updates, inbox) = mpsc::unbounded_channel();
-        let requests = updates.clone();
+        let (requests, inbox) = inbound::channel();
+        let incoming = inbound::messages(stdout, process.diagnostics.clone(), requests.clone());
+        let transport = Lines::new(outgoing(stdin), incoming);
         let (connected, agent) = oneshot::channel();
         let client = Client
             .v1()
-            .on_receive_notification(
-                async move |notification: SessionNotification, _| {
-                    let _ = updates.send(Inbound::Update(Box::new(notification.update)));
-                    Ok(())
-                },
-                acp::on_receive_notification!(),
-            )
             .on_receive_request(
                 async move |request: RequestPermissionRequest, responder, _| {
-                    let _ = requests.send(Inbound::Permission(Box::new((request, responder))));
+                    let _ = requests.send(Inbound::Permission(Box::new((request, responder)))).await;
                     Ok(())
                 },
                 acp::on_receive_request!(),
@@ -89,9 +72,14 @@ impl Connection {
             Some(Err(error)) if error.code == ErrorCode::AUTH_REQUIRED => {
                 Err(Error::NotSignedIn { program, cause: describe(&error) })
             }
-            Some(Err(error)) if !is_lost(&error) => Err(Error::Failed { program, cause: describe(&error) }),
+            Some(Err(error)) if !is_lost(&error) => Err(Error::classified(program, describe(&error))),
             _ => Err(Error::Failed { program, cause: self.process.fate().await }),
         }
+    }
+
+    /// For what the protocol's types leave out.
+    pub async fn request_json(&mut self, method: &str, params: impl Serialize) -> Result<Value, Error> {
+        self.request(UntypedMessage::new(method, params).expect("parameters are plain data")).await
     }
 
     pub fn failure(&self, cause: String) -> Error {
@@ -118,6 +106,9 @@ fn describe(error: &acp::Error) -> String {
         Some(details) if !error.message.contains(details) => format!("{}: {details}", error.message),
         _ => error.message.clone(),
     };
+    // Gemini CLI gives its model's HTTP status as the code.
+    let code = i32::from(error.code);
+    let cause = if (400..600).contains(&code) { format!("{code} {cause}") } else { cause };
     Excerpt::of(&cause, CAUSE_BYTES)
 }
 
@@ -126,29 +117,5 @@ fn outgoing(stdin: impl AsyncWrite + Send + Unpin) -> impl Sink<String, Error = 
         stdin.write_all((line + "\n").as_bytes()).await?;
         stdin.flush().await?;
         Ok(stdin)
-    })
-}
-
-/// The messages on an agent's output, without the banners and logs that wrappers print there.
-fn incoming(
-    stdout: impl AsyncRead + Send + Unpin,
-    diagnostics: Diagnostics,
-) -> impl Stream<Item = io::Result<String>> + Send {
-    #[derive(Deserialize)]
-    struct Message {
-        #[serde(rename = "jsonrpc")]
-        _version: IgnoredAny,
-    }
-
-    let lines = BufReader::new(stdout).split(b'\n');
-    stream::try_unfold((lines, diagnostics), |(mut lines, diagnostics)| async move {
-        while let Some(line) = lines.next_segment().await? {
-            let text = String::from_utf8_lossy(&line);
-            if text.trim_start().starts_with('{') && serde_json::from_str::<Message>(&text).is_ok() {
-                return Ok(Some((text.into_owned(), (lines, diagnostics))));
-            }
-            diagnostics.record(&line);
-        }
-        Ok(None)
     })
 }

@@ -1,17 +1,22 @@
 //! Why an agent could not do its turn.
 
+use std::time::Duration;
+
 use muster_domain::Explain;
 
 use crate::Preset;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{} is not installed, or not on the engine's PATH", title(.program))]
+    #[error("{} is not installed, or not on your PATH", title(.program))]
     NotInstalled { program: String },
     #[error("{} is not signed in: {cause}", title(.program))]
     NotSignedIn { program: String, cause: String },
-    #[error("{} has no model `{model}`; {}", title(.program), choice(.offered))]
-    UnknownModel { program: String, model: String, offered: Vec<String> },
+    #[error("{} has no {what} `{wanted}`; {}", title(.program), choice(.offered))]
+    NotOffered { program: String, what: &'static str, wanted: String, offered: Vec<String> },
+    /// `wait` is what its provider asked for, if that could be read.
+    #[error("{} has met a limit: {cause}", title(.program))]
+    RateLimited { program: String, cause: String, wait: Option<Duration> },
     #[error("{} failed: {cause}", title(.program))]
     Failed { program: String, cause: String },
 }
@@ -21,7 +26,8 @@ impl Explain for Error {
         match self {
             Self::NotInstalled { .. } => "agent_not_installed",
             Self::NotSignedIn { .. } => "agent_not_signed_in",
-            Self::UnknownModel { .. } => "unknown_model",
+            Self::NotOffered { .. } => "unknown_model",
+            Self::RateLimited { .. } => "rate_limited",
             Self::Failed { .. } => "agent_failed",
         }
     }
@@ -29,14 +35,21 @@ impl Explain for Error {
     fn hint(&self) -> String {
         match self {
             Self::NotInstalled { program } => match Preset::of(program) {
-                Some(preset) => format!("Install it with `{}`.", preset.install_command),
+                Some(preset) => {
+                    format!("Run `muster agent install {}`, or `{}`.", preset.name, preset.install_command())
+                }
                 None => "Install it, or add the agent again with the program's full path.".to_owned(),
             },
             Self::NotSignedIn { program, .. } => match Preset::of(program) {
-                Some(preset) => format!("Run `{}`, then start the task again.", preset.sign_in_command),
+                Some(preset) => {
+                    format!("Run `{}`, then start the task again.", preset.sign_in_command(program))
+                }
                 None => "Sign in with the agent's own program, then start the task again.".to_owned(),
             },
-            Self::UnknownModel { .. } => "Pick a model that it offers, or none for its default.".to_owned(),
+            Self::NotOffered { .. } => "Pick one that it offers, or none for its default.".to_owned(),
+            Self::RateLimited { .. } => {
+                "Wait, start the task again now, or hand it to another agent.".to_owned()
+            }
             Self::Failed { .. } => {
                 "Mend the cause, then start the task again. Its files are kept.".to_owned()
             }
@@ -50,7 +63,7 @@ fn title(program: &str) -> String {
 
 fn choice(offered: &[String]) -> String {
     match offered {
-        [] => "it offers no choice of models".to_owned(),
+        [] => "it offers no choice".to_owned(),
         models => format!("it offers {}", models.join(", ")),
     }
 }

@@ -1,8 +1,8 @@
 //! A process and all that it starts, however they detach.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
+use std::collections::{HashMap, HashSet};
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -10,101 +10,138 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
+use crate::Host;
+use crate::watchdog::Post;
+
 /// Inherited by everything that the process starts. Agents put their shells in process groups of
 /// their own, and a background job loses its parent, so neither of those finds them all.
 const LINEAGE: &str = "MUSTER_LINEAGE";
 
+/// Process ids, each with whether it is only the sandbox around the others.
+type Members = HashMap<u32, bool>;
+
 /// Dropping it kills them all.
 pub(crate) struct Family {
     pub child: Child,
-    lineage: OsString,
+    lineage: String,
     /// `None` once they are all gone, after which the number may be another's.
     group: Option<Pid>,
+    _watch: Option<Arc<Post>>,
 }
 
 impl Family {
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        let lineage = uuid::Uuid::new_v4().to_string();
+    pub fn start(mut command: Command, host: &Host) -> io::Result<Self> {
+        let watch = host.watchdog.as_ref().map(|watchdog| watchdog.post()).transpose()?;
+        let lineage = format!("{}{}", watch.as_ref().map_or("", |post| &post.lineage), uuid::Uuid::new_v4());
         let child = command.env(LINEAGE, &lineage).process_group(0).spawn()?;
-        Ok(Self { group: child.id().and_then(pid), child, lineage: format!("{LINEAGE}={lineage}").into() })
+        Ok(Self { group: child.id().and_then(pid), child, lineage, _watch: watch })
     }
 
     /// Calls `hang_up`, gives the process `grace` to leave by itself, and kills whatever is left.
     pub async fn end(&mut self, hang_up: impl FnOnce(), grace: Duration) {
         // Taken first, because its exit orphans its children.
-        let members = self.members(HashSet::new());
+        let members = self.members();
         hang_up();
+        self.wait_and_kill(members, grace).await;
+    }
+
+    pub async fn terminate(&mut self, grace: Duration) {
+        let members = self.members();
+        signal(workers(&members), Signal::TERM);
+        self.wait_and_kill(members, grace).await;
+    }
+
+    /// Lets them live on.
+    pub fn disown(&mut self) {
+        self.group = None;
+    }
+
+    /// How many outlive a process that has exited.
+    pub fn strays(&self) -> usize {
+        workers(&self.members()).count()
+    }
+
+    async fn wait_and_kill(&mut self, members: Members, grace: Duration) {
         let _ = timeout(grace, self.child.wait()).await;
         self.kill(members);
         let _ = self.child.wait().await;
     }
 
-    pub async fn terminate(&mut self, grace: Duration) {
-        let group = self.group;
-        self.end(|| signal_group(group, Signal::TERM), grace).await;
-    }
-
-    /// How many outlive a process that has exited.
-    pub fn strays(&self) -> usize {
-        self.members(HashSet::new()).len()
-    }
-
-    fn kill(&mut self, known: HashSet<u32>) {
-        // Each is frozen as it is found, so that none can start another behind the search.
-        let mut frozen = HashSet::new();
-        let mut members = self.members(known);
-        while !members.is_subset(&frozen) {
-            signal(members.difference(&frozen), Signal::STOP);
-            frozen.extend(members);
-            members = self.members(frozen.clone());
+    fn kill(&mut self, known: Members) {
+        kill_all(&self.lineage, known.into_keys().chain(self.child.id()).collect());
+        if let Some(group) = self.group.take() {
+            let _ = kill_process_group(group, Signal::KILL);
         }
-        signal(frozen.iter(), Signal::KILL);
-        signal_group(self.group.take(), Signal::KILL);
     }
 
-    /// The process, those that bear its lineage, those already known, and all their descendants.
-    fn members(&self, mut members: HashSet<u32>) -> HashSet<u32> {
-        let mut system = System::new();
-        let details = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
-
-        members.extend(self.child.id());
-        loop {
-            let before = members.len();
-            for (id, process) in system.processes() {
-                let is_child = process.parent().is_some_and(|parent| members.contains(&parent.as_u32()));
-                if is_child || process.environ().contains(&self.lineage) {
-                    members.insert(id.as_u32());
-                }
-            }
-            if members.len() == before {
-                return members;
-            }
-        }
+    fn members(&self) -> Members {
+        find(&self.lineage, &self.child.id().into_iter().collect())
     }
 }
 
 impl Drop for Family {
     fn drop(&mut self) {
         if self.group.is_some() {
-            self.kill(HashSet::new());
+            self.kill(Members::new());
         }
     }
+}
+
+/// Kills every process whose lineage begins with `lineage`, and their descendants.
+pub fn sweep(lineage: &str) {
+    // An empty one would be the beginning of every other engine's too.
+    if lineage.ends_with('/') {
+        kill_all(lineage, HashSet::new());
+    }
+}
+
+fn kill_all(lineage: &str, known: HashSet<u32>) {
+    // Each is frozen as it is found, so that none can start another behind the search.
+    let (mut frozen, mut found) = (HashSet::new(), known);
+    loop {
+        found = find(lineage, &found).into_keys().collect();
+        if found.is_subset(&frozen) {
+            return signal(frozen.into_iter(), Signal::KILL);
+        }
+        signal(found.difference(&frozen).copied(), Signal::STOP);
+        frozen.extend(&found);
+    }
+}
+
+/// The live processes that bear the lineage or are `known`, and all their descendants. Never this one.
+fn find(lineage: &str, known: &HashSet<u32>) -> Members {
+    let mut system = System::new();
+    let details = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+
+    let (mark, mut members) = (format!("{LINEAGE}={lineage}"), Members::new());
+    loop {
+        let before = members.len();
+        for (id, process) in system.processes().iter().filter(|(id, _)| id.as_u32() != std::process::id()) {
+            let is_child = process.parent().is_some_and(|parent| members.contains_key(&parent.as_u32()));
+            let is_marked =
+                || process.environ().iter().any(|it| it.as_encoded_bytes().starts_with(mark.as_bytes()));
+            if is_child || known.contains(&id.as_u32()) || is_marked() {
+                members.insert(id.as_u32(), process.name() == "bwrap");
+            }
+        }
+        if members.len() == before {
+            return members;
+        }
+    }
+}
+
+fn workers(members: &Members) -> impl Iterator<Item = u32> {
+    members.iter().filter(|(_, is_sandbox)| !**is_sandbox).map(|(id, _)| *id)
 }
 
 fn pid(id: u32) -> Option<Pid> {
     Pid::from_raw(id.try_into().ok()?)
 }
 
-fn signal<'a>(processes: impl Iterator<Item = &'a u32>, signal: Signal) {
-    for process in processes.copied().filter_map(pid) {
+fn signal(processes: impl Iterator<Item = u32>, signal: Signal) {
+    for process in processes.filter_map(pid) {
         // It fails if the process has already gone.
         let _ = kill_process(process, signal);
-    }
-}
-
-fn signal_group(group: Option<Pid>, signal: Signal) {
-    if let Some(group) = group {
-        let _ = kill_process_group(group, signal);
     }
 }

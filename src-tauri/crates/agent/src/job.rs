@@ -10,14 +10,15 @@ use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
-use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::Host;
 use crate::family::Family;
 
 /// How long a job has to tidy up once it is asked to end, and its pipe has to empty.
 const GRACE: Duration = Duration::from_secs(2);
+const LAST_OUTPUT: Duration = Duration::from_millis(50);
 
 pub struct Job {
     pub program: OsString,
@@ -25,9 +26,12 @@ pub struct Job {
     pub cwd: PathBuf,
     /// Added to the inherited environment.
     pub env: Vec<(String, String)>,
+    pub host: Host,
     pub time_limit: Option<Duration>,
     /// In bytes.
     pub output_limit: Option<u64>,
+    /// If it exits by itself, what it has started lives on.
+    pub spares_strays: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,10 +54,10 @@ impl Job {
         mut on_output: impl FnMut(&[u8]),
     ) -> io::Result<JobEnd> {
         let (reader, writer) = io::pipe()?;
-        let mut command = Command::new(self.program);
-        command.args(self.args).current_dir(self.cwd).envs(self.env);
+        let mut command = self.host.command(&self.program, &self.args, &self.cwd);
+        command.envs(self.env);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let mut family = Family::start(command)?;
+        let mut family = Family::start(command, &self.host)?;
         let mut output = pipe::Receiver::from_owned_fd(reader.into())?;
 
         let mut overdue = pin!(async {
@@ -78,14 +82,21 @@ impl Job {
                 }
             }
         };
-        family.terminate(GRACE).await;
+        let mut grace = GRACE;
+        match end {
+            JobEnd::Exited { .. } if self.spares_strays => {
+                family.disown();
+                grace = LAST_OUTPUT;
+            }
+            _ => family.terminate(GRACE).await,
+        }
         let rest = async {
             while let Ok(length @ 1..) = output.read(&mut buffer).await {
                 on_output(&buffer[..length]);
             }
         };
         // A process that hid from the search may still hold the pipe.
-        let _ = timeout(GRACE, rest).await;
+        let _ = timeout(grace, rest).await;
         Ok(end)
     }
 }

@@ -1,32 +1,44 @@
 //! Runs coding agents: one client for every program that speaks version 1 of the Agent Client Protocol.
 //!
 //! It knows nothing of tasks, git or the database. A [`Session`] takes prompts, and gives back log
-//! entries and requests for permission. A [`Job`] is any other command, supervised in the same way.
+//! entries and requests for permission. A [`Job`] is any other command. Both start on a [`Host`].
 
 mod board;
 mod connection;
 mod error;
 mod excerpt;
 mod family;
+mod host;
+mod inbound;
 mod job;
 mod job_output;
 mod log_file;
+mod message;
 mod permission;
 mod preset;
 mod process;
 mod readable;
+mod sandbox;
+mod search_path;
 mod session;
 mod settings;
 mod tool_call;
 mod transcript;
+mod trouble;
 mod turn;
+mod watchdog;
 
 pub use board::Board;
 pub use error::Error;
+pub use family::sweep;
+pub use host::Host;
 pub use job::{Job, JobEnd};
 pub use job_output::Tail;
 pub use log_file::LogFile;
-pub use permission::PermissionRequest;
-pub use preset::{PRESETS, Preset, locate};
+pub use permission::{PermissionRequest, Reach};
+pub use preset::{PRESETS, Preset};
+pub use sandbox::Sandbox;
+pub use search_path::search_path;
 pub use session::{Launch, Session};
 pub use turn::{TurnEnd, Update};
+pub use watchdog::Watchdog;

@@ -1,5 +1,7 @@
 //! An agent's requests to use a tool.
 
+use std::path::PathBuf;
+
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::v1::schema::{
     PermissionOption, PermissionOptionKind as Kind, RequestPermissionOutcome as Outcome,
@@ -15,11 +17,23 @@ use crate::tool_call::Call;
 /// Far more than the log keeps, because the person is to judge all of it.
 const DETAIL_BYTES: usize = 64_000;
 
+/// What a tool would do to files, as the agent's program reports it. Paths in its folder are relative.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reach {
+    Reads(Vec<PathBuf>),
+    Edits(Vec<PathBuf>),
+    Removes,
+    Other,
+}
+
 #[derive(Debug)]
 pub struct PermissionRequest {
     pub title: String,
     /// The command, edit or input.
     pub detail: Option<String>,
+    pub reach: Reach,
+    /// The same for two requests only if allowing one is allowing the other.
+    pub rule: String,
     /// `true` allows. Dropping it answers `cancelled`; it closes if the agent no longer waits.
     pub answer: oneshot::Sender<bool>,
 }
@@ -28,6 +42,8 @@ pub struct PermissionRequest {
 pub(crate) struct Question {
     title: String,
     detail: Option<String>,
+    reach: Reach,
+    rule: String,
     pub is_for_board: bool,
     options: Vec<PermissionOption>,
     responder: Option<Responder<RequestPermissionResponse>>,
@@ -43,10 +59,13 @@ impl Question {
         if choose(&request.options, true).is_some_and(|option| option.kind == Kind::AllowAlways) {
             title.push_str(" (now and from now on)");
         }
+        let server = mcp_server(&request, call);
         Self {
             title,
+            reach: if server.is_some() { Reach::Other } else { call.reach() },
+            rule: call.rule(server.is_some()),
             detail: call.input().map(|input| Excerpt::of(&input, DETAIL_BYTES)),
-            is_for_board: mcp_server(&request, call) == Some(SERVER_NAME),
+            is_for_board: server == Some(SERVER_NAME),
             options: request.options,
             responder: Some(responder),
         }
@@ -55,7 +74,13 @@ impl Question {
     /// The request to show the person, and a future that passes their answer on.
     pub fn ask(mut self) -> (PermissionRequest, impl Future<Output = ()> + Send) {
         let (answer, answered) = oneshot::channel();
-        let request = PermissionRequest { title: self.title.clone(), detail: self.detail.take(), answer };
+        let request = PermissionRequest {
+            title: self.title.clone(),
+            detail: self.detail.take(),
+            reach: self.reach.clone(),
+            rule: self.rule.clone(),
+            answer,
+        };
         let relay = async move {
             let Some(withdrawn) = self.responder.as_ref().map(Responder::cancellation) else { return };
             tokio::select! {
@@ -102,6 +127,9 @@ fn choose(options: &[PermissionOption], allow: bool) -> Option<&PermissionOption
 fn mcp_server<'a>(request: &'a RequestPermissionRequest, call: &'a Call) -> Option<&'a str> {
     if let Some(claude) = request.tool_call.meta.as_ref().and_then(|meta| meta.get("claudeCode")) {
         return claude["mcpServer"]["name"].as_str();
+    }
+    if let Some(gemini) = request.tool_call.meta.as_ref().and_then(|meta| meta.get("gemini-cli")) {
+        return gemini["mcp"]["server_name"].as_str();
     }
     // Codex marks the request, and wraps the model's arguments in `{server, tool, arguments}`.
     let is_mcp = request.meta.as_ref()?.get("is_mcp_tool_approval") == Some(&Value::Bool(true));

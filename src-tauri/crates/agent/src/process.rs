@@ -1,4 +1,4 @@
-//! An agent's process and all that it starts. No other module knows where or how agents run.
+//! An agent's process and all that it starts.
 
 use std::collections::VecDeque;
 use std::io;
@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::family::Family;
 use crate::readable::uncoloured;
-use crate::{Error, Launch, locate};
+use crate::{Error, Launch, Preset};
 
 /// How long an agent has to save its conversation once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
@@ -30,11 +30,12 @@ pub(crate) struct Process {
 impl Process {
     pub fn spawn(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Error> {
         let program = launch.program().to_owned();
-        let Some(path) = locate(&program) else { return Err(Error::NotInstalled { program }) };
-        let mut command = Command::new(path);
-        command.args(&launch.command[1..]).current_dir(&launch.cwd).envs(launch.env.iter().cloned());
+        let Some(path) = launch.host.locate(&program) else { return Err(Error::NotInstalled { program }) };
+        let mut command = launch.host.command(path.as_os_str(), &launch.command[1..], &launch.cwd);
+        command.envs(Preset::of(&program).into_iter().flat_map(|preset| preset.env).copied());
+        command.envs(launch.env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut family = Family::start(command).map_err(|error| {
+        let mut family = Family::start(command, &launch.host).map_err(|error| {
             let cause = format!("it could not be started in {}: {error}", launch.cwd.display());
             Error::Failed { program, cause }
         })?;
@@ -72,27 +73,27 @@ impl Process {
 
 /// The last lines that an agent printed outside the protocol.
 #[derive(Clone, Default)]
-pub(crate) struct Diagnostics(Arc<Mutex<VecDeque<String>>>);
+pub(crate) struct Diagnostics(Arc<Mutex<VecDeque<Vec<u8>>>>);
 
 impl Diagnostics {
+    /// An agent may print millions, so nothing is made of a line until it is wanted.
     pub fn record(&self, line: &[u8]) {
-        let line = uncoloured(String::from_utf8_lossy(&line[..line.len().min(LINE_BYTES)]).trim_end());
-        if line.is_empty() {
-            return;
-        }
-        tracing::debug!(?line, "an agent printed");
+        let line = line[..line.len().min(LINE_BYTES)].trim_ascii_end();
         let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if lines.len() == KEPT_LINES {
+        lines.extend((!line.is_empty()).then(|| line.to_vec()));
+        if lines.len() > KEPT_LINES {
             lines.pop_front();
         }
-        lines.push_back(line);
     }
 
     pub fn appended_to(&self, cause: String) -> String {
         let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match lines.make_contiguous() {
             [] => cause,
-            lines => format!("{cause}. Its last output:\n{}", lines.join("\n")),
+            lines => format!(
+                "{cause}. Its last output:\n{}",
+                uncoloured(&String::from_utf8_lossy(&lines.join(&b'\n')))
+            ),
         }
     }
 

@@ -1,35 +1,43 @@
 //! A conversation with an agent, from the start of its process to the end.
 
 use std::path::PathBuf;
+use std::pin::pin;
 use std::time::Duration;
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     AgentCapabilities, ClientCapabilities, ClientSessionCapabilities, Implementation, InitializeRequest,
     LoadSessionRequest, McpServer, NewSessionRequest, NoticeCapabilities, ResumeSessionRequest, SessionId,
+    SessionUpdate,
 };
-use muster_api::{LogEntry, Model};
+use muster_api::{Attachment, LogEntry, Offer, Permissions};
+use serde_json::Value;
 use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::connection::{Connection, Inbox};
+use crate::connection::Connection;
+use crate::inbound::{Inbound, Inbox};
 use crate::settings::Settings;
 use crate::turn::Turn;
-use crate::{Board, Error, TurnEnd, Update};
+use crate::{Board, Error, Host, TurnEnd, Update, message};
 
 /// Agents take seconds to start, and many times that when a dozen start at once.
 const OPEN_DEADLINE: Duration = Duration::from_secs(90);
+const SIGN_IN_DEADLINE: Duration = Duration::from_secs(10);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Launch {
     pub command: Vec<String>,
     /// An absolute path.
     pub cwd: PathBuf,
     /// Added to the inherited environment.
     pub env: Vec<(String, String)>,
+    pub host: Host,
     pub board: Option<Board>,
     pub model: Option<String>,
+    pub effort: Option<String>,
+    pub permissions: Permissions,
     /// The id of an earlier session to continue.
     pub resume: Option<String>,
 }
@@ -47,25 +55,60 @@ pub struct Session {
     updates: mpsc::Sender<Update>,
     launch: Launch,
     opened: Opened,
+    early: Early,
 }
 
 struct Opened {
     id: SessionId,
     resumed: bool,
-    models: Vec<Model>,
-    /// Held for the first turn, so that they are logged inside one.
+    offer: Offer,
+    agent: AgentCapabilities,
     notices: Vec<String>,
+}
+
+/// What came while the session opened.
+#[derive(Default)]
+struct Early {
+    /// Held for the first turn, so that they are logged inside one.
+    strays: Vec<Inbound>,
+    commands: Option<Inbound>,
+    signed_in: Option<bool>,
+}
+
+impl Early {
+    /// The rest is the conversation being replayed, which the log already has.
+    fn keep(&mut self, inbound: Inbound) {
+        match &inbound {
+            Inbound::Stray(_) => self.strays.push(inbound),
+            Inbound::SignedIn(is_signed_in) => self.signed_in = Some(*is_signed_in),
+            Inbound::Update(update) if matches!(**update, SessionUpdate::AvailableCommandsUpdate(_)) => {
+                self.commands = Some(inbound);
+            }
+            Inbound::Update(_) | Inbound::Permission(_) => {}
+        }
+    }
 }
 
 impl Session {
     /// Starts the agent and readies it for a prompt. Nothing is sent to `updates` outside a turn.
     pub async fn open(launch: Launch, updates: mpsc::Sender<Update>) -> Result<Self, Error> {
         let (mut connection, mut inbox) = Connection::open(&launch).await?;
-        let Ok(opened) = timeout(OPEN_DEADLINE, handshake(&mut connection, &mut inbox, &launch)).await else {
+        let mut early = Early::default();
+        let opened = {
+            let mut opening = pin!(timeout(OPEN_DEADLINE, handshake(&mut connection, &launch)));
+            loop {
+                tokio::select! {
+                    biased;
+                    Some(inbound) = inbox.recv() => early.keep(inbound),
+                    opened = &mut opening => break opened,
+                }
+            }
+        };
+        let Ok(opened) = opened else {
             let seconds = OPEN_DEADLINE.as_secs();
             return Err(connection.failure(format!("it did not open an ACP session in {seconds} seconds")));
         };
-        Ok(Self { connection, inbox, updates, launch, opened: opened? })
+        Ok(Self { connection, inbox, updates, launch, opened: opened?, early })
     }
 
     pub fn id(&self) -> &str {
@@ -77,17 +120,45 @@ impl Session {
         self.opened.resumed
     }
 
-    pub fn models(&self) -> &[Model] {
-        &self.opened.models
+    pub fn offer(&self) -> &Offer {
+        &self.opened.offer
+    }
+
+    /// Asks no model. Of an agent that doesn't tell, the best is assumed.
+    pub async fn require_signed_in(&mut self) -> Result<(), Error> {
+        let tells = self.opened.agent.meta.as_ref().is_some_and(|meta| meta.contains_key("authStatus"));
+        let mut overdue = pin!(sleep(SIGN_IN_DEADLINE));
+        while tells && self.early.signed_in.is_none() {
+            tokio::select! {
+                Some(inbound) = self.inbox.recv() => self.early.keep(inbound),
+                () = &mut overdue => break,
+            }
+        }
+        if self.early.signed_in == Some(false) {
+            return Err(Error::NotSignedIn {
+                program: self.connection.program.clone(),
+                cause: "it has no account or key".into(),
+            });
+        }
+        Ok(())
     }
 
     /// Runs one turn, and sends all of its updates before it returns.
     ///
     /// Close the session after a cancelled turn: some agents leave their commands running.
-    pub async fn prompt(&mut self, text: &str, cancel: &CancellationToken) -> Result<TurnEnd, Error> {
+    pub async fn prompt(
+        &mut self,
+        text: &str,
+        attachments: &[Attachment],
+        cancel: &CancellationToken,
+    ) -> Result<TurnEnd, Error> {
         let mut turn = Turn::new(&self.updates, &self.launch);
         turn.log(self.opened.notices.drain(..).map(|text| LogEntry::Notice { text }).collect()).await;
-        turn.run(&mut self.connection, &mut self.inbox, &self.opened.id, text, cancel).await
+        for inbound in self.early.strays.drain(..).chain(self.early.commands.take()) {
+            turn.receive(inbound).await;
+        }
+        let prompt = message::blocks(text, attachments, self.opened.agent.prompt_capabilities.image);
+        turn.run(&mut self.connection, &mut self.inbox, &self.opened.id, prompt, cancel).await
     }
 
     /// Ends the process and its descendants, within about a second.
@@ -96,7 +167,7 @@ impl Session {
     }
 }
 
-async fn handshake(connection: &mut Connection, inbox: &mut Inbox, launch: &Launch) -> Result<Opened, Error> {
+async fn handshake(connection: &mut Connection, launch: &Launch) -> Result<Opened, Error> {
     let agent = initialize(connection).await?;
     let servers: Vec<_> =
         launch.board.iter().map(|board| board.server_for(&agent.mcp_capabilities)).collect();
@@ -104,30 +175,39 @@ async fn handshake(connection: &mut Connection, inbox: &mut Inbox, launch: &Laun
 
     let mut earlier = None;
     if let Some(id) = launch.resume.clone().map(SessionId::new) {
-        earlier = reopen(connection, &agent, &id, launch, &servers).await.map(|settings| (id, settings));
-        // Loading replays the conversation, which the log already has.
-        while inbox.try_recv().is_ok() {}
+        earlier = reopen(connection, &agent, &id, launch, &servers).await.map(|opened| (id, opened));
         if earlier.is_none() {
             notices.push("The agent could not continue its conversation, so this is a new one.".to_owned());
         }
     }
     let resumed = earlier.is_some();
-    let (id, settings) = match earlier {
+    let (id, opened) = match earlier {
         Some(session) => session,
         None => {
-            let new = connection.request(NewSessionRequest::new(&launch.cwd).mcp_servers(servers)).await?;
-            (new.session_id, Settings::new(new.modes, new.config_options))
+            let new = connection
+                .request_json("session/new", NewSessionRequest::new(&launch.cwd).mcp_servers(servers))
+                .await?;
+            let id = new["sessionId"]
+                .as_str()
+                .ok_or_else(|| connection.failure("it gave its session no id".to_owned()))?;
+            (SessionId::new(id), new)
         }
     };
 
-    // The model comes first, because changing it can change the mode.
+    // The model comes first, because changing it can change the others.
+    let mut settings = Settings { connection, session: id.clone(), opened };
+    let models = settings.offer().models;
     if let Some(model) = &launch.model {
-        settings.set_model(connection, &id, model).await?;
+        settings.set_model(model).await?;
     }
-    if let Some(mode) = settings.set_asking_mode(connection, &id).await? {
+    let offer = Offer { models, ..settings.offer() };
+    if let Some(effort) = &launch.effort {
+        settings.set_effort(effort).await?;
+    }
+    if let Some(mode) = settings.set_mode(launch.permissions).await? {
         notices.push(format!("The agent runs in its own mode, \"{mode}\", and may act without asking."));
     }
-    Ok(Opened { id, resumed, models: settings.models(), notices })
+    Ok(Opened { id, resumed, offer, agent, notices })
 }
 
 async fn initialize(connection: &mut Connection) -> Result<AgentCapabilities, Error> {
@@ -151,18 +231,18 @@ async fn reopen(
     id: &SessionId,
     launch: &Launch,
     servers: &[McpServer],
-) -> Option<Settings> {
+) -> Option<Value> {
     if agent.session_capabilities.resume.is_some() {
         let resume = ResumeSessionRequest::new(id.clone(), &launch.cwd).mcp_servers(servers.to_vec());
-        match connection.request(resume).await {
-            Ok(session) => return Some(Settings::new(session.modes, session.config_options)),
+        match connection.request_json("session/resume", resume).await {
+            Ok(opened) => return Some(opened),
             Err(error) => tracing::info!(%error, "a session could not be resumed"),
         }
     }
     if agent.load_session {
         let load = LoadSessionRequest::new(id.clone(), &launch.cwd).mcp_servers(servers.to_vec());
-        match connection.request(load).await {
-            Ok(session) => return Some(Settings::new(session.modes, session.config_options)),
+        match connection.request_json("session/load", load).await {
+            Ok(opened) => return Some(opened),
             Err(error) => tracing::info!(%error, "a session could not be loaded"),
         }
     }

@@ -1,103 +1,126 @@
-//! A session's model and mode.
+//! A session's model, effort and mode.
 
-use agent_client_protocol::v1::schema::{
-    SessionConfigKind, SessionConfigOption, SessionConfigOptionCategory as Category,
-    SessionConfigSelectOptions, SessionId, SessionModeState, SetSessionConfigOptionRequest,
-    SetSessionModeRequest,
-};
-use muster_api::Model;
+use agent_client_protocol::v1::schema::SessionId;
+use muster_api::{Model, Offer, Permissions};
+use serde_json::{Value, json};
 
-use crate::Error;
 use crate::connection::Connection;
+use crate::{Error, Preset};
 
-/// Modes that ask the person, best first. Claude Code's and Codex's let edits in the worktree through,
-/// since those are reviewed anyway. Left alone, agents start in modes where a model decides what is
-/// safe, and it denies the board's tools.
-const ASKING_MODES: [&str; 3] = ["acceptEdits", "workspace-write", "default"];
-
-/// What an agent offers when a session opens. Older agents list modes apart from the options.
-pub(crate) struct Settings {
-    modes: Option<SessionModeState>,
-    options: Vec<SessionConfigOption>,
+/// The modes that mean each, best first. Left alone, agents start in modes where a model decides what is
+/// safe, and it denies the board's tools. What a mode still asks about, the caller may answer by itself.
+fn modes_for(permissions: Permissions) -> &'static [&'static str] {
+    const FREEST_FIRST: [&str; 6] =
+        ["agent-full-access", "acceptEdits", "workspace-write", "autoEdit", "read-only", "default"];
+    &FREEST_FIRST[match permissions {
+        Permissions::All => 0,
+        Permissions::Edits => 1,
+        Permissions::Ask => 4,
+    }..]
 }
 
-/// An option with a list of values.
+/// An agent's answer on opening a session. It is read as JSON, because Gemini CLI lists its models in a field
+/// that the protocol doesn't have.
+pub(crate) struct Settings<'c> {
+    pub connection: &'c mut Connection,
+    pub session: SessionId,
+    pub opened: Value,
+}
+
+#[derive(Clone, Copy)]
+enum Setting {
+    Model,
+    Effort,
+    Mode,
+}
+
+/// The values of one setting, and the request that chooses one.
 struct Menu {
-    option: String,
-    current: String,
-    items: Vec<Item>,
+    items: Vec<Model>,
+    method: &'static str,
+    /// The field of that request which names the value, and the option's id if it needs one.
+    field: &'static str,
+    option: Option<Value>,
 }
 
-struct Item {
-    id: String,
-    name: String,
-}
-
-impl Settings {
-    pub fn new(modes: Option<SessionModeState>, options: Option<Vec<SessionConfigOption>>) -> Self {
-        Self { modes, options: options.unwrap_or_default() }
+impl Settings<'_> {
+    pub fn offer(&self) -> Offer {
+        let items = |setting| self.menu(setting).map(|menu| menu.items).unwrap_or_default();
+        Offer { models: items(Setting::Model), efforts: items(Setting::Effort) }
     }
 
-    pub fn models(&self) -> Vec<Model> {
-        let Some(Menu { current, items, .. }) = self.menu(&Category::Model, "model") else { return vec![] };
-        items.into_iter().map(|Item { id, name }| Model { default: id == current, id, name }).collect()
+    pub async fn set_model(&mut self, model: &str) -> Result<(), Error> {
+        self.require(Setting::Model, "model", model).await
     }
 
-    pub async fn set_model(
-        &self,
-        connection: &mut Connection,
-        session: &SessionId,
-        model: &str,
-    ) -> Result<(), Error> {
-        match self.menu(&Category::Model, "model") {
-            Some(menu) if menu.offers(model) => menu.choose(connection, session, model).await,
-            _ => Err(Error::UnknownModel {
-                program: connection.program.clone(),
-                model: model.to_owned(),
-                offered: self.models().into_iter().map(|model| model.id).collect(),
+    pub async fn set_effort(&mut self, effort: &str) -> Result<(), Error> {
+        self.require(Setting::Effort, "level of effort", effort).await
+    }
+
+    /// Returns the agent's own mode if it has to stay in that, for want of one that is known.
+    pub async fn set_mode(&mut self, permissions: Permissions) -> Result<Option<String>, Error> {
+        let Some(menu) = self.menu(Setting::Mode) else { return Ok(None) };
+        // OpenCode's usual mode asks only because its preset tells it to.
+        let by_preset = Preset::of(&self.connection.program).map(|_| &"build");
+        match modes_for(permissions).iter().chain(by_preset).find(|mode| menu.offers(mode)) {
+            Some(mode) => self.choose(menu, mode).await.map(|()| None),
+            None => Ok(menu.items.into_iter().find(|item| item.default).map(|item| item.id)),
+        }
+    }
+
+    async fn require(&mut self, setting: Setting, what: &'static str, wanted: &str) -> Result<(), Error> {
+        match self.menu(setting) {
+            Some(menu) if menu.offers(wanted) => self.choose(menu, wanted).await,
+            menu => Err(Error::NotOffered {
+                program: self.connection.program.clone(),
+                what,
+                wanted: wanted.to_owned(),
+                offered: menu.into_iter().flat_map(|menu| menu.items).map(|item| item.id).collect(),
             }),
         }
     }
 
-    /// Returns the agent's own mode if it has to stay in that, for want of one that is known to ask.
-    pub async fn set_asking_mode(
-        &self,
-        connection: &mut Connection,
-        session: &SessionId,
-    ) -> Result<Option<String>, Error> {
-        if let Some(menu) = self.menu(&Category::Mode, "mode") {
-            let Some(mode) = ASKING_MODES.into_iter().find(|mode| menu.offers(mode)) else {
-                return Ok(Some(menu.current));
-            };
-            menu.choose(connection, session, mode).await?;
-        } else if let Some(modes) = &self.modes {
-            let is_offered = |mode: &&str| modes.available_modes.iter().any(|offer| &*offer.id.0 == *mode);
-            let Some(mode) = ASKING_MODES.into_iter().find(is_offered) else {
-                return Ok(Some(modes.current_mode_id.to_string()));
-            };
-            connection.request(SetSessionModeRequest::new(session.clone(), mode)).await?;
+    async fn choose(&mut self, Menu { method, field, option, .. }: Menu, value: &str) -> Result<(), Error> {
+        let mut params = json!({ "sessionId": self.session });
+        if let Some(option) = option {
+            params["configId"] = option;
         }
-        Ok(None)
+        params[field] = value.into();
+        let answer = self.connection.request_json(method, params).await?;
+        // One choice can change what the others offer.
+        if answer["configOptions"].as_array().is_some_and(|options| !options.is_empty()) {
+            self.opened["configOptions"] = answer["configOptions"].clone();
+        }
+        Ok(())
     }
 
-    /// Categories are optional, so the customary id counts too.
-    fn menu(&self, category: &Category, id: &str) -> Option<Menu> {
-        let option = (self.options.iter().find(|option| &*option.id.0 == id))
-            .or_else(|| self.options.iter().find(|option| option.category.as_ref() == Some(category)))?;
-        let SessionConfigKind::Select(select) = &option.kind else { return None };
-        let values: Vec<_> = match &select.options {
-            SessionConfigSelectOptions::Ungrouped(values) => values.iter().collect(),
-            SessionConfigSelectOptions::Grouped(groups) => {
-                groups.iter().flat_map(|group| &group.options).collect()
-            }
-            _ => return None,
+    fn menu(&self, setting: Setting) -> Option<Menu> {
+        let (ids, category): (&[&str], _) = match setting {
+            Setting::Model => (&["model"], "model"),
+            Setting::Effort => (&["effort", "reasoning_effort"], "thought_level"),
+            Setting::Mode => (&["mode"], "mode"),
         };
-        let items = values.iter().map(|value| Item { id: value.value.to_string(), name: value.name.clone() });
-        Some(Menu {
-            option: option.id.to_string(),
-            current: select.current_value.to_string(),
-            items: items.collect(),
-        })
+        // Categories are optional, so the customary ids count too.
+        let options = || list(&self.opened["configOptions"]).filter(|option| option["options"].is_array());
+        let by_id = options().find(|option| ids.iter().any(|id| option["id"] == *id));
+        if let Some(option) = by_id.or_else(|| options().find(|option| option["category"] == category)) {
+            let values = list(&option["options"]).flat_map(|it| list(&it["options"]).chain([it]));
+            let (items, option) =
+                (items(values, "value", &option["currentValue"]), Some(option["id"].clone()));
+            return Some(Menu { items, method: "session/set_config_option", field: "value", option });
+        }
+        let (state, [all, id, current, method, field]) = match setting {
+            Setting::Model => (
+                self.opened.get("models")?,
+                ["availableModels", "modelId", "currentModelId", "session/set_model", "modelId"],
+            ),
+            Setting::Mode => (
+                self.opened.get("modes")?,
+                ["availableModes", "id", "currentModeId", "session/set_mode", "modeId"],
+            ),
+            Setting::Effort => return None,
+        };
+        Some(Menu { items: items(list(&state[all]), id, &state[current]), method, field, option: None })
     }
 }
 
@@ -105,9 +128,20 @@ impl Menu {
     fn offers(&self, id: &str) -> bool {
         self.items.iter().any(|item| item.id == id)
     }
+}
 
-    async fn choose(self, connection: &mut Connection, session: &SessionId, id: &str) -> Result<(), Error> {
-        connection.request(SetSessionConfigOptionRequest::new(session.clone(), self.option, id)).await?;
-        Ok(())
-    }
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn items<'v>(values: impl Iterator<Item = &'v Value>, id_field: &str, current: &Value) -> Vec<Model> {
+    let item = |value: &Value| {
+        let id = value[id_field].as_str()?;
+        Some(Model {
+            id: id.to_owned(),
+            name: value["name"].as_str().unwrap_or(id).to_owned(),
+            default: current == id,
+        })
+    };
+    values.filter_map(item).collect()
 }

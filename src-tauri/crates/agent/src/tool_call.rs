@@ -1,5 +1,6 @@
 //! A tool call, pieced together from its updates and made readable.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use agent_client_protocol::v1::schema::{
@@ -8,6 +9,7 @@ use agent_client_protocol::v1::schema::{
 use muster_api::{LogEntry, Progress, ToolCall};
 use serde_json::Value;
 
+use crate::Reach;
 use crate::excerpt::Excerpt;
 use crate::readable::{block_text, edit_text, joined, result_text, uncoloured, unfenced, value_text};
 
@@ -23,12 +25,14 @@ pub(crate) struct Call {
     exit_code: Option<i64>,
     logged: Option<(ToolCall, Instant)>,
     changed: bool,
+    /// The most bytes of input and output that it has held.
+    weight: usize,
 }
 
 impl Call {
     pub fn new(id: ToolCallId) -> Self {
         let (known, terminal) = (acp::ToolCall::new(id, ""), Excerpt::new(TEXT_BYTES));
-        Self { known, terminal, exit_code: None, logged: None, changed: false }
+        Self { known, terminal, exit_code: None, logged: None, changed: false, weight: 0 }
     }
 
     pub fn has_id(&self, id: &ToolCallId) -> bool {
@@ -46,6 +50,7 @@ impl Call {
         self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(reported).or(self.exit_code);
         // A permission request calls a running tool pending again.
         update.fields.status.take_if(|status| *status == ToolCallStatus::Pending);
+        self.weight = self.weight.max(serde_json::to_vec(&update.fields).map_or(0, |json| json.len()));
         self.known.update(update.fields);
         self.changed = true;
 
@@ -59,8 +64,44 @@ impl Call {
         if is_due { self.log() } else { None }
     }
 
+    pub fn weight(&self) -> usize {
+        self.weight
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.status(), Progress::Completed | Progress::Failed)
+    }
+
+    /// What it would do to files, if that is all that it would do.
+    pub fn reach(&self) -> Reach {
+        let places = self.known.locations.iter().map(|place| &place.path);
+        let mut paths: Vec<_> = self.edits().map(|edit| &edit.path).chain(places).cloned().collect();
+        paths.sort();
+        paths.dedup();
+        match self.known.kind {
+            ToolKind::Read | ToolKind::Search if !paths.is_empty() => Reach::Reads(paths),
+            ToolKind::Edit => Reach::Edits(paths),
+            ToolKind::Delete | ToolKind::Move => Reach::Removes,
+            _ => Reach::Other,
+        }
+    }
+
+    /// Names it exactly enough to be allowed for good.
+    pub fn rule(&self, is_mcp: bool) -> String {
+        let named = |verb, paths: Vec<PathBuf>| {
+            format!("{verb} {}", Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())).join(", "))
+        };
+        match (self.command(), self.reach()) {
+            _ if is_mcp => format!("Use {}", self.whole_title()),
+            (Some(command), _) => format!("Run {}", command.trim()),
+            (_, Reach::Reads(paths)) => named("Read", paths),
+            (_, Reach::Edits(paths)) if !paths.is_empty() => named("Edit", paths),
+            _ => joined([self.whole_title()].into_iter().chain(self.input())).unwrap_or_default(),
+        }
+    }
+
     pub fn close(&mut self) -> Option<LogEntry> {
-        if matches!(self.status(), Progress::Pending | Progress::InProgress) {
+        if !self.is_over() {
             self.known.status = ToolCallStatus::Failed;
             self.changed = true;
         }

@@ -10,6 +10,12 @@ use muster_api::{LogEntry, PlanStep, Progress};
 use crate::readable::block_text;
 use crate::tool_call::Call;
 
+/// Text is logged in pieces no longer than this, however fast it comes.
+const PIECE_BYTES: usize = 64_000;
+const LAST_MESSAGE_BYTES: usize = 2_000;
+/// Older calls are closed and forgotten.
+const OPEN_CALLS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Voice {
     Message,
@@ -22,12 +28,18 @@ pub(crate) struct Transcript<'a> {
     /// Whose text came last, unless something else has come since.
     speaking: Option<(Voice, Option<MessageId>)>,
     unlogged: String,
+    /// The start of the message that nothing has followed yet.
+    last_message: String,
     calls: Vec<Call>,
 }
 
 impl<'a> Transcript<'a> {
     pub fn new(cwd: &'a Path) -> Self {
-        Self { cwd, speaking: None, unlogged: String::new(), calls: vec![] }
+        Self { cwd, speaking: None, unlogged: String::new(), last_message: String::new(), calls: vec![] }
+    }
+
+    pub fn last_message(&self) -> &str {
+        &self.last_message
     }
 
     pub fn record(&mut self, update: SessionUpdate) -> Vec<LogEntry> {
@@ -52,13 +64,19 @@ impl<'a> Transcript<'a> {
                 *path = inside.to_owned();
             }
         }
-        let index =
-            self.calls.iter().rposition(|call| call.has_id(&update.tool_call_id)).unwrap_or_else(|| {
-                self.calls.push(Call::new(update.tool_call_id.clone()));
-                self.calls.len() - 1
-            });
-        let entries = self.calls[index].merge(update).map(|entry| self.after_text(entry));
-        (&self.calls[index], entries.unwrap_or_default())
+        let known = self.calls.iter().rposition(|call| call.has_id(&update.tool_call_id));
+        let mut call =
+            known.map_or_else(|| Call::new(update.tool_call_id.clone()), |index| self.calls.remove(index));
+        let mut entries = call.merge(update).map(|entry| self.after_text(entry)).unwrap_or_default();
+        while self.calls.len() >= OPEN_CALLS
+            || self.calls.iter().map(Call::weight).sum::<usize>() > OPEN_CALLS * PIECE_BYTES
+        {
+            let oldest_over = self.calls.iter().position(Call::is_over).unwrap_or(0);
+            entries.extend(self.calls.remove(oldest_over).close());
+        }
+        self.last_message.clear();
+        self.calls.push(call);
+        (&self.calls[self.calls.len() - 1], entries)
     }
 
     /// What has been held back so as not to log every token.
@@ -79,8 +97,19 @@ impl<'a> Transcript<'a> {
             Some((_, message)) if *message != chunk.message_id => self.unlogged.push_str("\n\n"),
             _ => {}
         }
-        self.unlogged.push_str(&block_text(&chunk.content));
-        self.speaking = Some((voice, chunk.message_id));
+        let (text, speaking) = (block_text(&chunk.content), Some((voice, chunk.message_id)));
+        if speaking != self.speaking {
+            self.last_message.clear();
+        }
+        if voice == Voice::Message {
+            self.last_message
+                .push_str(&text[..text.floor_char_boundary(LAST_MESSAGE_BYTES - self.last_message.len())]);
+        }
+        self.unlogged.push_str(&text);
+        self.speaking = speaking;
+        if self.unlogged.len() > PIECE_BYTES {
+            entries.extend(self.take_text());
+        }
         entries
     }
 

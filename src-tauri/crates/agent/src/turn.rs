@@ -3,16 +3,20 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{CancelNotification, PromptRequest, SessionId, StopReason};
+use agent_client_protocol::v1::schema::{
+    AvailableCommand, AvailableCommandInput, CancelNotification, ContentBlock, PromptRequest, SessionId,
+    SessionUpdate, StopReason, UsageUpdate,
+};
 use futures::StreamExt;
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
-use muster_api::LogEntry;
+use muster_api::{Context, LogEntry, SlashCommand};
 use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
-use crate::connection::{Connection, Inbound, Inbox};
+use crate::connection::Connection;
+use crate::inbound::{Inbound, Inbox};
 use crate::permission::Question;
 use crate::transcript::Transcript;
 use crate::{Error, Launch, PermissionRequest};
@@ -21,11 +25,19 @@ use crate::{Error, Launch, PermissionRequest};
 const CANCEL_GRACE: Duration = Duration::from_secs(3);
 /// Text arrives a token at a time, and is logged at this pace.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(150);
+const MOST_COMMANDS: usize = 500;
+const DESCRIPTION_CHARS: usize = 200;
 
 #[derive(Debug)]
 pub enum Update {
     Log(LogEntry),
     Permission(PermissionRequest),
+    /// `dollars` is for the whole conversation so far, so neither is to be added up.
+    Usage {
+        context: Context,
+        dollars: Option<f64>,
+    },
+    Commands(Vec<SlashCommand>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,14 +73,14 @@ impl<'a> Turn<'a> {
         connection: &mut Connection,
         inbox: &mut Inbox,
         session: &SessionId,
-        text: &str,
+        prompt: Vec<ContentBlock>,
         cancel: &CancellationToken,
     ) -> Result<TurnEnd, Error> {
         if cancel.is_cancelled() {
             return Ok(TurnEnd::Cancelled);
         }
-        let agent = connection.agent.clone();
-        let mut reply = pin!(connection.request(PromptRequest::new(session.clone(), vec![text.into()])));
+        let (agent, program) = (connection.agent.clone(), connection.program.clone());
+        let mut reply = pin!(connection.request(PromptRequest::new(session.clone(), prompt)));
         let mut patience = pin!(async {
             cancel.cancelled().await;
             sleep(CANCEL_GRACE).await;
@@ -105,7 +117,11 @@ impl<'a> Turn<'a> {
         self.log(entries).await;
 
         let Some(reply) = reply.filter(|_| !cancel.is_cancelled()) else { return Ok(TurnEnd::Cancelled) };
-        if let Some(text) = why_early(reply?.stop_reason) {
+        let stop_reason = reply?.stop_reason;
+        if let Some(failure) = Error::in_last_words(&program, self.transcript.last_message()) {
+            return Err(failure);
+        }
+        if let Some(text) = why_early(stop_reason) {
             self.log(vec![LogEntry::Notice { text: text.to_owned() }]).await;
         }
         Ok(TurnEnd::Finished)
@@ -123,12 +139,30 @@ impl<'a> Turn<'a> {
         self.questions.clear();
     }
 
-    async fn receive(&mut self, inbound: Inbound) {
+    pub async fn receive(&mut self, inbound: Inbound) {
         match inbound {
-            Inbound::Update(update) => {
-                let entries = self.transcript.record(*update);
-                self.log(entries).await;
-            }
+            Inbound::Update(update) => match *update {
+                SessionUpdate::UsageUpdate(UsageUpdate { used, size, cost, .. }) => {
+                    let cost =
+                        cost.filter(|cost| cost.currency.eq_ignore_ascii_case("USD") && cost.amount >= 0.0);
+                    let usage = Update::Usage {
+                        context: Context { used, size },
+                        dollars: cost.map(|cost| cost.amount),
+                    };
+                    let _ = self.updates.send(usage).await;
+                }
+                SessionUpdate::AvailableCommandsUpdate(update) => {
+                    let commands =
+                        update.available_commands.into_iter().take(MOST_COMMANDS).map(slash_command);
+                    let _ = self.updates.send(Update::Commands(commands.collect())).await;
+                }
+                update => {
+                    let entries = self.transcript.record(update);
+                    self.log(entries).await;
+                }
+            },
+            Inbound::Stray(text) => self.log(vec![LogEntry::Notice { text }]).await,
+            Inbound::SignedIn(_) => {}
             Inbound::Permission(asked) => {
                 let (request, responder) = *asked;
                 // A request may carry little more than the id of a call that came before.
@@ -151,6 +185,14 @@ impl<'a> Turn<'a> {
             let _ = self.updates.send(Update::Permission(request)).await;
         }
     }
+}
+
+fn slash_command(AvailableCommand { name, description, input, .. }: AvailableCommand) -> SlashCommand {
+    let hint = match input {
+        Some(AvailableCommandInput::Unstructured(input)) => Some(input.hint),
+        _ => None,
+    };
+    SlashCommand { name, description: description.chars().take(DESCRIPTION_CHARS).collect(), hint }
 }
 
 fn why_early(reason: StopReason) -> Option<&'static str> {

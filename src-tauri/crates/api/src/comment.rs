@@ -14,6 +14,8 @@ pub enum CommentKind {
     Comment,
     /// By the task's agent, on the task as a whole.
     Result,
+    /// By the task's agent, under "plan first".
+    Plan,
     FollowUp,
     ChangesRequested,
     Approved,

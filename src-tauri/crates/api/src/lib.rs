@@ -3,31 +3,39 @@
 //! Programs rely on these names: add fields, and never rename or remove one.
 //! `ui/src/api/types.ts` is generated from this crate by its test.
 
+mod agent;
 mod audit;
 mod comment;
 mod diff;
 mod event;
 mod job;
 mod log;
+mod member;
 mod merge;
 mod problem;
 mod project;
+mod run;
 mod settings;
 mod task;
 #[cfg(test)]
 mod typescript;
+mod usage;
 
+pub use agent::*;
 pub use audit::*;
 pub use comment::*;
 pub use diff::*;
 pub use event::*;
 pub use job::*;
 pub use log::*;
+pub use member::*;
 pub use merge::*;
 pub use problem::*;
 pub use project::*;
+pub use run::*;
 pub use settings::*;
 pub use task::*;
+pub use usage::*;
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = i64;

@@ -1,9 +1,8 @@
-//! The engine, its projects, agents and members.
+//! The engine and its projects.
 
 use std::path::PathBuf;
 
 use muster_domain::ProjectId;
-use muster_domain::actor::Role;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -44,63 +43,6 @@ pub struct NewProject {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub trust: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Agent {
-    pub name: String,
-    /// For people: "Claude Code".
-    pub title: String,
-    pub command: Vec<String>,
-    pub preset: bool,
-    /// The demo's agent: a script, with no model.
-    pub scripted: bool,
-    pub installed: bool,
-    /// Shell commands, for presets.
-    pub install_command: Option<String>,
-    pub sign_in_command: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct NewAgent {
-    pub name: String,
-    pub command: Vec<String>,
-    #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
-    pub no_sandbox: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Model {
-    pub id: String,
-    pub name: String,
-    /// What the agent uses when a task names no model.
-    pub default: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Member {
-    pub name: String,
-    pub agent: String,
-    pub model: Option<String>,
-    pub role: Role,
-    pub rubric: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct NewMember {
-    pub name: String,
-    pub agent: String,
-    pub model: Option<String>,
-    pub role: Option<Role>,
-    pub rubric: Option<String>,
 }
 
 /// Asks for a token with which an outside program uses the board's MCP server.

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Problem, PullRequest, Setup, Timestamp,
+    Attachment, AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Permissions, PlanState,
+    Problem, PullRequest, Run, Setup, SlashCommand, Timestamp, Usage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -28,6 +29,10 @@ pub struct Task {
     pub owner: Option<String>,
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
+    pub permissions: Permissions,
+    pub plan: Option<PlanState>,
+    pub usage: Usage,
     /// Members, or `user` for the person.
     pub reviewers: Vec<String>,
     pub approved_by: Vec<String>,
@@ -77,6 +82,9 @@ pub struct TaskDetail {
     pub task: Task,
     /// Oldest first, replies included.
     pub comments: Vec<Comment>,
+    pub attachments: Vec<Attachment>,
+    /// As its agent last listed them.
+    pub commands: Vec<SlashCommand>,
     /// What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
     pub undo: Option<String>,
     pub redo: Option<String>,
@@ -87,54 +95,11 @@ pub struct TaskDetail {
 #[serde(rename_all = "camelCase")]
 pub enum Attention {
     Permission,
-    /// The agent failed, was interrupted, or ended its turn without completing the task.
+    /// The agent failed, was interrupted, has gone silent, or ended its turn without completing the task.
     Agent,
+    Plan,
     Review,
     Merge,
-}
-
-/// What a task's agent is doing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Run {
-    pub state: RunState,
-    /// The running tool call's title.
-    pub activity: Option<String>,
-    /// The cause, when it has failed.
-    pub problem: Option<Problem>,
-    pub permissions: Vec<Permission>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum RunState {
-    #[default]
-    Idle,
-    Queued,
-    Running,
-    /// By the person.
-    Stopped,
-    /// The engine ended during its turn.
-    Interrupted,
-    /// Its turn ended and the task is not completed.
-    Unfinished,
-    Failed,
-}
-
-impl RunState {
-    pub fn is_busy(self) -> bool {
-        matches!(self, Self::Queued | Self::Running)
-    }
-}
-
-/// An agent's request to use a tool.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Permission {
-    pub id: u32,
-    pub title: String,
-    /// The command, path or input that it would act on.
-    pub detail: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -144,8 +109,8 @@ pub struct NewTask {
     pub title: String,
     pub description: Option<String>,
     pub owner: Option<String>,
-    pub agent: Option<String>,
-    pub model: Option<String>,
+    #[serde(flatten)]
+    pub worker: WorkerChoice,
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub blocked_by: Vec<TaskNumber>,
@@ -167,7 +132,7 @@ pub struct NewSuccessor {
     pub description: Option<String>,
 }
 
-/// Absent fields stay as they are. An empty `owner`, `agent` or `model` clears it.
+/// Absent fields stay as they are. An empty `owner` clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
@@ -175,8 +140,8 @@ pub struct TaskEdit {
     pub title: Option<String>,
     pub description: Option<String>,
     pub owner: Option<String>,
-    pub agent: Option<String>,
-    pub model: Option<String>,
+    #[serde(flatten)]
+    pub worker: WorkerChoice,
     pub blocked_by: Option<Vec<TaskNumber>>,
     pub target: Option<String>,
 }
@@ -189,10 +154,24 @@ pub enum TaskCommand {
     /// A message to the agent. It reopens a completed task, and waits its turn if the agent is busy.
     FollowUp {
         text: String,
+        /// Ends the turn that is under way, so that the agent reads it now.
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        interrupt: bool,
+        /// The ids of attachments to show with it.
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        attachments: Vec<u32>,
     },
+    HandOver(HandOver),
+    ApprovePlan,
     AnswerPermission {
         id: u32,
         allow: bool,
+        /// Remembers that it is allowed.
+        #[serde(default)]
+        #[ts(as = "Option<_>", optional)]
+        always: bool,
     },
     Complete,
     Reopen,
@@ -257,8 +236,34 @@ pub struct Start {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub manual: bool,
+    #[serde(flatten)]
+    pub worker: WorkerChoice,
+}
+
+/// A task's own settings, which override its owner's. Absent ones stay as they are, and empty text clears one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct WorkerChoice {
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
+    pub permissions: Option<Permissions>,
+    /// The person approves the agent's plan before it may edit.
+    pub plan_first: Option<bool>,
+}
+
+/// Stops the task's agent, and sets another to work on the same files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct HandOver {
+    /// A member; or name an `agent`.
+    pub owner: Option<String>,
+    #[serde(flatten)]
+    pub worker: WorkerChoice,
+    /// For the newcomer.
+    pub message: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -34,6 +34,7 @@ fn the_ui_has_todays_types() {
     }
     visit!(Failure, EngineInfo, Connection, Project, NewProject, Agent, NewAgent, Model, Member, NewMember);
     visit!(Task, TaskDetail, NewTask, TaskEdit, TaskCommand, Revision, DiffQuery, Diff, Decide, HunkOrigin);
+    visit!(Offer, Doctor, MemberEdit, PermissionRule, UsageReport);
     visit!(NewComment, Resolve, Draft, Push, LogQuery, LogPage);
     visit!(
         Audit,

@@ -79,6 +79,11 @@ impl Client {
         decode(self.signed(self.http.post(self.url(route))).send_json(body))
     }
 
+    /// Sends a file's bytes as they are.
+    pub fn upload<T: DeserializeOwned>(&self, route: &str, name: &str, bytes: &[u8]) -> Result<T> {
+        decode(self.signed(self.http.post(self.url(route))).query("name", name).send(bytes))
+    }
+
     pub fn put<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
         decode(self.signed(self.http.put(self.url(route))).send_json(body))
     }

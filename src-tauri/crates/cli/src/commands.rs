@@ -2,10 +2,12 @@
 
 mod action;
 mod agent;
+mod attach;
 mod audit;
 mod comment;
 mod config;
 mod diff;
+mod doctor;
 mod engine;
 mod hunk;
 mod job;
@@ -21,6 +23,8 @@ mod review;
 mod revision;
 mod serve;
 mod task;
+mod usage;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -103,6 +107,10 @@ pub enum Command {
     /// Add and list the members of this project's team
     #[command(subcommand)]
     Member(member::Command),
+    /// Show the turns and the cost that agents have reported, by day and member
+    Usage,
+    /// Say whether git, the sandbox and each agent are ready, and what to do if not
+    Doctor,
     /// Serve this project's board over MCP on standard input and output
     Mcp(mcp::Bridge),
     /// Run the engine in the foreground
@@ -119,6 +127,9 @@ pub enum Command {
     /// The demo's scripted ACP agent
     #[command(hide = true)]
     DemoAgent,
+    /// End the processes that a killed engine has left
+    #[command(hide = true)]
+    Sweep { lineage: String },
 }
 
 impl Command {
@@ -146,12 +157,18 @@ impl Command {
             Self::Remote(command) => command.run(output),
             Self::Agent(command) => command.run(output),
             Self::Member(command) => command.run(output),
+            Self::Usage => usage::run(output),
+            Self::Doctor => doctor::run(output),
             Self::Mcp(command) => command.run(),
             Self::Serve(command) => command.run(output, assets),
             Self::Stop => engine::stop(output),
             Self::Status => engine::status(output),
             Self::Completions { shell } => completions(shell, output),
             Self::DemoAgent => serve::demo_agent(),
+            Self::Sweep { lineage } => {
+                muster_engine::sweep(&lineage);
+                Ok(())
+            }
         };
         done.map(|()| ExitCode::SUCCESS)
     }

@@ -10,12 +10,22 @@ pub mod task;
 pub mod timeline;
 
 use jiff::tz::TimeZone;
-use muster_api::Timestamp;
+use muster_api::{Timestamp, Usage};
 
 /// In the local time zone.
 pub fn time(at: Timestamp) -> String {
     let at = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
     at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// Unknown is never shown as nothing.
+pub fn cost(usage: &Usage) -> String {
+    match usage.dollars {
+        None => "unknown".to_owned(),
+        Some(dollars) if usage.unpriced_turns > 0 => format!("at least ${dollars:.2}"),
+        Some(dollars) if dollars > 0.0 && dollars < 0.005 => "under $0.01".to_owned(),
+        Some(dollars) => format!("${dollars:.2}"),
+    }
 }
 
 /// "1 hunk", "2 hunks".

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::values::{InnerPath, Pattern, PortName, ShellCommand};
+pub use self::values::{Dollars, InnerPath, OuterPath, Pattern, PortName, ShellCommand};
 use crate::edit::short_digest;
 use crate::protection::Protection;
 
@@ -32,6 +32,8 @@ pub struct Config {
     pub review: ReviewConfig,
     pub merge: MergeConfig,
     pub limits: Limits,
+    pub budget: Budget,
+    pub sandbox: SandboxConfig,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -77,6 +79,8 @@ pub struct Limits {
     pub checks_at_once: NonZeroU32,
     /// How often in a row failed checks wake the owner.
     pub fix_attempts: u32,
+    /// An agent that sends nothing for this long is put before the person.
+    pub silence_seconds: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -85,7 +89,33 @@ impl Default for Limits {
             check_seconds: const { NonZeroU32::new(1800).unwrap() },
             checks_at_once: const { NonZeroU32::new(2).unwrap() },
             fix_attempts: 2,
+            silence_seconds: const { NonZeroU32::new(600).unwrap() },
         }
+    }
+}
+
+/// Each warns at 80%, and stops agents at 100%.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    pub task_dollars: Option<Dollars>,
+    pub task_turns: Option<NonZeroU32>,
+    pub day_dollars: Option<Dollars>,
+    pub day_turns: Option<NonZeroU32>,
+}
+
+/// Any change to the defaults needs trust, as a command does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxConfig {
+    pub enabled: bool,
+    /// More caches, from `/` or from `~/`.
+    pub writable: Vec<OuterPath>,
+}
+
+impl Default for SandboxConfig {
+    fn default() -> Self {
+        Self { enabled: true, writable: Vec::new() }
     }
 }
 
@@ -112,13 +142,14 @@ impl Config {
         })
     }
 
-    /// What trust is given to. `None` if there is no command to run.
+    /// What trust is given to. `None` if there is no command to run, and the sandbox is left as it is.
     pub fn commands_digest(&self) -> Option<String> {
         let WorktreeConfig { setup, teardown, .. } = &self.worktree;
         let has_any =
             setup.is_some() || teardown.is_some() || !self.run.is_empty() || !self.checks.is_empty();
-        let commands = serde_json::to_vec(&(setup, teardown, &self.run, &self.checks));
-        has_any.then(|| crate::edit::digest(&commands.expect("commands are plain data")))
+        let commands = serde_json::to_vec(&(setup, teardown, &self.run, &self.checks, &self.sandbox));
+        (has_any || self.sandbox != SandboxConfig::default())
+            .then(|| crate::edit::digest(&commands.expect("commands are plain data")))
     }
 
     pub fn protection(&self) -> Protection {

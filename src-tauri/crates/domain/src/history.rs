@@ -13,6 +13,8 @@ pub enum Happening {
     ProjectAdded,
     AgentsChanged,
     MembersChanged,
+    /// A remembered permission was added or removed.
+    RulesChanged,
     /// `muster.toml` was saved, or its commands were trusted.
     SettingsChanged,
 
@@ -114,6 +116,21 @@ pub enum Happening {
         turn: u32,
     },
     AgentStopped,
+    /// Its model's provider has asked for a pause.
+    RateLimited {
+        message: String,
+    },
+    /// 80% of a budget is spent.
+    BudgetWarning {
+        message: String,
+    },
+    PlanApproved,
+    HandedOver {
+        agent: String,
+    },
+    Attached {
+        name: String,
+    },
     AgentFailed {
         message: String,
     },

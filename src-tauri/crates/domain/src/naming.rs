@@ -24,6 +24,14 @@ pub fn optional_text(what: &'static str, typed: Option<&str>) -> Result<Option<S
     bounded(what, typed.unwrap_or_default(), TEXT_LIMIT)
 }
 
+/// Nothing typed leaves `text` as it is, and blank text clears it.
+pub fn edit_text(what: &'static str, text: &mut Option<String>, typed: Option<&str>) -> Result<(), Refusal> {
+    if typed.is_some() {
+        *text = optional_text(what, typed)?;
+    }
+    Ok(())
+}
+
 /// The name of a member or an agent.
 pub fn name(typed: &str) -> Result<String, Refusal> {
     let reserved =

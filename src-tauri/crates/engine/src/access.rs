@@ -62,21 +62,27 @@ impl Caller {
     }
 }
 
-pub(crate) struct Tokens(Mutex<HashMap<String, Caller>>);
+/// Each with whether it has been used.
+pub(crate) struct Tokens(Mutex<HashMap<String, (Caller, bool)>>);
 
 impl Tokens {
     pub fn new(persons: String) -> Self {
-        Self(Mutex::new(HashMap::from([(persons, Caller::Person)])))
+        Self(Mutex::new(HashMap::from([(persons, (Caller::Person, false))])))
     }
 
     pub fn issue(&self, grant: Grant) -> String {
         let token = new_token();
-        locked(&self.0).insert(token.clone(), Caller::Agent(grant));
+        locked(&self.0).insert(token.clone(), (Caller::Agent(grant), false));
         token
     }
 
+    /// Says whether it was ever used.
+    pub fn withdraw(&self, token: &str) -> bool {
+        locked(&self.0).remove(token).is_none_or(|(_, was_used)| was_used)
+    }
+
     pub fn revoke(&self, expired: impl Fn(&Grant) -> bool) {
-        locked(&self.0).retain(|_, caller| !matches!(caller, Caller::Agent(grant) if expired(grant)));
+        locked(&self.0).retain(|_, (caller, _)| !matches!(caller, Caller::Agent(grant) if expired(grant)));
     }
 }
 
@@ -86,7 +92,10 @@ pub(crate) fn new_token() -> String {
 
 impl Engine {
     pub fn authenticate(&self, token: &str) -> Option<Caller> {
-        locked(&self.tokens.0).get(token).cloned()
+        let mut tokens = locked(&self.tokens.0);
+        let (caller, was_used) = tokens.get_mut(token)?;
+        *was_used = true;
+        Some(caller.clone())
     }
 
     /// Lets a program that Muster didn't start use the board, until the engine stops.

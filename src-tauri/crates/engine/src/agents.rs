@@ -1,12 +1,11 @@
 //! The agent programs that tasks can use: the presets, the person's own, and the demo's.
 
-use muster_agent::{Launch, PRESETS, Preset, Session, locate};
-use muster_api::{Agent, Model, NewAgent};
+use muster_agent::{Host, PRESETS, Preset};
+use muster_api::{Agent, NewAgent};
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
 use muster_domain::naming;
 use muster_store::CustomAgent;
-use tokio::sync::mpsc;
 
 use crate::{Caller, Engine, Error, Result};
 
@@ -31,13 +30,20 @@ impl Engine {
         if new.command.first().is_none_or(|program| program.trim().is_empty()) {
             return Err(Error::invalid("the command is empty", "Give the program that speaks ACP."));
         }
-        let agent = CustomAgent { name, command: new.command, sandbox: !new.no_sandbox };
+        if let Some(path) = new.writable.iter().find(|path| !path.is_absolute()) {
+            return Err(Error::invalid(
+                format!("{} is not a full path", path.display()),
+                "Give it from `/`.",
+            ));
+        }
+        let agent =
+            CustomAgent { name, command: new.command, sandbox: !new.no_sandbox, writable: new.writable };
 
         let mut tx = self.store.begin().await?;
         tx.put_agent(&agent).await?;
         tx.record(None, None, PERSON, &Happening::AgentsChanged).await?;
         tx.commit().await?;
-        Ok(describe(agent.name, agent.command))
+        self.agent(&agent.name).await
     }
 
     pub async fn remove_agent(&self, caller: &Caller, name: &str) -> Result<()> {
@@ -58,22 +64,6 @@ impl Engine {
         Ok(tx.commit().await?)
     }
 
-    /// Starts the agent to ask it. No prompt is sent, so nothing is spent.
-    pub async fn models(&self, caller: &Caller, agent: &str) -> Result<Vec<Model>> {
-        caller.require_person("start an agent")?;
-        let command = self.agent(agent).await?.command;
-        let cwd = self.home.root().join("empty");
-        std::fs::create_dir_all(&cwd).map_err(Error::at(&cwd))?;
-        let launch = Launch { command, cwd, env: Vec::new(), board: None, model: None, resume: None };
-        let opening = Session::open(launch, mpsc::channel(1).0);
-        let Some(session) = self.stopping.run_until_cancelled(opening).await.transpose()? else {
-            return Ok(Vec::new());
-        };
-        let models = session.models().to_vec();
-        session.close().await;
-        Ok(models)
-    }
-
     /// Names ignore case.
     pub(crate) async fn agent(&self, name: &str) -> Result<Agent> {
         let agents = self.known_agents().await?;
@@ -84,38 +74,58 @@ impl Engine {
     async fn known_agents(&self) -> Result<Vec<Agent>> {
         let added = self.store.custom_agents().await?;
         let is_replaced = |preset: &Preset| added.iter().any(|it| it.name.eq_ignore_ascii_case(preset.name));
-        let mut agents: Vec<_> = PRESETS.iter().filter(|it| !is_replaced(it)).map(describe_preset).collect();
-        agents.extend(added.into_iter().map(|agent| describe(agent.name, agent.command)));
+        let host = &self.found().await.host;
+        let presets = PRESETS.iter().filter(|it| !is_replaced(it)).map(|it| self.describe_preset(it, host));
+        let mut agents: Vec<_> = presets.collect();
+        agents.extend(added.into_iter().map(|agent| describe(agent, host)));
 
-        let command = vec![self.program.to_string_lossy().into_owned(), "demo-agent".to_owned()];
-        agents.push(Agent {
-            title: "Demo agent".to_owned(),
-            scripted: true,
-            ..describe(DEMO_AGENT.to_owned(), command)
-        });
+        let demo = built_in(DEMO_AGENT, [&*self.program.to_string_lossy(), "demo-agent"]);
+        agents.push(Agent { title: "Demo agent".to_owned(), scripted: true, ..describe(demo, host) });
         Ok(agents)
+    }
+
+    fn describe_preset(&self, preset: &Preset, host: &Host) -> Agent {
+        let mut agent =
+            built_in(preset.name, [preset.program].into_iter().chain(preset.args.iter().copied()));
+        // The user's shell won't find one that Muster has installed, so that goes by its path.
+        if let Some(path) = host.locate(preset.program).filter(|path| path.starts_with(self.home.installs()))
+        {
+            agent.command[0] = path.to_string_lossy().into_owned();
+        }
+        Agent {
+            title: preset.title.to_owned(),
+            preset: true,
+            install_command: Some(preset.install_command()),
+            sign_in_command: Some(preset.sign_in_command(&agent.command[0])),
+            ..describe(agent, host)
+        }
     }
 }
 
-fn describe(name: String, command: Vec<String>) -> Agent {
+pub(crate) fn require_installed(agent: &Agent) -> Result<()> {
+    if agent.installed {
+        Ok(())
+    } else {
+        Err(muster_agent::Error::NotInstalled { program: agent.command[0].clone() }.into())
+    }
+}
+
+fn built_in<'a>(name: &str, command: impl IntoIterator<Item = &'a str>) -> CustomAgent {
+    let command = command.into_iter().map(str::to_owned).collect();
+    CustomAgent { name: name.to_owned(), command, sandbox: true, writable: Vec::new() }
+}
+
+fn describe(CustomAgent { name, command, sandbox, writable }: CustomAgent, host: &Host) -> Agent {
     Agent {
         title: name.clone(),
         name,
-        installed: command.first().and_then(|program| locate(program)).is_some(),
+        installed: host.locate(&command[0]).is_some(),
         command,
         preset: false,
         scripted: false,
         install_command: None,
         sign_in_command: None,
-    }
-}
-
-fn describe_preset(preset: &Preset) -> Agent {
-    Agent {
-        title: preset.title.to_owned(),
-        preset: true,
-        install_command: Some(preset.install_command.to_owned()),
-        sign_in_command: Some(preset.sign_in_command.to_owned()),
-        ..describe(preset.name.to_owned(), vec![preset.program.to_owned()])
+        sandbox,
+        writable,
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use muster_api::{NewTask, Project};
+use muster_api::{NewTask, Project, WorkerChoice};
 use muster_git::Repository;
 use tokio::task::block_in_place;
 
@@ -28,7 +28,7 @@ impl Engine {
             let task = NewTask {
                 title: sample.title.to_owned(),
                 description: Some(sample.description.to_owned()),
-                agent: Some(DEMO_AGENT.to_owned()),
+                worker: WorkerChoice { agent: Some(DEMO_AGENT.to_owned()), ..WorkerChoice::default() },
                 ..NewTask::default()
             };
             self.add_task(caller, project.id, task).await?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use muster_api::{DiskUse, JobKind, Place, Project, Reclaimable};
 use muster_domain::{ProjectId, naming};
+use muster_git::Bench;
 use tokio::task::block_in_place;
 
 use crate::job::{Order, Site};
@@ -53,22 +54,20 @@ impl Engine {
             .filter_map(|it| it.file_name().into_string().ok());
         for lease in names.filter_map(|name| repo.benches.try_lease(&folder, name, usize::MAX)) {
             let mut ports = lease.memo().ports;
-            if let Some(trusted) = &trusted
+            let bench = repo.git(|git| Ok(git.find_bench(&lease.path)))?;
+            if let Some((bench, trusted)) = bench.as_ref().zip(trusted.as_ref())
                 && let Some(command) = &trusted.config.worktree.teardown
             {
                 let site = Site {
-                    place: Place::Checks,
-                    folder: lease.path.clone(),
                     ports: ports.clone(),
-                    tree: None,
-                    trusted,
+                    ..self.site(project, bench.worktree(), Place::Checks, trusted).await?
                 };
                 let teardown =
                     site.process(self, &project.path, Order::shell(JobKind::Teardown, "teardown", command));
                 let end = teardown.run(&self.stopping, |_| {}).await;
                 tracing::debug!(?end, "tore a bench down");
             }
-            repo.git(|git| git.find_bench(&lease.path).map_or(Ok(()), muster_git::Bench::remove))?;
+            repo.git(|_| bench.map_or(Ok(()), Bench::remove))?;
             remove(&lease.path)?;
             let _ = fs::remove_file(lease.memo_path());
             self.ports.release(&mut ports);

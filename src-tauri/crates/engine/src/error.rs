@@ -63,6 +63,10 @@ pub enum Error {
     UnknownFile(RepoPath),
     #[error("the agent is not waiting on request {0}")]
     UnknownPermission(u32),
+    #[error("the task has no attachment {0}")]
+    UnknownAttachment(u32),
+    #[error("the project has no remembered permission {0}")]
+    UnknownRule(u32),
     #[error("the task has no job {0}")]
     UnknownJob(u32),
     #[error("muster.toml has no run command named {0:?}")]
@@ -78,6 +82,18 @@ pub enum Error {
     NoAgent,
     #[error("the task's agent is working")]
     AgentBusy,
+    #[error("the agent ended its turn without completing the task{}", quoting(.0))]
+    Unfinished(String),
+    #[error("the agent never connected to the board, so it could not complete the task{}", quoting(.0))]
+    BoardUnreached(String),
+    #[error("the person has not approved your plan")]
+    PlanPending,
+    #[error("a budget is spent: {0}")]
+    BudgetSpent(String),
+    #[error("agents and checks run with no sandbox: {0}")]
+    NoSandbox(String),
+    #[error("{package} could not be installed: {cause}")]
+    CantInstall { package: &'static str, cause: String },
     #[error("the task has not been started, so it has no files of its own")]
     NoDiff,
     #[error("you have not been shown this task's diff")]
@@ -197,6 +213,24 @@ impl Error {
             Self::AgentBusy => {
                 ("agent_busy", "Wait for its turn to end, or stop it with `muster task stop`.")
             }
+            Self::UnknownAttachment(_) => ("unknown_attachment", "`muster task show` lists them."),
+            Self::UnknownRule(_) => ("unknown_rule", "`muster permission rules` lists them."),
+            Self::Unfinished(_) => ("unfinished", "Answer it with a follow-up, or start the task again."),
+            Self::BoardUnreached(_) => {
+                ("unfinished", "Check that its settings allow MCP servers, or complete the task yourself.")
+            }
+            Self::PlanPending => ("plan_pending", "Post it with task_add_comment, and end your turn."),
+            Self::BudgetSpent(_) => (
+                "budget_spent",
+                "Raise it in Settings or under `[budget]` in muster.toml, and start the task again.",
+            ),
+            Self::NoSandbox(_) => (
+                "no_sandbox",
+                "On Linux, install bubblewrap and allow it user namespaces. Then run `muster doctor`.",
+            ),
+            Self::CantInstall { .. } => {
+                ("cant_install", "It needs Node.js with npm, and a connection to the registry.")
+            }
             Self::NoDiff => ("no_diff", "Start it first."),
             Self::Unread => ("unread", "Read the diff first, or name the hunks."),
             Self::StaleRevision { .. } => ("stale_revision", "Read the diff again, then give your verdict."),
@@ -277,6 +311,10 @@ fn list(items: &[impl Display]) -> String {
     let more =
         items.len().checked_sub(MOST_LISTED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
     named.chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn quoting(words: &str) -> String {
+    if words.is_empty() { String::new() } else { format!(". It said: {words}") }
 }
 
 fn failure(Job { kind, name, detail, .. }: &Job) -> String {

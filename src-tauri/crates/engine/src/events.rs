@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use muster_api::Push;
+use muster_domain::ProjectId;
+use muster_domain::actor::PERSON;
+use muster_domain::history::Happening;
 use tokio::sync::{broadcast, watch};
 
 use crate::{Caller, Engine, Result};
@@ -30,6 +33,13 @@ impl Engine {
             commits,
             hints,
         })
+    }
+
+    /// Records something that the person has done outside the database.
+    pub(crate) async fn announce(&self, project: Option<ProjectId>, what: Happening) -> Result<()> {
+        let mut tx = self.store.begin().await?;
+        tx.record(project, None, PERSON, &what).await?;
+        Ok(tx.commit().await?)
     }
 }
 

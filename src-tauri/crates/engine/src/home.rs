@@ -85,6 +85,15 @@ impl Home {
         self.root.join("worktrees")
     }
 
+    /// The agents that Muster has installed.
+    pub(crate) fn installs(&self) -> PathBuf {
+        self.root.join("agents")
+    }
+
+    pub(crate) fn attachments(&self, task_uuid: &str) -> PathBuf {
+        self.root.join("attachments").join(task_uuid)
+    }
+
     pub(crate) fn benches(&self) -> PathBuf {
         self.root.join("checks")
     }

@@ -8,14 +8,16 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use muster_agent::{JobEnd, Tail};
-use muster_api::{Job, JobKind, JobOutput, JobState, Place, Push};
+use muster_agent::{Host, JobEnd, Tail};
+use muster_api::{Job, JobKind, JobOutput, JobState, Place, Project, Push};
 use muster_domain::ObjectId;
 use muster_domain::config::{PortName, ShellCommand};
+use muster_git::Worktree;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::live::{LiveJobs, Started};
 use crate::config::Trusted;
+use crate::machine::Cell;
 use crate::task::TaskHandle;
 use crate::{Caller, Engine, Error, Result, TaskAddress};
 
@@ -28,6 +30,7 @@ const TEARDOWN_LIMIT: Duration = Duration::from_secs(120);
 pub(crate) struct Site<'a> {
     pub place: Place,
     pub folder: PathBuf,
+    pub host: Host,
     pub ports: BTreeMap<String, u16>,
     /// What the folder holds, where that is known.
     pub tree: Option<ObjectId>,
@@ -70,7 +73,19 @@ impl Order {
     }
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    /// Only for listing jobs that need no run.
+    pub fn nowhere(place: Place, trusted: &'a Trusted) -> Self {
+        Self {
+            place,
+            folder: PathBuf::new(),
+            host: Host::default(),
+            ports: BTreeMap::new(),
+            tree: None,
+            trusted,
+        }
+    }
+
     fn describe(&self, order: &Order) -> Job {
         Job {
             id: 0,
@@ -98,15 +113,19 @@ impl Site<'_> {
         let mut env = port_variables(&self.ports);
         env.push(("MUSTER_URL".to_owned(), engine.url.clone()));
         env.push(("MUSTER_CHECKOUT".to_owned(), checkout.display().to_string()));
+        let mut host = self.host.clone();
         if let Some(git_dir) = &order.git_dir {
+            host.sandbox.iter_mut().for_each(|sandbox| sandbox.let_write(git_dir));
             env.push(("GIT_DIR".to_owned(), git_dir.display().to_string()));
             env.push(("GIT_WORK_TREE".to_owned(), self.folder.display().to_string()));
         }
         muster_agent::Job {
-            program: "sh".into(),
+            program: "/bin/sh".into(),
             args: ["-c".into()].into_iter().chain(order.words).collect(),
             cwd: self.folder.clone(),
             env,
+            host,
+            spares_strays: false,
             time_limit,
             output_limit: time_limit.map(|_| OUTPUT_LIMIT),
         }
@@ -118,6 +137,19 @@ pub(crate) fn port_variables(ports: &BTreeMap<String, u16>) -> Vec<(String, Stri
 }
 
 impl Engine {
+    pub(crate) async fn site<'t>(
+        &self,
+        project: &Project,
+        worktree: &Worktree,
+        place: Place,
+        trusted: &'t Trusted,
+    ) -> Result<Site<'t>> {
+        let host = self
+            .host_in(Cell { project, worktree, is_writable: true, settings: &trusted.config.sandbox })
+            .await?;
+        Ok(Site { folder: worktree.path().to_owned(), host, ..Site::nowhere(place, trusted) })
+    }
+
     /// The newest of each name and place, in the order they ran.
     pub async fn jobs(&self, caller: &Caller, address: &TaskAddress) -> Result<Vec<Job>> {
         let mut jobs = self.store.jobs(self.load(caller, address).await?.record.key).await?;

@@ -9,14 +9,17 @@
 
 mod access;
 mod agents;
+mod attachments;
 mod config;
 mod demo;
 mod disk;
+mod doctor;
 mod error;
 mod events;
 mod gate;
 mod home;
 mod job;
+mod machine;
 mod members;
 mod merge;
 mod projects;
@@ -39,9 +42,11 @@ use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use muster_agent::sweep;
 pub use muster_git::INHERITED_LOCATIONS;
 
 pub use self::access::{Caller, Grant};
+pub use self::attachments::ATTACHMENT_BYTES;
 pub use self::error::{Error, Result};
 pub use self::events::Subscription;
 pub use self::home::{Home, HomeLock};
@@ -58,6 +63,7 @@ pub struct Engine {
     url: String,
     /// The `muster` binary, which is also the demo's agent and the MCP relay.
     program: PathBuf,
+    machine: machine::Machine,
     store: Store,
     tokens: access::Tokens,
     repos: repo::Repos,
@@ -66,6 +72,7 @@ pub struct Engine {
     jobs: job::LiveJobs,
     ports: gate::Ports,
     watches: watch::Watches,
+    installing: tokio::sync::Mutex<()>,
     making_demo: tokio::sync::Mutex<()>,
     pushes: broadcast::Sender<Push>,
     stopping: CancellationToken,
@@ -81,6 +88,7 @@ impl Engine {
         let program = std::env::current_exe().map_err(Error::at("muster"))?;
         let engine = Arc::new_cyclic(|this| Self {
             this: this.clone(),
+            machine: machine::Machine::new(&home, program.clone()),
             home,
             url,
             program,
@@ -92,6 +100,7 @@ impl Engine {
             jobs: Default::default(),
             ports: Default::default(),
             watches: watch::Watches::new(),
+            installing: Default::default(),
             making_demo: Default::default(),
             pushes: broadcast::Sender::new(PUSH_BACKLOG),
             stopping: CancellationToken::new(),

@@ -91,7 +91,7 @@ impl Engine {
 }
 
 /// A path typed into a page has been through no shell.
-fn expand_home(typed: PathBuf) -> PathBuf {
+pub(crate) fn expand_home(typed: PathBuf) -> PathBuf {
     let expanded = typed.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
     expanded.unwrap_or(typed)
 }

@@ -8,6 +8,7 @@ use crate::{Engine, Result};
 impl Engine {
     /// One task's trouble is logged and keeps no other from opening.
     pub(crate) async fn recover(&self) -> Result<()> {
+        tokio::task::block_in_place(|| self.machine.watchdog.sweep());
         let mut tx = self.store.begin().await?;
         tx.stop_unended_jobs().await?;
         tx.commit().await?;

@@ -2,8 +2,11 @@
 
 mod live;
 mod log;
+mod owner;
+mod permission;
 pub(crate) mod prompts;
 mod session;
+mod spending;
 mod turn;
 
 use muster_store::TaskRecord;
@@ -15,7 +18,7 @@ impl Engine {
     /// Does nothing if the task's agent is running.
     pub(crate) fn launch(&self, record: &TaskRecord) {
         let key = record.key;
-        let Some(run) = self.runs.begin(key, self.stopping.child_token()) else { return };
+        let Some(run) = self.runs.begin(record.project, key, self.stopping.child_token()) else { return };
         self.spawn(|engine| async move {
             let _ending = engine.runs.end_on_drop(key);
             if let Err(error) = engine.run(key, &run).await {

@@ -5,8 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
-use muster_api::{Push, RunState, Task};
+use muster_api::{Push, Task};
 use muster_domain::ProjectId;
 use muster_store::{TaskKey, TaskRecord};
 use tokio::task::JoinSet;
@@ -27,11 +28,16 @@ pub(crate) async fn run(engine: Arc<Engine>) {
     let mut commits = engine.store.commits();
     let (mut under_way, mut endings) = (HashMap::<Chore, CancellationToken>::new(), JoinSet::new());
     while !engine.stopping.is_cancelled() {
+        let mut alarm = None;
         match engine.store.due_tasks().await {
             Ok(due) => {
-                let is_ready =
-                    |it: &&TaskRecord| it.run_state == RunState::Queued && !it.gates.is_setting_up();
-                due.iter().filter(is_ready).for_each(|record| engine.launch(record));
+                let now = muster_store::now();
+                due.iter()
+                    .filter(|record| record.is_ready_to_run(now))
+                    .for_each(|record| engine.launch(record));
+                let pauses =
+                    due.iter().filter_map(|record| u64::try_from(record.assignment.resume_at? - now).ok());
+                alarm = pauses.filter(|pause| *pause > 0).min().map(Duration::from_millis);
 
                 let wanted = chores(&due, &under_way);
                 under_way.iter().filter(|(chore, _)| !wanted.contains(chore)).for_each(|(_, it)| it.cancel());
@@ -49,6 +55,7 @@ pub(crate) async fn run(engine: Arc<Engine>) {
         tokio::select! {
             _ = commits.changed() => {}
             Some(Ok(Ok(chore))) = endings.join_next() => drop(under_way.remove(&chore)),
+            () = tokio::time::sleep(alarm.unwrap_or_default()), if alarm.is_some() => {}
             () = engine.runs.one_ended() => {}
             () = engine.stopping.cancelled() => {}
         }
@@ -100,7 +107,8 @@ impl Engine {
             let task = self.load(caller, address).await?;
             let card = task.card(caller).await?;
             let is_busy = card.run.state.is_busy() || task.record.gates.is_busy();
-            if !is_busy || !card.run.permissions.is_empty() || self.stopping.is_cancelled() {
+            let needs_the_person = !card.run.permissions.is_empty() || card.run.silent_since.is_some();
+            if !is_busy || needs_the_person || self.stopping.is_cancelled() {
                 return Ok(card);
             }
             let own = Push::Run { project: card.project, task: card.id };

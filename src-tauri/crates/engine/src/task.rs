@@ -161,6 +161,7 @@ impl<'e> LockedTask<'e> {
     pub fn set_run_state(&mut self, state: RunState) {
         self.record.run_state = state;
         self.record.run_problem = None;
+        self.record.assignment.resume_at = None;
     }
 
     pub fn tell_owner(&mut self, prompt: String) {

@@ -23,5 +23,5 @@ pub use error::{Error, Result};
 pub use merge::{Conflicted, Merge};
 pub use objects::Objects;
 pub use remote::Upstream;
-pub use repository::Repository;
+pub use repository::{Repository, check_version};
 pub use worktree::{Bench, Rewritten, Snapshot, Uncaptured, Worktree};

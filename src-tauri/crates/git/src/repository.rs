@@ -62,6 +62,10 @@ impl Repository {
         &self.root
     }
 
+    pub fn git_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
     /// The folders in which something changes whenever a branch moves, here or as fetched.
     pub fn ref_folders(&self) -> (PathBuf, [&'static str; 3]) {
         (self.common_dir.clone(), ["refs/heads", "refs/remotes", "reftable"])
@@ -171,7 +175,7 @@ impl Repository {
     }
 }
 
-fn check_version(folder: &Path) -> Result<()> {
+pub fn check_version(folder: &Path) -> Result<()> {
     let banner = Git::within(folder).args(["version"]).run()?.trim().to_str_lossy().into_owned();
     let mut numbers = banner.split([' ', '.']).filter_map(|part| part.parse().ok());
     match numbers.next().zip(numbers.next()) {

@@ -76,9 +76,20 @@ impl Worktree {
         self.path.is_dir() && self.git_dir.is_dir()
     }
 
-    /// Fills in the submodules and runs the post-checkout hook. Their failures only warn.
-    pub fn prepare(&self) -> Result<Vec<String>> {
+    /// Whatever could write to these could make git run a command of its choosing: the `.git` of the worktree
+    /// and of each submodule, and the folder of a submodule that has none.
+    pub fn git_paths(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = submodules::git_paths(&self.path)?;
+        paths.retain(|path| path.canonicalize().is_ok_and(|real| real == *path));
+        Ok(paths)
+    }
+
+    /// Fills in the submodules, and perhaps runs the post-checkout hook. Their failures only warn.
+    pub fn prepare(&self, with_hook: bool) -> Result<Vec<String>> {
         let mut warnings = submodules::populate(self.repository.root(), &self.path)?;
+        if !with_hook {
+            return Ok(warnings);
+        }
         let head = self.git().args(["rev-parse", "HEAD"]).object_id()?;
         warnings.extend(run_hook(&self.path, "post-checkout", &[&"0".repeat(40), head.as_str(), "1"]));
         Ok(warnings)

@@ -1,7 +1,7 @@
 //! Results and refusals as HTTP responses.
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_api::{Failure, Problem};
 use serde::Serialize;
@@ -53,6 +53,14 @@ pub fn one<T>(result: muster_engine::Result<T>) -> Reply<T> {
 /// A list goes in an object, which leaves room to add to the answer.
 pub fn list<T: Serialize>(name: &str, result: muster_engine::Result<Vec<T>>) -> Reply<Value> {
     Ok(Json(json!({ name: result? })))
+}
+
+/// Never with a type of their own, so that no browser takes an agent's file for a page.
+pub fn bytes(result: muster_engine::Result<Vec<u8>>) -> Result<impl IntoResponse, Refused> {
+    Ok((
+        [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")],
+        result?,
+    ))
 }
 
 pub fn done(result: muster_engine::Result<()>) -> Reply<Value> {

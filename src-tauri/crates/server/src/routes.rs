@@ -1,5 +1,6 @@
 //! The routes of `docs/api.md`.
 
+mod attachments;
 mod engine;
 mod gates;
 mod projects;
@@ -26,7 +27,7 @@ pub fn all() -> Routes {
         .merge(projects::routes())
         .merge(tasks::routes())
         .nest(PROJECT, settings::routes())
-        .nest(TASK, review::routes().merge(gates::routes()));
+        .nest(TASK, review::routes().merge(gates::routes()).merge(attachments::routes()));
     routes.fallback(unknown).method_not_allowed_fallback(unknown)
 }
 

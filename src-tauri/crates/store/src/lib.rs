@@ -3,6 +3,8 @@
 //! [`Store`] reads, on a few connections. [`Tx`] writes, on the only one that may, so writers queue
 //! here and never meet a locked database. This crate applies no rules and knows nothing of git.
 
+mod agents;
+mod attachments;
 mod columns;
 mod comments;
 mod error;
@@ -10,9 +12,11 @@ mod events;
 mod gates;
 mod intents;
 mod jobs;
+mod members;
 mod projects;
 mod prompts;
 mod revisions;
+mod spending;
 mod steps;
 mod tasks;
 
@@ -24,13 +28,15 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
+pub use self::agents::CustomAgent;
+pub use self::attachments::AttachmentRecord;
 pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
 pub use self::gates::{CheckRun, Gates, MergeRequest, Proposal};
 pub use self::intents::Intent;
-pub use self::projects::CustomAgent;
 pub use self::prompts::Prompt;
 pub use self::revisions::RevisionRecord;
+pub use self::spending::{Report, SpendId};
 pub use self::steps::{Effect, Step, StepId};
 pub use self::tasks::{Assignment, Conversation, Dependency, Location, TaskKey, TaskRecord, Workspace};
 

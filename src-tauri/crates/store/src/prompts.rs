@@ -1,12 +1,17 @@
 //! Messages for a task's agent, and the turns that deliver them.
 
+use muster_api::SlashCommand;
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 use sqlx::{Row, query, query_scalar};
 
 use crate::{Result, StepId, Store, TaskKey, Tx};
 
 pub struct Prompt {
+    id: i64,
     pub text: String,
+    /// A slash command.
+    pub verbatim: bool,
     pub delivered: bool,
 }
 
@@ -14,13 +19,24 @@ impl Store {
     /// Oldest first, without those of undone verdicts.
     pub async fn prompts(&self, task: TaskKey) -> Result<Vec<Prompt>> {
         let prompts = query(
-            "SELECT text, turn IS NOT NULL AS delivered FROM prompts LEFT JOIN steps ON steps.id = step
+            "SELECT prompts.id, text, verbatim, turn IS NOT NULL AS delivered
+             FROM prompts LEFT JOIN steps ON steps.id = step
              WHERE prompts.task = ? AND undone IS NOT 1 ORDER BY prompts.id",
         );
         let prompts = prompts.bind(task.0).try_map(|row: SqliteRow| {
-            Ok(Prompt { text: row.try_get("text")?, delivered: row.try_get("delivered")? })
+            Ok(Prompt {
+                id: row.try_get("id")?,
+                text: row.try_get("text")?,
+                verbatim: row.try_get("verbatim")?,
+                delivered: row.try_get("delivered")?,
+            })
         });
         Ok(prompts.fetch_all(&self.readers).await?)
+    }
+
+    pub async fn slash_commands(&self, task: TaskKey) -> Result<Vec<SlashCommand>> {
+        let list = query_scalar("SELECT commands FROM slash_commands WHERE task = ?").bind(task.0);
+        Ok(list.fetch_optional(&self.readers).await?.map(|Json(commands)| commands).unwrap_or_default())
     }
 
     /// 0 before the first.
@@ -44,19 +60,50 @@ impl Tx<'_> {
         Ok(())
     }
 
-    /// Begins a turn, which delivers every prompt that was waiting.
-    pub async fn add_turn(&mut self, task: TaskKey, turn: u32, log_offset: u64) -> Result<()> {
-        let insert = query("INSERT INTO turns (task, number, log_offset) VALUES (?, ?, ?)");
-        insert.bind(task.0).bind(turn).bind(log_offset as i64).execute(&mut *self.sql).await?;
-        let deliver = query("UPDATE prompts SET turn = ? WHERE task = ? AND turn IS NULL");
-        deliver.bind(turn).bind(task.0).execute(&mut *self.sql).await?;
+    pub async fn add_slash_command(&mut self, task: TaskKey, text: &str) -> Result<()> {
+        let insert = query("INSERT INTO prompts (task, text, verbatim) VALUES (?, ?, 1)");
+        insert.bind(task.0).bind(text).execute(&mut *self.sql).await?;
         Ok(())
     }
 
-    /// Makes a turn's prompts wait again, when the agent may never have read them.
+    pub async fn set_slash_commands(&mut self, task: TaskKey, commands: &[SlashCommand]) -> Result<()> {
+        let put = query("REPLACE INTO slash_commands (task, commands) VALUES (?, ?)");
+        put.bind(task.0).bind(Json(commands)).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    /// Begins a turn, which delivers `prompts`, and the attachments unless it is for a slash command.
+    pub async fn add_turn(
+        &mut self,
+        task: TaskKey,
+        turn: u32,
+        log_offset: u64,
+        prompts: &[&Prompt],
+    ) -> Result<()> {
+        let insert = query("INSERT INTO turns (task, number, log_offset) VALUES (?, ?, ?)");
+        insert.bind(task.0).bind(turn).bind(log_offset as i64).execute(&mut *self.sql).await?;
+        for prompt in prompts {
+            query("UPDATE prompts SET turn = ? WHERE id = ?")
+                .bind(turn)
+                .bind(prompt.id)
+                .execute(&mut *self.sql)
+                .await?;
+        }
+        if prompts.iter().all(|prompt| !prompt.verbatim) {
+            let deliver = query("UPDATE attachments SET turn = ? WHERE task = ? AND turn IS NULL");
+            deliver.bind(turn).bind(task.0).execute(&mut *self.sql).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes what a turn delivered wait again, when the agent may never have read it. A slash command doesn't.
     pub async fn redeliver(&mut self, task: TaskKey, turn: u32) -> Result<()> {
-        let update = query("UPDATE prompts SET turn = NULL WHERE task = ? AND turn = ?");
-        update.bind(task.0).bind(turn).execute(&mut *self.sql).await?;
+        for update in [
+            "UPDATE prompts SET turn = NULL WHERE task = ? AND turn = ? AND NOT verbatim",
+            "UPDATE attachments SET turn = NULL WHERE task = ? AND turn = ?",
+        ] {
+            query(update).bind(task.0).bind(turn).execute(&mut *self.sql).await?;
+        }
         Ok(())
     }
 }

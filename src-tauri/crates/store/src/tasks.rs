@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use muster_api::{Problem, RunState, Timestamp};
+use muster_api::{Permissions, PlanState, Problem, RunState, Timestamp, Usage};
 use muster_domain::lifecycle::State;
 use muster_domain::review::Counts;
 use muster_domain::{ProjectId, RepoPath, RevisionNumber, TaskNumber};
@@ -40,11 +40,18 @@ pub struct TaskRecord {
     pub run_problem: Option<Problem>,
     pub merge_problem: Option<Problem>,
     pub gates: Gates,
+    /// Saving the task leaves it alone.
+    pub usage: Usage,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
 impl TaskRecord {
+    pub fn is_ready_to_run(&self, now: Timestamp) -> bool {
+        let is_paused = self.assignment.resume_at.is_some_and(|resume_at| resume_at > now);
+        self.run_state == RunState::Queued && !is_paused && !self.gates.is_setting_up()
+    }
+
     /// Whether the scheduler has anything to do for it.
     fn is_due(&self) -> bool {
         let is_proposed = self.state.is_open() && self.gates.open_pull_request().is_some();
@@ -60,6 +67,13 @@ pub struct Assignment {
     /// These override the owner's.
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
+    pub permissions: Option<Permissions>,
+    pub plan: Option<PlanState>,
+    /// While a rate limit holds the queued turn back.
+    pub resume_at: Option<Timestamp>,
+    /// How many turns in a row have met one.
+    pub limited_turns: u32,
     /// Started by hand: no agent is woken until one is asked for.
     pub manual: bool,
     pub conversation: Option<Conversation>,
@@ -68,6 +82,10 @@ pub struct Assignment {
 impl Assignment {
     pub fn is_delegated(&self) -> bool {
         !self.manual && (self.owner.is_some() || self.agent.is_some())
+    }
+
+    pub fn is_planning(&self) -> bool {
+        self.is_delegated() && matches!(self.plan, Some(PlanState::Asked | PlanState::Proposed))
     }
 }
 
@@ -261,6 +279,7 @@ fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
         run_problem: row.json("run_problem")?,
         merge_problem: row.json("merge_problem")?,
         gates: row.json("gates")?,
+        usage: row.json("usage")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })

@@ -66,7 +66,8 @@ async fn the_model_is_set_and_then_the_asking_mode() {
     let mut puppet = offering(&[menu("mode", &["auto", "default"]), menu("model", &["big", "small"])]);
     puppet.launch.model = Some("small".to_owned());
     let running = puppet.open().await;
-    let models: Vec<_> = running.session.models().iter().map(|model| (&*model.name, model.default)).collect();
+    let models: Vec<_> =
+        running.session.offer().models.iter().map(|model| (&*model.name, model.default)).collect();
     assert_eq!(models, [("BIG", true), ("SMALL", false)]);
     assert_eq!(chosen(&puppet), ["small", "default"]);
 }

@@ -41,10 +41,8 @@ impl Puppet {
         let launch = Launch {
             command: vec!["node".to_owned(), script.to_owned(), answers.to_string()],
             cwd: folder.path().to_owned(),
-            env: vec![],
             board: Some(Board { url, token: "secret".to_owned(), program: "/bin/muster".into() }),
-            model: None,
-            resume: None,
+            ..Launch::default()
         };
         Self { launch, folder }
     }
@@ -107,6 +105,7 @@ impl Running {
                 answer(request);
                 None
             }
+            Update::Usage { .. } | Update::Commands(_) => None,
         })
         .await
     }
@@ -117,7 +116,7 @@ impl Running {
         mut watch: impl FnMut(Update) -> Option<LogEntry>,
     ) -> Played {
         let text = steps.to_string();
-        let mut turn = timeout(PATIENCE, self.session.prompt(&text, &self.cancel)).boxed();
+        let mut turn = timeout(PATIENCE, self.session.prompt(&text, &[], &self.cancel)).boxed();
         let mut log = vec![];
         let end = loop {
             tokio::select! {

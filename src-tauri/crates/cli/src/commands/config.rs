@@ -91,6 +91,9 @@ fn edited(config: &Config, key: &str, words: Option<Vec<String>>) -> Result<Conf
         (Some(Value::Bool(_) | Value::Number(_)), Some([word])) => {
             Some(word.parse().unwrap_or_else(|_| json!(word)))
         }
+        (Some(Value::Null), Some([word])) if key.starts_with("budget.") => {
+            Some(word.parse().unwrap_or_else(|_| json!(word)))
+        }
         (_, Some([word])) => Some(json!(word)),
         (_, Some(_)) => return Err(invalid("it takes one value, so put a command in quotes".into())),
     };

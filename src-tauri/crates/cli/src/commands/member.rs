@@ -1,10 +1,11 @@
 //! `muster member`.
 
-use clap::{Subcommand, ValueEnum};
-use muster_api::{Member, NewMember};
+use clap::{Args, Subcommand, ValueEnum};
+use muster_api::{Member, MemberEdit, NewMember, WorkerChoice};
 use muster_domain::actor::Role;
 use serde_json::{Value, json};
 
+use super::worker::Worker;
 use crate::output::Output;
 use crate::page::{Page, bold, plain};
 use crate::{Result, scope};
@@ -12,22 +13,10 @@ use crate::{Result, scope};
 #[derive(Subcommand)]
 pub enum Command {
     /// Add a member
-    Add {
-        /// What to call it in `--owner` and `--reviewer`
-        name: String,
-        /// The agent that it runs on, from `muster agent list`
-        #[arg(long)]
-        agent: String,
-        /// The model, from `muster agent models`
-        #[arg(long)]
-        model: Option<String>,
-        /// A reviewer joins the board's reviewers
-        #[arg(long, default_value = "developer")]
-        role: RoleName,
-        /// What it should look for when it reviews
-        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-        rubric: Option<String>,
-    },
+    #[command(mut_arg("agent", |agent| agent.required(true)))]
+    Add(Settings),
+    /// Change a member; empty text clears a setting
+    Edit(Settings),
     /// List the members
     List,
     /// Remove a member
@@ -35,6 +24,20 @@ pub enum Command {
         /// The member
         name: String,
     },
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// What it is called in `--owner` and `--reviewer`
+    name: String,
+    #[command(flatten)]
+    worker: Worker,
+    /// A developer by default. A reviewer joins the board's reviewers
+    #[arg(long)]
+    role: Option<RoleName>,
+    /// What it should look for when it reviews
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    rubric: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,15 +51,13 @@ impl Command {
     pub fn run(self, output: Output) -> Result {
         let project = scope::project()?;
         match self {
-            Self::Add { name, agent, model, role, rubric } => {
-                let role = Some(match role {
-                    RoleName::Lead => Role::Lead,
-                    RoleName::Developer => Role::Developer,
-                    RoleName::Reviewer => Role::Reviewer,
-                });
-                let member: Member =
-                    project.post("/members", &NewMember { name, agent, model, role, rubric })?;
-                output.show(&member, &table(std::slice::from_ref(&member)))
+            Self::Add(settings) => {
+                let (name, settings) = settings.split();
+                show(&project.post("/members", &NewMember { name, settings })?, output)
+            }
+            Self::Edit(settings) => {
+                let (name, edit) = settings.split();
+                show(&project.under("members", name).patch(&edit)?, output)
             }
             Self::List => {
                 let members: Vec<Member> = project.list("/members", "members")?;
@@ -70,6 +71,23 @@ impl Command {
     }
 }
 
+impl Settings {
+    fn split(self) -> (String, MemberEdit) {
+        let Self { name, worker, role, rubric } = self;
+        let WorkerChoice { agent, model, effort, permissions, .. } = worker.into();
+        let role = role.map(|role| match role {
+            RoleName::Lead => Role::Lead,
+            RoleName::Developer => Role::Developer,
+            RoleName::Reviewer => Role::Reviewer,
+        });
+        (name, MemberEdit { agent, model, effort, role, rubric, permissions })
+    }
+}
+
+fn show(member: &Member, output: Output) -> Result {
+    output.show(member, &table(std::slice::from_ref(member)))
+}
+
 fn table(members: &[Member]) -> Page {
     let rows = members.iter().map(|member| {
         let role = match member.role {
@@ -78,8 +96,14 @@ fn table(members: &[Member]) -> Page {
             Role::Reviewer => "reviewer",
         };
         let model = member.model.as_deref().unwrap_or("default");
-        [bold(&member.name), plain(role), plain(&member.agent), plain(model)]
+        [
+            bold(&member.name),
+            plain(role),
+            plain(&member.agent),
+            plain(model),
+            plain(format!("{:?}", member.permissions).to_lowercase()),
+        ]
     });
     let empty = "No members yet. Add one with `muster member add NAME --agent AGENT`.";
-    Page::table(["NAME", "ROLE", "AGENT", "MODEL"], rows, empty)
+    Page::table(["NAME", "ROLE", "AGENT", "MODEL", "PERMISSIONS"], rows, empty)
 }

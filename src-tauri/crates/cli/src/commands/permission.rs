@@ -1,23 +1,36 @@
 //! `muster permission`.
 
 use clap::{Args, Subcommand};
-use muster_api::{Problem, Task, TaskCommand};
-use serde_json::json;
+use muster_api::{PermissionRule, Problem, Task, TaskCommand};
+use serde_json::{Value, json};
 
 use super::action::Wait;
 use crate::output::Output;
 use crate::page::{Page, plain};
 use crate::scope::TaskId;
-use crate::{Result, view};
+use crate::{Result, scope, view};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// List what a task's agent is asking for
     List(TaskId),
-    /// Allow a request, once
-    Allow(Answer),
+    /// Allow a request
+    Allow {
+        #[command(flatten)]
+        answer: Answer,
+        /// From now on, allow this member exactly the same without asking
+        #[arg(long)]
+        always: bool,
+    },
     /// Deny a request
     Deny(Answer),
+    /// List what this project's members are always allowed
+    Rules,
+    /// Forget one of those rules
+    Forget {
+        /// Its number
+        rule: u32,
+    },
 }
 
 #[derive(Args)]
@@ -42,20 +55,32 @@ impl Command {
                 }
                 output.show(&json!({ "permissions": task.run.permissions }), &page)
             }
-            Self::Allow(answer) => answer.give(true, output),
-            Self::Deny(answer) => answer.give(false, output),
+            Self::Allow { answer, always } => answer.give(true, always, output),
+            Self::Deny(answer) => answer.give(false, false, output),
+            Self::Rules => {
+                let rules: Vec<PermissionRule> = scope::project()?.list("/rules", "rules")?;
+                let rows = rules.iter().map(|it| [plain(it.id), plain(&it.member), plain(&it.rule)]);
+                output.show(
+                    &json!({ "rules": rules }),
+                    &Page::table(["RULE", "MEMBER", "ALLOWS"], rows, "No rules."),
+                )
+            }
+            Self::Forget { rule } => {
+                let result: Value = scope::project()?.under("rules", rule).delete()?;
+                output.show(&result, &Page::of([plain(format!("Forgot rule {rule}."))]))
+            }
         }
     }
 }
 
 impl Answer {
-    fn give(self, allow: bool, output: Output) -> Result {
+    fn give(self, allow: bool, always: bool, output: Output) -> Result {
         let routes = self.id.routes()?;
         let id = match self.request {
             Some(id) => id,
             None => oldest_request(&routes.get("")?)?,
         };
-        self.wait.after(&routes, &TaskCommand::AnswerPermission { id, allow }, output)
+        self.wait.after(&routes, &TaskCommand::AnswerPermission { id, allow, always }, output)
     }
 }
 

@@ -1,13 +1,20 @@
 //! `muster task`.
 
+use std::path::PathBuf;
+
 use clap::{ArgGroup, Args, Subcommand};
-use muster_api::{Event, NewSuccessor, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit};
+use muster_api::{
+    Event, HandOver, NewSuccessor, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit,
+};
 use muster_domain::TaskNumber;
 use serde_json::json;
 
 use super::action::{Wait, act};
+use super::attach::Files;
 use super::log::ShowLog;
+use super::worker::TaskWorker;
 use crate::output::Output;
+use crate::page::{Page, accent, plain};
 use crate::scope::{self, TaskId};
 use crate::{Result, view};
 
@@ -30,10 +37,10 @@ pub enum Command {
         #[command(flatten)]
         id: TaskId,
         /// Start no agent: you do the work in the worktree
-        #[arg(long, conflicts_with_all = ["agent", "model"])]
+        #[arg(long, conflicts_with_all = ["agent", "model", "effort", "permissions", "plan_first"])]
         manual: bool,
         #[command(flatten)]
-        worker: Worker,
+        worker: TaskWorker,
         #[command(flatten)]
         wait: Wait,
     },
@@ -41,10 +48,39 @@ pub enum Command {
     FollowUp {
         #[command(flatten)]
         id: TaskId,
-        /// The message
+        /// The message, or one of the agent's slash commands
         text: String,
+        /// End the turn that is under way; otherwise the message waits for it
+        #[arg(long)]
+        interrupt: bool,
+        /// A file or an image to send with it; may be repeated
+        #[arg(long, value_name = "FILE")]
+        attach: Vec<PathBuf>,
         #[command(flatten)]
         wait: Wait,
+    },
+    /// Give a task files or images, which its agent gets with its next prompt
+    Attach {
+        #[command(flatten)]
+        id: TaskId,
+        /// The files
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Let the agent carry out the plan that it has proposed
+    ApprovePlan(Awaited),
+    /// Stop a task's agent, and set another member or agent to go on with its files
+    HandOver {
+        #[command(flatten)]
+        task: Awaited,
+        /// The member who takes it
+        #[arg(long, value_name = "MEMBER", required_unless_present = "agent")]
+        owner: Option<String>,
+        #[command(flatten)]
+        worker: TaskWorker,
+        /// A message for the newcomer
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: Option<String>,
     },
     /// Show what the task's agent was told, said and did
     Log(ShowLog),
@@ -127,16 +163,6 @@ pub struct Successor {
 }
 
 #[derive(Args)]
-pub struct Worker {
-    /// The agent, from `muster agent list`
-    #[arg(long)]
-    agent: Option<String>,
-    /// The model, from `muster agent models`
-    #[arg(long)]
-    model: Option<String>,
-}
-
-#[derive(Args)]
 pub struct Add {
     /// What is to be done, in one line
     title: String,
@@ -147,7 +173,7 @@ pub struct Add {
     #[arg(long, value_name = "MEMBER")]
     owner: Option<String>,
     #[command(flatten)]
-    worker: Worker,
+    worker: TaskWorker,
     /// A task that must be merged or closed first; may be repeated
     #[arg(long, value_name = "ID")]
     blocked_by: Vec<TaskNumber>,
@@ -157,11 +183,14 @@ pub struct Add {
     /// Review an existing branch or commit, which is left as it is
     #[arg(long, value_name = "REV")]
     from: Option<String>,
+    /// A file or an image for its agent; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("change").required(true).multiple(true)
-    .args(["title", "description", "owner", "agent", "model", "blocked_by", "unblock", "target"]))]
+    .args(["title", "description", "owner", "agent", "model", "effort", "permissions", "plan_first", "blocked_by", "unblock", "target"]))]
 pub struct Edit {
     #[command(flatten)]
     id: TaskId,
@@ -175,7 +204,7 @@ pub struct Edit {
     #[arg(long, value_name = "MEMBER")]
     owner: Option<String>,
     #[command(flatten)]
-    worker: Worker,
+    worker: TaskWorker,
     /// Replace its blockers; may be repeated
     #[arg(long, value_name = "ID")]
     blocked_by: Vec<TaskNumber>,
@@ -201,13 +230,32 @@ impl Command {
                 output.show(&detail, &view::task::detail(&detail))
             }
             Self::Edit(edit) => edit.run(output),
-            Self::Start { id, manual, worker: Worker { agent, model }, wait } => {
+            Self::Start { id, manual, worker, wait } => {
                 // The person is about to work there, so the setup command has to be over.
                 let wait = if manual { Wait::YES } else { wait };
-                wait.after(&id.routes()?, &TaskCommand::Start(Start { manual, agent, model }), output)
+                wait.after(
+                    &id.routes()?,
+                    &TaskCommand::Start(Start { manual, worker: worker.into() }),
+                    output,
+                )
             }
-            Self::FollowUp { id, text, wait } => {
-                wait.after(&id.routes()?, &TaskCommand::FollowUp { text }, output)
+            Self::FollowUp { id, text, interrupt, attach, wait } => {
+                let (files, routes) = (Files::read(&attach)?, id.routes()?);
+                let attachments = files.attach(&routes)?.iter().map(|attachment| attachment.id).collect();
+                wait.after(&routes, &TaskCommand::FollowUp { text, interrupt, attachments }, output)
+            }
+            Self::Attach { id, files } => {
+                let attachments = Files::read(&files)?.attach(&id.routes()?)?;
+                let rows =
+                    attachments.iter().map(|it| [accent(it.id), plain(&it.name), plain(&it.mime_type)]);
+                output.show(
+                    &json!({ "attachments": attachments }),
+                    &Page::table(["ID", "NAME", "TYPE"], rows, ""),
+                )
+            }
+            Self::ApprovePlan(task) => task.act(&TaskCommand::ApprovePlan, output),
+            Self::HandOver { task, owner, worker, message } => {
+                task.act(&TaskCommand::HandOver(HandOver { owner, worker: worker.into(), message }), output)
             }
             Self::Log(log) => log.run(output),
             Self::Timeline(id) => {
@@ -251,29 +299,27 @@ impl Successor {
 
 impl Add {
     fn run(self, output: Output) -> Result {
-        let Self { title, description, owner, worker: Worker { agent, model }, blocked_by, target, from } =
-            self;
-        let new = NewTask { title, description, owner, agent, model, blocked_by, target, from };
-        let task: Task = scope::project()?.post("/tasks", &new)?;
+        let Self { title, description, owner, worker, blocked_by, target, from, attach } = self;
+        let (files, project) = (Files::read(&attach)?, scope::project()?);
+        let new = NewTask { title, description, owner, worker: worker.into(), blocked_by, target, from };
+        let task: Task = project.post("/tasks", &new)?;
+        files.attach(&project.under("tasks", task.id))?;
         output.show(&task, &view::task::summary(&task))
     }
 }
 
 impl Edit {
     fn run(self, output: Output) -> Result {
-        let Self {
-            id,
+        let Self { id, title, description, owner, worker, blocked_by, unblock, target } = self;
+        let blocked_by = (unblock || !blocked_by.is_empty()).then_some(blocked_by);
+        let task: Task = id.routes()?.patch(&TaskEdit {
             title,
             description,
             owner,
-            worker: Worker { agent, model },
+            worker: worker.into(),
             blocked_by,
-            unblock,
             target,
-        } = self;
-        let blocked_by = (unblock || !blocked_by.is_empty()).then_some(blocked_by);
-        let task: Task =
-            id.routes()?.patch(&TaskEdit { title, description, owner, agent, model, blocked_by, target })?;
+        })?;
         output.show(&task, &view::task::summary(&task))
     }
 }

@@ -1,7 +1,7 @@
 //! A project's settings, under the keys that `muster config set` takes.
 
 use muster_api::Settings;
-use muster_domain::config::Config;
+use muster_domain::config::{Config, SandboxConfig};
 use serde_json::{Value, json};
 
 use crate::page::{Page, bold, dim, plain, waiting};
@@ -38,7 +38,7 @@ pub fn next_step(settings: &Settings) -> Page {
     page
 }
 
-pub fn commands(page: &mut Page, Config { worktree, run, checks, .. }: &Config) {
+pub fn commands(page: &mut Page, Config { worktree, run, checks, sandbox, .. }: &Config) {
     let own = [("setup", &worktree.setup), ("teardown", &worktree.teardown)];
     let own =
         own.into_iter().filter_map(|(name, command)| Some((format!("worktree.{name}"), command.as_ref()?)));
@@ -47,6 +47,9 @@ pub fn commands(page: &mut Page, Config { worktree, run, checks, .. }: &Config) 
         .flat_map(|(table, all)| all.iter().map(move |(name, command)| (format!("{table}.{name}"), command)));
     for (key, command) in own.chain(named) {
         page.line([bold(format!("  {key}")), plain(format!(" = {command}"))]);
+    }
+    if *sandbox != SandboxConfig::default() {
+        page.line([bold("  sandbox"), waiting(format!(" = {}", json!(sandbox)))]);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Tasks: where each stands, and what the person is needed for.
 
-use muster_api::{Attention, Conflict, JobState, Problem, RunState, Task, TaskDetail};
+use muster_api::{Attention, Conflict, JobState, Problem, RunState, Task, TaskDetail, Usage};
 use muster_domain::lifecycle::{Column, Status};
 use muster_domain::review::Counts;
 use muster_domain::{ObjectId, TaskNumber};
 
-use super::{audit, comment, diff, job};
+use super::{audit, comment, cost, count, diff, job, time};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
 pub fn list(tasks: &[Task], deleted: bool) -> Page {
@@ -33,7 +33,7 @@ pub fn summary(task: &Task) -> Page {
     page
 }
 
-pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
+pub fn detail(TaskDetail { task, comments, attachments, commands, undo, redo }: &TaskDetail) -> Page {
     let mut page = heading(task);
     let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
     for (label, value) in [
@@ -41,6 +41,11 @@ pub fn detail(TaskDetail { task, comments, undo, redo }: &TaskDetail) -> Page {
         ("owner", task.owner.clone()),
         ("agent", task.agent.clone()),
         ("model", task.model.clone()),
+        ("effort", task.effort.clone()),
+        ("used", (task.usage.turns > 0).then(|| usage(&task.usage))),
+        ("sandbox", task.run.sandboxed.map(|is_in_one| if is_in_one { "yes" } else { "no" }.to_owned())),
+        ("attached", Some(Vec::from_iter(attachments.iter().map(|it| it.name.as_str())).join(", "))),
+        ("commands", Some(Vec::from_iter(commands.iter().map(|it| format!("/{}", it.name))).join(" "))),
         ("reviewers", Some(task.reviewers.join(", "))),
         ("approved", Some(task.approved_by.join(", "))),
         ("blockers", Some(numbers(&task.blocked_by))),
@@ -128,6 +133,11 @@ fn gates(page: &mut Page, task: &Task) {
     }
 }
 
+fn usage(usage: &Usage) -> String {
+    let context = usage.context.map(|it| format!(", context {} of {} tokens", it.used, it.size));
+    format!("{}, cost {}{}", count(usage.turns, "turn"), cost(usage), context.unwrap_or_default())
+}
+
 fn rival(task: &Task, conflict: &Conflict) -> String {
     conflict.task.map_or(format!("with {}", task.target), |other| format!("with #{other}"))
 }
@@ -164,6 +174,11 @@ fn now(task: &Task) -> Option<Span> {
     Some(match (task.attention, task.run.state) {
         (Some(Attention::Permission), _) => waiting("asks permission"),
         _ if task.setup.as_ref().is_some_and(|setup| setup.state.is_active()) => accent("setting up"),
+        (Some(Attention::Plan), _) => waiting("plan waits for you"),
+        (Some(Attention::Agent), RunState::Running) => waiting("agent is silent"),
+        (_, RunState::Queued) if task.run.resume_at.is_some() => {
+            waiting(format!("rate limited until {}", time(task.run.resume_at.unwrap_or_default())))
+        }
         (_, RunState::Queued) => accent("agent queued"),
         (_, RunState::Running) => accent("agent working"),
         _ if task.merging.as_ref().is_some_and(|merging| merging.running) => accent("merging"),
@@ -195,7 +210,11 @@ fn needs(page: &mut Page, task: &Task) {
     if !task.run.permissions.is_empty() {
         return permissions(page, task);
     }
-    let run_problem = task.run.problem.as_ref().filter(|_| task.attention == Some(Attention::Agent));
+    let run_problem = task
+        .run
+        .problem
+        .as_ref()
+        .filter(|_| task.attention == Some(Attention::Agent) || task.run.resume_at.is_some());
     let of_setup = task.setup.as_ref().and_then(|setup| setup.problem.as_ref());
     let of_checks = task
         .checks
@@ -220,6 +239,11 @@ fn next_step(task: &Task) -> Option<String> {
     Some(match task.column {
         _ if task.status == Status::Deleted => format!("muster task restore {id} brings it back"),
         _ if task.closed || task.merged_commit.is_some() || !task.waiting_for.is_empty() => return None,
+        _ if task.attention == Some(Attention::Plan) => {
+            format!(
+                "muster task show {id}, then muster task approve-plan {id} or muster task follow-up {id} TEXT"
+            )
+        }
         _ if task.run.state.is_busy() => format!("muster task log {id} --follow"),
         _ if task.attention == Some(Attention::Agent) => {
             format!("muster task log {id}, then muster task start {id} or muster task follow-up {id} TEXT")

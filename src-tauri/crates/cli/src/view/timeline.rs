@@ -26,6 +26,7 @@ fn sentence(what: &Happening) -> String {
         Happening::AgentsChanged => "changed the agents".into(),
         Happening::MembersChanged => "changed the team".into(),
         Happening::SettingsChanged => "changed the settings".into(),
+        Happening::RulesChanged => "changed what is always allowed".into(),
         Happening::Created => "added the task".into(),
         Happening::Edited => "edited the task".into(),
         Happening::Started { agent: Some(agent) } => format!("started it with {agent}"),
@@ -85,6 +86,11 @@ fn sentence(what: &Happening) -> String {
         Happening::TurnStarted { turn } => format!("began turn {turn}"),
         Happening::TurnEnded { turn } => format!("ended turn {turn}"),
         Happening::AgentStopped => "stopped the agent".into(),
+        Happening::RateLimited { .. } => "paused the agent".into(),
+        Happening::BudgetWarning { message } => format!("warned that {message}"),
+        Happening::PlanApproved => "approved the plan".into(),
+        Happening::HandedOver { agent } => format!("handed it to {agent}"),
+        Happening::Attached { name } => format!("attached {name}"),
         Happening::AgentFailed { .. } => "failed".into(),
         Happening::PermissionAnswered { title, allowed: true } => format!("allowed: {title}"),
         Happening::PermissionAnswered { title, allowed: false } => format!("denied: {title}"),
@@ -97,6 +103,7 @@ fn words<'a>(what: &'a Happening, comments: &'a [Comment]) -> Option<&'a str> {
     match what {
         Happening::MergeRefused { message }
         | Happening::AgentFailed { message }
+        | Happening::RateLimited { message }
         | Happening::Notice { message } => Some(message),
         Happening::Decided { reason, .. }
         | Happening::Waived { reason, .. }

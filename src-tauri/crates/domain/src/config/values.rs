@@ -39,8 +39,26 @@ macro_rules! checked_text {
 
 checked_text!(ShellCommand, is_command, "is not a command");
 checked_text!(InnerPath, is_inner, "is not a path inside the repository");
+checked_text!(OuterPath, is_outer, "is not a path that begins with `/` or `~/`");
 checked_text!(PortName, is_word, "is not a name of letters, digits, `-` and `_`");
 checked_text!(Pattern, is_glob, "is not a valid pattern");
+
+/// More than nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(try_from = "f64")]
+pub struct Dollars(pub f64);
+
+impl TryFrom<f64> for Dollars {
+    type Error = String;
+
+    fn try_from(amount: f64) -> Result<Self, String> {
+        if amount.is_finite() && amount > 0.0 {
+            Ok(Self(amount))
+        } else {
+            Err(format!("{amount} is not an amount above 0"))
+        }
+    }
+}
 
 impl InnerPath {
     pub fn path(&self) -> RepoPath {
@@ -63,6 +81,10 @@ fn is_inner(text: &str) -> bool {
     let parts: Vec<_> = Path::new(text).components().filter(|part| *part != Component::CurDir).collect();
     let is_plain = |part: &Component| matches!(part, Component::Normal(name) if *name != ".git");
     !parts.is_empty() && parts.iter().all(is_plain) && !text.contains('\0')
+}
+
+fn is_outer(text: &str) -> bool {
+    (text.starts_with('/') || text.starts_with("~/")) && !text.contains('\0')
 }
 
 fn is_word(text: &str) -> bool {

@@ -115,7 +115,7 @@ impl LockedTask<'_> {
             let trusted = self.engine.trusted(&self.project, config).await?;
             let order = Order::shell(JobKind::Teardown, "teardown", &command);
             require_passed(
-                self.run_job(&self.site_in(worktree, &trusted), order, &self.engine.stopping).await?,
+                self.run_job(&self.site_in(worktree, &trusted).await?, order, &self.engine.stopping).await?,
             )
         };
         let outcome = outcome.await;
@@ -126,13 +126,13 @@ impl LockedTask<'_> {
         let worktree = self.worktree(&self.newest_revision().await?).await?;
         self.provide_ports(&trusted.config);
         self.save().await?;
-        Ok(self.site_in(&worktree, trusted))
+        self.site_in(&worktree, trusted).await
     }
 }
 
 impl<Hold> TaskHandle<'_, Hold> {
-    fn site_in<'t>(&self, worktree: &Worktree, trusted: &'t Trusted) -> Site<'t> {
-        let ports = self.record.workspace.ports.clone();
-        Site { place: Place::Worktree, folder: worktree.path().to_owned(), ports, tree: None, trusted }
+    async fn site_in<'t>(&self, worktree: &Worktree, trusted: &'t Trusted) -> Result<Site<'t>> {
+        let site = self.engine.site(&self.project, worktree, Place::Worktree, trusted).await?;
+        Ok(Site { ports: self.record.workspace.ports.clone(), ..site })
     }
 }

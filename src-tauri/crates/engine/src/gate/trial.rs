@@ -44,8 +44,7 @@ impl<'a> Trial<'a> {
         trusted: &'a Trusted,
         cancel: &'a CancellationToken,
     ) -> Self {
-        let tree = Some(content.tree.clone());
-        let site = Site { place, folder: PathBuf::new(), ports: Default::default(), tree, trusted };
+        let site = Site { tree: Some(content.tree.clone()), ..Site::nowhere(place, trusted) };
         Self { task, site, content, cancel, afresh: false, lease: None, ready: None }
     }
 
@@ -152,7 +151,9 @@ impl<'a> Trial<'a> {
         task.engine.ports.provide(&mut memo.ports, &config.worktree.ports);
         let last_setup = memo.set_up.take().filter(|_| !is_new);
         lease.keep(&memo)?;
-        (self.site.folder, self.site.ports) = (lease.path.clone(), memo.ports.clone());
+        let site =
+            task.engine.site(&task.project, bench.worktree(), self.site.place, self.site.trusted).await?;
+        self.site = Site { ports: memo.ports.clone(), tree: Some(tree.clone()), ..site };
 
         if let Some(command) = &config.worktree.setup {
             if self.afresh || !last_setup.is_some_and(|last| self.still_serves(&last, command)) {

@@ -1,21 +1,23 @@
 //! The user's own `gh`, which has their sign-in and knows which repository a checkout belongs to.
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
+use muster_agent::Host;
+use muster_api::Project;
 use muster_domain::ObjectId;
 use serde::Deserialize;
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 
-use crate::{Error, Result};
+use crate::{Engine, Error, Result};
 
 const DEADLINE: Duration = Duration::from_secs(90);
 
-/// With the checkout that it runs in.
-pub(super) struct Gh<'a>(pub &'a Path);
+pub(super) struct Gh {
+    host: Host,
+    checkout: PathBuf,
+}
 
 #[derive(Deserialize)]
 #[serde(tag = "state", rename_all = "UPPERCASE", rename_all_fields = "camelCase")]
@@ -30,9 +32,10 @@ pub(super) struct Commit {
     pub oid: ObjectId,
 }
 
-impl Gh<'_> {
-    pub fn require_installed() -> Result<()> {
-        which::which("gh").map(drop).map_err(|_| Error::GhMissing)
+impl Gh {
+    pub async fn find(engine: &Engine, project: &Project) -> Result<Self> {
+        let host = engine.found().await.host.clone();
+        host.locate("gh").map(|_| Self { host, checkout: project.path.clone() }).ok_or(Error::GhMissing)
     }
 
     /// Returns its address, also if the branch has one already.
@@ -57,8 +60,8 @@ impl Gh<'_> {
     }
 
     async fn pr(&self, args: &[&str], input: &str) -> Result<String> {
-        let mut gh = Command::new("gh");
-        gh.arg("pr").args(args).current_dir(self.0).envs([("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")]);
+        let mut gh = self.host.command("gh".as_ref(), &[&["pr"], args].concat(), &self.checkout);
+        gh.envs([("GH_PROMPT_DISABLED", "1"), ("NO_COLOR", "1")]);
         gh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let run = async {
             let mut child = gh.spawn()?;
@@ -70,7 +73,6 @@ impl Gh<'_> {
         match tokio::time::timeout(DEADLINE, run).await {
             Ok(Ok(output)) if output.status.success() => Ok(text(&output.stdout)),
             Ok(Ok(output)) => Err(Error::Gh(text(&output.stderr))),
-            Ok(Err(error)) if error.kind() == ErrorKind::NotFound => Err(Error::GhMissing),
             Ok(Err(error)) => Err(Error::Gh(error.to_string())),
             Err(_) => Err(Error::Gh(format!("it gave no answer in {} seconds", DEADLINE.as_secs()))),
         }

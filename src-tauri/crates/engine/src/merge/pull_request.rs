@@ -25,7 +25,7 @@ const LISTED_FINDINGS: usize = 50;
 impl<'a> Landing<'a> {
     /// The task stays locked from the push on, so that what is on record is what the remote has.
     pub async fn propose(&mut self, task: LockedTask<'a>) -> Result<()> {
-        Gh::require_installed()?;
+        let gh = Gh::find(self.engine, &task.project).await?;
         let upstream = task.repo()?.upstream(&task.record.target)?;
         let content = task.content_for(&upstream, &self.request.content)?;
         let (mut task, message) = self.pass_gates(task, &content).await?;
@@ -40,7 +40,7 @@ impl<'a> Landing<'a> {
         task.record.gates.pull_request = Some(proposal.clone());
         task.save().await?;
 
-        let (gh, body) = (Gh(&task.project.path), task.pull_request_body(self).await?);
+        let body = task.pull_request_body(self).await?;
         let url = match proposal.opened.clone() {
             Some(PullRequest { url, .. }) => gh.set_body(&url, &body).await.map(|()| url)?,
             None => {
@@ -70,7 +70,7 @@ impl Engine {
     pub(crate) async fn refresh_pull_request(&self, key: TaskKey) -> Result<()> {
         let task = self.load_own(key).await?;
         let Some(PullRequest { url, .. }) = task.record.gates.open_pull_request() else { return Ok(()) };
-        let fate = Gh(&task.project.path).fate(url).await?;
+        let fate = Gh::find(self, &task.project).await?.fate(url).await?;
         // Tasks that waited for this one start from the local branch.
         let synced = matches!(fate, Fate::Merged { .. }).then(|| task.repo()?.sync(&task.record.target));
 

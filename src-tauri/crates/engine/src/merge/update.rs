@@ -42,8 +42,8 @@ impl LockedTask<'_> {
         self.send_back(format!("The merge was stopped: {failure}."), prompt).await
     }
 
-    /// Gives the worktree `content`, which is on another base. Decisions carry over, and an approval doesn't.
-    pub(super) async fn move_work(&mut self, now: &Captured, content: Content) -> Result<RevisionRecord> {
+    /// Gives the worktree `content`, on any base. Decisions carry over, and an approval doesn't.
+    pub async fn move_work(&mut self, now: &Captured, content: Content) -> Result<RevisionRecord> {
         let message = self.record.title.clone();
         let moved = self.rewrite_as(SYSTEM, now, content, &message).await?;
         self.settle(&moved.content, &self.review_of(&moved.content).await?).await?;

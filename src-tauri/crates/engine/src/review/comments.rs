@@ -1,6 +1,6 @@
 //! Threads, and drafts of them.
 
-use muster_api::{Comment, CommentKind, Draft, NewComment};
+use muster_api::{Comment, CommentKind, Draft, NewComment, PlanState};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::Content;
 use muster_domain::{CommentId, Refusal, RevisionNumber, naming};
@@ -141,6 +141,10 @@ impl LockedTask<'_> {
             }
             (None, None) if new.line.or(new.end_line).is_some() => {
                 return Err(Error::invalid("a line is named, but no file", "Name the file too."));
+            }
+            (None, None) if self.actor.is_owner() && self.record.assignment.is_planning() => {
+                comment.kind = CommentKind::Plan;
+                self.record.assignment.plan = Some(PlanState::Proposed);
             }
             (None, None) if self.actor.is_owner() => {
                 comment.kind = CommentKind::Result;

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use muster_agent::PermissionRequest;
-use muster_api::{LogEntry, Permission};
-use muster_domain::history::Happening;
+use muster_api::{Permission, Problem, Run, Timestamp};
+use muster_domain::ProjectId;
 use muster_store::TaskKey;
 use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use crate::task::LockedTask;
-use crate::{Error, Result, locked};
+use super::log::Log;
+use crate::locked;
 
 #[derive(Default)]
 pub(crate) struct LiveRuns {
@@ -23,10 +24,22 @@ pub(crate) struct LiveRuns {
 }
 
 pub(crate) struct LiveRun {
+    project: ProjectId,
     pub(super) cancel: CancellationToken,
     ended: CancellationToken,
-    activity: Mutex<Option<String>>,
-    questions: Mutex<Vec<(Permission, oneshot::Sender<bool>)>>,
+    now: Mutex<Now>,
+    /// Why Muster itself has cancelled it.
+    halt: Mutex<Option<Problem>>,
+}
+
+#[derive(Default)]
+struct Now {
+    /// Who it runs as, and its log.
+    speaker: Option<(String, Log)>,
+    sandboxed: Option<bool>,
+    activity: Option<String>,
+    silent_since: Option<Timestamp>,
+    questions: Vec<(Permission, oneshot::Sender<bool>)>,
 }
 
 pub(super) struct Ending<'r>(&'r LiveRuns, TaskKey);
@@ -37,13 +50,28 @@ impl LiveRuns {
     }
 
     /// `None` if the task has one already.
-    pub(super) fn begin(&self, task: TaskKey, cancel: CancellationToken) -> Option<Arc<LiveRun>> {
+    pub(super) fn begin(
+        &self,
+        project: ProjectId,
+        task: TaskKey,
+        cancel: CancellationToken,
+    ) -> Option<Arc<LiveRun>> {
         let mut runs = locked(&self.by_task);
         if runs.contains_key(&task) {
             return None;
         }
-        let (ended, activity, questions) = Default::default();
-        Some(runs.entry(task).or_insert(Arc::new(LiveRun { cancel, ended, activity, questions })).clone())
+        let (ended, now, halt) = Default::default();
+        Some(runs.entry(task).or_insert(Arc::new(LiveRun { project, cancel, ended, now, halt })).clone())
+    }
+
+    /// Ends the project's runs, or those of one of its tasks, as failures.
+    pub(super) fn halt(&self, project: ProjectId, only: Option<TaskKey>, cause: &Problem) {
+        for (task, run) in locked(&self.by_task).iter() {
+            if run.project == project && only.is_none_or(|only| only == *task) {
+                *locked(&run.halt) = Some(cause.clone());
+                run.cancel.cancel();
+            }
+        }
     }
 
     pub(super) fn end_on_drop(&self, task: TaskKey) -> Ending<'_> {
@@ -75,46 +103,74 @@ impl LiveRun {
         self.ended.cancelled().await;
     }
 
-    /// What it is doing, and what it waits for the person to allow.
-    pub fn report(&self) -> (Option<String>, Vec<Permission>) {
-        let questions = locked(&self.questions);
+    /// The parts of a [`Run`] that are not stored.
+    pub fn report(&self) -> Run {
+        let Now { sandboxed, activity, silent_since, questions, .. } = &*locked(&self.now);
         let waiting = questions.iter().filter(|(_, answer)| !answer.is_closed());
-        (locked(&self.activity).clone(), waiting.map(|(permission, _)| permission.clone()).collect())
+        Run {
+            activity: activity.clone(),
+            permissions: waiting.map(|(permission, _)| permission.clone()).collect(),
+            silent_since: *silent_since,
+            sandboxed: *sandboxed,
+            ..Run::default()
+        }
     }
 
     pub(super) async fn stop_asked(&self) {
         self.cancel.cancelled().await;
     }
 
-    /// Says whether that is news.
+    pub(super) fn begin(&self, name: &str, log: Log, is_sandboxed: bool) {
+        *locked(&self.now) =
+            Now { speaker: Some((name.to_owned(), log)), sandboxed: Some(is_sandboxed), ..Now::default() };
+    }
+
+    pub(super) fn end(&self) {
+        *locked(&self.now) = Now::default();
+    }
+
+    pub(super) fn take_halt(&self) -> Option<Problem> {
+        locked(&self.halt).take()
+    }
+
+    /// Says whether that is news, as the next three do.
     pub(super) fn set_activity(&self, activity: Option<&str>) -> bool {
-        let before = std::mem::replace(&mut *locked(&self.activity), activity.map(str::to_owned));
+        let before = std::mem::replace(&mut locked(&self.now).activity, activity.map(str::to_owned));
         before.as_deref() != activity
     }
 
-    pub(super) fn ask(&self, id: u32, PermissionRequest { title, detail, answer }: PermissionRequest) {
-        locked(&self.questions).push((Permission { id, title, detail }, answer));
+    /// Waiting for the person is not silence.
+    pub(super) fn note_silence(&self, length: Duration) -> bool {
+        let mut now = locked(&self.now);
+        let is_news = now.silent_since.is_none() && now.questions.is_empty();
+        if is_news {
+            now.silent_since = Some(muster_store::now() - length.as_millis() as Timestamp);
+        }
+        is_news
     }
 
-    /// Drops the requests that the agent no longer waits on, and says whether there were any.
+    pub(super) fn break_silence(&self) -> bool {
+        locked(&self.now).silent_since.take().is_some()
+    }
+
+    /// Drops the requests that the agent no longer waits on.
     pub(super) fn forget_withdrawn(&self) -> bool {
-        locked(&self.questions).extract_if(.., |(_, answer)| answer.is_closed()).count() > 0
+        locked(&self.now).questions.extract_if(.., |(_, answer)| answer.is_closed()).count() > 0
     }
 
-    fn answer(&self, id: u32, allow: bool) -> Option<Permission> {
-        let (permission, answer) = locked(&self.questions).extract_if(.., |(it, _)| it.id == id).next()?;
-        answer.send(allow).ok().map(|()| permission)
+    pub(super) fn ask(
+        &self,
+        id: u32,
+        PermissionRequest { title, detail, rule, answer, .. }: PermissionRequest,
+    ) {
+        locked(&self.now).questions.push((Permission { id, title, detail, rule }, answer));
     }
-}
 
-impl LockedTask<'_> {
-    pub async fn answer_permission(&mut self, id: u32, allow: bool) -> Result<()> {
-        self.require_person("answer a request for permission")?;
-        let turn = self.engine.store.last_turn(self.record.key).await?;
-        let answered = self.engine.runs.get(self.record.key).and_then(|run| run.answer(id, allow));
-        let Permission { title, detail, .. } = answered.ok_or(Error::UnknownPermission(id))?;
-        self.append_log(turn, LogEntry::Permission { title: title.clone(), detail, allowed: allow });
-        self.note(Happening::PermissionAnswered { title, allowed: allow });
-        self.save().await
+    /// A request, the way to answer it, who made it, and their log.
+    pub(super) fn take_question(&self, id: u32) -> Option<(Permission, oneshot::Sender<bool>, String, Log)> {
+        let mut now = locked(&self.now);
+        let (permission, answer) =
+            now.questions.extract_if(.., |(it, answer)| it.id == id && !answer.is_closed()).next()?;
+        now.speaker.clone().map(|(name, log)| (permission, answer, name, log))
     }
 }

@@ -1,4 +1,6 @@
-//! A task's agent log.
+//! An agent's log.
+
+use std::path::PathBuf;
 
 use muster_agent::LogFile;
 use muster_api::{LogEntry, LogLine, LogPage, LogQuery, Push};
@@ -7,33 +9,58 @@ use tokio::task::block_in_place;
 use crate::task::TaskHandle;
 use crate::{Caller, Engine, Error, Result, TaskAddress};
 
-impl Engine {
-    pub async fn log(&self, caller: &Caller, address: &TaskAddress, query: LogQuery) -> Result<LogPage> {
-        let task = self.load(caller, address).await?;
-        let after = match query.turn {
-            Some(turn) => Some(self.store.log_offset(task.record.key, turn).await?.ok_or_else(|| {
-                Error::invalid(format!("the task has had no turn {turn}"), "The timeline lists its turns.")
-            })?),
-            None => query.after,
-        };
-        task.with_log(|log| match after {
-            Some(offset) => log.page_after(offset),
-            None => log.page_before(query.before.unwrap_or(u64::MAX)),
-        })
-    }
+/// One turn's place in it.
+#[derive(Clone)]
+pub(crate) struct Log {
+    path: PathBuf,
+    pub turn: u32,
+    /// What tells clients that it has grown, and that the run has changed.
+    grown: Push,
+    pub changed: Push,
 }
 
-impl<Hold> TaskHandle<'_, Hold> {
+impl Log {
     /// A log that can't be written doesn't stop the agent.
-    pub(super) fn append_log(&self, turn: u32, entry: LogEntry) {
-        match self.with_log(|log| log.append(&LogLine { at: muster_store::now(), turn, entry })) {
-            Ok(()) => self.engine.push(Push::Log { project: self.record.project, task: self.record.number }),
+    pub fn append(&self, engine: &Engine, entry: LogEntry) {
+        match self.with_file(|file| file.append(&LogLine { at: muster_store::now(), turn: self.turn, entry }))
+        {
+            Ok(()) => engine.push(self.grown.clone()),
             Err(error) => tracing::warn!(%error, "could not write an agent's log"),
         }
     }
 
-    pub(super) fn with_log<T>(&self, work: impl FnOnce(&LogFile) -> std::io::Result<T>) -> Result<T> {
+    pub fn size(&self) -> Result<u64> {
+        self.with_file(LogFile::size)
+    }
+
+    fn page(&self, LogQuery { after, before, .. }: LogQuery) -> Result<LogPage> {
+        self.with_file(|file| match after {
+            Some(offset) => file.page_after(offset),
+            None => file.page_before(before.unwrap_or(u64::MAX)),
+        })
+    }
+
+    fn with_file<T>(&self, work: impl FnOnce(&LogFile) -> std::io::Result<T>) -> Result<T> {
+        block_in_place(|| work(&LogFile::new(self.path.clone()))).map_err(Error::at(&self.path))
+    }
+}
+
+impl Engine {
+    pub async fn log(&self, caller: &Caller, address: &TaskAddress, mut query: LogQuery) -> Result<LogPage> {
+        let task = self.load(caller, address).await?;
+        if let Some(turn) = query.turn {
+            query.after = Some(self.store.log_offset(task.record.key, turn).await?.ok_or_else(|| {
+                Error::invalid(format!("the task has had no turn {turn}"), "The timeline lists its turns.")
+            })?);
+        }
+        task.log(0).page(query)
+    }
+}
+
+impl<Hold> TaskHandle<'_, Hold> {
+    pub fn log(&self, turn: u32) -> Log {
+        let (project, task) = (self.record.project, self.record.number);
         let path = self.engine.home.agent_log(&self.record.uuid);
-        block_in_place(|| work(&LogFile::new(path.clone()))).map_err(Error::at(path))
+        Log { path, turn, grown: Push::Log { project, task }, changed: Push::Run { project, task } }
     }
 }

@@ -1,7 +1,7 @@
 //! Every word that Muster says to an agent. None of it is relied on: the engine enforces the rules.
 
 use bstr::ByteSlice;
-use muster_api::{Checks, Comment, Job};
+use muster_api::{Attachment, Checks, Comment, Job};
 use muster_domain::actor::PERSON;
 use muster_domain::review::Reviewed;
 use muster_store::{Prompt, TaskRecord};
@@ -12,6 +12,10 @@ const QUOTED_LINE_CHARS: usize = 400;
 
 const HOW_TO_FINISH: &str = "When you are done, call `task_add_comment` with what you changed and how you verified \
                              it (or why you could not), and then `task_complete`.";
+
+const HOW_TO_PLAN: &str = "Edit nothing yet. Read the code, and post a short plan with `task_add_comment`: the files, the \
+                           change to each, how you will verify it, and any open question. Then end your turn; the \
+                           person will approve it or answer.";
 
 pub(crate) struct Rejection<'a> {
     pub hunk: Reviewed<'a>,
@@ -24,28 +28,50 @@ pub(crate) struct Thread {
     pub replies: Vec<Comment>,
 }
 
-/// A resumed conversation gets only what is new; a fresh one gets the task and all that was said since.
-pub(super) fn for_turn(task: &TaskRecord, prompts: &[Prompt], resumed: bool) -> String {
-    let due = prompts.iter().filter(|prompt| !(resumed && prompt.delivered));
-    let mut parts: Vec<_> = due.map(|prompt| prompt.text.clone()).collect();
-    if !resumed {
-        parts.insert(0, briefing(task));
-    } else if parts.is_empty() {
+pub(super) fn first_turn<'a>(
+    task: &TaskRecord,
+    has_work: bool,
+    prompts: impl Iterator<Item = &'a Prompt>,
+    attached: &[Attachment],
+) -> String {
+    let mut parts = vec![briefing(task)];
+    if has_work {
+        parts.push("Work on it has begun, and is in your worktree. Read it with `task_diff`, and what was said of it with `task_get`.".to_owned());
+    }
+    parts.extend(prompts.map(|prompt| prompt.text.clone()));
+    conclude(task, parts, attached)
+}
+
+pub(super) fn later_turn(task: &TaskRecord, prompts: &[&Prompt], attached: &[Attachment]) -> String {
+    let mut parts: Vec<_> = prompts.iter().map(|prompt| prompt.text.clone()).collect();
+    if parts.is_empty() {
         parts.push(format!("Go on with task #{} from where the worktree stands now.", task.number));
     }
-    parts.push(format!(
-        "{HOW_TO_FINISH} Both are tools of the `muster` server; the `taskId` is {}.",
-        task.number
-    ));
+    conclude(task, parts, attached)
+}
+
+fn conclude(task: &TaskRecord, mut parts: Vec<String>, attached: &[Attachment]) -> String {
+    if !attached.is_empty() {
+        let paths: Vec<_> = attached.iter().map(|it| it.path.to_string_lossy()).collect();
+        parts.push(format!("Attached, for you to read:{}", quote("", paths.iter().map(AsRef::as_ref))));
+    }
+    let how = if task.assignment.is_planning() { HOW_TO_PLAN } else { HOW_TO_FINISH };
+    parts.push(format!("{how} Those tools are the `muster` server's; the `taskId` is {}.", task.number));
     parts.join("\n\n")
+}
+
+pub(crate) fn plan_approved(plan: &str) -> String {
+    format!(
+        "## The person has approved this plan\n\n{plan}\n\nYou may edit now. Carry it out, and say so if you have to depart from it."
+    )
 }
 
 fn briefing(TaskRecord { number, title, description, target, .. }: &TaskRecord) -> String {
     let heading = format!("# Task #{number}: {title}");
     let setting = format!(
         "You own this task. Your working directory is a git worktree made for it; change nothing outside it. A \
-         person will read your change hunk by hunk, so change only what the task needs. You needn't commit, and \
-         must not merge into `{target}` or push: what they approve is merged for you."
+         person will read your change hunk by hunk, so change only what the task needs. Don't commit, \
+         merge into `{target}` or push: Muster commits and merges what they approve."
     );
     [heading.as_str(), description.trim(), &setting]
         .into_iter()

@@ -1,138 +1,155 @@
 //! The talk with the agent's process. The task is not locked meanwhile, so the agent can use the board.
 
 use std::pin::pin;
+use std::time::Duration;
 
-use muster_agent::{Board, Launch, Session, TurnEnd, Update};
-use muster_api::{LogEntry, Progress, Push};
-use muster_store::{Conversation, TaskKey};
+use muster_agent::{Session, TurnEnd, Update};
+use muster_api::{LogEntry, Progress};
+use muster_store::{Conversation, Report};
 use tokio::sync::mpsc;
+use tokio::time::sleep;
 
+use super::LiveRun;
 use super::turn::Turn;
-use super::{LiveRun, prompts};
-use crate::job::port_variables;
-use crate::task::TaskHandle;
-use crate::{Engine, Grant, Result};
+use crate::{Engine, Error, Result};
 
 /// An agent that writes faster than its log is written waits.
-const UPDATE_BACKLOG: usize = 64;
+const UPDATE_BACKLOG: usize = 1;
+const LAST_WORDS_BYTES: usize = 600;
+
+struct Talk<'a> {
+    engine: &'a Engine,
+    turn: &'a mut Turn,
+    live: &'a LiveRun,
+    conversation: Conversation,
+    /// Whether the next piece of a message begins a new one.
+    has_paused: bool,
+}
 
 impl Engine {
     /// Returns once the process, and all that it started, has gone.
-    pub(super) async fn converse(&self, key: TaskKey, turn: &mut Turn, live: &LiveRun) -> Result<TurnEnd> {
-        let task = self.load_own(key).await?;
+    pub(super) async fn converse(&self, turn: &mut Turn, live: &LiveRun) -> Result<TurnEnd> {
+        let token = self.tokens.issue(turn.grant());
+        live.begin(turn.worker.name(), turn.log.clone(), turn.stage.host.sandbox.is_some());
+        let conversation = Conversation { agent: turn.worker.agent.name.clone(), session: String::new() };
+        let outcome = Talk { engine: self, turn, live, conversation, has_paused: true }.run(&token).await;
+        turn.heard.board = self.tokens.withdraw(&token);
+        live.end();
+        match live.take_halt() {
+            Some(cause) => Err(Error::Recorded(cause)),
+            None => outcome,
+        }
+    }
+}
+
+impl Talk<'_> {
+    async fn run(&mut self, token: &str) -> Result<TurnEnd> {
         let (sender, mut updates) = mpsc::channel(UPDATE_BACKLOG);
-        task.show_activity(live, Some(&format!("Starting {}", turn.worker.agent.title)));
-        let opening = Session::open(task.launch(turn), sender);
-        let Some(mut session) = live.cancel.run_until_cancelled(opening).await.transpose()? else {
+        self.show_activity(Some(&format!("Starting {}", self.turn.worker.agent.title)));
+        let opening = Session::open(self.turn.launch(self.engine, token), sender);
+        let Some(mut session) = self.live.cancel.run_until_cancelled(opening).await.transpose()? else {
             return Ok(TurnEnd::Cancelled);
         };
-        task.show_activity(live, None);
+        self.show_activity(None);
+        self.conversation.session = session.id().to_owned();
+        let brief = &self.turn.brief;
+        let (text, attachments) = if session.resumed() { &brief.resumed } else { &brief.fresh }.clone();
+        self.log(LogEntry::Prompt { agent: self.conversation.agent.clone(), text: text.clone() });
 
-        let text = prompts::for_turn(&task.record, &turn.prompts, session.resumed());
-        task.append_log(
-            turn.number,
-            LogEntry::Prompt { agent: turn.worker.agent.name.clone(), text: text.clone() },
-        );
-        let conversation =
-            Conversation { agent: turn.worker.agent.name.clone(), session: session.id().to_owned() };
+        let silence = Duration::from_secs(self.turn.config.limits.silence_seconds.get().into());
+        let live = self.live;
         let outcome = {
-            let mut prompt = pin!(session.prompt(&text, &live.cancel));
+            let mut prompt = pin!(session.prompt(&text, &attachments, &live.cancel));
             loop {
                 tokio::select! {
                     outcome = &mut prompt => break outcome,
-                    Some(update) = updates.recv() => task.relay(update, turn, &conversation, live).await?,
+                    Some(update) = updates.recv() => self.relay(update).await?,
+                    () = sleep(silence) => self.show(live.note_silence(silence)),
                 }
             }
         };
         while let Ok(update) = updates.try_recv() {
-            task.relay(update, turn, &conversation, live).await?;
+            self.relay(update).await?;
         }
         if matches!(outcome, Ok(TurnEnd::Finished)) {
-            task.note_heard(turn, &conversation).await?;
+            self.note_heard().await?;
         }
-        task.show_activity(live, None);
         session.close().await;
         Ok(outcome?)
     }
-}
 
-impl TaskHandle<'_> {
-    fn launch(&self, Turn { worker, worktree, .. }: &Turn) -> Launch {
-        let engine = self.engine;
-        let grant = Grant {
-            name: worker.name.clone(),
-            project: self.project.id,
-            lead: worker.lead,
-            task: Some(self.record.key),
-        };
-        let token = engine.tokens.issue(grant);
-        let env = [
-            ("MUSTER_TASK", self.record.number.to_string()),
-            ("MUSTER_MEMBER", worker.name.clone()),
-            ("MUSTER_URL", engine.url.clone()),
-            ("MUSTER_TOKEN", token.clone()),
-        ];
-        let conversation = self.record.assignment.conversation.clone();
-        Launch {
-            command: worker.agent.command.clone(),
-            cwd: worktree.clone(),
-            env: [
-                env.map(|(name, value)| (name.to_owned(), value)).into(),
-                port_variables(&self.record.workspace.ports),
-            ]
-            .concat(),
-            board: Some(Board { url: engine.mcp_url(), token, program: engine.program.clone() }),
-            model: worker.model.clone(),
-            resume: conversation.filter(|it| it.agent == worker.agent.name).map(|it| it.session),
-        }
-    }
-
-    async fn relay(
-        &self,
-        update: Update,
-        turn: &mut Turn,
-        conversation: &Conversation,
-        live: &LiveRun,
-    ) -> Result<()> {
-        if !matches!(update, Update::Log(LogEntry::Notice { .. })) {
-            self.note_heard(turn, conversation).await?;
+    async fn relay(&mut self, update: Update) -> Result<()> {
+        self.show(self.live.break_silence());
+        if !matches!(update, Update::Log(LogEntry::Notice { .. }) | Update::Commands(_)) {
+            self.note_heard().await?;
         }
         match update {
             Update::Permission(request) => {
-                live.ask(self.engine.runs.next_request_id(), request);
-                self.push_run();
+                let asks = self.engine.consider(self.turn, request).await?;
+                self.show(
+                    asks.map(|request| self.live.ask(self.engine.runs.next_request_id(), request)).is_some(),
+                );
+            }
+            Update::Usage { context, dollars } => {
+                let report = Report { session: &self.conversation.session, context, total_dollars: dollars };
+                self.engine.report_spending(self.turn, report).await?;
+                self.show(true);
+            }
+            Update::Commands(commands) => {
+                let mut tx = self.engine.store.begin().await?;
+                tx.set_slash_commands(self.turn.task.0, &commands).await?;
+                tx.commit().await?;
+                self.show(true);
             }
             Update::Log(entry) => {
-                if let LogEntry::Tool { call } = &entry {
-                    let is_running = matches!(call.status, Progress::Pending | Progress::InProgress);
-                    self.show_activity(live, is_running.then_some(&call.title));
-                }
-                if live.forget_withdrawn() {
-                    self.push_run();
-                }
-                self.append_log(turn.number, entry);
+                self.follow(&entry);
+                self.show(self.live.forget_withdrawn());
+                self.log(entry);
             }
         }
         Ok(())
     }
 
+    fn follow(&mut self, entry: &LogEntry) {
+        let heard = &mut self.turn.heard;
+        match entry {
+            LogEntry::Message { text } => {
+                if std::mem::take(&mut self.has_paused) {
+                    heard.last_words.clear();
+                }
+                let room = LAST_WORDS_BYTES - heard.last_words.len();
+                heard.last_words.push_str(&text[..text.floor_char_boundary(room)]);
+            }
+            LogEntry::Tool { call } => {
+                (heard.tools, self.has_paused) = (true, true);
+                let is_running = matches!(call.status, Progress::Pending | Progress::InProgress);
+                self.show_activity(is_running.then_some(&call.title));
+            }
+            _ => {}
+        }
+    }
+
     /// A conversation is worth resuming only once the agent has taken its briefing in.
-    async fn note_heard(&self, turn: &mut Turn, conversation: &Conversation) -> Result<()> {
-        if !std::mem::replace(&mut turn.was_heard, true) {
-            let mut task = self.engine.lock_own(self.record.key).await?;
-            task.record.assignment.conversation = Some(conversation.clone());
+    async fn note_heard(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.turn.heard.anything, true) && !self.turn.brief.is_command {
+            let mut task = self.engine.lock_own(self.turn.task.0).await?;
+            task.record.assignment.conversation = Some(self.conversation.clone());
             task.save().await?;
         }
         Ok(())
     }
 
-    fn show_activity(&self, live: &LiveRun, activity: Option<&str>) {
-        if live.set_activity(activity) {
-            self.push_run();
-        }
+    fn log(&self, entry: LogEntry) {
+        self.turn.log.append(self.engine, entry);
     }
 
-    fn push_run(&self) {
-        self.engine.push(Push::Run { project: self.record.project, task: self.record.number });
+    fn show_activity(&self, activity: Option<&str>) {
+        self.show(self.live.set_activity(activity));
+    }
+
+    fn show(&self, has_changed: bool) {
+        if has_changed {
+            self.engine.push(self.turn.log.changed.clone());
+        }
     }
 }

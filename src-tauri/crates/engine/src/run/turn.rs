@@ -1,159 +1,115 @@
-//! What the board records as a turn begins and as it ends.
+//! All that one turn of an agent needs, read before its process starts.
 
 use std::path::PathBuf;
 
-use muster_agent::{LogFile, TurnEnd};
-use muster_api::{LogEntry, Problem, RunState};
-use muster_domain::actor::SYSTEM;
-use muster_domain::history::Happening;
-use muster_domain::lifecycle::{Column, Status};
-use muster_store::{Prompt, TaskKey};
+use muster_agent::{Board, Host, Launch};
+use muster_api::{Attachment, Permissions, Project};
+use muster_domain::TaskNumber;
+use muster_domain::config::Config;
+use muster_git::Worktree;
+use muster_store::{Conversation, SpendId, TaskKey};
 
-use super::LiveRun;
-use crate::task::{LockedTask, Worker};
-use crate::{Engine, Error, Result, config};
+use super::log::Log;
+use crate::machine::Cell;
+use crate::task::Worker;
+use crate::{Engine, Grant, Result};
 
-/// All that a turn needs, read while the task was locked.
 pub(super) struct Turn {
-    pub number: u32,
+    pub project: Project,
+    pub config: Config,
+    pub task: (TaskKey, TaskNumber),
     pub worker: Worker,
-    pub worktree: PathBuf,
-    pub prompts: Vec<Prompt>,
-    /// The agent had begun to act on its prompt.
-    pub was_heard: bool,
+    pub stage: Stage,
+    pub log: Log,
+    pub brief: Brief,
+    pub conversation: Option<Conversation>,
+    pub env: Vec<(String, String)>,
+    pub spending: SpendId,
+    pub heard: Heard,
+}
+
+/// Where it runs.
+pub(super) struct Stage {
+    pub folder: PathBuf,
+    pub is_writable: bool,
+    /// Outside the folder, and there to be read.
+    pub attachments: Option<PathBuf>,
+    pub host: Host,
+}
+
+/// What the agent is told, which depends on whether it can continue its conversation.
+#[derive(Default)]
+pub(super) struct Brief {
+    pub fresh: (String, Vec<Attachment>),
+    pub resumed: (String, Vec<Attachment>),
+    /// It is one of the agent's slash commands, and no instruction of Muster's.
+    pub is_command: bool,
+}
+
+/// What the agent has given back so far.
+#[derive(Default)]
+pub(super) struct Heard {
+    /// It has begun to act on its prompt.
+    pub anything: bool,
+    pub tools: bool,
+    /// It has connected to the board.
+    pub board: bool,
+    pub last_words: String,
 }
 
 impl Engine {
-    pub(super) async fn run(&self, key: TaskKey, live: &LiveRun) -> Result<()> {
-        let mut task = self.lock_own(key).await?;
-        if task.record.run_state != RunState::Queued
-            || task.record.gates.is_setting_up()
-            || self.stopping.is_cancelled()
-        {
-            return Ok(());
-        }
-        let mut turn = match task.begin_turn().await {
-            Ok(turn) => turn,
-            Err(error) => {
-                task.fail(&error);
-                return task.save().await;
-            }
-        };
-        drop(task);
-        let outcome = self.converse(key, &mut turn, live).await;
-        self.tokens.revoke(|grant| grant.task == Some(key));
-        self.lock_own(key).await?.end_turn(&turn, outcome).await
+    pub(super) async fn stage(
+        &self,
+        (project, config): (&Project, &Config),
+        worker: &Worker,
+        (worktree, is_writable): (&Worktree, bool),
+        attachments: Option<PathBuf>,
+    ) -> Result<Stage> {
+        let settings =
+            self.trusted(project, config.clone()).await.map(|it| it.config.sandbox).unwrap_or_default();
+        let cell = Cell { project, worktree, is_writable, settings: &settings };
+        let host = self.host_for(&worker.agent, Some(cell), attachments.as_deref().as_slice()).await?;
+        Ok(Stage { folder: worktree.path().to_owned(), is_writable, attachments, host })
     }
 }
 
-impl LockedTask<'_> {
-    /// After a crash. The agent may not have read its prompt, so that is due again.
-    pub async fn recover_run(&mut self) -> Result<()> {
-        if let Err(error) = self.capture_if_started().await {
-            self.notice(format!("No revision could be taken of the interrupted turn: {error}"));
-        }
-        let turn = self.engine.store.last_turn(self.record.key).await?;
-        self.append_log(turn, LogEntry::End { stopped: true, problem: None });
-        self.come_to_rest(RunState::Interrupted);
-        self.notice("Muster stopped during the agent's turn. Start the task again to go on.".to_owned());
-        let mut tx = self.engine.store.begin().await?;
-        tx.redeliver(self.record.key, turn).await?;
-        self.commit(tx).await
+impl Turn {
+    pub fn permissions(&self) -> Permissions {
+        self.worker.permissions(self.stage.host.sandbox.is_some())
     }
 
-    async fn begin_turn(&mut self) -> Result<Turn> {
-        let (store, key) = (&self.engine.store, self.record.key);
-        let worker = self.worker().await?;
-        // The person's edits get a revision of their own, or they would pass for the agent's.
-        let newest = self.newest_revision().await?;
-        let worktree = self.worktree(&newest).await?.path().to_owned();
-        self.provide_ports(&config::read(&self.project.path).unwrap_or_default());
-        if self.peek().await? != newest.content {
-            self.capture().await?;
+    pub fn grant(&self) -> Grant {
+        Grant {
+            name: self.worker.name().to_owned(),
+            project: self.project.id,
+            lead: self.worker.is_lead(),
+            task: Some(self.task.0),
         }
-        let (number, prompts) = (store.last_turn(key).await? + 1, store.prompts(key).await?);
-        let log_offset = self.with_log(LogFile::size)?;
-
-        self.set_run_state(RunState::Running);
-        self.note_by(&worker.name, Happening::TurnStarted { turn: number });
-        let mut tx = store.begin().await?;
-        tx.add_turn(key, number, log_offset).await?;
-        self.commit(tx).await?;
-        Ok(Turn { number, worker, worktree, prompts, was_heard: false })
     }
 
-    async fn end_turn(&mut self, turn: &Turn, outcome: Result<TurnEnd>) -> Result<()> {
-        let captured = self.capture_if_started().await;
-        let revision = captured.as_ref().ok().and_then(|it| Some(it.as_ref()?.revision.clone()));
-        let outcome = outcome.and_then(|end| captured.map(|_| end));
-        let (stopped, problem) =
-            (matches!(outcome, Ok(TurnEnd::Cancelled)), outcome.as_ref().err().map(Problem::of));
-        self.append_log(turn.number, LogEntry::End { stopped, problem });
-        self.note_by(&turn.worker.name, Happening::TurnEnded { turn: turn.number });
-
-        let has_more =
-            self.engine.store.prompts(self.record.key).await?.iter().any(|prompt| !prompt.delivered);
-        match &outcome {
-            Ok(TurnEnd::Finished) if has_more => {
-                self.reopen_if_completed();
-                self.set_run_state(RunState::Queued);
-            }
-            Ok(TurnEnd::Finished) => {
-                self.come_to_rest(RunState::Unfinished);
-                if let Some(revision) = revision.filter(|_| self.record.state.is_handed_in()) {
-                    self.renew_checks(&revision);
-                }
-                self.report_checks().await?;
-            }
-            Ok(TurnEnd::Cancelled) if self.engine.stopping.is_cancelled() => {
-                self.come_to_rest(RunState::Interrupted);
-            }
-            Ok(TurnEnd::Cancelled) => {
-                self.note(Happening::AgentStopped);
-                // A result that is still to come must not start it again.
-                self.record.gates.checks.iter_mut().for_each(|run| run.is_reported = true);
-                self.come_to_rest(RunState::Stopped);
-            }
-            Err(error) => self.fail(error),
+    pub fn launch(&self, engine: &Engine, token: &str) -> Launch {
+        let Worker { member, agent } = &self.worker;
+        let env =
+            [("MUSTER_MEMBER", member.name.as_str()), ("MUSTER_URL", &engine.url), ("MUSTER_TOKEN", token)];
+        Launch {
+            command: agent.command.clone(),
+            cwd: self.stage.folder.clone(),
+            env: env
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .chain(self.env.clone())
+                .collect(),
+            host: self.stage.host.clone(),
+            board: Some(Board {
+                url: engine.mcp_url(),
+                token: token.to_owned(),
+                program: engine.program.clone(),
+            }),
+            model: member.model.clone(),
+            effort: member.effort.clone(),
+            // Where no sandbox stops an edit, being asked is the chance to.
+            permissions: if self.stage.is_writable { self.permissions() } else { Permissions::Ask },
+            resume: self.conversation.clone().filter(|it| it.agent == agent.name).map(|it| it.session),
         }
-        let never_began = outcome.as_ref().is_err_and(is_about_set_up) && self.is_untouched();
-        if never_began {
-            self.release_worktree().await?;
-        }
-
-        let mut tx = self.engine.store.begin().await?;
-        if outcome.is_err() || !turn.was_heard {
-            tx.redeliver(self.record.key, turn.number).await?;
-        }
-        if never_began && self.record.workspace.worktree.is_none() {
-            tx.forget_revisions(self.record.key).await?;
-            self.record.state.unstart();
-            self.record.revision = None;
-            self.record.assignment.conversation = None;
-        }
-        self.commit(tx).await
     }
-
-    /// How the turn ended matters only if the task is not done.
-    fn come_to_rest(&mut self, otherwise: RunState) {
-        let is_done = self.record.state.status() != Status::InProgress;
-        self.set_run_state(if is_done { RunState::Idle } else { otherwise });
-    }
-
-    pub fn fail(&mut self, error: &Error) {
-        self.set_run_state(RunState::Failed);
-        self.record.run_problem = Some(Problem::of(error));
-        self.note_by(SYSTEM, Happening::AgentFailed { message: error.to_string() });
-    }
-
-    fn is_untouched(&self) -> bool {
-        let has_one_revision = self.record.revision.is_some_and(|number| number.0 <= 1);
-        self.record.state.column() == Column::InProgress && has_one_revision && self.record.counts.total == 0
-    }
-}
-
-/// Such a failure takes back a first start, so that the task can be given to another agent afresh.
-fn is_about_set_up(error: &Error) -> bool {
-    use muster_agent::Error::{NotInstalled, NotSignedIn, UnknownModel};
-    matches!(error, Error::Agent(NotInstalled { .. } | NotSignedIn { .. } | UnknownModel { .. }))
 }

@@ -6,7 +6,7 @@ use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, choose_reviewers};
 
 use super::{LockedTask, TaskAddress};
-use crate::{Caller, Engine, Result};
+use crate::{Caller, Engine, Error, Result};
 
 impl Engine {
     pub async fn act(&self, caller: &Caller, address: &TaskAddress, command: TaskCommand) -> Result<Task> {
@@ -20,8 +20,12 @@ impl Engine {
         match command {
             TaskCommand::Start(start) => task.start(start).await,
             TaskCommand::Stop => task.stop().await,
-            TaskCommand::FollowUp { text } => task.follow_up(&text).await,
-            TaskCommand::AnswerPermission { id, allow } => task.answer_permission(id, allow).await,
+            TaskCommand::FollowUp { text, attachments, .. } => task.follow_up(&text, &attachments).await,
+            TaskCommand::HandOver(to) => task.hand_over(to).await,
+            TaskCommand::ApprovePlan => task.approve_plan().await,
+            TaskCommand::AnswerPermission { id, allow, always } => {
+                task.answer_permission(id, allow, always).await
+            }
             TaskCommand::Complete => task.complete().await,
             TaskCommand::Reopen => task.reopen().await,
             TaskCommand::RequestReview { reviewers } => task.request_review(&reviewers).await,
@@ -62,6 +66,9 @@ impl Engine {
 
 impl LockedTask<'_> {
     async fn complete(&mut self) -> Result<()> {
+        if self.actor.is_owner() && self.record.assignment.is_planning() {
+            return Err(Error::PlanPending);
+        }
         // Failed checks wake the owner without reopening the task, and it then hands its fix in.
         let is_again = self.actor.is_owner() && self.record.state.is_handed_in();
         if !is_again {

@@ -1,6 +1,6 @@
 //! Who works on a task.
 
-use muster_api::{Agent, Member};
+use muster_api::{Agent, Member, Permissions, PlanState, WorkerChoice};
 use muster_domain::actor::Role;
 use muster_domain::{ProjectId, naming};
 use muster_store::Assignment;
@@ -8,29 +8,21 @@ use muster_store::Assignment;
 use super::TaskHandle;
 use crate::{Engine, Error, Result};
 
-/// The agent that a task's next turn would run.
+/// The agent that a turn runs, and as whom.
 pub(crate) struct Worker {
-    /// The owner's name, or else the agent's.
-    pub name: String,
-    pub lead: bool,
+    /// With no member behind it, it has the agent's name.
+    pub member: Member,
     pub agent: Agent,
-    pub model: Option<String>,
-}
-
-/// A change of assignment. `None` leaves a part as it is, and blank text clears it.
-#[derive(Default)]
-pub(super) struct Reassignment {
-    pub owner: Option<String>,
-    pub agent: Option<String>,
-    pub model: Option<String>,
 }
 
 impl Engine {
+    /// `owner` is like the text in `choice`: absent leaves it as it is, and blank clears it.
     pub(super) async fn reassign(
         &self,
         project: ProjectId,
         assignment: &mut Assignment,
-        Reassignment { owner, agent, model }: Reassignment,
+        owner: Option<String>,
+        WorkerChoice { agent, model, effort, permissions, plan_first }: WorkerChoice,
     ) -> Result<()> {
         match owner.as_deref().map(str::trim) {
             Some("") => assignment.owner = None,
@@ -39,27 +31,51 @@ impl Engine {
         }
         if let Some(name) = agent.as_deref().map(str::trim) {
             let agent = if name.is_empty() { None } else { Some(self.agent(name).await?.name) };
-            // One agent's models mean nothing to another.
-            assignment.model.take_if(|_| agent != assignment.agent);
-            assignment.agent = agent;
+            // One agent's choices mean nothing to another.
+            if agent != assignment.agent {
+                (assignment.agent, assignment.model, assignment.effort) = (agent, None, None);
+            }
         }
-        if model.is_some() {
-            assignment.model = naming::optional_text("the model", model.as_deref())?;
+        naming::edit_text("the model", &mut assignment.model, model.as_deref())?;
+        naming::edit_text("the effort", &mut assignment.effort, effort.as_deref())?;
+        assignment.permissions = permissions.or(assignment.permissions);
+        if let Some(is_wanted) = plan_first {
+            assignment.plan = is_wanted.then(|| assignment.plan.unwrap_or(PlanState::Asked));
         }
         Ok(())
     }
 }
 
-/// The task's own agent and model, or else its owner's.
-pub(super) fn agent_and_model(
-    assignment: &Assignment,
-    members: &[Member],
-) -> (Option<String>, Option<String>) {
+/// The task's owner, with the task's own settings laid over. `agent` is empty if neither names one.
+pub(super) fn as_member(assignment: &Assignment, members: &[Member]) -> Member {
     let owner = members.iter().find(|member| Some(&member.name) == assignment.owner.as_ref());
-    let agent = assignment.agent.clone().or_else(|| Some(owner?.agent.clone()));
-    let owners_model =
-        owner.filter(|owner| Some(&owner.agent) == agent.as_ref()).and_then(|it| it.model.clone());
-    (agent, assignment.model.clone().or(owners_model))
+    let mut member = owner.cloned().unwrap_or_default();
+    if let Some(agent) = assignment.agent.clone().filter(|agent| *agent != member.agent) {
+        member = Member { agent, model: None, effort: None, ..member };
+    }
+    Member {
+        model: assignment.model.clone().or(member.model),
+        effort: assignment.effort.clone().or(member.effort),
+        permissions: assignment.permissions.unwrap_or(member.permissions),
+        ..member
+    }
+}
+
+impl Worker {
+    pub fn name(&self) -> &str {
+        &self.member.name
+    }
+
+    pub fn is_lead(&self) -> bool {
+        self.member.role == Role::Lead
+    }
+
+    pub fn permissions(&self, is_sandboxed: bool) -> Permissions {
+        match self.member.permissions {
+            Permissions::All if !is_sandboxed => Permissions::Edits,
+            permissions => permissions,
+        }
+    }
 }
 
 impl<Hold> TaskHandle<'_, Hold> {
@@ -70,15 +86,17 @@ impl<Hold> TaskHandle<'_, Hold> {
 
     pub async fn worker(&self) -> Result<Worker> {
         let members = self.engine.store.members(self.project.id).await?;
-        let (agent, model) = agent_and_model(&self.record.assignment, &members);
-        let agent = self.engine.agent(&agent.ok_or(Error::NoAgent)?).await?;
-        let member = |name: &str| members.iter().find(|member| member.name == name);
-        let name = match &self.record.assignment.owner {
-            Some(owner) => owner.clone(),
+        let mut member = as_member(&self.record.assignment, &members);
+        if member.agent.is_empty() {
+            return Err(Error::NoAgent);
+        }
+        let agent = self.engine.agent(&member.agent).await?;
+        if member.name.is_empty() {
             // It must not pass for a member who happens to have its name.
-            None if member(&agent.name).is_some() => format!("{}#{}", agent.name, self.record.number),
-            None => agent.name.clone(),
-        };
-        Ok(Worker { lead: member(&name).is_some_and(|it| it.role == Role::Lead), name, agent, model })
+            let is_taken = members.iter().any(|other| other.name.eq_ignore_ascii_case(&agent.name));
+            member.name =
+                if is_taken { format!("{}#{}", agent.name, self.record.number) } else { agent.name.clone() };
+        }
+        Ok(Worker { member, agent })
     }
 }

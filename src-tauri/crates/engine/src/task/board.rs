@@ -1,11 +1,11 @@
 //! Tasks as callers see them.
 
-use muster_api::{Attention, Event, Member, Run, RunState, Task, TaskDetail};
+use muster_api::{Attention, Event, Member, PlanState, Run, RunState, Task, TaskDetail};
 use muster_domain::lifecycle::{Action, Column, Ending};
 use muster_domain::{ProjectId, RevisionNumber};
 use muster_store::{Dependency, TaskRecord};
 
-use super::assignment::agent_and_model;
+use super::assignment::as_member;
 use super::{TaskAddress, TaskHandle};
 use crate::merge::Forecast;
 use crate::{Caller, Engine, Result};
@@ -38,7 +38,14 @@ impl Engine {
     pub async fn task_detail(&self, caller: &Caller, address: &TaskAddress) -> Result<TaskDetail> {
         let task = self.load(caller, address).await?;
         let (undo, redo) = task.undo_and_redo_labels().await?;
-        Ok(TaskDetail { task: task.card(caller).await?, comments: task.comments().await?, undo, redo })
+        Ok(TaskDetail {
+            task: task.card(caller).await?,
+            comments: task.comments().await?,
+            attachments: task.attachments(false).await?,
+            commands: self.store.slash_commands(task.record.key).await?,
+            undo,
+            redo,
+        })
     }
 
     pub async fn timeline(&self, caller: &Caller, address: &TaskAddress) -> Result<Vec<Event>> {
@@ -49,10 +56,14 @@ impl Engine {
     fn card(&self, caller: &Caller, record: TaskRecord, members: &[Member], links: &[Dependency]) -> Task {
         let actor = caller.actor_on(&record);
         let state = &record.state;
-        let (agent, model) = agent_and_model(&record.assignment, members);
+        let Member { agent, model, effort, permissions, .. } = as_member(&record.assignment, members);
         let blockers = || links.iter().filter(|link| link.task == record.number);
-        let (activity, permissions) = self.runs.get(record.key).map(|run| run.report()).unwrap_or_default();
-        let run = Run { state: record.run_state, activity, problem: record.run_problem.clone(), permissions };
+        let run = Run {
+            state: record.run_state,
+            problem: record.run_problem.clone(),
+            resume_at: record.assignment.resume_at,
+            ..self.runs.get(record.key).map(|run| run.report()).unwrap_or_default()
+        };
         let gates = &record.gates;
         let Forecast { behind, conflicts } = self
             .repos
@@ -62,8 +73,9 @@ impl Engine {
             .unwrap_or_default();
         let attention = attention(&record, &run);
         let is_offered = |action: &Action| {
-            let waits_for_the_turn =
-                matches!(action, Action::Start | Action::Complete) && run.state.is_busy();
+            let waits_for_the_turn = matches!(action, Action::Start | Action::Complete)
+                && run.state.is_busy()
+                && !(*action == Action::Start && run.resume_at.is_some());
             state.permits(*action, &actor).is_ok() && (actor.is_owner() || !waits_for_the_turn)
         };
         Task {
@@ -76,8 +88,12 @@ impl Engine {
             review_state: state.review,
             column: state.column(),
             owner: record.assignment.owner,
-            agent,
+            agent: Some(agent).filter(|agent| !agent.is_empty()),
             model,
+            effort,
+            permissions,
+            plan: record.assignment.plan,
+            usage: record.usage,
             reviewers: state.reviewers.clone(),
             approved_by: state.approvals.clone(),
             waits_for_person: state.waits_for_person.clone(),
@@ -135,8 +151,12 @@ fn attention(record: &TaskRecord, run: &Run) -> Option<Attention> {
     match (run.state, state.column()) {
         _ if !state.is_open() => None,
         _ if !run.permissions.is_empty() => Some(Attention::Permission),
+        _ if run.silent_since.is_some() => Some(Attention::Agent),
         _ if gates.merging.is_some() || is_proposed || waits_for_checks => None,
         (RunState::Queued | RunState::Running, _) => None,
+        _ if assignment.is_planning() && assignment.plan == Some(PlanState::Proposed) => {
+            Some(Attention::Plan)
+        }
         (RunState::Idle, Column::NeedsFix) if merge_problem.is_some() => Some(Attention::Merge),
         (_, Column::Completed | Column::Review) => Some(Attention::Review),
         (_, Column::Approved) => Some(Attention::Merge),

@@ -7,7 +7,6 @@ use muster_domain::{ObjectId, ProjectId, TaskNumber, naming};
 use muster_store::{Assignment, TaskKey};
 use uuid::Uuid;
 
-use super::assignment::Reassignment;
 use super::{LockedTask, TaskAddress};
 use crate::{Caller, Engine, Error, Result, config};
 
@@ -30,12 +29,15 @@ impl Engine {
         new: NewTask,
         existing: Option<Existing>,
     ) -> Result<LockedTask<'_>> {
-        let NewTask { title, description, owner, agent, model, blocked_by, target, from } = new;
+        let NewTask { title, description, owner, worker, blocked_by, target, from } = new;
+        if worker.permissions.is_some() {
+            caller.require_person("set what an agent may do")?;
+        }
         let title = naming::title(&title)?;
         let description =
             naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
         let mut assignment = Assignment::default();
-        self.reassign(project.id, &mut assignment, Reassignment { owner, agent, model }).await?;
+        self.reassign(project.id, &mut assignment, owner, worker).await?;
         let blockers = self.keys_of(project.id, &blocked_by).await?;
         let target = self.choose_target(&project, target)?;
         let existing =
@@ -59,7 +61,7 @@ impl Engine {
 
     pub async fn edit_task(&self, caller: &Caller, address: &TaskAddress, edit: TaskEdit) -> Result<Task> {
         caller.require_person("edit a task")?;
-        let TaskEdit { title, description, owner, agent, model, blocked_by, target } = edit;
+        let TaskEdit { title, description, owner, worker, blocked_by, target } = edit;
         let mut task = self.lock(caller, address).await?;
         let target_before = task.record.target.clone();
         if let Some(target) = target.filter(|target| *target != target_before) {
@@ -82,7 +84,7 @@ impl Engine {
                 naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
         }
         let before = record.assignment.clone();
-        self.reassign(record.project, &mut record.assignment, Reassignment { owner, agent, model }).await?;
+        self.reassign(record.project, &mut record.assignment, owner, worker).await?;
         if record.assignment != before {
             task.require_idle()?;
         }

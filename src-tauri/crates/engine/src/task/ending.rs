@@ -15,6 +15,8 @@ impl LockedTask<'_> {
     pub(super) async fn run_to_end_before(&self, command: &TaskCommand) -> Result<Option<Arc<LiveRun>>> {
         match command {
             TaskCommand::Stop => self.require_person("stop an agent")?,
+            TaskCommand::FollowUp { text, interrupt: true, .. } => drop(self.accept_follow_up(text).await?),
+            TaskCommand::HandOver(to) => drop(self.assignment_after(to).await?),
             TaskCommand::Close { .. } => self.permit(Action::Close)?,
             TaskCommand::Delete { force } => drop(self.state_once_deleted(*force).await?),
             _ => return Ok(None),

@@ -1,25 +1,32 @@
 //! Setting an agent to work on a task: starting it, and writing to it.
 
-use muster_api::{CommentKind, JobState, RunState, Start};
+use muster_api::{CommentKind, HandOver, JobState, PlanState, RunState, Start};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Status};
 use muster_domain::{Refusal, naming};
-use muster_store::CommentRecord;
+use muster_store::{Assignment, CommentRecord};
 
-use super::assignment::Reassignment;
+use super::assignment::as_member;
 use super::{LockedTask, Worker};
+use crate::agents::require_installed;
 use crate::run::prompts;
 use crate::{Error, Result};
 
 impl LockedTask<'_> {
-    pub(super) async fn start(&mut self, Start { manual, agent, model }: Start) -> Result<()> {
+    pub(super) async fn start(&mut self, Start { manual, worker: choice }: Start) -> Result<()> {
         self.permit(Action::Start)?;
         let is_under_way = self.record.state.status() == Status::InProgress;
         if is_under_way && self.actor.is_owner() {
             return Ok(());
         }
+        if choice.permissions.is_some() || choice.plan_first == Some(false) {
+            self.require_person("set what an agent may do")?;
+        }
+        if self.record.assignment.resume_at.is_some() {
+            self.set_run_state(RunState::Idle);
+        }
         self.require_idle()?;
-        if manual && agent.is_some() {
+        if manual && choice.agent.is_some() {
             return Err(Error::invalid("a manual start has no agent", "Leave out one of the two."));
         }
         // An owner who starts a task is about to do it, and needs no second agent.
@@ -33,8 +40,7 @@ impl LockedTask<'_> {
         let blockers = links.filter(|link| link.task == self.record.number && link.blocker_is_open);
         self.record.state.start(&self.actor, blockers.map(|link| link.blocker).collect())?;
         self.record.assignment.manual = manual;
-        let change = Reassignment { owner: None, agent, model };
-        self.engine.reassign(self.project.id, &mut self.record.assignment, change).await?;
+        self.engine.reassign(self.project.id, &mut self.record.assignment, None, choice).await?;
         let worker = if manual { None } else { Some(self.installed_worker().await?) };
 
         self.note_move(Happening::Started { agent: worker.map(|worker| worker.agent.name) });
@@ -49,25 +55,102 @@ impl LockedTask<'_> {
         self.save().await
     }
 
-    pub(super) async fn follow_up(&mut self, text: &str) -> Result<()> {
-        self.require_person("write to a task's agent")?;
-        self.record.state.require_open()?;
-        let text = naming::text("the message", text)?;
-        if self.record.state.status() == Status::Pending {
-            self.permit(Action::Reopen)?;
-        }
-        self.installed_worker().await?;
+    pub(super) async fn follow_up(&mut self, text: &str, attachments: &[u32]) -> Result<()> {
+        let text = self.accept_follow_up(text).await?;
+        let (store, key) = (&self.engine.store, self.record.key);
+        let typed = text.trim().strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
+        let is_command =
+            store.slash_commands(key).await?.iter().any(|command| Some(command.name.as_str()) == typed);
         self.record.assignment.manual = false;
-        self.reopen_if_completed();
         self.record.gates.begin_round();
-        self.tell_owner(prompts::follow_up(&text));
 
-        let mut tx = self.engine.store.begin().await?;
+        let mut tx = store.begin().await?;
+        if is_command {
+            tx.add_slash_command(key, text.trim()).await?;
+            self.wake();
+        } else {
+            self.reopen_if_completed();
+            self.record
+                .assignment
+                .plan
+                .iter_mut()
+                .filter(|plan| **plan == PlanState::Proposed)
+                .for_each(|plan| *plan = PlanState::Asked);
+            self.tell_owner(prompts::follow_up(&text));
+        }
         let comment =
             CommentRecord::new(CommentKind::FollowUp, self.actor.name(), text, self.record.revision);
-        let comment = tx.add_comment(self.record.key, &comment).await?;
+        let comment = tx.add_comment(key, &comment).await?;
+        for id in attachments {
+            if !tx.show_with(key, *id, comment).await? {
+                return Err(Error::UnknownAttachment(*id));
+            }
+        }
         self.note(Happening::Commented { comment });
         self.commit(tx).await
+    }
+
+    /// The message, unless it would be refused.
+    pub(super) async fn accept_follow_up(&self, text: &str) -> Result<String> {
+        self.require_person("write to a task's agent")?;
+        self.require_started()?;
+        self.installed_worker().await?;
+        Ok(naming::text("the message", text)?)
+    }
+
+    pub(super) async fn approve_plan(&mut self) -> Result<()> {
+        self.require_person("approve a plan")?;
+        self.record.state.require_open()?;
+        if self.record.assignment.plan != Some(PlanState::Proposed) {
+            return Err(Error::invalid(
+                "no plan is waiting for approval",
+                "Start the task with `--plan-first`, and wait for its agent.",
+            ));
+        }
+        self.require_idle()?;
+        self.record.assignment.plan = Some(PlanState::Approved);
+        self.note_move(Happening::PlanApproved);
+        let comments = self.engine.store.comments(self.record.key).await?;
+        let plan = comments.iter().rfind(|(_, comment)| comment.kind == CommentKind::Plan);
+        self.tell_owner(prompts::plan_approved(plan.map_or("", |(_, plan)| &plan.text)));
+        self.save().await
+    }
+
+    pub(super) async fn hand_over(&mut self, to: HandOver) -> Result<()> {
+        self.record.assignment = self.assignment_after(&to).await?;
+        let message = naming::optional_text("the message", to.message.as_deref())?;
+        self.reopen_if_completed();
+        self.record.gates.begin_round();
+        self.note_move(Happening::HandedOver { agent: self.worker().await?.member.name });
+        match message {
+            Some(message) => self.follow_up(&message, &[]).await,
+            None => {
+                self.wake();
+                self.save().await
+            }
+        }
+    }
+
+    /// The newcomer begins a conversation of its own, even on the same program.
+    pub(super) async fn assignment_after(
+        &self,
+        HandOver { owner, worker, .. }: &HandOver,
+    ) -> Result<Assignment> {
+        self.require_person("hand a task over")?;
+        self.require_started()?;
+        if owner.is_none() && worker.agent.is_none() {
+            return Err(Error::invalid("nobody is named to take the task", "Name a member or an agent."));
+        }
+        let Assignment { permissions, plan, .. } = self.record.assignment;
+        let mut assignment = Assignment {
+            permissions: permissions.filter(|_| owner.is_none()),
+            plan,
+            ..Assignment::default()
+        };
+        self.engine.reassign(self.project.id, &mut assignment, owner.clone(), worker.clone()).await?;
+        let members = self.engine.store.members(self.project.id).await?;
+        require_installed(&self.engine.agent(&as_member(&assignment, &members).agent).await?)?;
+        Ok(assignment)
     }
 
     /// Queues a turn. One that is running looks for waiting prompts as it ends.
@@ -83,12 +166,13 @@ impl LockedTask<'_> {
         }
     }
 
+    fn require_started(&self) -> Result<()> {
+        self.record.state.require_open()?;
+        if self.record.state.status() == Status::Pending { self.permit(Action::Reopen) } else { Ok(()) }
+    }
+
     async fn installed_worker(&self) -> Result<Worker> {
         let worker = self.worker().await?;
-        if worker.agent.installed {
-            return Ok(worker);
-        }
-        let program = worker.agent.command.into_iter().next().unwrap_or_default();
-        Err(muster_agent::Error::NotInstalled { program }.into())
+        require_installed(&worker.agent).map(|()| worker)
     }
 }

@@ -1,6 +1,6 @@
 //! New tasks that come of a merged one: a follow-up, or a revert.
 
-use muster_api::{NewSuccessor, NewTask, Task};
+use muster_api::{NewSuccessor, NewTask, Task, WorkerChoice};
 use muster_domain::{ObjectId, naming};
 use muster_git::Conflicted;
 
@@ -51,11 +51,16 @@ impl Engine {
                 format!("{}\n\n{origin}", new.description.unwrap_or_default()).trim().to_owned(),
             ),
             owner: assignment.owner.filter(|owner| members.iter().any(|member| member.name == *owner)),
-            agent: match assignment.agent {
-                Some(name) => self.agent(&name).await.ok().map(|agent| agent.name),
-                None => None,
+            worker: WorkerChoice {
+                agent: match assignment.agent {
+                    Some(name) => self.agent(&name).await.ok().map(|agent| agent.name),
+                    None => None,
+                },
+                model: assignment.model,
+                effort: assignment.effort,
+                permissions: assignment.permissions,
+                plan_first: None,
             },
-            model: assignment.model,
             target: Some(record.target.clone()),
             ..NewTask::default()
         };

@@ -171,7 +171,7 @@ impl LockedTask<'_> {
         if self.record.run_state == RunState::Running
             && let Ok(worker) = self.worker().await
         {
-            return Ok((worker.name, Some(self.engine.store.last_turn(self.record.key).await?)));
+            return Ok((worker.member.name, Some(self.engine.store.last_turn(self.record.key).await?)));
         }
         Ok((if self.actor.is_owner() { self.actor.name() } else { PERSON }.to_owned(), None))
     }

@@ -147,7 +147,8 @@ impl LockedTask<'_> {
         let salvaged = self.record.workspace.salvaged.take();
         let prepared = self.git(|_| {
             salvaged.map_or(Ok(()), |trash| worktree.put_back(&trash))?;
-            worktree.prepare()
+            // The hook runs outside the sandbox, so never on files that an agent has written.
+            worktree.prepare(from.number == RevisionNumber::START)
         });
         for warning in prepared.unwrap_or_else(|error| vec![error.to_string()]) {
             self.notice(warning);

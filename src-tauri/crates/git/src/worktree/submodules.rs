@@ -4,7 +4,7 @@
 //! network, and writes nothing to the configuration that the user's checkout shares.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use muster_domain::change::EntryChange;
@@ -100,6 +100,15 @@ pub fn populate(source: &Path, checkout: &Path) -> Result<Vec<String>> {
         }
     }
     Ok(warnings)
+}
+
+pub fn git_paths(checkout: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = vec![checkout.join(".git")];
+    for (path, _) in submodules_of(checkout)? {
+        let folder = checkout.join(os_path(&path));
+        if is_repository(&folder) { paths.extend(git_paths(&folder)?) } else { paths.push(folder) }
+    }
+    Ok(paths)
 }
 
 fn submodules_of(checkout: &Path) -> Result<Vec<(RepoPath, ObjectId)>> {

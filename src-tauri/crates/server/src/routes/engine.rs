@@ -5,9 +5,9 @@ use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Sse};
 use axum::routing::{delete, get, post};
 use futures::stream;
-use muster_api::{Agent, EngineInfo, NewAgent};
+use muster_api::{Agent, Doctor, EngineInfo, NewAgent, Offer};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Routes;
 use crate::extract::{Body, Call, Path, Query};
@@ -22,11 +22,19 @@ pub fn routes() -> Routes {
         .route("/agents", get(agents).post(add_agent))
         .route("/agents/{name}", delete(remove_agent))
         .route("/agents/{name}/models", get(models))
+        .route("/agents/{name}/install", post(install))
+        .route("/doctor", get(doctor))
+        .route("/sandbox", get(sandbox))
 }
 
 #[derive(Deserialize)]
 struct Resume {
     after: Option<i64>,
+}
+
+#[derive(Deserialize)]
+struct Chosen {
+    model: Option<String>,
 }
 
 async fn status(Call(engine, _): Call) -> Json<EngineInfo> {
@@ -64,6 +72,22 @@ async fn remove_agent(Call(engine, caller): Call, Path(name): Path<String>) -> R
     done(engine.remove_agent(&caller, &name).await)
 }
 
-async fn models(Call(engine, caller): Call, Path(name): Path<String>) -> Reply<Value> {
-    list("models", engine.models(&caller, &name).await)
+async fn models(
+    Call(engine, caller): Call,
+    Path(name): Path<String>,
+    Query(Chosen { model }): Query<Chosen>,
+) -> Reply<Offer> {
+    one(engine.offer(&caller, &name, model).await)
+}
+
+async fn install(Call(engine, caller): Call, Path(name): Path<String>) -> Reply<Agent> {
+    one(engine.install_agent(&caller, &name).await)
+}
+
+async fn doctor(Call(engine, caller): Call) -> Reply<Doctor> {
+    one(engine.doctor(&caller).await)
+}
+
+async fn sandbox(Call(engine, _): Call) -> Json<Value> {
+    Json(json!({ "problem": engine.sandbox_problem().await }))
 }

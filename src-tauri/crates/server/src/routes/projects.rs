@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use axum::routing::{delete, get, post};
-use muster_api::{Connection, Member, NewMcpToken, NewMember, NewProject, Project};
+use muster_api::{Connection, Member, MemberEdit, NewMcpToken, NewMember, NewProject, Project, UsageReport};
 use muster_domain::ProjectId;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,7 +16,10 @@ pub fn routes() -> Routes {
     let of_one = Routes::new()
         .route("/branches", get(branches))
         .route("/members", get(members).post(add_member))
-        .route("/members/{name}", delete(remove_member))
+        .route("/members/{name}", delete(remove_member).patch(edit_member))
+        .route("/rules", get(rules))
+        .route("/rules/{id}", delete(remove_rule))
+        .route("/usage", get(usage))
         .route("/mcp-tokens", post(admit));
     Routes::new()
         .route("/demo", post(demo))
@@ -67,6 +70,26 @@ async fn remove_member(
     Path((project, name)): Path<(u32, String)>,
 ) -> Reply<Value> {
     done(engine.remove_member(&caller, ProjectId(project), &name).await)
+}
+
+async fn edit_member(
+    Call(engine, caller): Call,
+    Path((project, name)): Path<(u32, String)>,
+    Body(edit): Body<MemberEdit>,
+) -> Reply<Member> {
+    one(engine.edit_member(&caller, ProjectId(project), &name, edit).await)
+}
+
+async fn rules(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+    list("rules", engine.rules(&caller, project).await)
+}
+
+async fn remove_rule(Call(engine, caller): Call, Path((project, id)): Path<(u32, u32)>) -> Reply<Value> {
+    done(engine.remove_rule(&caller, ProjectId(project), id).await)
+}
+
+async fn usage(Call(engine, caller): Call, InProject(project): InProject) -> Reply<UsageReport> {
+    one(engine.usage(&caller, project).await)
 }
 
 async fn admit(

@@ -1,6 +1,5 @@
 //! Routes of one task's diff and comments.
 
-use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::{get, patch, post};
 use muster_api::{Comment, Decide, Diff, DiffQuery, Draft, HunkOrigin, NewComment, Resolve};
@@ -10,7 +9,7 @@ use serde_json::Value;
 
 use super::{Item, Routes};
 use crate::extract::{Body, Call, OnTask, Path, Query};
-use crate::reply::{Refused, Reply, done, list, one};
+use crate::reply::{Refused, Reply, bytes, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -36,15 +35,12 @@ async fn revisions(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Va
     list("revisions", engine.revisions(&caller, &task).await)
 }
 
-/// Always as plain bytes, so that no browser takes an agent's file for a page.
 async fn blob(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
     Path(blob): Path<Item<ObjectId>>,
 ) -> Result<impl IntoResponse, Refused> {
-    let headers =
-        [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    Ok((headers, engine.blob(&caller, &task, &blob.id).await?))
+    bytes(engine.blob(&caller, &task, &blob.id).await)
 }
 
 async fn decide(
