@@ -13,28 +13,31 @@ const PROGRAM = fileURLToPath(new URL("puppet-process.mjs", import.meta.url));
 const SESSION = "session-1";
 let puppets = 0;
 
-/** Adds an agent to the world. `http` is whether it says that it can reach MCP servers over HTTP. */
-export async function addPuppet(t, world, { http = true } = {}) {
+/**
+ * Adds an agent to the world. `http` is whether it says that it can reach MCP servers over HTTP, `resumes` whether
+ * it can continue a conversation, and `flags` go to `agent add`.
+ */
+export async function addPuppet(t, world, { http = true, resumes = false, flags = [] } = {}) {
   const name = `puppet${++puppets}`;
   const prompts = new EventEmitter();
   const turns = on(prompts, "turn");
   const server = createServer((socket) => {
     t.after(() => socket.destroy());
-    new Run(t, world, socket).serve(http, (turn) => prompts.emit("turn", turn));
+    new Run(t, world, socket).serve({ http, resumes }, (turn) => prompts.emit("turn", turn));
   });
   const address = join(world.path, `${name}.sock`);
   await once(server.listen(address), "listening");
   t.after(() => void server.close());
-  await world.muster("agent", "add", name, "--", process.execPath, PROGRAM, address);
+  await world.muster("agent", "add", name, ...flags, "--", process.execPath, PROGRAM, address);
 
   const nextTurn = async () => (await turns.next()).value[0];
   return {
     name,
     nextTurn,
     /** Adds a task, starts it on this agent, and gives the first turn. */
-    async begin(repo, title = "A task") {
+    async begin(repo, title = "A task", ...flags) {
       const { id } = await repo.muster("task", "add", title);
-      await repo.muster("task", "start", id, "--agent", name);
+      await repo.muster("task", "start", id, "--agent", name, ...flags);
       return nextTurn();
     },
   };
@@ -50,7 +53,7 @@ class Run extends EventEmitter {
     this.ended = new Promise((done) => socket.on("close", done));
   }
 
-  serve(http, onTurn) {
+  serve({ http, resumes }, onTurn) {
     // A killed process resets the connection; `ended` is how a test hears of it.
     const lines = createInterface({ input: this.socket }).on("error", () => {});
     lines.on("line", (line) => {
@@ -59,8 +62,15 @@ class Run extends EventEmitter {
       if (!message.jsonrpc) {
         this.process = message;
       } else if (method === "initialize") {
-        this.send({ id, result: { protocolVersion: 1, agentCapabilities: { mcpCapabilities: { http } } } });
-      } else if (method === "session/new") {
+        const sessionCapabilities = resumes ? { resume: {} } : {};
+        const agentCapabilities = {
+          mcpCapabilities: { http },
+          promptCapabilities: { image: true },
+          sessionCapabilities,
+        };
+        this.send({ id, result: { protocolVersion: 1, agentCapabilities } });
+      } else if (method === "session/new" || method === "session/resume") {
+        this.resumed = method === "session/resume";
         this.mcpServers = params.mcpServers;
         this.send({ id, result: { sessionId: SESSION } });
       } else if (method === "session/prompt") {
@@ -92,6 +102,7 @@ class Turn {
     const { cwd, env } = run.process;
     Object.assign(this, { run, request, env });
     this.prompt = prompt.map(({ text }) => text).join("");
+    this.blocks = prompt;
     this.id = Number(env.MUSTER_TASK);
     /** Its folder. What runs there has the agent's environment. */
     this.worktree = new Folder(cwd, run.world.bin, env);
@@ -106,13 +117,32 @@ class Turn {
   }
 
   /** Asks to run a command, and gives the kind of option that was chosen. */
-  async ask(command) {
+  ask(command) {
+    return this.askFor({ title: command, kind: "execute", rawInput: { command } });
+  }
+
+  async askFor(toolCall) {
     const kinds = ["allow_always", "allow_once", "reject_always", "reject_once"];
     const { outcome } = await this.run.request("session/request_permission", {
-      toolCall: { toolCallId: command, title: command, kind: "execute", rawInput: { command } },
+      toolCall: { toolCallId: toolCall.title, ...toolCall },
       options: kinds.map((kind) => ({ optionId: kind, name: kind, kind })),
     });
     return outcome.optionId ?? outcome.outcome;
+  }
+
+  /** Runs a shell command in the agent's own process, and gives `{status, output}`. */
+  shell(command) {
+    return this.run.request("puppet/shell", { command });
+  }
+
+  /** Reports what the conversation has cost so far, if anything. */
+  spend(dollars) {
+    const cost = dollars === undefined ? undefined : { amount: dollars, currency: "USD" };
+    this.update({ sessionUpdate: "usage_update", used: 1000, size: 8000, cost });
+  }
+
+  fail(message) {
+    this.run.send({ id: this.request, error: { code: -32603, message } });
   }
 
   /** Connects to the MCP server that the session was given. */

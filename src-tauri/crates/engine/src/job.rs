@@ -226,15 +226,14 @@ impl<Hold> TaskHandle<'_, Hold> {
         Ok(Started { job, process, live, news: self.job_news() })
     }
 
-    /// Lists a check that needs no run among the task's jobs.
-    pub async fn record_earlier_pass(&self, site: &Site<'_>, order: &Order) -> Result<()> {
+    /// Lists a check that needs no run among the task's jobs, with the output of the `earlier` one.
+    pub async fn record_earlier_pass(&self, site: &Site<'_>, order: &Order, earlier: u32) -> Result<()> {
         let (detail, ended_at) =
             (Some("already passed on these files".to_owned()), Some(muster_store::now()));
-        self.record_job(
-            &Job { state: JobState::Passed, detail, ended_at, ..site.describe(order) },
-            site.trusted,
-        )
-        .await?;
+        let job = Job { state: JobState::Passed, detail, ended_at, ..site.describe(order) };
+        let (home, id) = (&self.engine.home, self.record_job(&job, site.trusted).await?);
+        // The result stands without it.
+        let _ = std::fs::hard_link(home.job_log(earlier), home.job_log(id));
         self.engine.push(self.job_news());
         Ok(())
     }

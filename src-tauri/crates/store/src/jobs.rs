@@ -23,16 +23,16 @@ impl Store {
         Ok(one.try_map(|row| job(&row)).fetch_optional(&self.readers).await?)
     }
 
-    /// Whether the check's last result for this tree, under these commands and in any task, was a pass.
-    pub async fn has_passed(
+    /// The check's last job on this tree, under these commands and in any task, if it passed.
+    pub async fn last_pass(
         &self,
         project: ProjectId,
         tree: &ObjectId,
         name: &str,
         commands: &str,
-    ) -> Result<bool> {
+    ) -> Result<Option<u32>> {
         let last = query_scalar(
-            "SELECT jobs.state = ?1 FROM jobs JOIN tasks ON key = task
+            "SELECT iif(jobs.state = ?1, id, NULL) FROM jobs JOIN tasks ON key = task
              WHERE tree = ?2 AND kind = ?3 AND name = ?4 AND commands = ?5 AND project = ?6 AND jobs.state IN (?1, ?7)
              ORDER BY id DESC LIMIT 1",
         )
@@ -43,7 +43,7 @@ impl Store {
         .bind(commands)
         .bind(project.0)
         .bind(word(JobState::Failed));
-        Ok(last.fetch_optional(&self.readers).await?.unwrap_or(false))
+        Ok(last.fetch_optional(&self.readers).await?.flatten())
     }
 }
 

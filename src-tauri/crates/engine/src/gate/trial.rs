@@ -54,12 +54,9 @@ impl<'a> Trial<'a> {
         let mut due = Vec::new();
         for (name, command) in &config.checks {
             let order = Order::shell(JobKind::Check, name, command);
-            if !self.afresh
-                && store.has_passed(self.task.project.id, &self.content.tree, name, digest).await?
-            {
-                self.task.record_earlier_pass(&self.site, &order).await?;
-            } else {
-                due.push(order);
+            match store.last_pass(self.task.project.id, &self.content.tree, name, digest).await? {
+                Some(job) if !self.afresh => self.task.record_earlier_pass(&self.site, &order, job).await?,
+                _ => due.push(order),
             }
         }
         Ok(due)
