@@ -10,10 +10,14 @@ import { adoptToken } from "./api/connection";
 import { followEvents } from "./api/events";
 import { App } from "./app/App";
 import { announceOutcome } from "./merging/outcomes";
+import { announceBudget } from "./usage/warnings";
 
 adoptToken();
 addEventListener("hashchange", adoptToken);
-void followEvents(announceOutcome);
+void followEvents((event) => {
+  announceOutcome(event);
+  announceBudget(event);
+});
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

@@ -8,9 +8,10 @@ import styles from "./PermissionRequest.module.css";
 type Props = { task: Task; permission: Permission; context?: ReactNode };
 
 /** The whole of what would run is shown, since that is what the person answers for. */
-export function PermissionRequest({ task, permission: { id, title, detail }, context }: Props) {
+export function PermissionRequest({ task, permission: { id, title, detail, rule }, context }: Props) {
   const answering = useCommand(task);
-  const answer = (allow: boolean) => answering.mutate({ action: "answerPermission", id, allow });
+  const answer = (allow: boolean, always = false) =>
+    answering.mutate({ action: "answerPermission", id, allow, always });
   const addsDetail = detail !== null && !title.includes(detail);
   return (
     <div className={styles.request}>
@@ -23,10 +24,16 @@ export function PermissionRequest({ task, permission: { id, title, detail }, con
         <Button variant="primary" size="small" disabled={answering.isPending} onClick={() => answer(true)}>
           Allow
         </Button>
+        <Button size="small" disabled={answering.isPending} onClick={() => answer(true, true)}>
+          Always allow
+        </Button>
         <Button size="small" disabled={answering.isPending} onClick={() => answer(false)}>
           Deny
         </Button>
       </div>
+      <p className={styles.rule}>
+        “Always” covers exactly <code>{rule}</code>
+      </p>
     </div>
   );
 }

@@ -7,13 +7,14 @@ import { MergeDialog } from "../merging/MergeDialog";
 import { isProposed } from "../merging/request";
 import { openUpdate, updateLabel } from "../merging/UpdateDialog";
 import { openTrust } from "../settings/TrustDialog";
-import { doerOf, haltOf, isBusy, isOpen } from "../task/standing";
+import { haltOf, isBusy, isOpen } from "../task/standing";
 import { usePerform } from "./perform";
-import { StartDialog } from "./StartDialog";
+import { StartDialog, useStartsAtOnce } from "./StartDialog";
 
 /** The one step that needs no look at the task, such as Start or Merge. Its key works while `selected`. */
 export function QuickAction({ task, selected }: { task: Task; selected?: boolean }) {
   const performing = usePerform(task);
+  const startsAtOnce = useStartsAtOnce(task);
   const action = choose();
   useHotkeys(selected && action?.key && !performing.isPending ? { [action.key]: action.run } : {});
 
@@ -40,6 +41,17 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
     if (canMerge && !isProposed(task)) {
       return { label: "Merge", key: "m", run: () => openDialog(<MergeDialog task={task} />) };
     }
+    if (task.attention === "plan")
+      return { label: "Read the plan", run: () => navigate(href.task(task, "log")) };
+    if (task.run.resumeAt !== null) {
+      return {
+        label: "Retry now",
+        key: "s",
+        run: () => performing.mutate({ commands: [{ action: "start" }] }),
+      };
+    }
+    if (task.run.silentSince !== null)
+      return { label: "Stop", run: () => performing.mutate({ commands: [{ action: "stop" }] }) };
     const halt = haltOf(task);
     const unstarted = task.status === "pending" && task.actions.includes("start") && !isBusy(task);
     if ((halt || unstarted) && task.waitingFor.length === 0) {
@@ -48,7 +60,7 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
   }
 
   function start() {
-    if (doerOf(task)) performing.mutate({ commands: [{ action: "start" }] });
+    if (startsAtOnce) performing.mutate({ commands: [{ action: "start" }] });
     else openDialog(<StartDialog task={task} />);
   }
 

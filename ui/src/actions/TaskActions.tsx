@@ -13,14 +13,15 @@ import { MergeDialog } from "../merging/MergeDialog";
 import { afterApproval, queueMerge } from "../merging/request";
 import { SuccessorDialog } from "../merging/SuccessorDialog";
 import { openUpdate, updateLabel } from "../merging/UpdateDialog";
-import { doerOf, haltOf, isBusy, isOpen, openThreads } from "../task/standing";
+import { haltOf, isBusy, isOpen, openThreads } from "../task/standing";
 import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
 import { approval, approveLabel, needsConfirming } from "./approval";
 import { CloseDialog } from "./CloseDialog";
+import { canHandOver, openHandOver } from "./HandOverDialog";
 import { type Job, usePerform } from "./perform";
 import { isLegal, prominentSteps, type Step } from "./prominence";
 import { RequestReviewDialog } from "./RequestReviewDialog";
-import { StartDialog } from "./StartDialog";
+import { StartDialog, useStartsAtOnce } from "./StartDialog";
 import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
 
 type Control = { label: string; run: () => void; keyHint?: string };
@@ -32,6 +33,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   const readChanges = () => navigate(href.task(task));
   const can = (step: Step) => isLegal(task, step);
   const automatic = afterApproval(task, useSettings(task.project).data?.config);
+  const startsAtOnce = useStartsAtOnce(task);
   const succeed = (revert: boolean) => openDialog(<SuccessorDialog task={task} revert={revert} />);
   const counts = shown?.counts ?? task.counts;
 
@@ -48,7 +50,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   const controls: Record<Step, Control> = {
     start: {
       label: haltOf(task)?.remedy ?? "Start",
-      run: () => (doerOf(task) ? send({ action: "start" }, watchAgent) : chooseAndStart()),
+      run: () => (startsAtOnce ? send({ action: "start" }, watchAgent) : chooseAndStart()),
     },
     stop: { label: "Stop", run: () => send({ action: "stop" }) },
     complete: { label: "Complete", run: () => send({ action: "complete" }) },
@@ -121,6 +123,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
         {can("start") && !isBusy(task) && !blocked && (
           <MenuItem onSelect={chooseAndStart}>Start with…</MenuItem>
         )}
+        {canHandOver(task) && <MenuItem onSelect={() => openHandOver(task)}>Hand over…</MenuItem>}
         {item("complete")}
         {item("requestReview")}
         {item("approve")}

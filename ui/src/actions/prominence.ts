@@ -18,6 +18,8 @@ export function isLegal(task: Task, step: Step) {
 function likelySteps(task: Task, hasFeedback: boolean): Step[] {
   if (task.status === "deleted") return ["restore"];
   if (task.merging) return ["cancelMerge"];
+  // The plan has its own button, beside its text.
+  if (task.attention === "plan") return [];
   if (task.status === "pending") return ["start", "stop"];
   if (task.status === "in_progress") {
     if (isBusy(task)) return ["stop"];

@@ -3,14 +3,23 @@ import { useState } from "react";
 import { api } from "../api/client";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
-import { Field, Input } from "../components/Field";
+import { Checkbox, Field, Input, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { splitCommand } from "./command";
+import { UNCONFINED } from "./sandbox";
 
 export function AddAgentDialog() {
   const [name, setName] = useState("");
   const [command, setCommand] = useState("");
+  const [noSandbox, setNoSandbox] = useState(false);
+  const [folders, setFolders] = useState("");
+  const writable = noSandbox
+    ? []
+    : folders
+        .split("\n")
+        .map((folder) => folder.trim())
+        .filter(Boolean);
   const adding = useMutation({
     mutationFn: api.addAgent,
     onSuccess: closeDialog,
@@ -20,7 +29,9 @@ export function AddAgentDialog() {
     <Dialog
       title="Add agent"
       onClose={closeDialog}
-      onSubmit={() => adding.mutate({ name: name.trim(), command: splitCommand(command) })}
+      onSubmit={() =>
+        adding.mutate({ name: name.trim(), command: splitCommand(command), noSandbox, writable })
+      }
       footer={
         <SubmitButtons busy={adding.isPending} disabled={!name.trim() || !command.trim()}>
           Add agent
@@ -32,7 +43,7 @@ export function AddAgentDialog() {
       </Field>
       <Field
         label="Command"
-        note="Any program that speaks the Agent Client Protocol. It runs as you, with no shell. Quote an argument that has spaces."
+        note="Any program that speaks the Agent Client Protocol. No shell reads it. Quote an argument that has spaces."
       >
         {(id) => (
           <Input
@@ -43,6 +54,20 @@ export function AddAgentDialog() {
           />
         )}
       </Field>
+      <Field label="Writable folders" note="Where it keeps its own state. Absolute paths, one a line.">
+        {(id) => (
+          <TextArea
+            id={id}
+            disabled={noSandbox}
+            spellCheck={false}
+            value={folders}
+            onChange={(event) => setFolders(event.target.value)}
+          />
+        )}
+      </Field>
+      <Checkbox checked={noSandbox} onChange={(event) => setNoSandbox(event.target.checked)}>
+        No sandbox: it {UNCONFINED}
+      </Checkbox>
       <ProblemNote error={adding.error} />
     </Dialog>
   );

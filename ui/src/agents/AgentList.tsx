@@ -1,75 +1,63 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api } from "../api/client";
-import { useAgents } from "../api/queries";
-import type { Agent } from "../api/types";
+import { useAgents, useDoctor, useSandbox } from "../api/queries";
 import { Badge } from "../components/Badge";
 import { Button } from "../components/Button";
-import { Copyable } from "../components/Copyable";
 import { Dim } from "../components/Dim";
+import { ProblemNote, ProblemText } from "../components/ProblemText";
 import { Roster, RosterEntry } from "../components/Roster";
 import { Unavailable } from "../components/States";
-import styles from "./AgentList.module.css";
-import { joinCommand } from "./command";
-import { ScriptedBadge } from "./ScriptedBadge";
+import { AgentEntry } from "./AgentEntry";
+import { UNCONFINED } from "./sandbox";
 
+/** The agents show at once. Whether each is ready follows, once it has been started and asked. */
 export function AgentList({ title, action }: { title: string; action?: ReactNode }) {
   const agents = useAgents();
+  const doctor = useDoctor();
   if (!agents.data) return <Unavailable query={agents} />;
-  const lookAgain = agents.data.some((agent) => !agent.installed) && (
-    <Button variant="quiet" size="small" busy={agents.isFetching} onClick={() => agents.refetch()}>
-      Look again
-    </Button>
-  );
+  const trouble = doctor.error ?? doctor.data?.git;
   return (
     <Roster
       title={title}
       actions={
         <>
-          {lookAgain}
+          <Button variant="quiet" size="small" busy={doctor.isFetching} onClick={() => doctor.refetch()}>
+            Check again
+          </Button>
           {action}
         </>
       }
     >
+      {trouble && (
+        <RosterEntry details={<ProblemNote error={trouble} />}>
+          <b>This machine</b>
+        </RosterEntry>
+      )}
       {agents.data.map((agent) => (
-        <AgentEntry key={agent.name} agent={agent} />
+        <AgentEntry
+          key={agent.name}
+          agent={agent}
+          health={doctor.data?.agents.find(({ name, installed }) => name === agent.name && installed)}
+          checking={doctor.isFetching}
+        />
       ))}
+      <SandboxEntry />
     </Roster>
   );
 }
 
-function AgentEntry({ agent }: { agent: Agent }) {
-  const removing = useMutation({ mutationFn: () => api.removeAgent(agent.name) });
-  const custom = !agent.preset && !agent.scripted;
-  const commands = {
-    Runs: custom && joinCommand(agent.command),
-    Install: !agent.installed && agent.installCommand,
-    "Sign in": agent.signInCommand,
-  };
+function SandboxEntry() {
+  const sandbox = useSandbox().data;
+  if (!sandbox) return null;
+  const { problem } = sandbox;
   return (
     <RosterEntry
-      end={
-        <>
-          {custom && (
-            <Button variant="quiet" size="small" busy={removing.isPending} onClick={() => removing.mutate()}>
-              Remove
-            </Button>
-          )}
-          {agent.installed ? <Badge tone="good">Installed</Badge> : <Badge>Not installed</Badge>}
-        </>
-      }
-      details={Object.entries(commands).map(
-        ([purpose, command]) =>
-          command && (
-            <div key={purpose} className={styles.command}>
-              <Dim>{purpose}</Dim>
-              <Copyable text={command} what="the command" />
-            </div>
-          ),
-      )}
+      end={problem ? <Badge tone="waiting">No sandbox</Badge> : <Badge tone="good">Available</Badge>}
+      details={problem && <ProblemText problem={problem} />}
     >
-      <b>{agent.title}</b>
-      {agent.scripted && <ScriptedBadge />}
+      <b>Sandbox</b>
+      <Dim>
+        {problem ? `Agents ${UNCONFINED}.` : "Keeps agents from writing to your checkout and your files."}
+      </Dim>
     </RosterEntry>
   );
 }

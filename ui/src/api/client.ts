@@ -31,7 +31,11 @@ export const api = {
   agents: () => list<T.Agent>("agents", "/agents"),
   addAgent: (body: T.NewAgent) => json<T.Agent>("POST", "/agents", { body }),
   removeAgent: (name: string) => send("DELETE", `/agents/${segment(name)}`),
-  models: (agent: string) => list<T.Model>("models", `/agents/${segment(agent)}/models`),
+  installAgent: (name: string) => json<T.Agent>("POST", `/agents/${segment(name)}/install`),
+  offer: (agent: string, model?: string) =>
+    json<T.Offer>("GET", `/agents/${segment(agent)}/models`, { query: { model } }),
+  doctor: () => json<T.Doctor>("GET", "/doctor"),
+  sandbox: () => json<{ problem: T.Problem | null }>("GET", "/sandbox"),
 
   projects: () => list<T.Project>("projects", "/projects"),
   addProject: (body: T.NewProject) => json<T.Project>("POST", "/projects", { body }),
@@ -54,8 +58,13 @@ export const api = {
   members: (project: T.ProjectId) => list<T.Member>("members", `${projectPath(project)}/members`),
   addMember: (project: T.ProjectId, body: T.NewMember) =>
     json<T.Member>("POST", `${projectPath(project)}/members`, { body }),
+  editMember: (project: T.ProjectId, name: string, body: T.MemberEdit) =>
+    json<T.Member>("PATCH", `${projectPath(project)}/members/${segment(name)}`, { body }),
   removeMember: (project: T.ProjectId, name: string) =>
     send("DELETE", `${projectPath(project)}/members/${segment(name)}`),
+  rules: (project: T.ProjectId) => list<T.PermissionRule>("rules", `${projectPath(project)}/rules`),
+  removeRule: (project: T.ProjectId, id: number) => send("DELETE", `${projectPath(project)}/rules/${id}`),
+  usage: (project: T.ProjectId) => json<T.UsageReport>("GET", `${projectPath(project)}/usage`),
 
   tasks: (project: T.ProjectId) => list<T.Task>("tasks", `${projectPath(project)}/tasks`),
   deletedTasks: (project: T.ProjectId) =>
@@ -92,6 +101,12 @@ export const api = {
   drafts: (task: TaskRef) => list<T.Draft>("drafts", `${taskPath(task)}/drafts`),
   saveDraft: (task: TaskRef, body: T.Draft) =>
     send("PUT", `${taskPath(task)}/drafts`, { body, keepalive: body.text.length < KEEPALIVE_CHARACTERS }),
+
+  attach: (task: TaskRef, file: File) =>
+    json<T.Attachment>("POST", `${taskPath(task)}/attachments`, { query: { name: file.name }, body: file }),
+  attachment: async (task: TaskRef, id: number) =>
+    (await send("GET", `${taskPath(task)}/attachments/${id}`)).blob(),
+  detach: (task: TaskRef, id: number) => send("DELETE", `${taskPath(task)}/attachments/${id}`),
 
   timeline: (task: TaskRef) => list<T.Event>("events", `${taskPath(task)}/timeline`),
   log: (task: TaskRef, query: T.LogQuery) => json<T.LogPage>("GET", `${taskPath(task)}/log`, { query }),

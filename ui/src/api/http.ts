@@ -6,6 +6,7 @@ type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 type Options = {
   query?: Record<string, string | number | boolean | undefined>;
+  /** Sent as JSON, unless it is a `Blob`. */
   body?: unknown;
   signal?: AbortSignal;
   /** Finishes although the page is closed. */
@@ -21,13 +22,18 @@ export async function send(method: Method, path: string, options: Options = {}):
     if (value !== undefined) address.searchParams.set(name, String(value));
   }
   const headers = new Headers({ Authorization: `Bearer ${token}` });
-  if (body !== undefined) headers.set("Content-Type", "application/json");
+  const isBytes = body instanceof Blob;
+  if (body !== undefined)
+    headers.set("Content-Type", isBytes ? "application/octet-stream" : "application/json");
 
-  const response = await fetch(address, { ...init, method, headers, body: JSON.stringify(body) }).catch(
-    () => {
-      throw new ApiError(UNREACHABLE);
-    },
-  );
+  const response = await fetch(address, {
+    ...init,
+    method,
+    headers,
+    body: isBytes ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new ApiError(UNREACHABLE);
+  });
   if (!response.ok) throw await refusal(response);
   return response;
 }

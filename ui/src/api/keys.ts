@@ -6,7 +6,12 @@ export const keys = {
   attention: ["attention"],
   agents: ["agents"],
   projects: ["projects"],
-  models: (agent: string) => ["models", agent],
+  doctor: ["doctor"],
+  sandbox: ["sandbox"],
+  offer: (agent: string, model: string) => ["offer", agent, model],
+  rules: (project: ProjectId) => ["rules", project],
+  /** Under the tasks' key, since whatever is spent is spent on a task. */
+  usage: (project: ProjectId) => ["tasks", project, "usage"],
   branches: (project: ProjectId) => ["branches", project],
   members: (project: ProjectId) => ["members", project],
   allSettings: ["settings"],

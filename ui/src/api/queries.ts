@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { queryClient } from "./cache";
+import { queryClient, refresh } from "./cache";
 import { api, type TaskRef } from "./client";
 import { keys } from "./keys";
 import type { DiffQuery, ProjectId, TaskCommand } from "./types";
@@ -14,9 +14,25 @@ export const useAgents = () => useQuery({ queryKey: keys.agents, queryFn: api.ag
 export const useBranches = (project: ProjectId) =>
   useQuery({ queryKey: keys.branches(project), queryFn: () => api.branches(project), staleTime: 0 });
 
-/** Asking starts the agent, so it waits until `wanted`. */
-export const useModels = (agent: string, wanted: boolean) =>
-  useQuery({ queryKey: keys.models(agent), queryFn: () => api.models(agent), enabled: wanted });
+/** Asking starts the agent, so it waits until `wanted`. The efforts are those of `model`, if there is one. */
+export const useOffer = (agent: string, model: string, wanted: boolean) =>
+  useQuery({
+    queryKey: keys.offer(agent, model),
+    queryFn: () => api.offer(agent, model || undefined),
+    enabled: wanted,
+  });
+
+/** Slow: it starts each installed agent. It looks at the machine afresh, so what was known of that is read again. */
+export const useDoctor = () =>
+  useQuery({
+    queryKey: keys.doctor,
+    queryFn: () => api.doctor().finally(() => Promise.all([refresh(keys.agents), refresh(keys.sandbox)])),
+  });
+
+export const useSandbox = () => useQuery({ queryKey: keys.sandbox, queryFn: api.sandbox });
+
+export const useUsage = (project: ProjectId) =>
+  useQuery({ queryKey: keys.usage(project), queryFn: () => api.usage(project) });
 
 export const useMembers = (project: ProjectId) =>
   useQuery({ queryKey: keys.members(project), queryFn: () => api.members(project) });
@@ -24,6 +40,10 @@ export const useMembers = (project: ProjectId) =>
 /** muster.toml is not watched, so it is read again by each view that opens, and when the window gets the focus. */
 export const useSettings = (project: ProjectId) =>
   useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project), staleTime: 0 });
+
+/** muster.toml as it was last read, for what is on screen many times over, as cards are. */
+export const useKnownConfig = (project: ProjectId) =>
+  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project) }).data?.config;
 
 export const useRemote = (project: ProjectId) =>
   useQuery({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });

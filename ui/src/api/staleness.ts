@@ -22,7 +22,8 @@ export function staleAfter(push: Push): QueryKey[] {
 
 function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "projectAdded") return [keys.projects, keys.agents];
-  if (what.kind === "agentsChanged" || project === null) return [keys.agents];
+  if (what.kind === "agentsChanged" || project === null) return [keys.agents, keys.doctor];
+  if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")
     return [keys.settings(project), keys.projects, keys.remote(project), keys.tasks(project), keys.attention];
   if (id === null) return [keys.members(project), keys.tasks(project)];

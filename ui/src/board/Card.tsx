@@ -26,7 +26,7 @@ export const Card = memo(function Card({ task }: { task: Task }) {
       <a
         ref={link}
         className={styles.title}
-        href={href.task(task, isBusy(task) || haltOf(task) ? "log" : "changes")}
+        href={href.task(task, isBusy(task) || haltOf(task) || task.attention === "plan" ? "log" : "changes")}
         data-card={task.uuid}
         onFocus={() => selectedCard.set(task.uuid)}
       >

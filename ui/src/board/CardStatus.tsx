@@ -1,17 +1,22 @@
 import { PERSON } from "../api/client";
+import { useKnownConfig } from "../api/queries";
 import type { Task } from "../api/types";
 import { Badge } from "../components/Badge";
+import { Since, Until } from "../components/Clock";
 import { sentence } from "../components/ProblemText";
 import { ProgressBar } from "../components/ProgressBar";
 import { nameList, plural, shortCommit, taskNumbers } from "../components/wording";
 import { isActive } from "../jobs/states";
 import { Activity } from "../task/Activity";
 import { haltOf, isBusy, isOpen } from "../task/standing";
+import { taskBudgetWarning } from "../usage/amounts";
 import styles from "./Card.module.css";
 import { CardGates } from "./CardGates";
 
 /** What is happening to a task now, in a line or two. */
 export function CardStatus({ task }: { task: Task }) {
+  const budget = useKnownConfig(task.project)?.budget;
+  const nearBudget = budget && taskBudgetWarning(task.usage, budget);
   if (task.mergedCommit) {
     return (
       <p className={styles.line}>
@@ -24,6 +29,12 @@ export function CardStatus({ task }: { task: Task }) {
     <>
       {task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>}
       <AgentStatus task={task} />
+      {task.run.sandboxed === false && <Badge tone="waiting">No sandbox</Badge>}
+      {nearBudget && (
+        <p className={styles.line} data-tone="waiting">
+          Used {nearBudget}
+        </p>
+      )}
       <ReviewStatus task={task} />
       <CardGates task={task} />
       {task.mergeProblem && (
@@ -37,8 +48,25 @@ export function CardStatus({ task }: { task: Task }) {
 }
 
 function AgentStatus({ task }: { task: Task }) {
-  const { permissions, problem } = task.run;
+  const { permissions, problem, resumeAt, silentSince } = task.run;
   if (permissions.length > 0) return <Badge tone="waiting">Asks permission</Badge>;
+  if (task.attention === "plan") return <Badge tone="waiting">Plan to approve</Badge>;
+  if (silentSince !== null)
+    return (
+      <Badge tone="waiting">
+        Silent for <Since at={silentSince} />
+      </Badge>
+    );
+  if (resumeAt !== null) {
+    return (
+      <>
+        <Badge tone="waiting">Rate limited</Badge>
+        <p className={styles.line}>
+          Resumes in <Until at={resumeAt} />
+        </p>
+      </>
+    );
+  }
   if (task.run.state === "queued" && isActive(task.setup?.state)) return null;
   if (isBusy(task)) return <Activity run={task.run} />;
   const halt = haltOf(task);

@@ -7,6 +7,8 @@ import { Dim } from "../components/Dim";
 import { ProblemNote, sentence } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
 import { plural } from "../components/wording";
+import { PlanProposal } from "../task/PlanProposal";
+import { RunTrouble } from "../task/RunTrouble";
 import { haltOf } from "../task/standing";
 import { troubleOf } from "./CardGates";
 import styles from "./NeedsYou.module.css";
@@ -52,21 +54,32 @@ function Requests({ task, name }: { task: Task; name: string }) {
 }
 
 function Need({ task, name }: { task: Task; name: string }) {
+  const isPlan = task.attention === "plan";
+  const isSilent = task.run.silentSince !== null;
   const trouble = troubleOf(task);
   return (
     <>
-      <a className={styles.task} href={href.task(task, task.attention === "agent" ? "log" : "changes")}>
+      <a
+        className={styles.task}
+        href={href.task(task, task.attention === "agent" || isPlan ? "log" : "changes")}
+      >
         <span className={styles.title}>
           <b>{name}</b> {task.title}
         </span>
-        <span className={styles.reason}>{sentence(reason(task))}</span>
+        {!isPlan && !isSilent && <span className={styles.reason}>{sentence(reason(task))}</span>}
         {trouble && (
           <span className={styles.reason} data-tone="bad">
             {trouble}
           </span>
         )}
       </a>
-      <QuickAction task={task} />
+      {isPlan ? (
+        <PlanProposal task={task} />
+      ) : isSilent ? (
+        <RunTrouble task={task} />
+      ) : (
+        <QuickAction task={task} />
+      )}
     </>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Dim } from "../components/Dim";
 import { openDialog } from "../components/dialogs";
 import { PanelRow, PanelSection } from "../components/SidePanel";
-import { AddMemberDialog } from "../team/AddMemberDialog";
+import { MemberDialog } from "../team/MemberDialog";
 import { occupation } from "../team/occupation";
 
 export function TeamGlance({ project, tasks }: { project: ProjectId; tasks: Task[] }) {
@@ -16,11 +16,7 @@ export function TeamGlance({ project, tasks }: { project: ProjectId; tasks: Task
     <PanelSection
       title="Team"
       action={
-        <Button
-          variant="quiet"
-          size="small"
-          onClick={() => openDialog(<AddMemberDialog project={project} />)}
-        >
+        <Button variant="quiet" size="small" onClick={() => openDialog(<MemberDialog project={project} />)}>
           Add
         </Button>
       }

@@ -4,6 +4,7 @@ import type { TaskRef } from "../api/client";
 import { useDraft } from "../api/drafts";
 import { chordOf, isComposing } from "../keys/chord";
 import { Button } from "./Button";
+import { type Completion, useCompletions } from "./Completions";
 import styles from "./Composer.module.css";
 import { TextArea } from "./Field";
 
@@ -19,6 +20,9 @@ type Props = {
   onSubmit: (text: string) => unknown;
   /** Adds Cancel, which discards the text. Escape calls it too, but keeps the draft. */
   onCancel?: () => void;
+  /** Another way to send the text, with a button of its own. */
+  alternative?: { label: string; onSubmit: (text: string) => unknown };
+  complete?: (text: string) => Completion[];
   allowEmpty?: boolean;
   autoFocus?: boolean;
   /** More controls, before the buttons. */
@@ -27,22 +31,23 @@ type Props = {
 
 /** Enter sends and Shift+Enter breaks the line. An Enter that confirms an IME composition does neither. */
 export function Composer(props: Props) {
-  const { task, draftKey, label, placeholder = label, submitLabel, onSubmit, onCancel } = props;
+  const { task, draftKey, label, placeholder = label, submitLabel, onSubmit, onCancel, alternative } = props;
   const [text, setText] = useDraft(task, draftKey);
   const sending = useMutation({
-    mutationFn: async () => {
-      await onSubmit(text.trim());
+    mutationFn: async (send: Props["onSubmit"]) => {
+      await send(text.trim());
       setText("");
     },
   });
+  const completions = useCompletions(text, props.complete?.(text) ?? [], setText);
   const ready = (props.allowEmpty || text.trim() !== "") && !sending.isPending;
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
-    if (isComposing(event.nativeEvent)) return;
+    if (isComposing(event.nativeEvent) || completions.takes(event)) return;
     const chord = chordOf(event);
     if (chord === "Enter" || chord === "Mod+Enter") {
       event.preventDefault();
-      if (ready) sending.mutate();
+      if (ready) sending.mutate(onSubmit);
     } else if (chord === "Escape") {
       event.preventDefault();
       event.currentTarget.blur();
@@ -52,7 +57,9 @@ export function Composer(props: Props) {
 
   return (
     <div className={styles.composer}>
+      {completions.list}
       <TextArea
+        {...completions.field}
         aria-label={label}
         placeholder={placeholder}
         value={text}
@@ -63,6 +70,11 @@ export function Composer(props: Props) {
       />
       <div className={styles.buttons}>
         {props.children}
+        {alternative && (
+          <Button size="small" disabled={!ready} onClick={() => sending.mutate(alternative.onSubmit)}>
+            {alternative.label}
+          </Button>
+        )}
         {onCancel && (
           <Button
             variant="quiet"
@@ -81,7 +93,7 @@ export function Composer(props: Props) {
           keyHint="Enter"
           disabled={!ready}
           busy={sending.isPending}
-          onClick={() => sending.mutate()}
+          onClick={() => sending.mutate(onSubmit)}
         >
           {submitLabel}
         </Button>

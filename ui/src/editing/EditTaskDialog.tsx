@@ -1,21 +1,24 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { AssigneeFields, assigneeOf } from "../agents/AssigneeFields";
-import { api } from "../api/client";
+import { AssigneeFields } from "../agents/AssigneeFields";
+import { assigneeOf, saveTask } from "../agents/assignee";
 import type { Task, TaskEdit } from "../api/types";
+import { useFiles } from "../attachments/useFiles";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
+import { FieldRow } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
-import { BlockersField, WordingFields } from "./TaskFields";
+import { BlockersField, TargetField, WordingFields } from "./TaskFields";
 
 export function EditTaskDialog({ task }: { task: Task }) {
   // Only what was touched is sent, so an agent's edit to another field meanwhile is kept.
   const [edit, setEdit] = useState<TaskEdit>({});
   const change = (fields: TaskEdit) => setEdit({ ...edit, ...fields });
   const edited = { ...task, ...edit };
+  const files = useFiles();
   const saving = useMutation({
-    mutationFn: () => api.editTask(task, edit),
+    mutationFn: () => files.send(task, () => saveTask(task, edit)),
     onSuccess: closeDialog,
     meta: { showsError: true },
   });
@@ -29,7 +32,7 @@ export function EditTaskDialog({ task }: { task: Task }) {
       footer={
         <SubmitButtons
           busy={saving.isPending}
-          disabled={!edited.title.trim() || Object.keys(edit).length === 0}
+          disabled={!edited.title.trim() || Object.keys(edit).length + files.chosen.length === 0}
         >
           Save
         </SubmitButtons>
@@ -38,16 +41,20 @@ export function EditTaskDialog({ task }: { task: Task }) {
       <WordingFields
         title={edited.title}
         description={edited.description}
+        files={files}
         onTitle={(title) => change({ title })}
         onDescription={(description) => change({ description })}
       />
-      <AssigneeFields project={task.project} value={assigneeOf(edited)} onChange={change} />
-      <BlockersField
-        project={task.project}
-        self={task.id}
-        value={edited.blockedBy}
-        onChange={(blockedBy) => change({ blockedBy })}
-      />
+      <AssigneeFields project={task.project} value={{ ...assigneeOf(task), ...edit }} onChange={change} />
+      <FieldRow>
+        <BlockersField
+          project={task.project}
+          self={task.id}
+          value={edited.blockedBy}
+          onChange={(blockedBy) => change({ blockedBy })}
+        />
+        <TargetField project={task.project} value={edited.target} onChange={(target) => change({ target })} />
+      </FieldRow>
       <ProblemNote error={saving.error} />
     </Dialog>
   );

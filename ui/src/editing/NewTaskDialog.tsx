@@ -1,18 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Assignee, AssigneeFields, MYSELF, useAgentChoices } from "../agents/AssigneeFields";
+import { AssigneeFields, useAgentChoices } from "../agents/AssigneeFields";
+import { type Assignee, MYSELF } from "../agents/assignee";
 import { api } from "../api/client";
-import { runCommand, useBranches, useTasks } from "../api/queries";
+import { runCommand, useBranches, useMembers, useTasks } from "../api/queries";
 import type { NewTask, Project, ProjectId, TaskNumber } from "../api/types";
 import { useRemembered } from "../app/remembered";
 import { href, navigate } from "../app/route";
+import { useFiles } from "../attachments/useFiles";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
 import { Field, FieldRow, Select } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { showProblem } from "../components/toast";
-import { BlockersField, WordingFields } from "./TaskFields";
+import { BlockersField, TargetField, WordingFields } from "./TaskFields";
 
 export function NewTaskDialog({ project }: { project: Project }) {
   const [title, setTitle] = useRemembered(`newTask.${project.id}.title`);
@@ -22,6 +24,9 @@ export function NewTaskDialog({ project }: { project: Project }) {
   const [target, setTarget] = useState(project.target);
   const [from, setFrom] = useState("");
   const branches = useBranches(project.id).data ?? [project.target];
+  const files = useFiles();
+  const owner = useMembers(project.id).data?.find(({ name }) => name === assignee.owner);
+  const delegated = Boolean(assignee.owner || assignee.agent);
 
   const newTask: NewTask = {
     title: title?.trim() || from,
@@ -29,6 +34,10 @@ export function NewTaskDialog({ project }: { project: Project }) {
     owner: assignee.owner || undefined,
     agent: assignee.agent || undefined,
     model: assignee.model.trim() || undefined,
+    effort: assignee.effort.trim() || undefined,
+    // Without its own, a task follows its owner's.
+    permissions: delegated && assignee.permissions !== owner?.permissions ? assignee.permissions : undefined,
+    planFirst: delegated && assignee.planFirst,
     blockedBy,
     target,
     from: from || undefined,
@@ -46,7 +55,10 @@ export function NewTaskDialog({ project }: { project: Project }) {
       closeDialog();
       if (from) navigate(href.task(task));
       // The task exists whether or not it starts, so a failure here must not invite creating it again.
-      if (start) runCommand(task, { action: "start", manual: !task.owner && !task.agent }).catch(showProblem);
+      files
+        .send(task)
+        .then(() => (start ? runCommand(task, { action: "start", manual: !delegated }) : task))
+        .catch(showProblem);
     },
     meta: { showsError: true },
   });
@@ -80,19 +92,14 @@ export function NewTaskDialog({ project }: { project: Project }) {
       <WordingFields
         title={title ?? ""}
         description={description ?? ""}
+        files={files}
         onTitle={setTitle}
         onDescription={setDescription}
       />
       <AssigneeFields project={project.id} value={assignee} onChange={setAssignee} />
       <FieldRow>
         <BlockersField project={project.id} value={blockedBy} onChange={setBlockedBy} />
-        <Field label="Merges into">
-          {(id) => (
-            <Select id={id} value={target} onChange={(event) => setTarget(event.target.value)}>
-              {branches.filter((branch) => branch !== from).map(asOption)}
-            </Select>
-          )}
-        </Field>
+        <TargetField project={project.id} value={target} except={from} onChange={setTarget} />
         <Field label="Review an existing branch">
           {(id) => (
             <Select id={id} value={from} onChange={(event) => setFrom(event.target.value)}>
@@ -110,14 +117,20 @@ export function NewTaskDialog({ project }: { project: Project }) {
 const asOption = (branch: string) => <option key={branch}>{branch}</option>;
 
 /** Until the person chooses: the agent and model of the newest task that has one, else any agent that is installed. */
-function useAssignee(project: ProjectId): [Assignee, (assignee: Assignee) => void] {
-  const [chosen, setChosen] = useState<Assignee>();
+function useAssignee(project: ProjectId): [Assignee, (fields: Partial<Assignee>) => void] {
+  const [chosen, setChosen] = useState<Partial<Assignee>>();
   const ready = useAgentChoices(project).filter((agent) => agent.installed);
   const last = useTasks(project).data?.findLast(
     (task) => !task.owner && ready.some(({ name }) => name === task.agent),
   );
   return [
-    chosen ?? { ...MYSELF, agent: last?.agent ?? ready[0]?.name ?? "", model: last?.model ?? "" },
-    setChosen,
+    {
+      ...MYSELF,
+      agent: last?.agent ?? ready[0]?.name ?? "",
+      model: last?.model ?? "",
+      effort: last?.effort ?? "",
+      ...chosen,
+    },
+    (fields) => setChosen({ ...chosen, ...fields }),
   ];
 }

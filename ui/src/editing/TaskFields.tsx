@@ -1,7 +1,10 @@
 import { X } from "lucide-react";
-import { useTasks } from "../api/queries";
+import { useBranches, useTasks } from "../api/queries";
 import type { ProjectId, TaskNumber } from "../api/types";
+import { AttachButton, ChosenFiles } from "../attachments/Attachments";
+import type { Files } from "../attachments/useFiles";
 import { Button } from "../components/Button";
+import { ButtonRow } from "../components/ButtonRow";
 import { Field, Input, Select, TextArea } from "../components/Field";
 import { isOpen } from "../task/standing";
 import styles from "./TaskFields.module.css";
@@ -9,13 +12,14 @@ import styles from "./TaskFields.module.css";
 type WordingProps = {
   title: string;
   description: string;
+  files: Files;
   onTitle: (title: string) => void;
   onDescription: (description: string) => void;
 };
 
-export function WordingFields({ title, description, onTitle, onDescription }: WordingProps) {
+export function WordingFields({ title, description, files, onTitle, onDescription }: WordingProps) {
   return (
-    <>
+    <div className={styles.wording} {...files.receiver}>
       <Input
         className={styles.title}
         aria-label="Title"
@@ -30,7 +34,11 @@ export function WordingFields({ title, description, onTitle, onDescription }: Wo
         value={description}
         onChange={(event) => onDescription(event.target.value)}
       />
-    </>
+      <ButtonRow>
+        <AttachButton files={files} />
+        <ChosenFiles files={files} />
+      </ButtonRow>
+    </div>
   );
 }
 
@@ -71,6 +79,26 @@ export function BlockersField({ project, self, value, onChange }: BlockersProps)
               #{task.id} {task.title}
             </option>
           ))}
+        </Select>
+      )}
+    </Field>
+  );
+}
+
+type TargetProps = { project: ProjectId; value: string; except?: string; onChange: (target: string) => void };
+
+export function TargetField({ project, value, except, onChange }: TargetProps) {
+  // A target that has been deleted is still what the task names.
+  const branches = new Set([...(useBranches(project).data ?? []), value]);
+  return (
+    <Field label="Merges into">
+      {(id) => (
+        <Select id={id} value={value} onChange={(event) => onChange(event.target.value)}>
+          {[...branches]
+            .filter((branch) => branch !== except)
+            .map((branch) => (
+              <option key={branch}>{branch}</option>
+            ))}
         </Select>
       )}
     </Field>

@@ -1,20 +1,19 @@
 import { useMemo } from "react";
 import { PermissionRequest } from "../actions/PermissionRequest";
-import { runCommand } from "../api/queries";
-import type { Task } from "../api/types";
+import type { TaskDetail } from "../api/types";
 import { Button } from "../components/Button";
-import { Composer } from "../components/Composer";
 import { Empty, Unavailable } from "../components/States";
 import { lacksSetup, SetupProgress } from "../jobs/SetupProgress";
-import { Activity } from "../task/Activity";
 import { Feed } from "../task/Feed";
+import { PlanProposal } from "../task/PlanProposal";
 import { doerOf, isBusy, isOpen } from "../task/standing";
 import styles from "./AgentLog.module.css";
 import { Entry } from "./Entry";
+import { FollowUp } from "./FollowUp";
 import { transcript } from "./transcript";
 import { useLog } from "./useLog";
 
-export function AgentLog({ task, turn }: { task: Task; turn: number | undefined }) {
+export function AgentLog({ task, turn }: { task: TaskDetail; turn: number | undefined }) {
   const { log, extending } = useLog(task, turn);
   const lines = useMemo(() => transcript(log.data?.lines ?? []), [log.data]);
   if (!log.data) return <Unavailable query={log} />;
@@ -60,9 +59,8 @@ export function AgentLog({ task, turn }: { task: Task; turn: number | undefined 
   );
 }
 
-function Footer({ task }: { task: Task }) {
-  const doer = doerOf(task);
-  if (!isOpen(task) || !doer) return null;
+function Footer({ task }: { task: TaskDetail }) {
+  if (!isOpen(task) || !doerOf(task)) return null;
 
   return (
     <>
@@ -71,25 +69,12 @@ function Footer({ task }: { task: Task }) {
           <PermissionRequest task={task} permission={permission} />
         </div>
       ))}
-      <Composer
-        task={task}
-        draftKey="task:followUp"
-        label="Follow-up"
-        placeholder={`Send ${doer} a follow-up. ${followUpEffect(task)}`}
-        submitLabel="Send"
-        onSubmit={(text) => runCommand(task, { action: "followUp", text })}
-      >
-        {isBusy(task) && (
-          <div className={styles.activity}>
-            <Activity run={task.run} />
-          </div>
-        )}
-      </Composer>
+      {task.attention === "plan" && (
+        <div className={styles.asking}>
+          <PlanProposal task={task} aboveComposer />
+        </div>
+      )}
+      <FollowUp task={task} />
     </>
   );
-}
-
-function followUpEffect(task: Task) {
-  if (isBusy(task)) return "It is read when this turn ends.";
-  return task.status === "completed" ? "This reopens the task." : "";
 }

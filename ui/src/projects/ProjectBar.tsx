@@ -12,6 +12,7 @@ import { closeDialog, openDialog } from "../components/dialogs";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
+import { Today } from "../usage/Today";
 import { OpenRepository } from "./OpenRepository";
 import { useOpenDemo } from "./opening";
 import styles from "./ProjectBar.module.css";
@@ -40,6 +41,7 @@ export function ProjectBar({ project, page, children }: Props) {
       ]}
       end={
         <>
+          <Today project={project.id} />
           <RemoteStatus project={project.id} />
           <Button
             variant="quiet"

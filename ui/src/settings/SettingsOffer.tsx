@@ -66,7 +66,7 @@ export function CommandsOffer({
     <>
       <Dim>
         {untrusted
-          ? "muster.toml has commands that would run as you. None runs until you trust them."
+          ? "muster.toml has commands that would run as you, or changes the sandbox. None of it applies until you trust it."
           : "Guessed from the repository's files. Using them saves them in muster.toml, and Muster runs them for each task."}
       </Dim>
       <CommandList config={shown} />

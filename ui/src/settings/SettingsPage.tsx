@@ -9,10 +9,18 @@ import { Unavailable } from "../components/States";
 import { chordOf } from "../keys/chord";
 import { ProjectBar } from "../projects/ProjectBar";
 import { DiskSection } from "./DiskSection";
+import { RulesSection } from "./RulesSection";
 import { Section } from "./Section";
 import styles from "./Settings.module.css";
 import { CommandsOffer, offerTitle } from "./SettingsOffer";
-import { ChecksSettings, MergeSettings, RunSettings, WorktreeSettings } from "./sections";
+import {
+  AgentSettings,
+  BudgetSettings,
+  ChecksSettings,
+  MergeSettings,
+  RunSettings,
+  WorktreeSettings,
+} from "./sections";
 import { useSettingsForm } from "./useSettingsForm";
 
 const OVERTAKEN = {
@@ -67,8 +75,11 @@ export function SettingsPage({ project }: { project: Project }) {
               <WorktreeSettings {...editing} />
               <RunSettings {...editing} />
               <MergeSettings {...editing} project={project} />
+              <BudgetSettings {...editing} />
+              <AgentSettings {...editing} />
             </>
           )}
+          <RulesSection project={project.id} />
           <Section title="File" about="Saving keeps its comments. Commit it to share these settings.">
             <ProblemNote error={settings.problem}>
               <Button size="small" busy={query.isFetching} onClick={() => query.refetch()}>

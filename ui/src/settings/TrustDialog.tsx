@@ -49,7 +49,7 @@ export function TrustDialog({ project, done }: Props) {
         <>
           <p>
             {settings.untrusted
-              ? "They are from muster.toml, and run as you, with no sandbox. Muster asks again if they change."
+              ? "They are from muster.toml. Commands run as you, and only some in the sandbox. Muster asks again if any of this changes."
               : "They are trusted already."}
           </p>
           <CommandList config={settings.config} />

@@ -10,7 +10,7 @@ export type Form = ReturnType<typeof toForm>;
 /** What a section of the page is given. */
 export type Editing = { form: Form; edit: (fields: Partial<Form>) => void };
 
-export function toForm({ target, worktree, run, checks, review, merge, limits }: Config) {
+export function toForm({ target, worktree, run, checks, review, merge, limits, budget, sandbox }: Config) {
   const rows = (commands: Config["run"]): NamedCommand[] =>
     Object.entries(commands).map(([name, command]) => ({ name, command }));
   return {
@@ -28,6 +28,13 @@ export function toForm({ target, worktree, run, checks, review, merge, limits }:
     checkSeconds: String(limits.check_seconds),
     checksAtOnce: String(limits.checks_at_once),
     fixAttempts: String(limits.fix_attempts),
+    silenceSeconds: String(limits.silence_seconds),
+    taskDollars: String(budget.task_dollars ?? ""),
+    taskTurns: String(budget.task_turns ?? ""),
+    dayDollars: String(budget.day_dollars ?? ""),
+    dayTurns: String(budget.day_turns ?? ""),
+    sandboxed: sandbox.enabled,
+    writable: sandbox.writable.join("\n"),
   };
 }
 
@@ -53,7 +60,15 @@ export function toConfig(form: Form, read: Config): Config {
       check_seconds: wholeNumber(form.checkSeconds, 1, "Time limit"),
       checks_at_once: wholeNumber(form.checksAtOnce, 1, "Checks at once"),
       fix_attempts: wholeNumber(form.fixAttempts, 0, "Fix attempts"),
+      silence_seconds: wholeNumber(form.silenceSeconds, 1, "Silence"),
     },
+    budget: {
+      task_dollars: dollars(form.taskDollars, "Dollars a task"),
+      task_turns: turns(form.taskTurns, "Turns a task"),
+      day_dollars: dollars(form.dayDollars, "Dollars a day"),
+      day_turns: turns(form.dayTurns, "Turns a day"),
+    },
+    sandbox: { enabled: form.sandboxed, writable: items(form.writable, "\n") },
   };
 }
 
@@ -94,4 +109,16 @@ function byName(rows: NamedCommand[], noun: string) {
 function wholeNumber(text: string, least: number, label: string) {
   if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
   throw invalid(`${label} can't be "${text}"`, `Give a whole number, ${least} or more.`);
+}
+
+const turns = (text: string, label: string) => (text.trim() ? wholeNumber(text, 1, label) : null);
+
+function dollars(text: string, label: string) {
+  if (!text.trim()) return null;
+  const amount = Number(/^\$?(\d{0,9}\.?\d+)$/.exec(text.trim())?.[1]);
+  if (amount > 0) return amount;
+  throw invalid(
+    `${label} can't be "${text}"`,
+    "Give an amount such as 2.50, or leave it empty for no limit.",
+  );
 }

@@ -1,8 +1,11 @@
 // The sections that edit muster.toml. A new key gets a field in form.ts, and a control in one of these.
 
-import { useBranches } from "../api/queries";
+import { useBranches, useSandbox } from "../api/queries";
 import type { MergeMethod, Project } from "../api/types";
+import { Caution } from "../components/Caution";
+import { Dim } from "../components/Dim";
 import { Checkbox, Field, FieldRow, Input, Select, TextArea } from "../components/Field";
+import { ProblemText } from "../components/ProblemText";
 import { METHODS } from "../merging/request";
 import { CommandRows } from "./CommandRows";
 import type { Editing, Form } from "./form";
@@ -133,10 +136,56 @@ export function MergeSettings({ project, ...editing }: Editing & { project: Proj
   );
 }
 
+export function BudgetSettings(editing: Editing) {
+  return (
+    <Section title="Budgets" about="Each warns at 80%, and stops agents at 100%. Empty means no limit.">
+      <FieldRow>
+        <Text {...editing} field="taskDollars" label="Dollars a task" />
+        <Text {...editing} field="taskTurns" label="Turns a task" />
+        <Text {...editing} field="dayDollars" label="Dollars a day" />
+        <Text {...editing} field="dayTurns" label="Turns a day" />
+      </FieldRow>
+      <Dim>Only turns can limit an agent that reports no cost.</Dim>
+    </Section>
+  );
+}
+
+export function AgentSettings(editing: Editing) {
+  const { form, edit } = editing;
+  const problem = useSandbox().data?.problem;
+  return (
+    <Section title="Agents" about="What they can reach, and when to look in on them.">
+      <Checkbox checked={form.sandboxed} onChange={(event) => edit({ sandboxed: event.target.checked })}>
+        Run agents, setup and checks in the sandbox
+      </Checkbox>
+      {problem && (
+        <Caution>
+          <ProblemText problem={problem} />
+        </Caution>
+      )}
+      <FieldRow>
+        <Text
+          {...editing}
+          field="writable"
+          label="More writable folders"
+          note="Caches, from / or ~/. One a line."
+          lines={1}
+        />
+        <Text
+          {...editing}
+          field="silenceSeconds"
+          label="Silence"
+          note="Seconds without a word before an agent needs you."
+        />
+      </FieldRow>
+    </Section>
+  );
+}
+
 type TextField = { [Name in keyof Form]: string extends Form[Name] ? Name : never }[keyof Form];
 
 /** With `lines`, it holds code and may have several. */
-type TextProps = Editing & { field: TextField; label: string; note: string; lines?: number };
+type TextProps = Editing & { field: TextField; label: string; note?: string; lines?: number };
 
 function Text({ form, edit, field, label, note, lines }: TextProps) {
   const control = {

@@ -1,28 +1,34 @@
 import { watchAgent } from "../actions/afterwards";
 import { PermissionRequest } from "../actions/PermissionRequest";
 import { StartDialog } from "../actions/StartDialog";
-import { useCommand } from "../api/queries";
+import { UNCONFINED } from "../agents/sandbox";
+import { useCommand, useSettings } from "../api/queries";
 import type { Finding, Task } from "../api/types";
 import { href } from "../app/route";
 import { Button } from "../components/Button";
+import { Caution } from "../components/Caution";
 import { openDialog } from "../components/dialogs";
-import { ProblemNote } from "../components/ProblemText";
 import { SetupProgress } from "../jobs/SetupProgress";
 import { isActive } from "../jobs/states";
 import { MergeProgress, PullRequestRow } from "../merging/MergeProgress";
+import { taskBudgetWarning } from "../usage/amounts";
 import { Activity } from "./Activity";
-import { doerOf, isBusy, isOpen } from "./standing";
+import { PlanProposal } from "./PlanProposal";
+import { RunTrouble } from "./RunTrouble";
+import { doerOf, isOpen, isWorking } from "./standing";
 import styles from "./TaskAlerts.module.css";
 
 type Props = { task: Task; findings: Finding[]; besideLog: boolean };
 
 /** What is happening to the task, or holds it up. The log shows the agent's side of that itself. */
 export function TaskAlerts({ task, findings, besideLog }: Props) {
+  const budget = useSettings(task.project).data?.config?.budget;
   if (!isOpen(task)) return null;
+  const nearBudget = budget && taskBudgetWarning(task.usage, budget);
   return (
     <div className={styles.alerts}>
       {!besideLog && <SetupProgress task={task} />}
-      {!besideLog && isBusy(task) && !isActive(task.setup?.state) && task.run.permissions.length === 0 && (
+      {!besideLog && isWorking(task) && !isActive(task.setup?.state) && task.run.permissions.length === 0 && (
         <a className={styles.working} href={href.task(task, "log")} title="Watch the agent  2">
           <p>
             <b>{doerOf(task)}</b> is working
@@ -35,7 +41,16 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
           <PermissionRequest key={permission.id} task={task} permission={permission} />
         ))}
       {task.status === "in_progress" && !doerOf(task) && <OwnWork task={task} />}
-      <ProblemNote error={task.run.problem?.code !== "setup_failed" && task.run.problem} />
+      {!besideLog && task.attention === "plan" && <PlanProposal task={task} />}
+      <RunTrouble task={task} />
+      {task.run.sandboxed === false && (
+        <Caution>
+          <b>No sandbox.</b> This agent {UNCONFINED}.
+        </Caution>
+      )}
+      {nearBudget && !task.run.problem && (
+        <Caution>This task has used {nearBudget}. Its agent stops at the budget.</Caution>
+      )}
       <MergeProgress task={task} findings={findings} />
       <PullRequestRow task={task} />
     </div>

@@ -1,8 +1,10 @@
+import { PERMISSIONS } from "../agents/permissions";
 import { useAgentTitle } from "../agents/titles";
 import { PERSON } from "../api/client";
 import { useTasks } from "../api/queries";
 import type { Finding, Task, TaskDetail } from "../api/types";
 import { href } from "../app/route";
+import { Attachments } from "../attachments/Attachments";
 import { AuditSection } from "../audit/AuditSection";
 import { Avatar } from "../components/Avatar";
 import { Button } from "../components/Button";
@@ -16,7 +18,8 @@ import { EditTaskDialog } from "../editing/EditTaskDialog";
 import { ChecksSection } from "../jobs/ChecksSection";
 import { RunSection } from "../jobs/RunSection";
 import { PullRequestLink } from "../merging/MergeProgress";
-import { isOpen, stateOf } from "./standing";
+import { contextUse, costAndTurns } from "../usage/amounts";
+import { doerOf, isOpen, stateOf } from "./standing";
 import styles from "./TaskPanel.module.css";
 
 export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Finding[] }) {
@@ -30,6 +33,7 @@ export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Find
     <>
       <PanelSection title="Task" action={edit}>
         {task.description ? <Markdown text={task.description} /> : <Dim>No description.</Dim>}
+        <Attachments task={task} comment={null} />
       </PanelSection>
       {task.blockedBy.length > 0 && <Blockers task={task} />}
       {result && (
@@ -104,6 +108,12 @@ function Details({ task }: { task: Task }) {
     Owner: task.owner,
     Agent: task.agent && titleOf(task.agent),
     Model: task.model,
+    Effort: task.effort,
+    Access: doerOf(task) && PERMISSIONS[task.permissions],
+    Plan:
+      task.plan && { asked: "Comes before any edit", proposed: "Proposed", approved: "Approved" }[task.plan],
+    Spent: task.usage.turns > 0 && capitalised(costAndTurns(task.usage)),
+    Context: task.usage.turns > 0 && (task.usage.context ? contextUse(task.usage.context) : "Unknown"),
     Target: <code>{task.target}</code>,
     Branch: task.branch && isOpen(task) && <Copyable text={task.branch} what="the branch" />,
     Worktree: task.worktree && <Copyable text={task.worktree} what="the path" />,

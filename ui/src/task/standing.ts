@@ -31,6 +31,10 @@ export const isOpen = (task: Task) => task.status !== "deleted" && !task.mergedC
 
 export const isBusy = (task: Task) => task.run.state === "running" || task.run.state === "queued";
 
+/** Busy, and neither waiting out a rate limit nor silent. */
+export const isWorking = (task: Task) =>
+  isBusy(task) && task.run.resumeAt === null && task.run.silentSince === null;
+
 /** Why the agent is not working on a task that has work left, if that is so. */
 export const haltOf = (task: Task) => (task.actions.includes("start") ? HALTS[task.run.state] : undefined);
 

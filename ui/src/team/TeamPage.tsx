@@ -1,13 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { AddAgentDialog } from "../agents/AddAgentDialog";
 import { AgentList } from "../agents/AgentList";
+import { PERMISSIONS } from "../agents/permissions";
+import { UNCONFINED, useWhyNoSandbox } from "../agents/sandbox";
 import { useAgentTitle } from "../agents/titles";
 import { api } from "../api/client";
-import { useMembers, useTasks } from "../api/queries";
+import { useMembers, useTasks, useUsage } from "../api/queries";
 import type { Member, Project, ProjectId } from "../api/types";
 import { Avatar } from "../components/Avatar";
 import { Badge } from "../components/Badge";
 import { Button } from "../components/Button";
+import { Caution } from "../components/Caution";
 import { Dim } from "../components/Dim";
 import { openDialog } from "../components/dialogs";
 import { Roster, RosterEntry } from "../components/Roster";
@@ -15,21 +18,30 @@ import { Unavailable } from "../components/States";
 import { showNotice, showProblem } from "../components/toast";
 import { capitalised } from "../components/wording";
 import { ProjectBar } from "../projects/ProjectBar";
-import { AddMemberDialog } from "./AddMemberDialog";
+import { contextUse, costAndTurns } from "../usage/amounts";
+import { UsageTable } from "../usage/UsageTable";
+import { MemberDialog } from "./MemberDialog";
 import { occupation } from "./occupation";
 import styles from "./TeamPage.module.css";
 
 export function TeamPage({ project }: { project: Project }) {
+  const whyNoSandbox = useWhyNoSandbox(project.id);
   return (
     <>
       <ProjectBar project={project} page="team">
-        <Button variant="primary" onClick={() => openDialog(<AddMemberDialog project={project.id} />)}>
+        <Button variant="primary" onClick={() => openDialog(<MemberDialog project={project.id} />)}>
           Add member
         </Button>
       </ProjectBar>
       <main className={styles.page}>
         <div className={styles.lists}>
+          {whyNoSandbox && (
+            <Caution>
+              <b>No sandbox:</b> {whyNoSandbox}. Agents {UNCONFINED}.
+            </Caution>
+          )}
           <Members project={project.id} />
+          <UsageTable project={project.id} />
           <AgentList
             title="Agents, for all projects"
             action={
@@ -65,12 +77,18 @@ function Members({ project }: { project: ProjectId }) {
 }
 
 function MemberEntry({ project, member }: { project: ProjectId; member: Member }) {
-  const { name, agent, model, role, rubric } = member;
+  const { name, agent, model, effort, role, rubric, permissions } = member;
+  const spent = useUsage(project).data?.members.find((row) => row.member === name);
   const titleOf = useAgentTitle();
   const tasks = useTasks(project).data ?? [];
   const addBack = () =>
     api
-      .addMember(project, { ...member, model: model ?? undefined, rubric: rubric ?? undefined })
+      .addMember(project, {
+        ...member,
+        model: model ?? undefined,
+        effort: effort ?? undefined,
+        rubric: rubric ?? undefined,
+      })
       .catch(showProblem);
   const removing = useMutation({
     mutationFn: () => api.removeMember(project, name),
@@ -78,10 +96,26 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
   });
   return (
     <RosterEntry
-      details={rubric && <Dim>{rubric}</Dim>}
+      details={
+        <>
+          <Dim>
+            {PERMISSIONS[permissions]}
+            {spent && ` · last 30 days: ${costAndTurns(spent)}`}
+            {spent?.context && ` · context ${contextUse(spent.context)}`}
+          </Dim>
+          {rubric && <Dim>{rubric}</Dim>}
+        </>
+      }
       end={
         <>
           <Dim>{occupation(name, tasks)}</Dim>
+          <Button
+            variant="quiet"
+            size="small"
+            onClick={() => openDialog(<MemberDialog project={project} member={member} />)}
+          >
+            Edit
+          </Button>
           <Button variant="quiet" size="small" busy={removing.isPending} onClick={() => removing.mutate()}>
             Remove
           </Button>
@@ -91,7 +125,7 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
       <Avatar name={name} />
       <b>{name}</b>
       <Badge>{capitalised(role)}</Badge>
-      <Dim>{model ? `${titleOf(agent)} · ${model}` : titleOf(agent)}</Dim>
+      <Dim>{[titleOf(agent), model, effort].filter(Boolean).join(" · ")}</Dim>
     </RosterEntry>
   );
 }

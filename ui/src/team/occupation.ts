@@ -5,7 +5,8 @@ import { isBusy, isOpen } from "../task/standing";
 export function occupation(member: string, tasks: Task[]): string {
   const open = tasks.filter(isOpen);
   const owned = open.filter((task) => task.owner === member);
-  if (owned.some((task) => task.attention === "permission")) return "waiting for you";
+  if (owned.some((task) => task.attention === "permission" || task.attention === "plan"))
+    return "waiting for you";
 
   const working = owned.find(isBusy);
   if (working) return `${working.column === "needsFix" ? "fixing" : "working on"} #${working.id}`;

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { api } from "../api/client";
 import { useDrafts } from "../api/drafts";
 import type { Comment, CommentKind, TaskDetail } from "../api/types";
+import { Attachments } from "../attachments/Attachments";
 import { Avatar } from "../components/Avatar";
 import { Badge, type Tone } from "../components/Badge";
 import { Button } from "../components/Button";
@@ -17,6 +18,7 @@ import styles from "./Thread.module.css";
 
 const KINDS: Partial<Record<CommentKind, { title: string; tone: Tone }>> = {
   result: { title: "Result", tone: "accent" },
+  plan: { title: "Plan", tone: "accent" },
   followUp: { title: "Follow-up", tone: "neutral" },
   changesRequested: { title: "Changes requested", tone: "bad" },
   approved: { title: "Approved", tone: "good" },
@@ -57,7 +59,7 @@ export function Thread({ task, root, underCode }: Props) {
   return (
     <article className={styles.thread} aria-label={`Thread by ${displayName(root.author)}`}>
       {!underCode && <Quote comment={root} />}
-      <Message comment={root}>
+      <Message task={task} comment={root}>
         {writable && (
           <Button variant="quiet" size="small" onClick={() => setReplying(true)}>
             Reply
@@ -82,7 +84,7 @@ export function Thread({ task, root, underCode }: Props) {
       {task.comments
         .filter((comment) => comment.replyTo === root.id)
         .map((reply) => (
-          <Message key={reply.id} comment={reply} />
+          <Message key={reply.id} task={task} comment={reply} />
         ))}
       {writable && (replying || drafted) && (
         // Emptying a draft that was there before must not close its field.
@@ -102,7 +104,7 @@ export function Thread({ task, root, underCode }: Props) {
   );
 }
 
-function Message({ comment, children }: { comment: Comment; children?: ReactNode }) {
+function Message({ task, comment, children }: { task: TaskDetail; comment: Comment; children?: ReactNode }) {
   const kind = KINDS[comment.kind];
   const { line, endLine, replyTo, revision } = comment;
   const isRange = replyTo === null && line !== null && endLine !== null && endLine > line;
@@ -120,6 +122,7 @@ function Message({ comment, children }: { comment: Comment; children?: ReactNode
         {children}
       </header>
       {comment.text && <Markdown text={comment.text} />}
+      <Attachments task={task} comment={comment.id} />
     </div>
   );
 }

@@ -14,6 +14,7 @@ export function narrate(what: Happening): Narration | undefined {
     case "projectAdded":
     case "agentsChanged":
     case "membersChanged":
+    case "rulesChanged":
     case "settingsChanged":
     case "commented":
       return undefined;
@@ -116,6 +117,16 @@ export function narrate(what: Happening): Narration | undefined {
       return { did: `ended turn ${what.turn}` };
     case "agentStopped":
       return { did: "stopped the agent" };
+    case "rateLimited":
+      return { did: "The agent met a rate limit", detail: what.message, tone: "waiting", impersonal: true };
+    case "budgetWarning":
+      return { did: "A budget is nearly spent", detail: what.message, tone: "waiting", impersonal: true };
+    case "planApproved":
+      return { did: "approved the plan", tone: "good" };
+    case "handedOver":
+      return { did: `handed the task over to ${what.agent}`, tone: "accent" };
+    case "attached":
+      return { did: `attached ${what.name}` };
     case "agentFailed":
       return { did: "The agent failed", detail: what.message, tone: "bad", impersonal: true };
     case "permissionAnswered":
