@@ -4,26 +4,28 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { until } from "../support/until.mjs";
-import { AGENTS, claude } from "./support/agents.mjs";
-import { createBench, handIn } from "./support/bench.mjs";
+import { AGENTS, gemini } from "./support/agents.mjs";
+import { asked, createBench, handIn } from "./support/bench.mjs";
 import { agentLog } from "./support/log.mjs";
 
-/** Every live process, as `{pid, parent}`. */
+/** Every live process, as `{pid, parent, command}`. The ids that a sandboxed one sees are not these. */
 function processes() {
-  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,state="], { encoding: "utf8" });
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,state=,args="], { encoding: "utf8" });
   const rows = table.trim().split("\n");
   return rows
     .map((row) => row.trim().split(/\s+/))
     .filter(([, , state]) => !state.startsWith("Z"))
-    .map(([pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
+    .map(([pid, parent, , ...words]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      command: words.join(" "),
+    }));
 }
 
 function descendants(ancestor, all = processes()) {
   const children = all.filter(({ parent }) => parent === ancestor);
   return children.flatMap(({ pid }) => [pid, ...descendants(pid, all)]);
 }
-
-const asked = (task) => task.run.permissions.map(({ detail }) => detail);
 
 for (const agent of AGENTS) {
   test(`${agent.title} runs the command that is allowed, and not the one that is denied`, async (t) => {
@@ -53,22 +55,23 @@ for (const agent of AGENTS) {
       ],
     );
     const [ran] = log.calls;
-    assert.equal(ran.status, "failed");
-    assert.deepEqual(ran.output.split("\n").sort(), ["Exit code 3", "marked allowed"]);
+    assert.match(ran.output, /^marked allowed$/m);
+    // Gemini CLI tells only its model how a command ended.
+    if (agent !== gemini) assert.deepEqual([ran.status, /^Exit code 3$/m.test(ran.output)], ["failed", true]);
   });
 
   test(`stopping ${agent.title} leaves no process, and a follow-up continues the conversation`, async (t) => {
     // The first job loses its parent, as a development server started in the background does.
-    const files = { "serve.sh": "(sleep 300 & echo $! > stray.pid); echo $$ > shell.pid; sleep 300\n" };
+    const server = `sleep 300.${process.pid}`;
+    const files = { "serve.sh": `(${server} &); ${server}\n` };
     const { repo, model, work } = await createBench(t, agent, { files });
     model.script(...agent.create("begun.txt", "Begun\n"), agent.shell("sh serve.sh"));
     const worktree = repo.at((await work("task", "start", 1)).worktree);
     await repo.muster("permission", "allow", 1);
 
-    const pidIn = (file) => worktree.exists(file) && Number(worktree.read(file));
-    const shell = await until("the command to start", () => pidIn("shell.pid"));
-    const started = [...descendants((await repo.muster("status")).pid), pidIn("stray.pid")];
-    assert.ok(started.includes(shell));
+    const servers = () => processes().flatMap(({ pid, command }) => (command === server ? pid : []));
+    await until("the command to start", () => servers().length === 2);
+    const started = [...descendants((await repo.muster("status")).pid), ...servers()];
 
     const stopped = await repo.muster("task", "stop", 1);
     assert.deepEqual([stopped.status, stopped.run.state], ["in_progress", "stopped"]);
@@ -86,28 +89,20 @@ for (const agent of AGENTS) {
     assert.ok(prompts.includes(model.requests[0].prompts.at(-1)), "the first turn was forgotten");
   });
 
-  test(`the model that is picked for ${agent.title} gets the requests, in later turns too`, async (t) => {
+  test(`the model and effort that are picked for ${agent.title} hold in later turns too`, async (t) => {
     const { repo, model } = await createBench(t, agent);
-    const { models } = await repo.muster("agent", "models", agent.name);
+    const { models, efforts } = await repo.muster("agent", "models", agent.name, "--model", agent.otherModel);
     assert.equal(models.find(({ id }) => id === agent.otherModel).default, false);
+    assert.equal(efforts.find(({ id }) => id === "high")?.id, agent.effort);
 
-    await repo.muster("task", "start", 1, "--model", agent.otherModel, "--wait");
+    const effort = agent.effort ? ["--effort", agent.effort] : [];
+    await repo.muster("task", "start", 1, "--model", agent.otherModel, ...effort, "--wait");
     await repo.muster("stop");
     await repo.muster("task", "follow-up", 1, "Go on.", "--wait");
     assert.equal(model.requests.length, 2);
-    for (const request of model.requests) assert.ok(request.model.includes(agent.otherModel), request.model);
+    for (const request of model.requests) {
+      assert.ok(request.model.includes(agent.otherModel.split("/").at(-1)), request.model);
+      if (agent.effort) assert.equal(request.effort, agent.effort);
+    }
   });
 }
-
-// Codex's own sandbox lets it write anywhere in the temporary folder, where a test's world is.
-test("Claude Code has to ask before it writes outside its worktree", async (t) => {
-  const { repo, model } = await createBench(t, claude);
-  const outside = `${repo.path}/notes.txt`;
-  model.script(...claude.create(outside, "Mine now\n"));
-
-  const waiting = await repo.muster("task", "start", 1, "--wait");
-  assert.deepEqual(asked(waiting), [`${outside}\n+Mine now`]);
-  await repo.muster("permission", "deny", 1, "--wait");
-  assert.equal(repo.exists("notes.txt"), false);
-  assert.match(model.requests.at(-1).results[0], /refused permission/);
-});

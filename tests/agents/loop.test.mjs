@@ -33,10 +33,16 @@ for (const agent of AGENTS) {
     );
 
     const log = await agentLog(repo);
-    const call = (title) => log.calls.find((call) => call.title === title);
+    assert.deepEqual(log.of("notice"), []);
     assert.equal(log.said, "The task is complete.");
-    assert.equal(call("Edit config.toml").input, "config.toml\n-retries = 0\n+retries = 3");
-    assert.equal(JSON.parse(call("muster: task_complete").output).id, 1);
+    assert.equal(
+      log.calls.find(({ kind }) => kind === "edit").input,
+      "config.toml\n-retries = 0\n+retries = 3",
+    );
+    assert.equal(
+      JSON.parse(log.calls.find(({ title }) => /^muster.+task_complete$/.test(title)).output).id,
+      1,
+    );
     assert.deepEqual(new Set(log.calls.map(({ status }) => status)), new Set(["completed"]));
 
     const timeout = (await repo.hunks(1)).find(({ added }) => added === "timeout = 120\n");

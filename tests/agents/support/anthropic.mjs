@@ -1,6 +1,6 @@
 // The part of Anthropic's streaming Messages API that Claude Code needs.
 
-export const ROUTE = "/v1/messages";
+export const ROUTE = /^\/v1\/messages$/;
 
 export const keyOf = (headers) => headers["x-api-key"];
 
@@ -12,19 +12,24 @@ const textOf = (content) =>
     .flatMap((block) => block.text ?? [])
     .join("\n");
 
-/** What the model has been told so far: the user's messages, its tools, and their results. */
-export function conversation({ messages, tools }) {
+export function conversation({ messages, tools, output_config }) {
   const heard = messages.filter(({ role }) => role === "user").map(({ content }) => blocks(content));
   const results = heard.flat().filter(({ type }) => type === "tool_result");
   return {
     prompts: heard.map(textOf).filter(Boolean),
+    images: heard
+      .flat()
+      .flatMap(({ type, source }) =>
+        type === "image" ? `data:${source.media_type};base64,${source.data}` : [],
+      ),
+    effort: output_config?.effort,
     tools: JSON.stringify(tools),
     results: results.map(({ content }) => textOf(content)),
   };
 }
 
-export function events({ text, tool, input }, id, model) {
-  const usage = { input_tokens: 10, output_tokens: 10 };
+export function events({ text, tool, input, tokens = 10 }, id, model) {
+  const usage = { input_tokens: tokens, output_tokens: tokens };
   const block = tool
     ? { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} }
     : { type: "text", text: "" };

@@ -1,6 +1,6 @@
 // A world in which one pinned agent is installed, and the scripted model is all that it can reach.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createWorld, projectRoot } from "../../support/world.mjs";
@@ -8,25 +8,26 @@ import { codex } from "./agents.mjs";
 import { KEY, ScriptedModel } from "./model.mjs";
 
 /** Linked one by one, because the folders that hold them may also hold the machine's own agents. */
-const SYSTEM_PROGRAMS = ["git", "sh", "bash", "env", "sleep"];
+const SYSTEM_PROGRAMS = ["git", "sh", "bash", "env", "sleep", "bwrap"];
 
-const located = (name) => execFileSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).trim();
+const located = (name) =>
+  spawnSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
 
 /** Gives a project of `files`, with task 1 waiting to be started on `agent`. */
-export async function createBench(t, agent, { files, key = KEY, installed = true } = {}) {
+export async function createBench(t, agent, { files, key = KEY, installed = true, notes } = {}) {
   const model = await ScriptedModel.start(agent.api);
   const world = createWorld(t);
   t.after(() => model.stop());
 
   const bin = join(world.path, "bin");
   mkdirSync(bin);
-  for (const name of SYSTEM_PROGRAMS) symlinkSync(located(name), join(bin, name));
+  for (const name of SYSTEM_PROGRAMS.filter(located)) symlinkSync(located(name), join(bin, name));
   symlinkSync(process.execPath, join(bin, "node"));
   if (installed) {
-    symlinkSync(join(projectRoot, "tests/agents/node_modules/.bin", agent.program), join(bin, agent.program));
+    symlinkSync(join(projectRoot, "tests/agents", agent.installedAt), join(bin, agent.program));
   }
 
-  const settings = agent.settings(model.url, key);
+  const settings = agent.settings({ url: model.url, key, notes });
   world.at(world.home).write(settings.files);
   const offline = { HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1", NO_BROWSER: "1" };
   Object.assign(world.env, { PATH: bin }, offline, settings.env);
@@ -40,12 +41,22 @@ export async function createBench(t, agent, { files, key = KEY, installed = true
     const asksToEdit = agent === codex && task.run.permissions[0]?.title.startsWith("Edit ");
     return asksToEdit ? work("permission", "allow", 1) : task;
   }
-  return { repo, model, work };
+  const sandboxed = (await world.api("GET", "/api/sandbox")).problem === null;
+  return { home: world.at(world.home), repo, model, work, sandboxed, world };
 }
 
 /** The steps with which a model hands in task 1. */
 export const handIn = (agent, text) => [
-  agent.board("task_add_comment", { taskId: 1, text }),
-  agent.board("task_complete", { taskId: 1 }),
+  agent.mcp("muster", "task_add_comment", { taskId: 1, text }),
+  agent.mcp("muster", "task_complete", { taskId: 1 }),
   { text: "The task is complete." },
 ];
+
+/** The commands and edits that a task's agent is asking about. */
+export const asked = (task) => task.run.permissions.map(({ detail }) => detail);
+
+/** What `muster doctor` finds wrong with the agent, or null. */
+export async function diagnosis({ repo }, agent) {
+  const { agents } = JSON.parse((await repo.run("doctor", "--json")).stdout);
+  return agents.find(({ name }) => name === agent.name).problem;
+}

@@ -6,8 +6,15 @@ import { json } from "node:stream/consumers";
 
 export const KEY = "made-up-key";
 
+const ERROR_TYPES = {
+  400: "invalid_request_error",
+  401: "authentication_error",
+  429: "rate_limit_error",
+  500: "api_error",
+};
+
 export class ScriptedModel {
-  /** The requests that were part of a conversation, as `{model, prompts, tools, results}`. */
+  /** The requests that were part of a conversation, as `{model, effort, prompts, images, tools, results}`. */
   requests = [];
   /** Hosts that an agent tried to reach with this server as its proxy. None is let through. */
   otherHosts = [];
@@ -15,7 +22,7 @@ export class ScriptedModel {
   #api;
   #server = createServer((request, response) => this.#answer(request, response));
 
-  /** `api` is the wire format: anthropic.mjs or openai.mjs. */
+  /** `api` is the wire format: anthropic.mjs, openai.mjs, chat.mjs or google.mjs. */
   static async start(api) {
     const model = new ScriptedModel();
     model.#api = api;
@@ -33,7 +40,7 @@ export class ScriptedModel {
 
   /**
    * Sets the next answers. A step is `{text}`, which ends the turn; a call of one of the agent's tools,
-   * `{tool, input}`; or an HTTP failure, `{status, message}`.
+   * `{tool, input}`; or a failure, `{status, message}`, which OpenAI may also send `inStream`.
    */
   script(...steps) {
     this.#steps = steps;
@@ -45,28 +52,34 @@ export class ScriptedModel {
   }
 
   async #answer(request, response) {
+    // OpenCode's own retries can't be switched off, only hurried.
     const fail = (status, message) => {
-      response.writeHead(status, { "content-type": "application/json" });
-      response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
+      response.writeHead(status, { "content-type": "application/json", "retry-after-ms": "1" });
+      response.end(
+        JSON.stringify({ type: "error", error: { type: ERROR_TYPES[status], code: status, message } }),
+      );
     };
-    if (request.url.split("?")[0] !== this.#api.ROUTE) return fail(404, "No such route");
+    const route = request.url.split("?")[0].match(this.#api.ROUTE);
+    if (!route) return fail(404, "No such route");
     if (this.#api.keyOf(request.headers) !== KEY) return fail(401, "Invalid key");
 
     // An agent that is stopped hangs up part of the way through.
     const body = await json(request).catch(() => null);
     if (!body) return;
+    body.model ??= route.groups.model;
     const step = this.#stepFor(body);
-    if (step.status) return fail(step.status, step.message);
+    if (step.status && !step.inStream) return fail(step.status, step.message);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of this.#api.events(step, `${this.requests.length}`, body.model)) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      if (event.type) response.write(`event: ${event.type}\n`);
+      response.write(`data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   }
 
   #stepFor(body) {
-    // Both agents also ask the model to name the conversation, at a time of their choosing.
-    if (this.#api.isAside(body)) return { text: JSON.stringify({ title: "A test" }) };
+    // Agents also ask the model to name the conversation, at a time of their choosing. Claude Code would charge for it.
+    if (this.#api.isAside(body)) return { text: JSON.stringify({ title: "A test" }), tokens: 0 };
     this.requests.push({ model: body.model, ...this.#api.conversation(body) });
     // A failure lasts, however often the agent tries again.
     if (this.#steps[0]?.status) return this.#steps[0];

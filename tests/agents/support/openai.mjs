@@ -1,6 +1,6 @@
 // The part of OpenAI's streaming Responses API that Codex needs.
 
-export const ROUTE = "/v1/responses";
+export const ROUTE = /^\/v1\/responses$/;
 
 export const keyOf = (headers) => headers.authorization?.replace("Bearer ", "");
 
@@ -9,10 +9,11 @@ export const isAside = (body) => Boolean(body.text?.format);
 const textOf = (content) =>
   typeof content === "string" ? content : content.flatMap((part) => part.text ?? []).join("\n");
 
-/** What the model has been told so far: the user's messages, its tools, and their results. */
-export function conversation({ input, tools }) {
+export function conversation({ input, tools, reasoning }) {
   return {
     prompts: input.filter(({ role }) => role === "user").map(({ content }) => textOf(content)),
+    images: input.flatMap(({ content }) => content ?? []).flatMap((part) => part.image_url ?? []),
+    effort: reasoning?.effort,
     // An MCP server comes only as its name and instructions, in a developer's message.
     tools: JSON.stringify([tools, input.filter(({ role }) => role === "developer")]),
     results: input
@@ -22,6 +23,10 @@ export function conversation({ input, tools }) {
 }
 
 export function events(step, id) {
+  if (step.status) {
+    const error = { code: "rate_limit_exceeded", message: step.message };
+    return [{ type: "response.failed", response: { id: `resp_${id}`, error } }];
+  }
   const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
   return [
     { type: "response.created", response: { id: `resp_${id}` } },

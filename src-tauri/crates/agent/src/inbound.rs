@@ -109,6 +109,8 @@ impl Reader {
                 }
             }
             "_auth/status_update" => Some(Inbound::SignedIn(params["authStatus"]["kind"] != "none")),
+            // Codex sends this as well, and it says no more.
+            "auth/status_update" => None,
             _ => self.stray(|| format!("The agent sent a message that Muster doesn't know: {method}")),
         }
     }

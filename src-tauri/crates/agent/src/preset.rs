@@ -58,10 +58,10 @@ pub const PRESETS: &[Preset] = &[
         args: &["acp"],
         package: "opencode-ai",
         sign_in: " auth login",
-        // Left to itself it asks for nothing.
+        // Left to itself it asks for nothing. An MCP tool is named `SERVER_TOOL`, and the last match holds.
         env: &[(
             "OPENCODE_PERMISSION",
-            r#"{"edit": "ask", "bash": "ask", "webfetch": "ask", "muster_*": "allow"}"#,
+            r#"{"edit": "ask", "bash": "ask", "webfetch": "ask", "*_*": "ask", "muster_*": "allow"}"#,
         )],
         state: &[
             State::Within(".config/opencode", "XDG_CONFIG_HOME"),

@@ -1,13 +1,13 @@
 //! A tool call, pieced together from its updates and made readable.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agent_client_protocol::v1::schema::{
     self as acp, Diff, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
 };
 use muster_api::{LogEntry, Progress, ToolCall};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::Reach;
 use crate::excerpt::Excerpt;
@@ -23,6 +23,8 @@ pub(crate) struct Call {
     /// Codex sends a command's output and exit code only in `_meta`.
     terminal: Excerpt,
     exit_code: Option<i64>,
+    /// Gemini CLI names the server only in `_meta`, and has the arguments in the title.
+    mcp_tool: Option<String>,
     logged: Option<(ToolCall, Instant)>,
     changed: bool,
     /// The most bytes of input and output that it has held.
@@ -32,7 +34,7 @@ pub(crate) struct Call {
 impl Call {
     pub fn new(id: ToolCallId) -> Self {
         let (known, terminal) = (acp::ToolCall::new(id, ""), Excerpt::new(TEXT_BYTES));
-        Self { known, terminal, exit_code: None, logged: None, changed: false, weight: 0 }
+        Self { known, terminal, exit_code: None, mcp_tool: None, logged: None, changed: false, weight: 0 }
     }
 
     pub fn has_id(&self, id: &ToolCallId) -> bool {
@@ -50,6 +52,17 @@ impl Call {
         self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(reported).or(self.exit_code);
         // A permission request calls a running tool pending again.
         update.fields.status.take_if(|status| *status == ToolCallStatus::Pending);
+        let mcp = &meta["gemini-cli"]["mcp"];
+        if let (Some(server), Some(tool)) = (mcp["server_name"].as_str(), mcp["tool_name"].as_str()) {
+            self.mcp_tool = Some(format!("{server}: {tool}"));
+        }
+        // OpenCode asks about an MCP tool without its arguments, and ends an edit without its diff.
+        update.fields.raw_input.take_if(|input| input.as_object().is_some_and(Map::is_empty));
+        if let Some(content) = &mut update.fields.content
+            && !content.iter().any(|it| matches!(it, ToolCallContent::Diff(_)))
+        {
+            content.extend(self.edits().cloned().map(ToolCallContent::Diff));
+        }
         self.weight = self.weight.max(serde_json::to_vec(&update.fields).map_or(0, |json| json.len()));
         self.known.update(update.fields);
         self.changed = true;
@@ -88,14 +101,11 @@ impl Call {
 
     /// Names it exactly enough to be allowed for good.
     pub fn rule(&self, is_mcp: bool) -> String {
-        let named = |verb, paths: Vec<PathBuf>| {
-            format!("{verb} {}", Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())).join(", "))
-        };
         match (self.command(), self.reach()) {
             _ if is_mcp => format!("Use {}", self.whole_title()),
             (Some(command), _) => format!("Run {}", command.trim()),
-            (_, Reach::Reads(paths)) => named("Read", paths),
-            (_, Reach::Edits(paths)) if !paths.is_empty() => named("Edit", paths),
+            (_, Reach::Reads(paths)) => named("Read", &paths),
+            (_, Reach::Edits(paths)) if !paths.is_empty() => named("Edit", &paths),
             _ => joined([self.whole_title()].into_iter().chain(self.input())).unwrap_or_default(),
         }
     }
@@ -116,11 +126,20 @@ impl Call {
     }
 
     /// Codex leaves words out of a command's title, and the files out of an edit's.
-    /// Claude Code's title for an MCP tool is `mcp__SERVER__TOOL`.
+    /// Claude Code's title for an MCP tool is `mcp__SERVER__TOOL`, and OpenCode's for a file is its path.
     fn whole_title(&self) -> String {
         let given = self.known.title.trim();
-        if let Some(command) = self.command() {
-            command.trim().to_owned()
+        let is_titled = |paths: &[PathBuf]| paths.iter().any(|path| Path::new(given).ends_with(path));
+        if let Some(name) = self.mcp_tool.as_deref().or(self.command()) {
+            name.trim().to_owned()
+        } else if let Reach::Edits(paths) = self.reach()
+            && is_titled(&paths)
+        {
+            named("Edit", &paths)
+        } else if let Reach::Reads(paths) = self.reach()
+            && is_titled(&paths)
+        {
+            named("Read", &paths)
         } else if matches!(given, "Editing files" | "Edit files") && self.edits().next().is_some() {
             let mut paths: Vec<_> = self.edits().map(|edit| edit.path.to_string_lossy()).collect();
             paths.dedup();
@@ -141,12 +160,16 @@ impl Call {
         joined(self.edits().map(edit_text))
             .or_else(|| self.command().map(str::to_owned))
             .or_else(|| value_text(self.raw_input()))
+            .or_else(|| self.mcp_tool.as_ref().map(|_| self.known.title.clone()))
             .or_else(paths)
             .or_else(|| joined(long_title()))
     }
 
     fn command(&self) -> Option<&str> {
-        self.raw_input()["command"].as_str().filter(|_| self.known.kind == ToolKind::Execute)
+        // Gemini CLI sends no input, and begins a call's id with the name of its tool.
+        let is_in_title = self.known.tool_call_id.0.starts_with("run_shell_command");
+        let command = self.raw_input()["command"].as_str().or(is_in_title.then_some(&self.known.title));
+        command.filter(|_| self.known.kind == ToolKind::Execute)
     }
 
     fn edits(&self) -> impl Iterator<Item = &Diff> {
@@ -199,4 +222,8 @@ impl Call {
         let before = self.logged.replace((call.clone(), Instant::now()));
         before.is_none_or(|(before, _)| before != call).then_some(LogEntry::Tool { call })
     }
+}
+
+fn named(verb: &str, paths: &[PathBuf]) -> String {
+    format!("{verb} {}", Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())).join(", "))
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 use crate::Error;
 
 const LIMITED: [&str; 9] = [
@@ -19,10 +21,11 @@ const SIGNED_OUT: [&str; 3] = ["401", "invalid api key", "api key not valid"];
 /// Waiting doesn't pay a bill.
 const UNPAID: [&str; 2] = ["insufficient_quota", "credit balance"];
 /// How Codex begins an error, which it sends as if its model had said it.
-const NOT_THE_MODELS: [&str; 7] = [
+const NOT_THE_MODELS: [&str; 8] = [
     r#"{"error""#,
     r#"{"type":"error""#,
     "exceeded retry limit",
+    "rate limit exceeded:",
     "unexpected status",
     "stream disconnected",
     "we're currently experiencing high demand",
@@ -33,6 +36,7 @@ const BEFORE_A_WAIT: [&str; 4] = ["try again in ", "retry in ", "retry after ", 
 impl Error {
     pub(crate) fn classified(program: String, cause: String) -> Self {
         let text = cause.to_lowercase();
+        let cause = plain(&cause);
         let says = |signs: &[&str]| signs.iter().any(|sign| has_word(&text, sign));
         match () {
             () if says(&LIMITED) && !says(&UNPAID) => {
@@ -49,6 +53,16 @@ impl Error {
         let is_error = NOT_THE_MODELS.iter().any(|opening| text.starts_with(opening));
         is_error.then(|| Self::classified(program.to_owned(), words.trim().to_owned()))
     }
+}
+
+/// A server's message without the JSON around it. "Internal error" is only the protocol's name for any failure.
+fn plain(cause: &str) -> String {
+    let cause = cause.strip_prefix("Internal error: ").unwrap_or(cause);
+    let (opening, body) = cause.split_at(cause.find('{').unwrap_or(0));
+    let body: Value = serde_json::from_str(body).unwrap_or_default();
+    body["error"]["message"]
+        .as_str()
+        .map_or_else(|| cause.to_owned(), |message| format!("{opening}{message}"))
 }
 
 /// Not as part of a longer number or id.
@@ -94,6 +108,12 @@ mod tests {
             assert_eq!(Error::classified(String::new(), cause.into()).code(), code, "{cause}");
         }
         assert!(Error::in_last_words("", "I added a retry for 429 and its rate limit.").is_none());
+    }
+
+    #[test]
+    fn a_cause_is_known_by_all_of_its_body_and_shown_without_it() {
+        let body = r#"Internal error: 429 {"error": {"type": "insufficient_quota", "message": "Pay up"}}"#;
+        assert_eq!(Error::classified("x".into(), body.into()).to_string(), "`x` failed: 429 Pay up");
     }
 
     #[test]

@@ -122,5 +122,5 @@ async fn an_error_gives_its_real_cause() {
     let error =
         json!({ "code": -32603, "message": "Internal error", "data": { "details": "quota used up" } });
     let played = Puppet::plain().play(&json!([{ "error": error }])).await;
-    assert_eq!(played.end.unwrap_err().to_string(), "`node` failed: Internal error: quota used up");
+    assert_eq!(played.end.unwrap_err().to_string(), "`node` failed: quota used up");
 }
