@@ -14,6 +14,12 @@ import { announceBudget } from "./usage/warnings";
 
 adoptToken();
 addEventListener("hashchange", adoptToken);
+// A file that is dropped beside a field must not replace the page.
+for (const name of ["dragover", "drop"] as const) {
+  addEventListener(name, (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+}
 void followEvents((event) => {
   announceOutcome(event);
   announceBudget(event);

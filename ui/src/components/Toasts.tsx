@@ -19,27 +19,24 @@ export function Toasts() {
   );
 }
 
-function ToastCard({ toast: { id, failed, message, hint = "", offer } }: { toast: Toast }) {
+function ToastCard({ toast: { id, tone, message, hint = "", offer } }: { toast: Toast }) {
   const [held, setHeld] = useState(false);
+  const Icon = tone === "good" ? CircleCheck : CircleAlert;
 
   useEffect(() => {
     if (held) return;
-    const timer = setTimeout(() => dismissToast(id), failed ? PROBLEM_MS : NOTICE_MS);
+    const timer = setTimeout(() => dismissToast(id), tone === "good" ? NOTICE_MS : PROBLEM_MS);
     return () => clearTimeout(timer);
-  }, [id, failed, held]);
+  }, [id, tone, held]);
 
   return (
     <div
       className={styles.toast}
-      role={failed ? "alert" : "status"}
+      role={tone === "bad" ? "alert" : "status"}
       onPointerEnter={() => setHeld(true)}
       onPointerLeave={() => setHeld(false)}
     >
-      {failed ? (
-        <CircleAlert size={15} className={styles.bad} />
-      ) : (
-        <CircleCheck size={15} className={styles.good} />
-      )}
+      <Icon size={15} className={styles.icon} data-tone={tone} />
       <ProblemText problem={{ message, hint }} />
       {offer && (
         <Button

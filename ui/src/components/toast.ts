@@ -4,7 +4,13 @@ import { createStore } from "../app/store";
 /** A next step that a toast offers. */
 export type Offer = { label: string; run: () => void };
 
-export type Toast = { id: number; failed: boolean; message: string; hint?: string; offer?: Offer };
+export type Toast = {
+  id: number;
+  tone: "good" | "waiting" | "bad";
+  message: string;
+  hint?: string;
+  offer?: Offer;
+};
 
 const MOST_SHOWN = 3;
 
@@ -13,11 +19,15 @@ let lastId = 0;
 
 export function showProblem(error: unknown, offer?: Offer) {
   const { message, hint } = toProblem(error);
-  show({ failed: true, message, hint, offer });
+  show({ tone: "bad", message, hint, offer });
 }
 
 export function showNotice(message: string, offer?: Offer) {
-  show({ failed: false, message, offer });
+  show({ tone: "good", message, offer });
+}
+
+export function showWarning(message: string, offer?: Offer) {
+  show({ tone: "waiting", message, offer });
 }
 
 export function dismissToast(id: number) {

@@ -3,8 +3,9 @@ import { useState } from "react";
 import { AssigneeFields, useAgentChoices } from "../agents/AssigneeFields";
 import { type Assignee, MYSELF } from "../agents/assignee";
 import { api } from "../api/client";
+import { toProblem } from "../api/problem";
 import { runCommand, useBranches, useMembers, useTasks } from "../api/queries";
-import type { NewTask, Project, ProjectId, TaskNumber } from "../api/types";
+import type { NewTask, Project, ProjectId, Task, TaskNumber } from "../api/types";
 import { useRemembered } from "../app/remembered";
 import { href, navigate } from "../app/route";
 import { useFiles } from "../attachments/useFiles";
@@ -47,6 +48,16 @@ export function NewTaskDialog({ project }: { project: Project }) {
   );
   const canStart = !from && blockedBy.length === 0 && !missing;
 
+  async function attachAndStart(task: Task, start: boolean) {
+    try {
+      await files.send(task);
+    } catch (error) {
+      const hint = `#${task.id} was created without its files, and not started. Edit it to attach them again.`;
+      return showProblem({ ...toProblem(error), hint });
+    }
+    if (start) await runCommand(task, { action: "start", manual: !delegated });
+  }
+
   const creating = useMutation({
     mutationFn: (_then: { start: boolean }) => api.addTask(project.id, newTask),
     onSuccess(task, { start }) {
@@ -55,10 +66,7 @@ export function NewTaskDialog({ project }: { project: Project }) {
       closeDialog();
       if (from) navigate(href.task(task));
       // The task exists whether or not it starts, so a failure here must not invite creating it again.
-      files
-        .send(task)
-        .then(() => (start ? runCommand(task, { action: "start", manual: !delegated }) : task))
-        .catch(showProblem);
+      attachAndStart(task, start).catch(showProblem);
     },
     meta: { showsError: true },
   });

@@ -136,13 +136,25 @@ function Tool({ call: { kind, title, status, input, output }, live }: { call: To
     <Row icon={TOOL_ICONS.get(kind) ?? Wrench} title={toolTitle(title)} end={mark}>
       {(input || output) && (
         <>
-          {input && <pre className={styles.input}>{input}</pre>}
+          {input && (
+            <pre className={styles.input}>{kind === "edit" ? <EditLines text={input} /> : input}</pre>
+          )}
           {output && <pre>{output}</pre>}
         </>
       )}
     </Row>
   );
 }
+
+const SIGN_TONES: Record<string, string> = { "+": "good", "-": "bad" };
+
+/** An edit comes as its path, then the removed and the added lines. Each run of them is one element. */
+const EditLines = ({ text }: { text: string }) =>
+  [...text.matchAll(/([+-]).*(?:\n\1.*)*\n?|.+\n?|[\s\S]/g)].map((run) => (
+    <span key={run.index} data-tone={SIGN_TONES[run[1] ?? ""]}>
+      {run[0]}
+    </span>
+  ));
 
 const firstLine = (markdown: string) => /[^#\s].{0,200}/.exec(markdown)?.[0];
 
