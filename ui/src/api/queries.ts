@@ -42,8 +42,8 @@ export const useSettings = (project: ProjectId) =>
   useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project), staleTime: 0 });
 
 /** muster.toml as it was last read, for what is on screen many times over, as cards are. */
-export const useKnownConfig = (project: ProjectId) =>
-  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project) }).data?.config;
+export const useKnownSettings = (project: ProjectId) =>
+  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project) }).data;
 
 export const useRemote = (project: ProjectId) =>
   useQuery({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });

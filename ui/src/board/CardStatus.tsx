@@ -1,5 +1,5 @@
 import { PERSON } from "../api/client";
-import { useKnownConfig } from "../api/queries";
+import { useKnownSettings } from "../api/queries";
 import type { Task } from "../api/types";
 import { Badge } from "../components/Badge";
 import { Since, Until } from "../components/Clock";
@@ -15,7 +15,7 @@ import { CardGates } from "./CardGates";
 
 /** What is happening to a task now, in a line or two. */
 export function CardStatus({ task }: { task: Task }) {
-  const budget = useKnownConfig(task.project)?.budget;
+  const budget = useKnownSettings(task.project)?.config?.budget;
   const nearBudget = budget && taskBudgetWarning(task.usage, budget);
   if (task.mergedCommit) {
     return (
