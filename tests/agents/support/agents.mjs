@@ -191,4 +191,5 @@ export const gemini = {
   mcp: (server, tool, input) => ({ tool: `mcp_${server}_${tool}`, input }),
 };
 
+/** The other two are slower to start, so they are left out of CI. */
 export const AGENTS = [claude, codex, ...(process.env.MUSTER_ALL_AGENTS ? [opencode, gemini] : [])];

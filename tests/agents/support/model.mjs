@@ -61,7 +61,7 @@ export class ScriptedModel {
     };
     const route = request.url.split("?")[0].match(this.#api.ROUTE);
     if (!route) return fail(404, "No such route");
-    if (this.#api.keyOf(request.headers) !== KEY) return fail(401, "Invalid key");
+    if (this.#api.keyOf(request.headers) !== KEY) return fail(401, "Incorrect API key provided");
 
     // An agent that is stopped hangs up part of the way through.
     const body = await json(request).catch(() => null);

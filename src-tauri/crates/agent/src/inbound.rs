@@ -27,12 +27,13 @@ const NOTICE_BYTES: usize = 500;
 /// What an agent sends unasked, in the order that it was sent.
 pub(crate) enum Inbound {
     Update(Box<SessionUpdate>),
-    Permission(Box<(RequestPermissionRequest, Responder<RequestPermissionResponse>)>),
+    Permission(Box<Asked>),
     /// Claude Code says so long before a prompt would fail.
     SignedIn(bool),
     Stray(String),
 }
 
+pub(crate) type Asked = (RequestPermissionRequest, Responder<RequestPermissionResponse>);
 pub(crate) type Inbox = mpsc::Receiver<Inbound>;
 
 pub(crate) fn channel() -> (mpsc::Sender<Inbound>, Inbox) {

@@ -9,13 +9,14 @@ use crate::{Error, Preset};
 
 /// The modes that mean each, best first. Left alone, agents start in modes where a model decides what is
 /// safe, and it denies the board's tools. What a mode still asks about, the caller may answer by itself.
+/// Gemini CLI's `autoEdit` is left out, because in it the agent edits its own settings unasked.
 fn modes_for(permissions: Permissions) -> &'static [&'static str] {
-    const FREEST_FIRST: [&str; 6] =
-        ["agent-full-access", "acceptEdits", "workspace-write", "autoEdit", "read-only", "default"];
+    const FREEST_FIRST: [&str; 5] =
+        ["agent-full-access", "acceptEdits", "workspace-write", "read-only", "default"];
     &FREEST_FIRST[match permissions {
         Permissions::All => 0,
         Permissions::Edits => 1,
-        Permissions::Ask => 4,
+        Permissions::Ask => 3,
     }..]
 }
 

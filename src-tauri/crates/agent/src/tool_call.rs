@@ -27,6 +27,7 @@ pub(crate) struct Call {
     mcp_tool: Option<String>,
     logged: Option<(ToolCall, Instant)>,
     changed: bool,
+    is_cut_short: bool,
     /// The most bytes of input and output that it has held.
     weight: usize,
 }
@@ -34,7 +35,16 @@ pub(crate) struct Call {
 impl Call {
     pub fn new(id: ToolCallId) -> Self {
         let (known, terminal) = (acp::ToolCall::new(id, ""), Excerpt::new(TEXT_BYTES));
-        Self { known, terminal, exit_code: None, mcp_tool: None, logged: None, changed: false, weight: 0 }
+        Self {
+            known,
+            terminal,
+            exit_code: None,
+            mcp_tool: None,
+            logged: None,
+            changed: false,
+            is_cut_short: false,
+            weight: 0,
+        }
     }
 
     pub fn has_id(&self, id: &ToolCallId) -> bool {
@@ -108,6 +118,11 @@ impl Call {
             (_, Reach::Edits(paths)) if !paths.is_empty() => named("Edit", &paths),
             _ => joined([self.whole_title()].into_iter().chain(self.input())).unwrap_or_default(),
         }
+    }
+
+    /// OpenCode and Gemini CLI call a command that they have killed completed.
+    pub fn cut_short(&mut self) {
+        self.is_cut_short = self.known.kind == ToolKind::Execute && !self.is_over();
     }
 
     pub fn close(&mut self) -> Option<LogEntry> {
@@ -200,7 +215,9 @@ impl Call {
         match self.known.status {
             ToolCallStatus::InProgress => Progress::InProgress,
             // To some agents a command has completed whatever its exit code.
-            ToolCallStatus::Completed if self.exit_code.unwrap_or(0) == 0 => Progress::Completed,
+            ToolCallStatus::Completed if self.exit_code.map_or(!self.is_cut_short, |code| code == 0) => {
+                Progress::Completed
+            }
             ToolCallStatus::Completed | ToolCallStatus::Failed => Progress::Failed,
             _ => Progress::Pending,
         }

@@ -84,6 +84,10 @@ impl<'a> Transcript<'a> {
         self.take_text().into_iter().chain(self.calls.iter_mut().filter_map(Call::progress)).collect()
     }
 
+    pub fn note_cancel(&mut self) {
+        self.calls.iter_mut().for_each(Call::cut_short);
+    }
+
     /// Ends the turn, and with it the calls that the agent left open.
     pub fn finish(&mut self) -> Vec<LogEntry> {
         self.take_text().into_iter().chain(self.calls.iter_mut().filter_map(Call::close)).collect()

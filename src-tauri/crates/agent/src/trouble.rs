@@ -17,7 +17,9 @@ const LIMITED: [&str; 9] = [
     "overloaded",
     "resource_exhausted",
 ];
-const SIGNED_OUT: [&str; 3] = ["401", "invalid api key", "api key not valid"];
+/// OpenCode passes on a provider's words without the status.
+const SIGNED_OUT: [&str; 5] =
+    ["401", "invalid api key", "invalid x-api-key", "incorrect api key", "api key not valid"];
 /// Waiting doesn't pay a bill.
 const UNPAID: [&str; 2] = ["insufficient_quota", "credit balance"];
 /// How Codex begins an error, which it sends as if its model had said it.

@@ -1,7 +1,7 @@
 //! One prompt, and all that the agent does until it answers.
 
 use std::pin::pin;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use agent_client_protocol::v1::schema::{
     AvailableCommand, AvailableCommandInput, CancelNotification, ContentBlock, PromptRequest, SessionId,
@@ -11,12 +11,13 @@ use futures::StreamExt;
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use muster_api::{Context, LogEntry, SlashCommand};
+use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::connection::Connection;
-use crate::inbound::{Inbound, Inbox};
+use crate::inbound::{Asked, Inbound, Inbox};
 use crate::permission::Question;
 use crate::transcript::Transcript;
 use crate::{Error, Launch, PermissionRequest};
@@ -25,6 +26,8 @@ use crate::{Error, Launch, PermissionRequest};
 const CANCEL_GRACE: Duration = Duration::from_secs(3);
 /// Text arrives a token at a time, and is logged at this pace.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(150);
+/// OpenCode asks about an MCP tool a moment before it sends the arguments, which the person has to see.
+const ARGUMENTS_GRACE: Duration = Duration::from_millis(400);
 const MOST_COMMANDS: usize = 500;
 const DESCRIPTION_CHARS: usize = 200;
 
@@ -54,6 +57,8 @@ pub(crate) struct Turn<'a> {
     transcript: Transcript<'a>,
     /// Requests that wait for the person. Dropping one answers it `cancelled`.
     questions: FuturesUnordered<BoxFuture<'static, ()>>,
+    /// Requests that came with empty arguments, and when.
+    held: Vec<(Asked, Instant)>,
     winding_up: bool,
 }
 
@@ -64,6 +69,7 @@ impl<'a> Turn<'a> {
             has_board: launch.board.is_some(),
             transcript: Transcript::new(&launch.cwd),
             questions: FuturesUnordered::new(),
+            held: Vec::new(),
             winding_up: false,
         }
     }
@@ -96,10 +102,12 @@ impl<'a> Turn<'a> {
                 () = cancel.cancelled(), if !self.winding_up => {
                     // It fails only if the agent has gone, which the reply will say.
                     let _ = agent.send_notification(CancelNotification::new(session.clone()));
+                    self.transcript.note_cancel();
                     self.wind_up();
                 }
                 Some(()) = self.questions.next() => {}
                 _ = flush.tick() => {
+                    self.settle_held(ARGUMENTS_GRACE).await;
                     let entries = self.transcript.flush();
                     self.log(entries).await;
                 }
@@ -113,6 +121,7 @@ impl<'a> Turn<'a> {
                 self.receive(inbound).await;
             }
         }
+        self.settle_held(Duration::ZERO).await;
         let entries = self.transcript.finish();
         self.log(entries).await;
 
@@ -143,8 +152,9 @@ impl<'a> Turn<'a> {
         match inbound {
             Inbound::Update(update) => match *update {
                 SessionUpdate::UsageUpdate(UsageUpdate { used, size, cost, .. }) => {
+                    // OpenCode gives zero for a model whose price it doesn't know.
                     let cost =
-                        cost.filter(|cost| cost.currency.eq_ignore_ascii_case("USD") && cost.amount >= 0.0);
+                        cost.filter(|cost| cost.currency.eq_ignore_ascii_case("USD") && cost.amount > 0.0);
                     let usage = Update::Usage {
                         context: Context { used, size },
                         dollars: cost.map(|cost| cost.amount),
@@ -163,18 +173,25 @@ impl<'a> Turn<'a> {
             },
             Inbound::Stray(text) => self.log(vec![LogEntry::Notice { text }]).await,
             Inbound::SignedIn(_) => {}
-            Inbound::Permission(asked) => {
-                let (request, responder) = *asked;
-                // A request may carry little more than the id of a call that came before.
-                let (call, entries) = self.transcript.record_call(request.tool_call.clone());
-                let question = Question::new(request, call, responder);
-                self.log(entries).await;
-                self.settle(question).await;
+            Inbound::Permission(asked) if asked.0.tool_call.fields.raw_input == Some(json!({})) => {
+                self.held.push((*asked, Instant::now()));
             }
+            Inbound::Permission(asked) => self.settle(*asked).await,
         }
     }
 
-    async fn settle(&mut self, question: Question) {
+    async fn settle_held(&mut self, age: Duration) {
+        let due: Vec<_> = self.held.extract_if(.., |(_, since)| since.elapsed() >= age).collect();
+        for (asked, _) in due {
+            self.settle(asked).await;
+        }
+    }
+
+    async fn settle(&mut self, (request, responder): Asked) {
+        // A request may carry little more than the id of a call that came before.
+        let (call, entries) = self.transcript.record_call(request.tool_call.clone());
+        let question = Question::new(request, call, responder);
+        self.log(entries).await;
         if self.winding_up {
             drop(question);
         } else if self.has_board && question.is_for_board {
