@@ -208,3 +208,33 @@ test("an install shows its progress across pages, and says why it failed", async
   release("go");
   await gemini.getByRole("alert").getByText("no space left").waitFor();
 });
+
+test("an edit keeps what it doesn't touch, and an added agent gets the folders that it was given", async (t) => {
+  const { world, repository, puppet, api, open } = await projectWithPuppet(t);
+  repository.git("branch", "next");
+  await api("POST", "/tasks", { title: "Count", agent: puppet.name, model: "small", permissions: "ask" });
+  const page = await open("/tasks/1");
+  await button(page, "Edit").click();
+  await button(page, "List the agent's models").click();
+  await page.getByText("This agent lists no models.").waitFor();
+  await press(page, "Escape");
+  await page.getByLabel("Merges into").selectOption("next");
+  await page
+    .locator("[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "", buffer: Buffer.from("hi") });
+  await button(page, "Save").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const { target, model, permissions, attachments } = await api("GET", "/tasks/1");
+  assert.deepEqual([target, model, permissions, attachments[0].size], ["next", "small", "ask", 2]);
+
+  await page.getByRole("link", { name: "Board" }).click();
+  await page.getByRole("link", { name: "Team" }).click();
+  await button(page, "Add agent").click();
+  await page.getByLabel("Name").fill("mine");
+  await page.getByLabel("Command", { exact: true }).fill("true");
+  await page.getByLabel("Writable folders").fill(`${world.home}/state\n`);
+  await press(page, "ControlOrMeta+Enter");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const { agents } = await world.api("GET", "/api/agents");
+  assert.deepEqual(agents.find(({ name }) => name === "mine").writable, [`${world.home}/state`]);
+});

@@ -108,7 +108,7 @@ test("another project's request for permission is answered in place", async (t) 
   const { worktree } = await demo.muster("task", "start", REMOVE_SCRIPT.id, "--wait");
 
   const needs = region(page, "Needs you · 1");
-  await needs.getByText("Delete scripts/upload.sh").waitFor();
+  await needs.getByText("Delete scripts/upload.sh", { exact: true }).waitFor();
   await button(needs, "Allow").click();
   await until("the deletion", () => !demo.at(worktree).exists("scripts/upload.sh"));
   await needs.getByRole("link", { name: `demo #2 ${REMOVE_SCRIPT.title}` }).click();

@@ -60,26 +60,28 @@ test("checks that are put in another order keep it, and stay trusted", async (t)
 });
 
 test("no command runs until the person has trusted exactly what they were shown", async (t) => {
-  const config = (name) => `[checks]\ntest = 'touch "$HOME/${name}"'\n`;
+  const config = (name) => `[checks]\ntest = 'touch "$HOME/ran/${name}"'\n[sandbox]\nwritable = ["~/ran"]\n`;
   const { world, repository, completed, open } = await configuredProject(t, config("one"), {
     trusted: false,
   });
+  world.write({ "home/ran/.keep": "" });
   await completed("Edit a", { "a.txt": "task\n" });
   const page = await open();
   const dialog = page.getByRole("dialog");
 
-  await region(page, "Commands to trust").getByText("$HOME/one").waitFor();
+  await region(page, "Commands to trust").getByText("$HOME/ran/one").waitFor();
   await button(page, "Not now").click();
   await button(card(page, "Checks are not trusted"), "Trust…").click();
-  await dialog.getByText("$HOME/one").waitFor();
+  await dialog.getByText("$HOME/ran/one").waitFor();
+  await dialog.getByText("~/ran").waitFor();
   repository.write({ "muster.toml": config("two") });
   await button(dialog, "Trust these commands").click();
-  await dialog.getByText("$HOME/two").waitFor();
-  assert.equal(world.exists("home/two"), false);
+  await dialog.getByText("$HOME/ran/two").waitFor();
+  assert.equal(world.exists("home/ran/two"), false);
 
   await button(dialog, "Trust these commands").click();
   await card(page, "Checks pass").waitFor();
-  assert.deepEqual([world.exists("home/one"), world.exists("home/two")], [false, true]);
+  assert.deepEqual([world.exists("home/ran/one"), world.exists("home/ran/two")], [false, true]);
 });
 
 test("the trash is emptied only after a second look", async (t) => {
