@@ -84,9 +84,10 @@ for (const agent of AGENTS) {
     const done = await work("task", "follow-up", 1, "Do without the server.");
     assert.equal(done.status, "completed");
     assert.equal(worktree.read("ended.txt"), "Ended\n");
-    const { prompts } = model.requests[secondTurn];
+    const { prompts, results } = model.requests[secondTurn];
     assert.match(prompts.at(-1), /Do without the server\./);
-    assert.ok(prompts.includes(model.requests[0].prompts.at(-1)), "the first turn was forgotten");
+    assert.match(prompts.slice(0, -1).join(), /Try thrice\./, "the first prompt was forgotten");
+    assert.equal(results[0], model.requests[1].results[0], "the first edit was forgotten");
   });
 
   test(`the model and effort that are picked for ${agent.title} hold in later turns too`, async (t) => {
