@@ -196,6 +196,8 @@ entirely?: boolean, };
 
 export type Decision = "pending" | "accepted" | "rejected";
 
+export type DeskCommand = { "action": "start" } | { "action": "stop" } | { "action": "answerPermission", id: number, allow: boolean, always?: boolean, };
+
 export type Diff = { revision: RevisionNumber, base: ObjectId, tree: ObjectId,
 /**
  * The revision on the old side, when that is not the base.
@@ -303,6 +305,26 @@ waivable: boolean,
  */
 waiver: string | null, };
 
+export type Goal = { id: GoalId, project: ProjectId, text: string, state: GoalState,
+/**
+ * Whether the person wants to see the plan before it starts.
+ */
+planOnly: boolean,
+/**
+ * Without the deleted.
+ */
+tasks: Array<TaskNumber>,
+/**
+ * The lead's latest message to the person about it: its plan, and in the end its report.
+ */
+report: string | null, createdAt: number, };
+
+export type GoalCommand = { "action": "start" } | { "action": "stop" };
+
+export type GoalId = number;
+
+export type GoalState = "planning" | "proposed" | "started" | "stopped" | "done";
+
 /**
  * Stops the task's agent, and sets another to work on the same files.
  */
@@ -323,7 +345,7 @@ planFirst?: boolean, };
 /**
  * These are stored as JSON, so a variant or a field is never renamed or removed.
  */
-export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
+export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "messagesChanged" } | { "kind": "goalsChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "reviewStarted" } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
 /**
  * The person's reason for merging without the checks, the hooks and the audit.
  */
@@ -417,6 +439,10 @@ export type JobState = "queued" | "running" | "passed" | "failed" | "stopped" | 
 
 export type Limits = {
 /**
+ * One that waits for the person's permission doesn't count.
+ */
+agents_at_once: number,
+/**
  * For each check, commit hook and setup command.
  */
 check_seconds: number, checks_at_once: number,
@@ -459,14 +485,38 @@ before?: number,
 /**
  * The page that starts with this turn's prompt.
  */
-turn?: number, };
+turn?: number,
+/**
+ * This reviewer's log of the task, and not its owner's.
+ */
+reviewer?: string, };
 
-export type Member = { name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null, permissions: Permissions, };
+export type Member = { name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null,
+/**
+ * Added to every prompt that begins a conversation.
+ */
+instructions: string | null, permissions: Permissions,
+/**
+ * How many tasks it works on or reviews at once.
+ */
+maxTasks: number,
+/**
+ * Whether it is one of the board's reviewers.
+ */
+reviews: boolean,
+/**
+ * Its desk, where it reads messages that are about no task of its own. The lead plans there.
+ */
+run: Run, };
 
 /**
  * Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected.
  */
-export type MemberEdit = { agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, permissions?: Permissions, };
+export type MemberEdit = { agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, instructions?: string, permissions?: Permissions, maxTasks?: number,
+/**
+ * Follows the role unless it is given.
+ */
+reviews?: boolean, };
 
 export type MergeConfig = { method: MergeMethod, };
 
@@ -503,6 +553,27 @@ export type Merging = {
  */
 running: boolean, method: MergeMethod, acceptedOnly: boolean, };
 
+export type Message = { id: MessageId, project: ProjectId,
+/**
+ * A member, `user` for the person, or `muster`.
+ */
+from: string, to: string,
+/**
+ * Markdown, in which `#12` names a task and `@dev` a member.
+ */
+text: string, task: TaskNumber | null, goal: GoalId | null, replyTo: MessageId | null,
+/**
+ * It asks something, and has been neither answered nor dismissed.
+ */
+openQuestion: boolean, createdAt: number, };
+
+export type MessageId = number;
+
+/**
+ * With no field set: the last 200, oldest first.
+ */
+export type MessageQuery = { before?: MessageId, };
+
 /**
  * A model, or a level of effort.
  */
@@ -511,6 +582,23 @@ export type Model = { id: string, name: string,
  * What the agent uses when a task names none.
  */
 default: boolean, };
+
+/**
+ * All that waits for the person, from every project.
+ */
+export type NeedsYou = {
+/**
+ * The longest wait first.
+ */
+tasks: Array<Task>, questions: Array<Message>,
+/**
+ * Plans that wait to be started.
+ */
+goals: Array<Goal>,
+/**
+ * Members whose desk asks for permission, has failed or is silent.
+ */
+desks: Array<ProjectMember>, };
 
 export type NewAgent = { name: string, command: Array<string>, noSandbox?: boolean,
 /**
@@ -524,7 +612,23 @@ export type NewComment = { text: string, file?: string, line?: number, endLine?:
  */
 revision?: RevisionNumber, replyTo?: CommentId, };
 
-export type NewMember = { name: string, agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, permissions?: Permissions, };
+export type NewGoal = { text: string, planOnly?: boolean, };
+
+export type NewMember = { name: string, agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, instructions?: string, permissions?: Permissions, maxTasks?: number,
+/**
+ * Follows the role unless it is given.
+ */
+reviews?: boolean, };
+
+export type NewMessage = {
+/**
+ * By default whoever is replied to, else the first `@member` in the text, else the lead.
+ */
+to?: string, text: string, task?: TaskNumber, replyTo?: MessageId,
+/**
+ * By default an agent's message is a question if it has a question mark.
+ */
+question?: boolean, };
 
 export type NewProject = {
 /**
@@ -545,11 +649,24 @@ export type NewTask = { title: string, description?: string, owner?: string, blo
 /**
  * A branch or commit to review. The task begins completed.
  */
-from?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+from?: string,
+/**
+ * Starts it as soon as its blockers have ended and its owner is free.
+ */
+start?: boolean,
+/**
+ * Asking again with the same key returns the task that was made the first time.
+ */
+key?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
 /**
  * The person approves the agent's plan before it may edit.
  */
 planFirst?: boolean, };
+
+/**
+ * Adds several members at once. A name that is taken is left as it is, and so is a lead.
+ */
+export type NewTeam = { "kind": "solo", agent: string, } | { "kind": "trio", agent: string, } | { "kind": "crossReview", agent: string, reviewerAgent: string, } | { "kind": "copy", from: ProjectId, };
 
 /**
  * A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
@@ -576,7 +693,11 @@ export type Pattern = string;
 /**
  * An agent's request to use a tool.
  */
-export type Permission = { id: number, title: string,
+export type Permission = { id: number,
+/**
+ * Who asks.
+ */
+member: string, title: string,
 /**
  * The command, path or input that it would act on.
  */
@@ -630,6 +751,33 @@ demo: boolean, };
 
 export type ProjectId = number;
 
+export type ProjectMember = { project: ProjectId, name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null,
+/**
+ * Added to every prompt that begins a conversation.
+ */
+instructions: string | null, permissions: Permissions,
+/**
+ * How many tasks it works on or reviews at once.
+ */
+maxTasks: number,
+/**
+ * Whether it is one of the board's reviewers.
+ */
+reviews: boolean,
+/**
+ * Its desk, where it reads messages that are about no task of its own. The lead plans there.
+ */
+run: Run, };
+
+/**
+ * One of the texts that begin an agent's conversation.
+ */
+export type PromptFile = { name: string, text: string,
+/**
+ * Where the project's own version is, or would be, from the repository's root.
+ */
+path: string, overridden: boolean, };
+
 export type PullRequest = {
 /**
  * Always `http` or `https`.
@@ -643,7 +791,7 @@ revision: RevisionNumber, };
 /**
  * One message of the event stream. Only events are stored, so only they can be resumed.
  */
-export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
+export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "desk", project: ProjectId, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
 
 /**
  * What can be removed to free disk space.
@@ -665,9 +813,18 @@ published: boolean, ahead: number, behind: number, };
 
 export type Resolve = { resolved: boolean, };
 
-export type ReviewConfig = { protected: Array<Pattern>, auto_merge: boolean, };
+export type ReviewConfig = { protected: Array<Pattern>,
+/**
+ * Sends a completed task to its reviewers once its checks have run.
+ */
+auto_request: boolean, auto_merge: boolean, };
 
 export type ReviewState = "none" | "review" | "needsFix" | "approved";
+
+/**
+ * An agent that Muster has started, or will start, to review a task in this round.
+ */
+export type ReviewerRun = { name: string, run: Run, };
 
 export type Revision = { number: RevisionNumber, base: ObjectId, tree: ObjectId, author: string,
 /**
@@ -799,7 +956,15 @@ owner: string | null, agent: string | null, model: string | null, effort: string
 /**
  * Members, or `user` for the person.
  */
-reviewers: Array<string>, approvedBy: Array<string>,
+reviewers: Array<string>,
+/**
+ * Their requests for permission are in `run` too.
+ */
+reviewerRuns: Array<ReviewerRun>,
+/**
+ * How often in a row agents have requested changes.
+ */
+reviewRounds: number, approvedBy: Array<string>,
 /**
  * Why the agents' approvals are not enough.
  */
@@ -807,7 +972,15 @@ waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
 /**
  * Those of `blockedBy` that are still open.
  */
-waitingFor: Array<TaskNumber>, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
+waitingFor: Array<TaskNumber>, goal: GoalId | null,
+/**
+ * It starts once its blockers have ended and its owner is free.
+ */
+startsItself: boolean,
+/**
+ * Who its agent has asked to clear something up: the lead, or `user`.
+ */
+needsClarification: string | null, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
 /**
  * Ended without a merge.
  */
@@ -871,7 +1044,7 @@ export type TaskDetail = {
 /**
  * Oldest first, replies included.
  */
-comments: Array<Comment>, attachments: Array<Attachment>,
+comments: Array<Comment>, related: Array<TaskNumber>, attachments: Array<Attachment>,
 /**
  * As its agent last listed them.
  */
@@ -887,7 +1060,15 @@ owner: string | null, agent: string | null, model: string | null, effort: string
 /**
  * Members, or `user` for the person.
  */
-reviewers: Array<string>, approvedBy: Array<string>,
+reviewers: Array<string>,
+/**
+ * Their requests for permission are in `run` too.
+ */
+reviewerRuns: Array<ReviewerRun>,
+/**
+ * How often in a row agents have requested changes.
+ */
+reviewRounds: number, approvedBy: Array<string>,
 /**
  * Why the agents' approvals are not enough.
  */
@@ -895,7 +1076,15 @@ waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
 /**
  * Those of `blockedBy` that are still open.
  */
-waitingFor: Array<TaskNumber>, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
+waitingFor: Array<TaskNumber>, goal: GoalId | null,
+/**
+ * It starts once its blockers have ended and its owner is free.
+ */
+startsItself: boolean,
+/**
+ * Who its agent has asked to clear something up: the lead, or `user`.
+ */
+needsClarification: string | null, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
 /**
  * Ended without a merge.
  */

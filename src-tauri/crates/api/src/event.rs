@@ -44,6 +44,10 @@ pub enum Push {
         project: ProjectId,
         task: TaskNumber,
     },
+    /// A member's desk, or its log, changed.
+    Desk {
+        project: ProjectId,
+    },
     /// Its branches moved, or its tasks' conflicts changed.
     Project {
         project: ProjectId,

@@ -92,6 +92,8 @@ pub struct LogQuery {
     pub before: Option<u64>,
     /// The page that starts with this turn's prompt.
     pub turn: Option<u32>,
+    /// This reviewer's log of the task, and not its owner's.
+    pub reviewer: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -26,6 +26,13 @@ pub struct Run {
     pub sandboxed: Option<bool>,
 }
 
+impl Run {
+    /// While it runs.
+    pub fn needs_the_person(&self) -> bool {
+        !self.permissions.is_empty() || self.silent_since.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum RunState {
@@ -48,6 +55,14 @@ impl RunState {
     }
 }
 
+/// An agent that Muster has started, or will start, to review a task in this round.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ReviewerRun {
+    pub name: String,
+    pub run: Run,
+}
+
 /// What an agent may do without asking. The board's tools never ask.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -65,6 +80,8 @@ pub enum Permissions {
 #[serde(rename_all = "camelCase")]
 pub struct Permission {
     pub id: u32,
+    /// Who asks.
+    pub member: String,
     pub title: String,
     /// The command, path or input that it would act on.
     pub detail: Option<String>,

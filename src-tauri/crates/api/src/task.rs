@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
 use muster_domain::review::Counts;
-use muster_domain::{ObjectId, ProjectId, RevisionNumber, TaskNumber};
+use muster_domain::{GoalId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
     Attachment, AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Permissions, PlanState,
-    Problem, PullRequest, Run, Setup, SlashCommand, Timestamp, Usage,
+    Problem, PullRequest, ReviewerRun, Run, Setup, SlashCommand, Timestamp, Usage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -35,12 +35,21 @@ pub struct Task {
     pub usage: Usage,
     /// Members, or `user` for the person.
     pub reviewers: Vec<String>,
+    /// Their requests for permission are in `run` too.
+    pub reviewer_runs: Vec<ReviewerRun>,
+    /// How often in a row agents have requested changes.
+    pub review_rounds: u32,
     pub approved_by: Vec<String>,
     /// Why the agents' approvals are not enough.
     pub waits_for_person: Option<String>,
     pub blocked_by: Vec<TaskNumber>,
     /// Those of `blockedBy` that are still open.
     pub waiting_for: Vec<TaskNumber>,
+    pub goal: Option<GoalId>,
+    /// It starts once its blockers have ended and its owner is free.
+    pub starts_itself: bool,
+    /// Who its agent has asked to clear something up: the lead, or `user`.
+    pub needs_clarification: Option<String>,
     pub target: String,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
@@ -82,6 +91,7 @@ pub struct TaskDetail {
     pub task: Task,
     /// Oldest first, replies included.
     pub comments: Vec<Comment>,
+    pub related: Vec<TaskNumber>,
     pub attachments: Vec<Attachment>,
     /// As its agent last listed them.
     pub commands: Vec<SlashCommand>,
@@ -117,6 +127,12 @@ pub struct NewTask {
     pub target: Option<String>,
     /// A branch or commit to review. The task begins completed.
     pub from: Option<String>,
+    /// Starts it as soon as its blockers have ended and its owner is free.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub start: bool,
+    /// Asking again with the same key returns the task that was made the first time.
+    pub key: Option<String>,
 }
 
 /// A new task that comes of a merged one, with that one's target, owner and agent.

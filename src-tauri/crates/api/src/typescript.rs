@@ -35,6 +35,7 @@ fn the_ui_has_todays_types() {
     visit!(Failure, EngineInfo, Connection, Project, NewProject, Agent, NewAgent, Model, Member, NewMember);
     visit!(Task, TaskDetail, NewTask, TaskEdit, TaskCommand, Revision, DiffQuery, Diff, Decide, HunkOrigin);
     visit!(Offer, Doctor, MemberEdit, PermissionRule, UsageReport);
+    visit!(NewTeam, DeskCommand, NewGoal, GoalCommand, NewMessage, MessageQuery, NeedsYou, PromptFile);
     visit!(NewComment, Resolve, Draft, Push, LogQuery, LogPage);
     visit!(
         Audit,

@@ -52,6 +52,8 @@ pub struct WorktreeConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct ReviewConfig {
     pub protected: Vec<Pattern>,
+    /// Sends a completed task to its reviewers once its checks have run.
+    pub auto_request: bool,
     pub auto_merge: bool,
 }
 
@@ -74,6 +76,8 @@ pub enum MergeMethod {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
+    /// One that waits for the person's permission doesn't count.
+    pub agents_at_once: NonZeroU32,
     /// For each check, commit hook and setup command.
     pub check_seconds: NonZeroU32,
     pub checks_at_once: NonZeroU32,
@@ -86,6 +90,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
+            agents_at_once: const { NonZeroU32::new(4).unwrap() },
             check_seconds: const { NonZeroU32::new(1800).unwrap() },
             checks_at_once: const { NonZeroU32::new(2).unwrap() },
             fix_attempts: 2,

@@ -15,6 +15,9 @@ pub enum Happening {
     MembersChanged,
     /// A remembered permission was added or removed.
     RulesChanged,
+    /// One was sent, or a question was settled.
+    MessagesChanged,
+    GoalsChanged,
     /// `muster.toml` was saved, or its commands were trusted.
     SettingsChanged,
 
@@ -30,6 +33,8 @@ pub enum Happening {
     ReviewRequested {
         reviewers: Vec<String>,
     },
+    /// By an agent that Muster has started for it.
+    ReviewStarted,
     ChangesRequested {
         revision: RevisionNumber,
         taken_out: u32,

@@ -32,6 +32,8 @@ macro_rules! number_id {
 
 number_id!(ProjectId);
 number_id!(CommentId);
+number_id!(GoalId);
+number_id!(MessageId);
 number_id!(
     /// A task's number within its project.
     TaskNumber

@@ -25,6 +25,6 @@ pub mod text;
 mod raw_bytes;
 
 pub use change::Contents;
-pub use ids::{CommentId, HunkId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
+pub use ids::{CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
 pub use path::RepoPath;
 pub use refusal::{Explain, Refusal};

@@ -170,6 +170,30 @@ impl State {
         Ok(())
     }
 
+    /// Changes who reviews a task that is in review. Only the person can take the person off it.
+    pub fn replace_reviewers(&mut self, actor: &Actor, reviewers: Vec<String>) -> Result<(), Refusal> {
+        self.require_open()?;
+        let has_person = |names: &[String]| names.iter().any(|name| name == PERSON);
+        let drops_person = has_person(&self.reviewers) && !has_person(&reviewers);
+        if self.review != ReviewState::Review || actor.is_owner() || !(actor.is_person() || actor.is_lead()) {
+            return Err(Refusal::IllegalTransition { action: Action::RequestReview, column: self.column() });
+        }
+        if drops_person && !actor.is_person() {
+            return Err(Refusal::NotPermitted(Action::RequestReview));
+        }
+        self.reviewers = reviewers;
+        self.void_approvals();
+        Ok(())
+    }
+
+    /// The person takes the place of a reviewer who has left the team.
+    pub fn lose_reviewer(&mut self, name: &str) {
+        if self.reviewers.iter().any(|other| other == name) {
+            self.reviewers.retain(|other| other != name && other != PERSON);
+            self.reviewers.push(PERSON.to_owned());
+        }
+    }
+
     /// `has_feedback`: there is a message, a rejected hunk or an open comment.
     pub fn request_changes(&mut self, actor: &Actor, has_feedback: bool) -> Result<(), Refusal> {
         self.permits(Action::RequestChanges, actor)?;

@@ -7,8 +7,9 @@ use crate::edit::Edit;
 use crate::review::Review;
 
 /// Files that decide what runs, on this machine or in CI.
-const ALWAYS: [&str; 14] = [
+const ALWAYS: [&str; 15] = [
     "muster.toml",
+    ".muster",
     ".github/workflows",
     ".github/actions",
     ".gitlab-ci.yml",

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use muster_api::{Connection, NewMcpToken};
-use muster_domain::ProjectId;
 use muster_domain::actor::{Actor, OUTSIDE, PERSON, Role};
-use muster_store::{TaskKey, TaskRecord};
+use muster_domain::{GoalId, ProjectId};
+use muster_store::TaskRecord;
 use uuid::Uuid;
 
+use crate::run::Seat;
 use crate::{Engine, Error, Result, locked};
 
 /// Who is at the other end of a connection.
@@ -24,14 +25,21 @@ pub struct Grant {
     pub name: String,
     pub project: ProjectId,
     pub lead: bool,
-    /// The task that it was started for.
-    pub(crate) task: Option<TaskKey>,
+    /// What Muster started it for. `None` for a program that connected by itself.
+    pub(crate) seat: Option<Seat>,
+    /// The goal that the lead's turn is about.
+    pub(crate) goal: Option<GoalId>,
 }
 
 impl Grant {
     /// An agent that was started to do a task reviews none, unless it is the lead.
     pub fn may_review(&self) -> bool {
-        self.lead || self.task.is_none()
+        self.lead || !matches!(self.seat, Some(Seat::Owner(_)))
+    }
+
+    /// Whether it was started only to review.
+    pub fn is_reviewing(&self) -> bool {
+        matches!(self.seat, Some(Seat::Reviewer(..)))
     }
 }
 
@@ -51,13 +59,28 @@ impl Caller {
         }
     }
 
+    pub fn require_lead(&self, what: &'static str) -> Result<()> {
+        match self {
+            Self::Agent(Grant { lead: false, .. }) => Err(Error::LeadOnly(what)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn grant(&self) -> Option<&Grant> {
+        match self {
+            Self::Person => None,
+            Self::Agent(grant) => Some(grant),
+        }
+    }
+
     pub(crate) fn may_see(&self, project: ProjectId) -> bool {
         !matches!(self, Self::Agent(grant) if grant.project != project)
     }
 
     pub(crate) fn actor_on(&self, task: &TaskRecord) -> Actor {
         let Self::Agent(grant) = self else { return Actor::Person };
-        let owner = grant.task == Some(task.key) || task.assignment.owner.as_ref() == Some(&grant.name);
+        let owner =
+            grant.seat == Some(Seat::Owner(task.key)) || task.assignment.owner.as_ref() == Some(&grant.name);
         Actor::Agent { name: grant.name.clone(), lead: grant.lead, owner }
     }
 }
@@ -111,7 +134,7 @@ impl Engine {
             Some(name) => self.member(project, &name).await.map(|it| (it.name, it.role == Role::Lead))?,
             None => (OUTSIDE.to_owned(), true),
         };
-        let token = self.tokens.issue(Grant { name, project, lead, task: None });
+        let token = self.tokens.issue(Grant { name, project, lead, seat: None, goal: None });
         Ok(Connection { url: self.mcp_url(), token })
     }
 

@@ -1,9 +1,12 @@
 //! Files for a task's agent.
 
 use std::fs;
-use std::path::PathBuf;
+use std::io::Read;
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
 
 use muster_api::Attachment;
+use muster_domain::CommentId;
 use muster_domain::history::Happening;
 use muster_store::AttachmentRecord;
 use tokio::task::block_in_place;
@@ -49,6 +52,39 @@ impl Engine {
         });
         draft.persist(&attachment.path).map_err(|error| Error::at(&folder)(error.error))?;
         task.commit(tx).await.map(|()| attachment)
+    }
+
+    /// For an agent, which may attach only a file of the task's worktree: the engine can read more than it can.
+    pub async fn attach_from_worktree(
+        &self,
+        caller: &Caller,
+        address: &TaskAddress,
+        path: &Path,
+        name: Option<&str>,
+    ) -> Result<Attachment> {
+        let task = self.load(caller, address).await?;
+        let root = task.record.workspace.worktree.as_ref().ok_or(Error::NoDiff)?.path.clone();
+        let bytes = block_in_place(|| read_within(&root, &root.join(path))).ok_or_else(|| {
+            Error::invalid(
+                format!("{} is not a file in the task's worktree", path.display()),
+                "Copy it there first.",
+            )
+        })?;
+        self.attach(caller, address, name.unwrap_or(&path.to_string_lossy()), &bytes).await
+    }
+
+    /// Shows an attachment with one of the task's comments.
+    pub async fn show_with(
+        &self,
+        caller: &Caller,
+        address: &TaskAddress,
+        attachment: u32,
+        comment: CommentId,
+    ) -> Result<()> {
+        let mut task = self.lock(caller, address).await?;
+        let mut tx = self.store.begin().await?;
+        tx.show_with(task.record.key, attachment, comment).await?;
+        task.commit(tx).await
     }
 
     pub async fn attachment(&self, caller: &Caller, address: &TaskAddress, id: u32) -> Result<Vec<u8>> {
@@ -97,6 +133,18 @@ impl<Hold> TaskHandle<'_, Hold> {
             comment,
         }
     }
+}
+
+/// Where it can, it asks the open file where it is, so that no link can be swapped in between.
+fn read_within(root: &Path, path: &Path) -> Option<Vec<u8>> {
+    let file = fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    let real =
+        fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).or_else(|_| path.canonicalize()).ok()?;
+    let mut bytes = Vec::new();
+    real.starts_with(root)
+        .then(|| file.take(ATTACHMENT_BYTES as u64 + 1).read_to_end(&mut bytes))?
+        .ok()
+        .map(|_| bytes)
 }
 
 /// Safe as a file's name and in a URI. The end is kept, because it says the type.

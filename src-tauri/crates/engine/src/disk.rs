@@ -21,6 +21,7 @@ impl Engine {
         let project = self.project(caller, project).await?;
         let folders = [self.worktrees_of(&project), self.benches_of(&project), self.trash_of(&project)];
         let [worktrees, checks, trash] = block_in_place(|| folders.map(|folder| size_within(&folder)));
+        let worktrees = worktrees + block_in_place(|| size_within(&self.desks_of(&project)));
         Ok(DiskUse { worktrees, checks, trash })
     }
 
@@ -40,6 +41,10 @@ impl Engine {
 
     pub(crate) fn benches_of(&self, project: &Project) -> PathBuf {
         self.home.benches().join(folder_name(project))
+    }
+
+    pub(crate) fn desks_of(&self, project: &Project) -> PathBuf {
+        self.home.desks().join(folder_name(project))
     }
 
     pub(crate) fn trash_of(&self, project: &Project) -> PathBuf {

@@ -5,7 +5,10 @@ use std::io;
 use std::path::PathBuf;
 
 use muster_api::{Finding, Job, JobKind, JobState, Problem};
-use muster_domain::{CommentId, Explain, HunkId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber};
+use muster_domain::{
+    CommentId, Explain, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber,
+    TaskNumber,
+};
 
 const MOST_LISTED: usize = 12;
 
@@ -38,6 +41,8 @@ pub enum Error {
     BadConfig { path: PathBuf, cause: String },
     #[error("only the person may {0}")]
     PersonOnly(&'static str),
+    #[error("only the lead or the person may {0}")]
+    LeadOnly(&'static str),
     #[error("this connection is for another project")]
     OtherProject,
     #[error("{problem}")]
@@ -63,6 +68,10 @@ pub enum Error {
     UnknownFile(RepoPath),
     #[error("the agent is not waiting on request {0}")]
     UnknownPermission(u32),
+    #[error("the project has no goal {0}")]
+    UnknownGoal(GoalId),
+    #[error("the project has no message {0}")]
+    UnknownMessage(MessageId),
     #[error("the task has no attachment {0}")]
     UnknownAttachment(u32),
     #[error("the project has no remembered permission {0}")]
@@ -86,6 +95,16 @@ pub enum Error {
     Unfinished(String),
     #[error("the agent never connected to the board, so it could not complete the task{}", quoting(.0))]
     BoardUnreached(String),
+    #[error("it twice ended its turn without a verdict{}", quoting(.0))]
+    NoVerdict(String),
+    #[error("the team has no lead")]
+    NoLead,
+    #[error("its owner, {0}, has left the team")]
+    OwnerRemoved(String),
+    #[error("you and {0} are going in circles, so this was not sent")]
+    MessageLoop(String),
+    #[error("that key has made #{0} already, from another request")]
+    KeyReused(TaskNumber),
     #[error("the person has not approved your plan")]
     PlanPending,
     #[error("a budget is spent: {0}")]
@@ -181,7 +200,7 @@ impl Error {
                 "Use that one, end it with `muster stop`, or set MUSTER_HOME to another folder.",
             ),
             Self::BadConfig { .. } => ("bad_config", "Mend the file, and try again."),
-            Self::PersonOnly(_) | Self::OtherProject => {
+            Self::PersonOnly(_) | Self::LeadOnly(_) | Self::OtherProject => {
                 ("not_permitted", "Leave a comment on your task for the person.")
             }
             Self::Invalid { hint, .. } => ("invalid_input", *hint),
@@ -219,6 +238,20 @@ impl Error {
             Self::BoardUnreached(_) => {
                 ("unfinished", "Check that its settings allow MCP servers, or complete the task yourself.")
             }
+            Self::UnknownGoal(_) => ("unknown_goal", "`muster goal list` shows the goals."),
+            Self::UnknownMessage(_) => ("unknown_message", "`muster message list` shows the messages."),
+            Self::NoVerdict(_) => ("no_verdict", "Review it yourself, or request a review again."),
+            Self::NoLead => (
+                "no_lead",
+                "Add one with `muster member add lead --role lead --agent AGENT`, or `muster team add`.",
+            ),
+            Self::OwnerRemoved(_) => {
+                ("owner_removed", "Give it another owner or an agent, and start it. Its files are kept.")
+            }
+            Self::MessageLoop(_) => {
+                ("message_loop", "The person has been told. Go on with your work, or end your turn.")
+            }
+            Self::KeyReused(_) => ("key_reused", "Use a new key for a new task."),
             Self::PlanPending => ("plan_pending", "Post it with task_add_comment, and end your turn."),
             Self::BudgetSpent(_) => (
                 "budget_spent",

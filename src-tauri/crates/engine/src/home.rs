@@ -98,6 +98,10 @@ impl Home {
         self.root.join("checks")
     }
 
+    pub(crate) fn desks(&self) -> PathBuf {
+        self.root.join("desks")
+    }
+
     pub(crate) fn job_log(&self, job: u32) -> PathBuf {
         self.log_dir().join("jobs").join(job.to_string())
     }
@@ -106,8 +110,8 @@ impl Home {
         self.root.join("trash")
     }
 
-    pub(crate) fn agent_log(&self, task_uuid: &str) -> PathBuf {
-        self.log_dir().join("tasks").join(format!("{task_uuid}.jsonl"))
+    pub(crate) fn agent_log(&self, name: &str) -> PathBuf {
+        self.log_dir().join("agents").join(format!("{name}.jsonl"))
     }
 
     fn read(&self, name: &str) -> Option<String> {

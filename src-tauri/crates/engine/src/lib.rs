@@ -20,7 +20,6 @@ mod gate;
 mod home;
 mod job;
 mod machine;
-mod members;
 mod merge;
 mod projects;
 mod recovery;
@@ -30,6 +29,7 @@ mod run;
 mod schedule;
 mod settings;
 mod task;
+mod team;
 mod watch;
 mod work;
 
@@ -50,7 +50,7 @@ pub use self::attachments::ATTACHMENT_BYTES;
 pub use self::error::{Error, Result};
 pub use self::events::Subscription;
 pub use self::home::{Home, HomeLock};
-pub use self::task::TaskAddress;
+pub use self::task::{Link, TaskAddress};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -28,6 +28,11 @@ impl Engine {
         for record in self.store.tasks_in(RunState::Running).await? {
             report(record.key, self.lock_own(record.key).await?.recover_run().await);
         }
+        for record in self.store.due_tasks().await?.iter().filter(|record| record.teamwork.is_under_review())
+        {
+            report(record.key, self.lock_own(record.key).await?.recover_reviews().await);
+        }
+        self.recover_desks().await?;
         for record in self.store.tasks_with_a_worktree().await? {
             let mut task = self.lock_own(record.key).await?;
             if record.state.is_open() {

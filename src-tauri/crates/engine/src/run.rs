@@ -1,29 +1,56 @@
 //! Agents at work. A run is one process and one turn; the conversation outlives it.
 
+mod briefings;
+mod desk;
 mod live;
 mod log;
+mod outcome;
 mod owner;
 mod permission;
 pub(crate) mod prompts;
+mod reviewer;
 mod session;
 mod spending;
 mod turn;
 
-use muster_store::TaskRecord;
+use muster_domain::ProjectId;
+use muster_store::TaskKey;
 
 pub(crate) use self::live::{LiveRun, LiveRuns};
 use crate::Engine;
 
+/// What an agent is run for. Each seat has one run at a time.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Seat {
+    Owner(TaskKey),
+    Reviewer(TaskKey, String),
+    /// A member reads its messages. The lead plans here.
+    Desk(ProjectId, String),
+}
+
+impl Seat {
+    pub fn task(&self) -> Option<TaskKey> {
+        match self {
+            Self::Owner(task) | Self::Reviewer(task, _) => Some(*task),
+            Self::Desk(..) => None,
+        }
+    }
+}
+
 impl Engine {
-    /// Does nothing if the task's agent is running.
-    pub(crate) fn launch(&self, record: &TaskRecord) {
-        let key = record.key;
-        let Some(run) = self.runs.begin(record.project, key, self.stopping.child_token()) else { return };
+    /// Does nothing if the seat is taken.
+    pub(crate) fn launch(&self, project: ProjectId, seat: Seat, member: Option<String>) {
+        let Some(run) = self.runs.begin(project, &seat, member, self.stopping.child_token()) else { return };
         self.spawn(|engine| async move {
-            let _ending = engine.runs.end_on_drop(key);
-            if let Err(error) = engine.run(key, &run).await {
-                tracing::error!(task = ?key, %error, "could not record an agent's run");
-                // The task may still be queued, and trying again at once would only fail again.
+            let _ending = engine.runs.end_on_drop(&seat);
+            let outcome = match &seat {
+                Seat::Owner(task) => engine.run_owner(*task, &run).await,
+                Seat::Reviewer(task, name) => engine.run_reviewer(*task, name, &run).await,
+                Seat::Desk(project, name) => engine.run_desk(*project, name, &run).await,
+            };
+            if let Err(error) = outcome {
+                tracing::error!(?seat, %error, "could not record an agent's run");
+                // It may still be queued, and trying again at once would only fail again.
                 run.stop_asked().await;
             }
         });

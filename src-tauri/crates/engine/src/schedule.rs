@@ -1,7 +1,9 @@
 //! Keeps the work that is under way equal to what the database asks for.
 //!
-//! Nothing else starts or cancels a setup, a run of checks or a merge: they are asked for, and called off,
-//! by saving a task. So a restart loses no wake-up.
+//! Nothing else starts an agent, a setup, a run of checks or a merge: they are asked for, and called off,
+//! by saving a task or a message. So a restart loses no wake-up.
+
+mod admission;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -17,58 +19,70 @@ use crate::{Caller, Engine, Result, TaskAddress};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Chore {
+    Start(TaskKey),
     Setup(TaskKey),
     /// With the id of the request, here and for a merge.
     Checks(TaskKey, u32),
+    AnnounceCompletion(TaskKey),
     Merge(TaskKey, u32),
     FollowPullRequest(TaskKey),
 }
 
-pub(crate) async fn run(engine: Arc<Engine>) {
-    let mut commits = engine.store.commits();
-    let (mut under_way, mut endings) = (HashMap::<Chore, CancellationToken>::new(), JoinSet::new());
-    while !engine.stopping.is_cancelled() {
-        let mut alarm = None;
-        match engine.store.due_tasks().await {
-            Ok(due) => {
-                let now = muster_store::now();
-                due.iter()
-                    .filter(|record| record.is_ready_to_run(now))
-                    .for_each(|record| engine.launch(record));
-                let pauses =
-                    due.iter().filter_map(|record| u64::try_from(record.assignment.resume_at? - now).ok());
-                alarm = pauses.filter(|pause| *pause > 0).min().map(Duration::from_millis);
+#[derive(Default)]
+struct Chores {
+    under_way: HashMap<Chore, CancellationToken>,
+    endings: JoinSet<Option<Chore>>,
+}
 
-                let wanted = chores(&due, &under_way);
-                under_way.iter().filter(|(chore, _)| !wanted.contains(chore)).for_each(|(_, it)| it.cancel());
-                for chore in wanted {
-                    under_way.entry(chore).or_insert_with(|| {
-                        let cancel = engine.stopping.child_token();
-                        let work = engine.detach(perform(engine.clone(), chore, cancel.clone()));
-                        endings.spawn(async move { work.await.map(|()| chore) });
-                        cancel
-                    });
-                }
-            }
-            Err(error) => tracing::error!(%error, "could not read the queue"),
-        }
+pub(crate) async fn run(engine: Arc<Engine>) {
+    let (mut commits, mut chores) = (engine.store.commits(), Chores::default());
+    while !engine.stopping.is_cancelled() {
+        let alarm = pass(&engine, &mut chores).await.unwrap_or_else(|error| {
+            tracing::error!(%error, "could not read what is due");
+            None
+        });
         tokio::select! {
             _ = commits.changed() => {}
-            Some(Ok(Ok(chore))) = endings.join_next() => drop(under_way.remove(&chore)),
+            Some(Ok(Some(chore))) = chores.endings.join_next() => drop(chores.under_way.remove(&chore)),
             () = tokio::time::sleep(alarm.unwrap_or_default()), if alarm.is_some() => {}
-            () = engine.runs.one_ended() => {}
+            () = engine.runs.room_made() => {}
             () = engine.stopping.cancelled() => {}
         }
     }
 }
 
+/// Returns how long it is until a rate limit ends.
+async fn pass(engine: &Arc<Engine>, Chores { under_way, endings }: &mut Chores) -> Result<Option<Duration>> {
+    for goal in engine.store.finished_goals().await? {
+        engine.finish_goal(&goal).await?;
+    }
+    let due = engine.store.due_tasks().await?;
+    let alarm = engine.launch_what_fits(&due).await?;
+
+    let mut wanted = chores(&due, under_way);
+    wanted.extend(engine.tasks_to_start(&due).await?.into_iter().map(Chore::Start));
+    under_way.iter().filter(|(chore, _)| !wanted.contains(chore)).for_each(|(_, it)| it.cancel());
+    for chore in wanted {
+        under_way.entry(chore).or_insert_with(|| {
+            let cancel = engine.stopping.child_token();
+            let work = engine.detach(perform(engine.clone(), chore, cancel.clone()));
+            endings.spawn(async move { work.await.ok().map(|()| chore) });
+            cancel
+        });
+    }
+    Ok(alarm)
+}
+
 fn chores(due: &[TaskRecord], under_way: &HashMap<Chore, CancellationToken>) -> HashSet<Chore> {
     let mut chores = HashSet::new();
     let mut queues = HashMap::<ProjectId, Vec<_>>::new();
-    for TaskRecord { key, project, gates, .. } in due {
+    for record @ TaskRecord { key, project, gates, teamwork, .. } in due {
         chores.extend(gates.is_setting_up().then_some(Chore::Setup(*key)));
         chores.extend(
             gates.checks.as_ref().filter(|_| gates.is_checking()).map(|run| Chore::Checks(*key, run.id)),
+        );
+        chores.extend(
+            (teamwork.is_unannounced && record.is_settled()).then_some(Chore::AnnounceCompletion(*key)),
         );
         chores.extend(gates.open_pull_request().map(|_| Chore::FollowPullRequest(*key)));
         if let Some(request) = &gates.merging {
@@ -87,6 +101,8 @@ fn chores(due: &[TaskRecord], under_way: &HashMap<Chore, CancellationToken>) -> 
 
 async fn perform(engine: Arc<Engine>, chore: Chore, cancel: CancellationToken) {
     let outcome = match chore {
+        Chore::Start(task) => engine.start_when_ready(task).await,
+        Chore::AnnounceCompletion(task) => engine.announce_completion(task).await,
         Chore::Setup(task) => engine.set_up(task, &cancel).await,
         Chore::Checks(task, run) => engine.check(task, run, &cancel).await,
         Chore::Merge(task, request) => engine.carry_out_merge(task, request, &cancel).await,
@@ -102,19 +118,33 @@ async fn perform(engine: Arc<Engine>, chore: Chore, cancel: CancellationToken) {
 impl Engine {
     /// The task, once nothing is under way for it, or its agent needs the person.
     pub async fn wait(&self, caller: &Caller, address: &TaskAddress) -> Result<Task> {
-        let (mut commits, mut pushes) = (self.store.commits(), self.pushes.subscribe());
         loop {
+            let changes = self.changes();
             let task = self.load(caller, address).await?;
             let card = task.card(caller).await?;
-            let is_busy = card.run.state.is_busy() || task.record.gates.is_busy();
-            let needs_the_person = !card.run.permissions.is_empty() || card.run.silent_since.is_some();
-            if !is_busy || needs_the_person || self.stopping.is_cancelled() {
+            let is_starting = card.starts_itself && card.waiting_for.is_empty();
+            if !(task.record.is_busy() || is_starting)
+                || card.run.needs_the_person()
+                || self.stopping.is_cancelled()
+            {
                 return Ok(card);
             }
-            let own = Push::Run { project: card.project, task: card.id };
+            changes.await;
+        }
+    }
+
+    /// Ends at the first commit or change to a run from now on, or when the engine stops.
+    pub(crate) fn changes(&self) -> impl Future<Output = ()> {
+        let (mut commits, mut pushes) = (self.store.commits(), self.pushes.subscribe());
+        async move {
+            let of_a_run = async {
+                while pushes.recv().await.is_ok_and(|it| !matches!(it, Push::Run { .. } | Push::Desk { .. }))
+                {
+                }
+            };
             tokio::select! {
                 _ = commits.changed() => {}
-                () = async { while pushes.recv().await.is_ok_and(|push| push != own) {} } => {}
+                () = of_a_run => {}
                 () = self.stopping.cancelled() => {}
             }
         }

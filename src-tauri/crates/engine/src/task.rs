@@ -5,6 +5,7 @@ mod assignment;
 mod board;
 mod editing;
 mod ending;
+mod links;
 mod start;
 mod successor;
 
@@ -15,12 +16,13 @@ use muster_api::{Project, Push, RunState};
 use muster_domain::ProjectId;
 use muster_domain::actor::{Actor, SYSTEM};
 use muster_domain::history::Happening;
-use muster_domain::lifecycle::Action;
+use muster_domain::lifecycle::{Action, Column};
 use muster_git::Repository;
-use muster_store::{RevisionRecord, TaskKey, TaskRecord, Tx};
+use muster_store::{Letter, RevisionRecord, TaskKey, TaskRecord, Tx};
 use tokio::sync::OwnedMutexGuard;
 
 pub(crate) use self::assignment::Worker;
+pub use self::links::Link;
 use crate::repo::Repo;
 use crate::{Caller, Engine, Error, Result, locked};
 
@@ -49,6 +51,7 @@ pub(crate) struct Lock {
     events: Vec<(String, Happening)>,
     revisions: Vec<RevisionRecord>,
     prompts: Vec<String>,
+    letters: Vec<Letter>,
 }
 
 #[derive(Default)]
@@ -68,6 +71,7 @@ impl Locks {
             events: Vec::new(),
             revisions: Vec::new(),
             prompts: Vec::new(),
+            letters: Vec::new(),
         }
     }
 }
@@ -99,7 +103,7 @@ impl Engine {
         Ok(TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold })
     }
 
-    async fn find_task(&self, project: ProjectId, name: &str) -> Result<TaskRecord> {
+    pub(crate) async fn find_task(&self, project: ProjectId, name: &str) -> Result<TaskRecord> {
         self.store.find_task(project, name).await?.ok_or_else(|| Error::UnknownTask(name.to_owned()))
     }
 }
@@ -169,6 +173,10 @@ impl<'e> LockedTask<'e> {
         self.wake();
     }
 
+    pub fn post(&mut self, letter: Letter) {
+        self.hold.letters.push(letter);
+    }
+
     /// Makes `revision` the newest.
     pub fn put_revision(&mut self, revision: RevisionRecord) {
         self.record.revision = Some(revision.number);
@@ -179,12 +187,16 @@ impl<'e> LockedTask<'e> {
         self.commit(self.engine.store.begin().await?).await
     }
 
-    /// Stores the task, its new revisions, prompts and events, together with what `tx` already holds.
+    /// Stores the task, its new revisions, prompts, messages and events, together with what `tx` already holds.
     pub async fn commit(&mut self, mut tx: Tx<'_>) -> Result<()> {
         let TaskRecord { key, project, number, .. } = self.record;
         self.leave_queue_if_unfit();
         if !self.record.state.is_open() {
             self.call_off_checks();
+            tx.settle_questions_about(project, number).await?;
+        }
+        if !self.record.state.is_open() || self.record.state.column() != Column::Review {
+            self.dismiss_reviewers();
         }
         let has_events = !self.hold.events.is_empty();
         if has_events {
@@ -196,6 +208,9 @@ impl<'e> LockedTask<'e> {
         }
         for prompt in std::mem::take(&mut self.hold.prompts) {
             tx.add_prompt(key, None, &prompt).await?;
+        }
+        for letter in std::mem::take(&mut self.hold.letters) {
+            tx.send(project, &letter).await?;
         }
         for (actor, what) in std::mem::take(&mut self.hold.events) {
             tx.record(Some(project), Some(number), &actor, &what).await?;

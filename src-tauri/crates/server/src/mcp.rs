@@ -1,7 +1,11 @@
 //! The board's MCP server. It keeps no session: the token on each request says who is calling.
 
+mod comments;
+mod kanban;
+mod planning;
 mod review;
 mod tasks;
+mod team;
 mod tool;
 
 use std::sync::{Arc, LazyLock};
@@ -23,10 +27,16 @@ use crate::reply::Refused;
 /// Some agents show their model only this until it asks for more, so it names the tools.
 const INSTRUCTIONS: &str = "Muster's task board. Read a task with task_get, and its hunks with task_diff. When your \
                             own task is done, report with task_add_comment and then call task_complete. To review \
-                            another's task, use review_decide, then review_approve or review_request_changes.";
+                            another's task, use review_decide, then review_approve or review_request_changes. \
+                            The lead plans with task_create and assigns reviewers with review_request. Ask or \
+                            tell anyone with message_send.";
 
-static TOOLS: LazyLock<Vec<Entry>> =
-    LazyLock::new(|| tasks::tools().into_iter().chain(review::tools()).collect());
+static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    [tasks::tools, planning::tools, comments::tools, review::tools, kanban::tools, team::tools]
+        .into_iter()
+        .flat_map(|tools| tools())
+        .collect()
+});
 
 #[derive(Clone)]
 pub struct Server(Arc<Engine>);
@@ -50,7 +60,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let grant = grant(&context)?;
-        let usable = TOOLS.iter().filter(|entry| !entry.for_reviewers || grant.may_review());
+        let usable = TOOLS.iter().filter(|entry| entry.audience.includes(&grant));
         Ok(ListToolsResult::with_all_items(usable.map(|entry| entry.tool.clone()).collect()))
     }
 

@@ -7,6 +7,7 @@ mod projects;
 mod review;
 mod settings;
 mod tasks;
+mod team;
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ pub fn all() -> Routes {
     let routes = engine::routes()
         .merge(projects::routes())
         .merge(tasks::routes())
-        .nest(PROJECT, settings::routes())
+        .nest(PROJECT, settings::routes().merge(team::routes()))
         .nest(TASK, review::routes().merge(gates::routes()).merge(attachments::routes()));
     routes.fallback(unknown).method_not_allowed_fallback(unknown)
 }

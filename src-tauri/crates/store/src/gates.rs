@@ -39,11 +39,6 @@ impl Gates {
         self.last_id
     }
 
-    /// The person has had a say, so the owner gets its attempts back.
-    pub fn begin_round(&mut self) {
-        (self.fix_attempts, self.owners_runs) = (0, 0);
-    }
-
     pub fn is_setting_up(&self) -> bool {
         self.setup.as_ref().is_some_and(|setup| setup.state.is_active())
     }

@@ -10,15 +10,19 @@ mod comments;
 mod error;
 mod events;
 mod gates;
+mod goals;
 mod intents;
 mod jobs;
+mod links;
 mod members;
+mod messages;
 mod projects;
 mod prompts;
 mod revisions;
 mod spending;
 mod steps;
 mod tasks;
+mod teamwork;
 
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -34,11 +38,15 @@ pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
 pub use self::gates::{CheckRun, Gates, MergeRequest, Proposal};
 pub use self::intents::Intent;
+pub use self::links::Dependency;
+pub use self::members::Desk;
+pub use self::messages::{Delivery, Letter};
 pub use self::prompts::Prompt;
 pub use self::revisions::RevisionRecord;
 pub use self::spending::{Report, SpendId};
 pub use self::steps::{Effect, Step, StepId};
-pub use self::tasks::{Assignment, Conversation, Dependency, Location, TaskKey, TaskRecord, Workspace};
+pub use self::tasks::{Assignment, Conversation, Location, TaskKey, TaskRecord, Workspace};
+pub use self::teamwork::{ReviewRun, Standing, Teamwork};
 
 const READERS: u32 = 3;
 

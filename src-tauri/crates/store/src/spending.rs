@@ -75,7 +75,8 @@ impl Tx<'_> {
             "UPDATE spending SET session = ?2, context = ?3, total = coalesce(?4, total),
                  dollars = coalesce(?4 - coalesce((
                      SELECT iif(total <= ?4, total, 0) FROM spending AS earlier
-                     WHERE session = ?2 AND earlier.task IS spending.task AND id < ?1 AND total IS NOT NULL
+                     WHERE session = ?2 AND (earlier.task, earlier.member) IS (spending.task, spending.member)
+                         AND id < ?1 AND total IS NOT NULL
                      ORDER BY id DESC LIMIT 1
                  ), 0), dollars)
              WHERE id = ?1 RETURNING task",

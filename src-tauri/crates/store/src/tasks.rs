@@ -1,12 +1,12 @@
-//! Tasks, and which of them wait for which.
+//! Tasks.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use muster_api::{Permissions, PlanState, Problem, RunState, Timestamp, Usage};
-use muster_domain::lifecycle::State;
+use muster_domain::lifecycle::{State, Status};
 use muster_domain::review::Counts;
-use muster_domain::{ProjectId, RepoPath, RevisionNumber, TaskNumber};
+use muster_domain::{GoalId, ProjectId, RepoPath, RevisionNumber, TaskNumber};
 use serde::{Deserialize, Serialize};
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
@@ -14,7 +14,7 @@ use sqlx::types::Json;
 use sqlx::{Row, Sqlite, query};
 
 use crate::columns::{Columns, word};
-use crate::{Gates, Result, Store, Tx, now};
+use crate::{Gates, Result, Store, Teamwork, Tx, now};
 
 /// Names a task across projects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +40,8 @@ pub struct TaskRecord {
     pub run_problem: Option<Problem>,
     pub merge_problem: Option<Problem>,
     pub gates: Gates,
+    pub goal: Option<GoalId>,
+    pub teamwork: Teamwork,
     /// Saving the task leaves it alone.
     pub usage: Usage,
     pub created_at: Timestamp,
@@ -52,10 +54,24 @@ impl TaskRecord {
         self.run_state == RunState::Queued && !is_paused && !self.gates.is_setting_up()
     }
 
+    /// Whether anything is under way for it, or about to be.
+    pub fn is_busy(&self) -> bool {
+        self.run_state.is_busy() || self.gates.is_busy() || self.teamwork.is_busy()
+    }
+
+    /// Its files are neither being written nor checked, so others can take them up.
+    pub fn is_settled(&self) -> bool {
+        !self.run_state.is_busy() && !self.gates.is_checking()
+    }
+
+    pub fn waits_to_start(&self) -> bool {
+        self.teamwork.starts_itself && self.state.is_open() && self.state.status() == Status::Pending
+    }
+
     /// Whether the scheduler has anything to do for it.
     fn is_due(&self) -> bool {
         let is_proposed = self.state.is_open() && self.gates.open_pull_request().is_some();
-        self.run_state.is_busy() || self.gates.is_busy() || is_proposed
+        self.is_busy() || self.waits_to_start() || is_proposed
     }
 }
 
@@ -114,14 +130,6 @@ pub struct Location {
     pub git_dir: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Dependency {
-    pub task: TaskNumber,
-    pub task_is_open: bool,
-    pub blocker: TaskNumber,
-    pub blocker_is_open: bool,
-}
-
 impl Store {
     pub async fn task(&self, key: TaskKey) -> Result<TaskRecord> {
         let found = query("SELECT * FROM tasks WHERE key = ?").bind(key.0).try_map(|row| task(&row));
@@ -148,34 +156,16 @@ impl Store {
         self.select_tasks(query("SELECT * FROM tasks WHERE run_state = ?").bind(word(run_state))).await
     }
 
+    pub async fn tasks_of(&self, goal: GoalId) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query("SELECT * FROM tasks WHERE goal = ? ORDER BY number").bind(goal.0)).await
+    }
+
     pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE due")).await
+        self.select_tasks(query("SELECT * FROM tasks WHERE due ORDER BY key")).await
     }
 
     pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {
         self.select_tasks(query("SELECT * FROM tasks WHERE workspace ->> 'worktree' IS NOT NULL")).await
-    }
-
-    /// All of the project's, or only those that `involving` is at either end of.
-    pub async fn dependencies(
-        &self,
-        project: ProjectId,
-        involving: Option<TaskKey>,
-    ) -> Result<Vec<Dependency>> {
-        let links = query(
-            "SELECT t.number AS task, t.state AS task_state, b.number AS blocker, b.state AS blocker_state
-             FROM blockers CROSS JOIN tasks t ON t.key = task CROSS JOIN tasks b ON b.key = blocker
-             WHERE (?2 IS NULL OR ?2 IN (blockers.task, blockers.blocker)) AND t.project = ?1 ORDER BY 1, 3",
-        );
-        let links = links.bind(project.0).bind(involving.map(|key| key.0)).try_map(|row: SqliteRow| {
-            Ok(Dependency {
-                task: TaskNumber(row.try_get("task")?),
-                task_is_open: row.json::<State>("task_state")?.is_open(),
-                blocker: TaskNumber(row.try_get("blocker")?),
-                blocker_is_open: row.json::<State>("blocker_state")?.is_open(),
-            })
-        });
-        Ok(links.fetch_all(&self.readers).await?)
     }
 
     async fn select_tasks(&self, select: Query<'_, Sqlite, SqliteArguments>) -> Result<Vec<TaskRecord>> {
@@ -212,11 +202,28 @@ impl Tx<'_> {
         Ok(insert.try_map(|row| task(&row)).fetch_one(&mut *self.sql).await?)
     }
 
+    /// The task that was made under `name`, and a digest of the request that made it.
+    pub async fn task_with_key(
+        &mut self,
+        project: ProjectId,
+        name: &str,
+    ) -> Result<Option<(TaskKey, String)>> {
+        let found = sqlx::query_as("SELECT task, request FROM task_keys WHERE project = ? AND name = ?");
+        let found = found.bind(project.0).bind(name).fetch_optional(&mut *self.sql).await?;
+        Ok(found.map(|(task, request)| (TaskKey(task), request)))
+    }
+
+    pub async fn add_task_key(&mut self, task: &TaskRecord, name: &str, request: &str) -> Result<()> {
+        let insert = query("INSERT INTO task_keys (project, name, task, request) VALUES (?, ?, ?, ?)");
+        insert.bind(task.project.0).bind(name).bind(task.key.0).bind(request).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
     pub async fn save_task(&mut self, task: &TaskRecord) -> Result<()> {
         let update = query(
             "UPDATE tasks SET title = ?, description = ?, target = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
                               counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?,
-                              gates = ?, due = ?, updated_at = ?
+                              gates = ?, goal = ?, teamwork = ?, due = ?, updated_at = ?
              WHERE key = ?",
         )
         .bind(&task.title)
@@ -232,31 +239,13 @@ impl Tx<'_> {
         .bind(Json(&task.run_problem))
         .bind(Json(&task.merge_problem))
         .bind(Json(&task.gates))
+        .bind(task.goal.map(|goal| goal.0))
+        .bind(Json(&task.teamwork))
         .bind(task.is_due())
         .bind(task.updated_at)
         .bind(task.key.0);
         update.execute(&mut *self.sql).await?;
         Ok(())
-    }
-
-    pub async fn set_blockers(&mut self, task: TaskKey, blockers: &[TaskKey]) -> Result<()> {
-        query("DELETE FROM blockers WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
-        for blocker in blockers {
-            let insert = query("INSERT OR IGNORE INTO blockers (task, blocker) VALUES (?, ?)");
-            insert.bind(task.0).bind(blocker.0).execute(&mut *self.sql).await?;
-        }
-        Ok(())
-    }
-
-    /// Whether the task is among its own blockers, at any distance.
-    pub async fn waits_for_itself(&mut self, task: TaskKey) -> Result<bool> {
-        let search = sqlx::query_scalar(
-            "WITH RECURSIVE reached (key) AS (
-                 SELECT blocker FROM blockers WHERE task = ?1
-                 UNION SELECT blocker FROM blockers JOIN reached ON task = key
-             ) SELECT EXISTS (SELECT 1 FROM reached WHERE key = ?1)",
-        );
-        Ok(search.bind(task.0).fetch_one(&mut *self.sql).await?)
     }
 }
 
@@ -279,6 +268,8 @@ fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
         run_problem: row.json("run_problem")?,
         merge_problem: row.json("merge_problem")?,
         gates: row.json("gates")?,
+        goal: row.optional_id("goal", GoalId)?,
+        teamwork: row.json("teamwork")?,
         usage: row.json("usage")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,

@@ -38,6 +38,15 @@ pub struct Settings {
     /// What it should look for when it reviews
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     rubric: Option<String>,
+    /// What it is told at the start of every conversation
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    instructions: Option<String>,
+    /// How many tasks it works on or reviews at once; 1 by default
+    #[arg(long, value_name = "N")]
+    max_tasks: Option<u32>,
+    /// Whether it is one of the board's reviewers, whatever its role
+    #[arg(long, value_name = "BOOL")]
+    reviews: Option<bool>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -73,14 +82,17 @@ impl Command {
 
 impl Settings {
     fn split(self) -> (String, MemberEdit) {
-        let Self { name, worker, role, rubric } = self;
+        let Self { name, worker, role, rubric, instructions, max_tasks, reviews } = self;
         let WorkerChoice { agent, model, effort, permissions, .. } = worker.into();
         let role = role.map(|role| match role {
             RoleName::Lead => Role::Lead,
             RoleName::Developer => Role::Developer,
             RoleName::Reviewer => Role::Reviewer,
         });
-        (name, MemberEdit { agent, model, effort, role, rubric, permissions })
+        (
+            name,
+            MemberEdit { agent, model, effort, role, rubric, instructions, permissions, max_tasks, reviews },
+        )
     }
 }
 

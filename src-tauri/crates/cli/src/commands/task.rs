@@ -183,6 +183,12 @@ pub struct Add {
     /// Review an existing branch or commit, which is left as it is
     #[arg(long, value_name = "REV")]
     from: Option<String>,
+    /// Start it as soon as its blockers have ended and its owner is free
+    #[arg(long, conflicts_with = "from")]
+    start: bool,
+    /// Adding again with the same key returns the same task
+    #[arg(long)]
+    key: Option<String>,
     /// A file or an image for its agent; may be repeated
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
@@ -299,9 +305,19 @@ impl Successor {
 
 impl Add {
     fn run(self, output: Output) -> Result {
-        let Self { title, description, owner, worker, blocked_by, target, from, attach } = self;
+        let Self { title, description, owner, worker, blocked_by, target, from, start, key, attach } = self;
         let (files, project) = (Files::read(&attach)?, scope::project()?);
-        let new = NewTask { title, description, owner, worker: worker.into(), blocked_by, target, from };
+        let new = NewTask {
+            title,
+            description,
+            owner,
+            worker: worker.into(),
+            blocked_by,
+            target,
+            from,
+            start,
+            key,
+        };
         let task: Task = project.post("/tasks", &new)?;
         files.attach(&project.under("tasks", task.id))?;
         output.show(&task, &view::task::summary(&task))

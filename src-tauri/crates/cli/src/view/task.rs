@@ -33,7 +33,9 @@ pub fn summary(task: &Task) -> Page {
     page
 }
 
-pub fn detail(TaskDetail { task, comments, attachments, commands, undo, redo }: &TaskDetail) -> Page {
+pub fn detail(
+    TaskDetail { task, comments, related, attachments, commands, undo, redo }: &TaskDetail,
+) -> Page {
     let mut page = heading(task);
     let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
     for (label, value) in [
@@ -53,6 +55,8 @@ pub fn detail(TaskDetail { task, comments, attachments, commands, undo, redo }: 
             "ports",
             Some(Vec::from_iter(task.ports.iter().map(|(name, port)| format!("{name} {port}"))).join(", ")),
         ),
+        ("related", Some(numbers(related))),
+        ("goal", task.goal.map(|goal| goal.to_string())),
         ("undo", undo.clone()),
         ("redo", redo.clone()),
     ] {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use muster_api::Place;
 use muster_domain::config::Config;
 use muster_domain::{ObjectId, RepoPath};
-use muster_git::{Bench, Repository, Worktree};
+use muster_git::Worktree;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
@@ -72,16 +72,6 @@ impl Lease {
     pub fn keep(&self, memo: &Memo) -> Result<()> {
         let json = serde_json::to_vec(memo).expect("a memo is plain data");
         fs::write(self.memo_path(), json).map_err(Error::at(self.memo_path()))
-    }
-
-    /// The bench with just the files of `commit`, besides ignored ones. Says whether it had to be made anew.
-    pub fn check_out(&self, git: &Repository, commit: &ObjectId) -> muster_git::Result<(Bench, bool)> {
-        let fill = |bench: Bench| bench.check_out(commit).and_then(|()| bench.clean()).map(|()| bench);
-        // A check can break its bench in any way.
-        match git.find_bench(&self.path).map(fill) {
-            Some(Ok(bench)) => Ok((bench, false)),
-            _ => Ok((fill(git.add_bench(&self.path, commit)?)?, true)),
-        }
     }
 
     pub fn memo_path(&self) -> PathBuf {

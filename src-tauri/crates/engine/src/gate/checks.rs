@@ -145,12 +145,16 @@ impl LockedTask<'_> {
         } else if !for_owner {
             return Ok(());
         }
-        let mut failed = Vec::new();
-        for id in failed_jobs {
-            failed.extend(self.engine.store.job(self.record.key, id).await?);
-        }
-        self.tell_owner(prompts::checks_ended(&result, &self.engine.quote_failures(&failed)));
+        self.tell_owner(prompts::checks_ended(&result, &self.quote_failed(&failed_jobs).await?));
         Ok(())
+    }
+
+    pub async fn quote_failed(&self, jobs: &[u32]) -> Result<String> {
+        let mut failed = Vec::new();
+        for id in jobs {
+            failed.extend(self.engine.store.job(self.record.key, *id).await?);
+        }
+        Ok(self.engine.quote_failures(&failed))
     }
 
     fn active_checks(&mut self, id: u32) -> Option<&mut CheckRun> {

@@ -25,7 +25,7 @@ impl Engine {
             let is_first_turn =
                 task.record.run_state == RunState::Queued && self.store.last_turn(key).await? == 0;
             match state {
-                JobState::Failed if is_first_turn => task.fail(&error),
+                JobState::Failed if is_first_turn => task.fail(&error).await?,
                 _ => task.notice(format!("The worktree is not set up: {error}")),
             }
         }

@@ -139,7 +139,7 @@ impl<'a> Trial<'a> {
         let (task, Content { base, tree }, config) = (self.task, self.content, &self.site.trusted.config);
         let commit = task.git(|git| git.private_commit(tree, &[base], &task.record.title))?;
         let lease = self.wait_for_a_bench().await?;
-        let (bench, is_new) = task.git(|git| lease.check_out(git, &commit))?;
+        let (bench, is_new) = task.git(|git| git.bench_with(&lease.path, &commit))?;
         let mut memo = lease.memo();
         let is_seeded = |path: &RepoPath| config.worktree.seed.iter().any(|seed| seed.path() == *path);
         memo.supplied.retain(|path| !is_seeded(path));

@@ -68,7 +68,7 @@ impl<Hold> TaskHandle<'_, Hold> {
         Ok(self.place_comments(&records, now.as_ref()))
     }
 
-    pub(super) async fn open_threads(&self, now: &Content) -> Result<Vec<Thread>> {
+    pub async fn open_threads(&self, now: &Content) -> Result<Vec<Thread>> {
         let comments = self.place_comments(&self.engine.store.comments(self.record.key).await?, Some(now));
         let is_open =
             |it: &&Comment| it.kind == CommentKind::Comment && it.reply_to.is_none() && !it.resolved;

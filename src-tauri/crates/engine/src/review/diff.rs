@@ -23,7 +23,7 @@ impl Engine {
 }
 
 impl LockedTask<'_> {
-    async fn diff(&mut self, query: DiffQuery) -> Result<Diff> {
+    pub async fn diff(&mut self, query: DiffQuery) -> Result<Diff> {
         let (newest, review, uncaptured) = match self.capture_if_started().await? {
             Some(captured) => (captured.revision, captured.review, captured.snapshot.uncaptured),
             None => {

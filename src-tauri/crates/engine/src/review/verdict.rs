@@ -43,6 +43,7 @@ impl LockedTask<'_> {
             &self.actor,
             message.is_some() || !rejections.is_empty() || !threads.is_empty(),
         )?;
+        self.count_verdict(true)?;
 
         let applied = self.take_out(&seen).await?;
         // Taking hunks out has moved the code that the threads are on.
@@ -68,6 +69,7 @@ impl LockedTask<'_> {
         };
         let mut state = self.record.state.clone();
         let last = state.approve(&self.actor, seen.revision.content.clone(), guard)?;
+        self.count_verdict(false)?;
 
         let applied = match last {
             true => self.take_out(&seen).await?,
@@ -134,7 +136,6 @@ impl LockedTask<'_> {
 
         if ruling.prompt.is_some() {
             self.call_off_checks();
-            self.record.gates.begin_round();
         } else if self.record.state.is_open() {
             self.renew_checks(&revision);
             self.merge_if_automatic()?;

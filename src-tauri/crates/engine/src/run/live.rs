@@ -12,19 +12,22 @@ use muster_store::TaskKey;
 use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use super::Seat;
 use super::log::Log;
 use crate::locked;
 
 #[derive(Default)]
 pub(crate) struct LiveRuns {
-    by_task: Mutex<HashMap<TaskKey, Arc<LiveRun>>>,
-    ended: Notify,
+    by_seat: Mutex<HashMap<Seat, Arc<LiveRun>>>,
+    /// A run has ended, or has begun to wait for the person.
+    room: Notify,
     /// Ids go up across runs, so that a late answer can't land on a newer request.
     requests: AtomicU32,
 }
 
 pub(crate) struct LiveRun {
     project: ProjectId,
+    member: Option<String>,
     pub(super) cancel: CancellationToken,
     ended: CancellationToken,
     now: Mutex<Now>,
@@ -34,52 +37,97 @@ pub(crate) struct LiveRun {
 
 #[derive(Default)]
 struct Now {
-    /// Who it runs as, and its log.
-    speaker: Option<(String, Log)>,
+    log: Option<Log>,
     sandboxed: Option<bool>,
     activity: Option<String>,
     silent_since: Option<Timestamp>,
     questions: Vec<(Permission, oneshot::Sender<bool>)>,
 }
 
-pub(super) struct Ending<'r>(&'r LiveRuns, TaskKey);
+pub(super) struct Ending<'r>(&'r LiveRuns, &'r Seat);
 
 impl LiveRuns {
-    pub fn get(&self, task: TaskKey) -> Option<Arc<LiveRun>> {
-        locked(&self.by_task).get(&task).cloned()
+    pub fn get(&self, seat: &Seat) -> Option<Arc<LiveRun>> {
+        locked(&self.by_seat).get(seat).cloned()
     }
 
-    /// `None` if the task has one already.
+    /// The parts of a [`Run`] that are not stored.
+    pub fn report(&self, seat: &Seat) -> Run {
+        self.get(seat).map(|run| run.report()).unwrap_or_default()
+    }
+
+    pub fn of_task(&self, task: TaskKey) -> Vec<Arc<LiveRun>> {
+        self.select(|seat, _| seat.task() == Some(task))
+    }
+
+    pub fn of_member(&self, project: ProjectId, name: &str) -> Vec<Arc<LiveRun>> {
+        self.select(|_, run| run.project == project && run.member.as_deref() == Some(name))
+    }
+
+    /// How many tasks the member is working on or reviewing.
+    pub fn load_of(&self, project: ProjectId, name: &str) -> usize {
+        self.select(|seat, run| {
+            seat.task().is_some() && run.project == project && run.member.as_deref() == Some(name)
+        })
+        .len()
+    }
+
+    /// How many of the project's runs are not waiting for permission.
+    pub fn working_in(&self, project: ProjectId) -> usize {
+        self.select(|_, run| run.project == project && run.report().permissions.is_empty()).len()
+    }
+
+    pub fn any_needs_the_person(&self, project: ProjectId) -> bool {
+        !self.select(|_, run| run.project == project && run.report().needs_the_person()).is_empty()
+    }
+
+    pub async fn room_made(&self) {
+        self.room.notified().await;
+    }
+
+    pub(super) fn make_room(&self) {
+        self.room.notify_one();
+    }
+
+    /// `None` if the seat is taken.
     pub(super) fn begin(
         &self,
         project: ProjectId,
-        task: TaskKey,
+        seat: &Seat,
+        member: Option<String>,
         cancel: CancellationToken,
     ) -> Option<Arc<LiveRun>> {
-        let mut runs = locked(&self.by_task);
-        if runs.contains_key(&task) {
+        let mut runs = locked(&self.by_seat);
+        if runs.contains_key(seat) {
             return None;
         }
         let (ended, now, halt) = Default::default();
-        Some(runs.entry(task).or_insert(Arc::new(LiveRun { project, cancel, ended, now, halt })).clone())
+        Some(
+            runs.entry(seat.clone())
+                .or_insert(Arc::new(LiveRun { project, member, cancel, ended, now, halt }))
+                .clone(),
+        )
     }
 
     /// Ends the project's runs, or those of one of its tasks, as failures.
     pub(super) fn halt(&self, project: ProjectId, only: Option<TaskKey>, cause: &Problem) {
-        for (task, run) in locked(&self.by_task).iter() {
-            if run.project == project && only.is_none_or(|only| only == *task) {
-                *locked(&run.halt) = Some(cause.clone());
-                run.cancel.cancel();
-            }
+        for run in self.select(|seat, run| run.project == project && (only.is_none() || only == seat.task()))
+        {
+            *locked(&run.halt) = Some(cause.clone());
+            run.cancel();
         }
     }
 
-    pub(super) fn end_on_drop(&self, task: TaskKey) -> Ending<'_> {
-        Ending(self, task)
+    pub(super) fn end_on_drop<'r>(&'r self, seat: &'r Seat) -> Ending<'r> {
+        Ending(self, seat)
     }
 
-    pub async fn one_ended(&self) {
-        self.ended.notified().await;
+    fn select(&self, is_wanted: impl Fn(&Seat, &LiveRun) -> bool) -> Vec<Arc<LiveRun>> {
+        locked(&self.by_seat)
+            .iter()
+            .filter(|(seat, run)| is_wanted(seat, run))
+            .map(|(_, run)| run.clone())
+            .collect()
     }
 
     pub(super) fn next_request_id(&self) -> u32 {
@@ -89,22 +137,25 @@ impl LiveRuns {
 
 impl Drop for Ending<'_> {
     fn drop(&mut self) {
-        if let Some(run) = locked(&self.0.by_task).remove(&self.1) {
+        if let Some(run) = locked(&self.0.by_seat).remove(self.1) {
             run.ended.cancel();
         }
-        self.0.ended.notify_one();
+        self.0.make_room();
     }
 }
 
 impl LiveRun {
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
     /// Returns once the process has gone and the task says so.
     pub async fn stop(&self) {
         self.cancel.cancel();
         self.ended.cancelled().await;
     }
 
-    /// The parts of a [`Run`] that are not stored.
-    pub fn report(&self) -> Run {
+    fn report(&self) -> Run {
         let Now { sandboxed, activity, silent_since, questions, .. } = &*locked(&self.now);
         let waiting = questions.iter().filter(|(_, answer)| !answer.is_closed());
         Run {
@@ -120,9 +171,8 @@ impl LiveRun {
         self.cancel.cancelled().await;
     }
 
-    pub(super) fn begin(&self, name: &str, log: Log, is_sandboxed: bool) {
-        *locked(&self.now) =
-            Now { speaker: Some((name.to_owned(), log)), sandboxed: Some(is_sandboxed), ..Now::default() };
+    pub(super) fn begin(&self, log: Log, is_sandboxed: bool) {
+        *locked(&self.now) = Now { log: Some(log), sandboxed: Some(is_sandboxed), ..Now::default() };
     }
 
     pub(super) fn end(&self) {
@@ -161,16 +211,19 @@ impl LiveRun {
     pub(super) fn ask(
         &self,
         id: u32,
+        member: &str,
         PermissionRequest { title, detail, rule, answer, .. }: PermissionRequest,
     ) {
-        locked(&self.now).questions.push((Permission { id, title, detail, rule }, answer));
+        locked(&self.now)
+            .questions
+            .push((Permission { id, member: member.to_owned(), title, detail, rule }, answer));
     }
 
-    /// A request, the way to answer it, who made it, and their log.
-    pub(super) fn take_question(&self, id: u32) -> Option<(Permission, oneshot::Sender<bool>, String, Log)> {
+    /// A request, the way to answer it, and the log to put that in.
+    pub(super) fn take_question(&self, id: u32) -> Option<(Permission, oneshot::Sender<bool>, Log)> {
         let mut now = locked(&self.now);
         let (permission, answer) =
             now.questions.extract_if(.., |(it, answer)| it.id == id && !answer.is_closed()).next()?;
-        now.speaker.clone().map(|(name, log)| (permission, answer, name, log))
+        Some((permission, answer, now.log.clone()?))
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use muster_agent::LogFile;
 use muster_api::{LogEntry, LogLine, LogPage, LogQuery, Push};
+use muster_domain::{ProjectId, naming};
 use tokio::task::block_in_place;
 
 use crate::task::TaskHandle;
@@ -48,16 +49,42 @@ impl Log {
 impl Engine {
     pub async fn log(&self, caller: &Caller, address: &TaskAddress, mut query: LogQuery) -> Result<LogPage> {
         let task = self.load(caller, address).await?;
-        if let Some(turn) = query.turn {
+        if let Some(turn) = query.turn.filter(|_| query.reviewer.is_none()) {
             query.after = Some(self.store.log_offset(task.record.key, turn).await?.ok_or_else(|| {
                 Error::invalid(format!("the task has had no turn {turn}"), "The timeline lists its turns.")
             })?);
         }
-        task.log(0).page(query)
+        match &query.reviewer {
+            Some(name) => task.review_log(&naming::name(name)?, 0).page(query),
+            None => task.log(0).page(query),
+        }
+    }
+
+    pub async fn desk_log(
+        &self,
+        caller: &Caller,
+        project: ProjectId,
+        name: &str,
+        query: LogQuery,
+    ) -> Result<LogPage> {
+        caller.require_person("read a member's log")?;
+        self.log_of_desk(project, &self.member(project, name).await?.name, 0).page(query)
+    }
+
+    pub(super) fn log_of_desk(&self, project: ProjectId, name: &str, turn: u32) -> Log {
+        let path = self.home.agent_log(&format!("desk-{project}-{name}"));
+        Log { path, turn, grown: Push::Desk { project }, changed: Push::Desk { project } }
     }
 }
 
 impl<Hold> TaskHandle<'_, Hold> {
+    pub(super) fn review_log(&self, reviewer: &str, turn: u32) -> Log {
+        Log {
+            path: self.engine.home.agent_log(&format!("{}-{reviewer}", self.record.uuid)),
+            ..self.log(turn)
+        }
+    }
+
     pub fn log(&self, turn: u32) -> Log {
         let (project, task) = (self.record.project, self.record.number);
         let path = self.engine.home.agent_log(&self.record.uuid);

@@ -1,29 +1,24 @@
 //! What the board records as a turn of a task's own agent begins and as it ends.
 
-use std::time::Duration;
-
 use muster_agent::TurnEnd;
 use muster_api::{LogEntry, PlanState, Problem, RunState, Timestamp};
+use muster_domain::Explain;
 use muster_domain::actor::SYSTEM;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Column, Status};
 use muster_store::{Prompt, RevisionRecord, TaskKey};
 
+use super::briefings::Briefing;
+use super::outcome::resume_time;
 use super::spending::Account;
 use super::turn::{Brief, Heard, Turn};
-use super::{LiveRun, prompts};
+use super::{LiveRun, Seat, prompts};
 use crate::job::port_variables;
-use crate::task::LockedTask;
+use crate::task::{LockedTask, Worker};
 use crate::{Engine, Error, Result, config};
 
-/// When a provider doesn't say how long to wait, the pause doubles from the first to the longest.
-const FIRST_PAUSE: Duration = Duration::from_secs(30);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30 * 60);
-/// Together they outlast a five-hour limit.
-const MOST_PAUSES: u32 = 16;
-
 impl Engine {
-    pub(super) async fn run(&self, key: TaskKey, live: &LiveRun) -> Result<()> {
+    pub(super) async fn run_owner(&self, key: TaskKey, live: &LiveRun) -> Result<()> {
         let mut task = self.lock_own(key).await?;
         if !task.record.is_ready_to_run(muster_store::now()) || self.stopping.is_cancelled() {
             return Ok(());
@@ -31,7 +26,7 @@ impl Engine {
         let (mut turn, began_with) = match task.begin_turn().await {
             Ok(begun) => begun,
             Err(error) => {
-                task.fail(&error);
+                task.fail(&error).await?;
                 return task.save().await;
             }
         };
@@ -50,16 +45,25 @@ impl LockedTask<'_> {
         let turn = self.engine.store.last_turn(self.record.key).await?;
         self.log(turn).append(self.engine, LogEntry::End { stopped: true, problem: None });
         self.come_to_rest(RunState::Interrupted);
-        self.notice("Muster stopped during the agent's turn. Start the task again to go on.".to_owned());
+        // The person has asked for a goal as a whole, and may be away.
+        if self.record.goal.is_some() && self.record.run_state == RunState::Interrupted {
+            self.notice("Muster stopped during the agent's turn, which now goes on.".to_owned());
+            self.wake();
+        } else {
+            self.notice("Muster stopped during the agent's turn. Start the task again to go on.".to_owned());
+        }
         let mut tx = self.engine.store.begin().await?;
         tx.redeliver(self.record.key, turn).await?;
         self.commit(tx).await
     }
 
-    pub fn fail(&mut self, error: &Error) {
+    pub async fn fail(&mut self, error: &Error) -> Result<()> {
         self.set_run_state(RunState::Failed);
-        self.record.run_problem = Some(Problem::of(error));
+        (self.record.run_problem, self.record.teamwork.starts_itself) = (Some(Problem::of(error)), false);
         self.note_by(SYSTEM, Happening::AgentFailed { message: error.to_string() });
+        // With the budget spent, the lead could do nothing about it.
+        let wakes = self.record.goal.is_some() && error.code() != "budget_spent";
+        self.tell_lead(&format!("has failed: {error}"), wakes).await
     }
 
     /// Also returns the revision that it begins with.
@@ -79,39 +83,43 @@ impl LockedTask<'_> {
         let log = self.log(engine.store.last_turn(task.0).await? + 1);
         let prompts = engine.store.prompts(task.0).await?;
         let due = next_batch(&prompts);
-        let (brief, log_offset) = (self.brief(&prompts, &due, &newest).await?, log.size()?);
+        let (brief, log_offset) = (self.brief(&worker, &prompts, &due, &newest).await?, log.size()?);
 
         let mut tx = engine.store.begin().await?;
         let account = Account { project: &self.project, budget: &config.budget, task: Some(task) };
         let spending = account.open(&mut tx, worker.name()).await?;
         tx.add_turn(task.0, log.turn, log_offset, &due).await?;
         self.set_run_state(RunState::Running);
+        self.record.teamwork.reopens &= prompts.iter().filter(|prompt| !prompt.delivered).count() > due.len();
         self.note_by(worker.name(), Happening::TurnStarted { turn: log.turn });
         self.commit(tx).await?;
 
-        let mut env = port_variables(&self.record.workspace.ports);
-        env.push(("MUSTER_TASK".to_owned(), task.1.to_string()));
-        let (project, conversation) = (self.project.clone(), self.record.assignment.conversation.clone());
-        Ok((
-            Turn {
-                project,
-                config,
-                task,
-                worker,
-                stage,
-                log,
-                brief,
-                conversation,
-                env,
-                spending,
-                heard: Heard::default(),
-            },
-            newest,
-        ))
+        let turn = Turn {
+            project: self.project.clone(),
+            config,
+            seat: Seat::Owner(task.0),
+            task: Some(task),
+            goal: None,
+            worker,
+            stage,
+            log,
+            brief,
+            conversation: self.record.assignment.conversation.clone(),
+            env: port_variables(&self.record.workspace.ports),
+            spending,
+            heard: Heard::default(),
+        };
+        Ok((turn, newest))
     }
 
     /// A resumed conversation gets only what is new; a fresh one gets the task and all that was said since.
-    async fn brief(&self, all: &[Prompt], due: &[&Prompt], newest: &RevisionRecord) -> Result<Brief> {
+    async fn brief(
+        &self,
+        worker: &Worker,
+        all: &[Prompt],
+        due: &[&Prompt],
+        newest: &RevisionRecord,
+    ) -> Result<Brief> {
         if let [Prompt { text, verbatim: true, .. }] = due {
             return Ok(Brief {
                 fresh: (text.clone(), Vec::new()),
@@ -122,8 +130,13 @@ impl LockedTask<'_> {
         let has_work = !self.repo()?.diff(&newest.content.base, &newest.content.tree)?.is_empty();
         let earlier = all.iter().filter(|prompt| prompt.delivered && !prompt.verbatim);
         let (attached, new) = (self.attachments(false).await?, self.attachments(true).await?);
-        let fresh =
-            prompts::first_turn(&self.record, has_work, earlier.chain(due.iter().copied()), &attached);
+        let fresh = prompts::first_turn(
+            &self.record,
+            self.briefing(Briefing::OWNER, &worker.member),
+            has_work,
+            earlier.chain(due.iter().copied()),
+            &attached,
+        );
         Ok(Brief {
             fresh: (fresh, attached),
             resumed: (prompts::later_turn(&self.record, due, &new), new),
@@ -143,17 +156,16 @@ impl LockedTask<'_> {
             (Ok(_), Err(error)) => (Err(error), None),
             (outcome, revision) => (outcome, revision.ok().flatten()),
         };
-        let (stopped, problem) =
-            (matches!(outcome, Ok(TurnEnd::Cancelled)), outcome.as_ref().err().map(Problem::of));
-        turn.log.append(self.engine, LogEntry::End { stopped, problem });
+        turn.log_end(self.engine, &outcome);
         self.note_by(turn.worker.name(), Happening::TurnEnded { turn: turn.log.turn });
 
         let pauses = std::mem::take(&mut self.record.assignment.limited_turns);
+        let reopens = std::mem::take(&mut self.record.teamwork.reopens);
         let prompts = store.prompts(key).await?;
         let more = next_batch(&prompts);
         match &outcome {
             Ok(TurnEnd::Finished) if !more.is_empty() => {
-                if more.iter().any(|prompt| !prompt.verbatim) {
+                if reopens {
                     self.reopen_if_completed();
                 }
                 self.set_run_state(RunState::Queued);
@@ -162,6 +174,9 @@ impl LockedTask<'_> {
                 self.finish(turn);
                 revision.filter(|_| self.record.state.is_handed_in()).inspect(|it| self.renew_checks(it));
                 self.report_checks().await?;
+                if self.record.run_state == RunState::Unfinished {
+                    self.nudge_or_escalate(turn.worker.name()).await?;
+                }
             }
             Ok(TurnEnd::Cancelled) if self.engine.stopping.is_cancelled() => {
                 self.come_to_rest(RunState::Interrupted)
@@ -172,11 +187,11 @@ impl LockedTask<'_> {
                 self.record.gates.checks.iter_mut().for_each(|run| run.is_reported = true);
                 self.come_to_rest(RunState::Stopped);
             }
-            Err(error) => match pause_after(error, pauses)
+            Err(error) => match resume_time(error, pauses)
                 .filter(|_| self.record.state.status() == Status::InProgress)
             {
-                Some(pause) => self.pause(error, pause, pauses + 1),
-                None => self.fail(error),
+                Some(resume_at) => self.pause(error, resume_at, pauses + 1),
+                None => self.fail(error).await?,
             },
         }
         let never_began = outcome.as_ref().is_err_and(is_about_set_up) && self.is_untouched();
@@ -185,12 +200,10 @@ impl LockedTask<'_> {
         }
 
         let mut tx = store.begin().await?;
-        if outcome.is_err() || !turn.heard.anything {
+        if turn.was_lost(&outcome) {
             tx.redeliver(key, turn.log.turn).await?;
         }
-        if !turn.heard.anything || (outcome.is_err() && !turn.heard.tools) {
-            tx.forget_spending(turn.spending).await?;
-        }
+        turn.settle_account(&mut tx, &outcome).await?;
         if never_began && self.record.workspace.worktree.is_none() {
             tx.forget_revisions(key).await?;
             self.record.state.unstart();
@@ -221,21 +234,22 @@ impl LockedTask<'_> {
     }
 
     /// For a turn that the agent ended itself, which is no sign of success.
-    fn finish(&mut self, Turn { heard, brief, .. }: &Turn) {
-        let has_done_its_part = brief.is_command || self.record.assignment.plan == Some(PlanState::Proposed);
+    fn finish(&mut self, turn: &Turn) {
+        let has_done_its_part =
+            turn.brief.is_command || self.record.assignment.plan == Some(PlanState::Proposed);
         self.come_to_rest(if has_done_its_part { RunState::Idle } else { RunState::Unfinished });
         if self.record.run_state == RunState::Unfinished {
-            let words = heard.last_words.trim().to_owned();
+            let words = turn.last_words();
             self.record.run_problem = Some(
-                if heard.board { Error::Unfinished(words) } else { Error::BoardUnreached(words) }.into(),
+                if turn.heard.board { Error::Unfinished(words) } else { Error::BoardUnreached(words) }.into(),
             );
         }
     }
 
-    fn pause(&mut self, cause: &Error, pause: Duration, pauses: u32) {
+    fn pause(&mut self, cause: &Error, resume_at: Timestamp, pauses: u32) {
         self.set_run_state(RunState::Queued);
         self.record.run_problem = Some(Problem::of(cause));
-        self.record.assignment.resume_at = Some(muster_store::now() + pause.as_millis() as Timestamp);
+        self.record.assignment.resume_at = Some(resume_at);
         self.record.assignment.limited_turns = pauses;
         self.note_by(SYSTEM, Happening::RateLimited { message: cause.to_string() });
     }
@@ -257,12 +271,6 @@ fn next_batch(prompts: &[Prompt]) -> Vec<&Prompt> {
     let mut waiting: Vec<_> = prompts.iter().filter(|prompt| !prompt.delivered).collect();
     waiting.truncate(waiting.iter().position(|prompt| prompt.verbatim).map_or(usize::MAX, |at| at.max(1)));
     waiting
-}
-
-/// How long to wait before trying again, if `error` is a rate limit and `pauses` have not been too many.
-pub(super) fn pause_after(error: &Error, pauses: u32) -> Option<Duration> {
-    let Error::Agent(muster_agent::Error::RateLimited { wait, .. }) = error else { return None };
-    (pauses < MOST_PAUSES).then(|| wait.unwrap_or((FIRST_PAUSE * (1 << pauses)).min(LONGEST_PAUSE)))
 }
 
 /// Such a failure takes back a first start, so that the task can be given to another agent afresh.

@@ -1,6 +1,7 @@
 //! Which of an agent's requests need the person, and their answers.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use muster_agent::{PermissionRequest, Reach};
 use muster_api::{LogEntry, Permission, PermissionRule, Permissions};
@@ -74,7 +75,7 @@ impl Engine {
     pub(super) async fn answer(
         &self,
         project: ProjectId,
-        run: &LiveRun,
+        runs: &[Arc<LiveRun>],
         id: u32,
         allow: bool,
         always: bool,
@@ -82,11 +83,11 @@ impl Engine {
         if always && !allow {
             return Err(Error::invalid("only an allowance can be remembered", "Deny it this once."));
         }
-        let (Permission { title, detail, rule, .. }, answer, name, log) =
-            run.take_question(id).ok_or(Error::UnknownPermission(id))?;
+        let (Permission { member, title, detail, rule, .. }, answer, log) =
+            runs.iter().find_map(|run| run.take_question(id)).ok_or(Error::UnknownPermission(id))?;
         if always {
             let mut tx = self.store.begin().await?;
-            tx.add_rule(project, rule_holder(&name), &rule).await?;
+            tx.add_rule(project, rule_holder(&member), &rule).await?;
             tx.record(Some(project), None, PERSON, &Happening::RulesChanged).await?;
             tx.commit().await?;
         }
@@ -98,8 +99,8 @@ impl Engine {
 impl LockedTask<'_> {
     pub async fn answer_permission(&mut self, id: u32, allow: bool, always: bool) -> Result<()> {
         self.require_person("answer a request for permission")?;
-        let run = self.engine.runs.get(self.record.key).ok_or(Error::UnknownPermission(id))?;
-        let title = self.engine.answer(self.project.id, &run, id, allow, always).await?;
+        let runs = self.engine.runs.of_task(self.record.key);
+        let title = self.engine.answer(self.project.id, &runs, id, allow, always).await?;
         self.note(Happening::PermissionAnswered { title, allowed: allow });
         self.save().await
     }

@@ -1,7 +1,7 @@
-//! Every word that Muster says to an agent. None of it is relied on: the engine enforces the rules.
+//! What Muster says to an agent in the course of its work. None of it is relied on: the engine enforces the rules.
 
 use bstr::ByteSlice;
-use muster_api::{Attachment, Checks, Comment, Job};
+use muster_api::{Attachment, Checks, Comment, Job, Message};
 use muster_domain::actor::PERSON;
 use muster_domain::review::Reviewed;
 use muster_store::{Prompt, TaskRecord};
@@ -17,6 +17,9 @@ const HOW_TO_PLAN: &str = "Edit nothing yet. Read the code, and post a short pla
                            change to each, how you will verify it, and any open question. Then end your turn; the \
                            person will approve it or answer.";
 
+pub(crate) const NUDGE: &str = "## The task is not completed\n\nYour turn ended without `task_complete`. Finish the work and \
+                                hand it in, or if something is in your way, say what with `message_send`.";
+
 pub(crate) struct Rejection<'a> {
     pub hunk: Reviewed<'a>,
     /// What a whole-file hunk did.
@@ -30,11 +33,12 @@ pub(crate) struct Thread {
 
 pub(super) fn first_turn<'a>(
     task: &TaskRecord,
+    briefing: String,
     has_work: bool,
     prompts: impl Iterator<Item = &'a Prompt>,
     attached: &[Attachment],
 ) -> String {
-    let mut parts = vec![briefing(task)];
+    let mut parts = vec![briefing];
     if has_work {
         parts.push("Work on it has begun, and is in your worktree. Read it with `task_diff`, and what was said of it with `task_get`.".to_owned());
     }
@@ -66,18 +70,9 @@ pub(crate) fn plan_approved(plan: &str) -> String {
     )
 }
 
-fn briefing(TaskRecord { number, title, description, target, .. }: &TaskRecord) -> String {
-    let heading = format!("# Task #{number}: {title}");
-    let setting = format!(
-        "You own this task. Your working directory is a git worktree made for it; change nothing outside it. A \
-         person will read your change hunk by hunk, so change only what the task needs. Don't commit, \
-         merge into `{target}` or push: Muster commits and merges what they approve."
-    );
-    [heading.as_str(), description.trim(), &setting]
-        .into_iter()
-        .filter(|it| !it.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+pub(crate) fn message(Message { id, from, text, task, .. }: &Message) -> String {
+    let about = task.map(|task| format!(", about #{task}")).unwrap_or_default();
+    format!("## Message {id}, from {}{about}\n\n{text}", who(from))
 }
 
 pub(crate) fn follow_up(text: &str) -> String {
@@ -141,7 +136,7 @@ pub(crate) fn changes_requested(
         parts.push("To answer one, call `task_add_comment` with its number as `replyTo`.".to_owned());
         parts.extend(threads.iter().map(thread));
     }
-    parts.push("Change only what is asked here: whatever else you touch has to be read again.".to_owned());
+    parts.push("Change only what is asked here: whatever else you touch has to be read again. In your result, say what you did about each point.".to_owned());
     parts.join("\n\n")
 }
 
@@ -177,7 +172,7 @@ fn rejection(Rejection { hunk, label }: &Rejection) -> String {
     text + &quote("diff", lines.iter().map(String::as_str))
 }
 
-fn thread(Thread { root, replies }: &Thread) -> String {
+pub(super) fn thread(Thread { root, replies }: &Thread) -> String {
     let place = match (&root.file, root.line, &root.original) {
         (Some(file), Some(line), _) => format!("`{file}`, line {line}"),
         (_, _, Some(was)) if was.line.is_some() => format!("code that was in `{}`", was.file),
@@ -190,12 +185,12 @@ fn thread(Thread { root, replies }: &Thread) -> String {
     format!("Thread {}, on {place}:{}{}", root.id, quote("", code.lines()), said.collect::<String>())
 }
 
-fn who(name: &str) -> &str {
+pub(super) fn who(name: &str) -> &str {
     if name == PERSON { "the person" } else { name }
 }
 
 /// A code block that no line of `lines` can close; nothing if there are none.
-fn quote<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn quote<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     let shortened =
         |line: &str| line.trim_end_matches(['\r', '\n']).chars().take(QUOTED_LINE_CHARS).collect();
     let mut lines: Vec<String> = lines.map(shortened).collect();

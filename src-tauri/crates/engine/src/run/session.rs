@@ -9,13 +9,13 @@ use muster_store::{Conversation, Report};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use super::LiveRun;
 use super::turn::Turn;
+use super::{LiveRun, Seat};
 use crate::{Engine, Error, Result};
 
 /// An agent that writes faster than its log is written waits.
 const UPDATE_BACKLOG: usize = 1;
-const LAST_WORDS_BYTES: usize = 600;
+const LAST_WORDS_BYTES: usize = 8_000;
 
 struct Talk<'a> {
     engine: &'a Engine,
@@ -30,7 +30,7 @@ impl Engine {
     /// Returns once the process, and all that it started, has gone.
     pub(super) async fn converse(&self, turn: &mut Turn, live: &LiveRun) -> Result<TurnEnd> {
         let token = self.tokens.issue(turn.grant());
-        live.begin(turn.worker.name(), turn.log.clone(), turn.stage.host.sandbox.is_some());
+        live.begin(turn.log.clone(), turn.stage.host.sandbox.is_some());
         let conversation = Conversation { agent: turn.worker.agent.name.clone(), session: String::new() };
         let outcome = Talk { engine: self, turn, live, conversation, has_paused: true }.run(&token).await;
         turn.heard.board = self.tokens.withdraw(&token);
@@ -85,10 +85,11 @@ impl Talk<'_> {
         }
         match update {
             Update::Permission(request) => {
-                let asks = self.engine.consider(self.turn, request).await?;
-                self.show(
-                    asks.map(|request| self.live.ask(self.engine.runs.next_request_id(), request)).is_some(),
-                );
+                if let Some(request) = self.engine.consider(self.turn, request).await? {
+                    self.live.ask(self.engine.runs.next_request_id(), self.turn.worker.name(), request);
+                    self.engine.runs.make_room();
+                    self.show(true);
+                }
             }
             Update::Usage { context, dollars } => {
                 let report = Report { session: &self.conversation.session, context, total_dollars: dollars };
@@ -96,8 +97,9 @@ impl Talk<'_> {
                 self.show(true);
             }
             Update::Commands(commands) => {
+                let Seat::Owner(task) = self.turn.seat else { return Ok(()) };
                 let mut tx = self.engine.store.begin().await?;
-                tx.set_slash_commands(self.turn.task.0, &commands).await?;
+                tx.set_slash_commands(task, &commands).await?;
                 tx.commit().await?;
                 self.show(true);
             }
@@ -131,12 +133,23 @@ impl Talk<'_> {
 
     /// A conversation is worth resuming only once the agent has taken its briefing in.
     async fn note_heard(&mut self) -> Result<()> {
-        if !std::mem::replace(&mut self.turn.heard.anything, true) && !self.turn.brief.is_command {
-            let mut task = self.engine.lock_own(self.turn.task.0).await?;
-            task.record.assignment.conversation = Some(self.conversation.clone());
-            task.save().await?;
+        if std::mem::replace(&mut self.turn.heard.anything, true) || self.turn.brief.is_command {
+            return Ok(());
         }
-        Ok(())
+        let conversation = Some(self.conversation.clone());
+        match &self.turn.seat {
+            Seat::Owner(task) => {
+                let mut task = self.engine.lock_own(*task).await?;
+                task.record.assignment.conversation = conversation;
+                task.save().await
+            }
+            Seat::Desk(project, name) => {
+                let mut tx = self.engine.store.begin().await?;
+                tx.change_desk(*project, name, |desk| desk.conversation = conversation).await?;
+                Ok(tx.commit().await?)
+            }
+            Seat::Reviewer(..) => Ok(()),
+        }
     }
 
     fn log(&self, entry: LogEntry) {

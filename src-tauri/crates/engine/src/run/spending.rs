@@ -68,7 +68,7 @@ impl Engine {
 
     /// Stops the agents that a budget covers, once its money is spent. A last turn may always finish.
     pub(super) async fn report_spending(&self, turn: &Turn, report: Report<'_>) -> Result<()> {
-        let account = Account { project: &turn.project, budget: &turn.config.budget, task: Some(turn.task) };
+        let account = Account { project: &turn.project, budget: &turn.config.budget, task: turn.task };
         let mut tx = self.store.begin().await?;
         let before = account.gauges(&mut tx).await?;
         tx.report_spending(turn.spending, report).await?;

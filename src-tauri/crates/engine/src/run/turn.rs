@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use muster_agent::{Board, Host, Launch};
 use muster_api::{Attachment, Permissions, Project};
-use muster_domain::TaskNumber;
 use muster_domain::config::Config;
+use muster_domain::{GoalId, TaskNumber};
 use muster_git::Worktree;
 use muster_store::{Conversation, SpendId, TaskKey};
 
+use super::Seat;
 use super::log::Log;
 use crate::machine::Cell;
 use crate::task::Worker;
@@ -17,7 +18,9 @@ use crate::{Engine, Grant, Result};
 pub(super) struct Turn {
     pub project: Project,
     pub config: Config,
-    pub task: (TaskKey, TaskNumber),
+    pub seat: Seat,
+    pub task: Option<(TaskKey, TaskNumber)>,
+    pub goal: Option<GoalId>,
     pub worker: Worker,
     pub stage: Stage,
     pub log: Log,
@@ -83,20 +86,32 @@ impl Turn {
             name: self.worker.name().to_owned(),
             project: self.project.id,
             lead: self.worker.is_lead(),
-            task: Some(self.task.0),
+            seat: Some(self.seat.clone()),
+            goal: self.goal,
         }
     }
 
     pub fn launch(&self, engine: &Engine, token: &str) -> Launch {
         let Worker { member, agent } = &self.worker;
-        let env =
-            [("MUSTER_MEMBER", member.name.as_str()), ("MUSTER_URL", &engine.url), ("MUSTER_TOKEN", token)];
+        let seat = match self.seat {
+            Seat::Owner(_) => "owner",
+            Seat::Reviewer(..) => "reviewer",
+            Seat::Desk(..) => "desk",
+        };
+        let task = self.task.map(|(_, number)| ("MUSTER_TASK".to_owned(), number.to_string()));
+        let env = [
+            ("MUSTER_MEMBER", member.name.as_str()),
+            ("MUSTER_SEAT", seat),
+            ("MUSTER_URL", &engine.url),
+            ("MUSTER_TOKEN", token),
+        ];
         Launch {
             command: agent.command.clone(),
             cwd: self.stage.folder.clone(),
             env: env
                 .into_iter()
                 .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .chain(task)
                 .chain(self.env.clone())
                 .collect(),
             host: self.stage.host.clone(),

@@ -1,12 +1,11 @@
 //! The one door for commands on a task, and the transitions that need little besides the rules.
 
-use muster_api::{Task, TaskCommand};
-use muster_domain::actor::{PERSON, Role};
+use muster_api::{Start, Task, TaskCommand};
 use muster_domain::history::Happening;
-use muster_domain::lifecycle::{Action, choose_reviewers};
+use muster_domain::lifecycle::{Action, Column};
 
 use super::{LockedTask, TaskAddress};
-use crate::{Caller, Engine, Error, Result};
+use crate::{Caller, Engine, Error, Result, config};
 
 impl Engine {
     pub async fn act(&self, caller: &Caller, address: &TaskAddress, command: TaskCommand) -> Result<Task> {
@@ -18,7 +17,12 @@ impl Engine {
             task = self.lock(caller, address).await?;
         }
         match command {
-            TaskCommand::Start(start) => task.start(start).await,
+            TaskCommand::Start(start) => {
+                // An owner that Muster didn't start is about to do the work, and needs no second agent.
+                let is_own_hands =
+                    task.actor.is_owner() && caller.grant().is_some_and(|grant| grant.seat.is_none());
+                task.start(Start { manual: start.manual || is_own_hands, ..start }).await
+            }
             TaskCommand::Stop => task.stop().await,
             TaskCommand::FollowUp { text, attachments, .. } => task.follow_up(&text, &attachments).await,
             TaskCommand::HandOver(to) => task.hand_over(to).await,
@@ -28,7 +32,7 @@ impl Engine {
             }
             TaskCommand::Complete => task.complete().await,
             TaskCommand::Reopen => task.reopen().await,
-            TaskCommand::RequestReview { reviewers } => task.request_review(&reviewers).await,
+            TaskCommand::RequestReview { reviewers } => task.request_review(caller.name(), &reviewers).await,
             TaskCommand::RequestChanges(verdict) => task.request_changes(verdict).await,
             TaskCommand::Approve(verdict) => task.approve(verdict).await,
             TaskCommand::Merge(options) => {
@@ -87,6 +91,11 @@ impl LockedTask<'_> {
         if let Some(run) = self.queue_checks(&revision) {
             run.for_owner = false;
         }
+        self.record.teamwork.was_nudged = false;
+        match self.record.state.column() {
+            Column::Review => self.summon_reviewers(),
+            _ => self.expect_announcement(),
+        }
         self.save().await
     }
 
@@ -96,34 +105,10 @@ impl LockedTask<'_> {
         self.save().await
     }
 
-    async fn request_review(&mut self, named: &[String]) -> Result<()> {
-        self.record.state.require_open()?;
-        let reviewers = self.choose_reviewers(named).await?;
-        // An edit since the verdict is what lets a task that needs a fix go back to review.
-        self.capture_if_started().await?;
-        self.permit(Action::RequestReview)?;
-        let revision = self.newest_revision().await?;
-        self.record.state.request_review(&self.actor, reviewers.clone(), revision.number)?;
-        self.renew_checks(&revision);
-        self.note_move(Happening::ReviewRequested { reviewers });
-        self.save().await
-    }
-
-    async fn choose_reviewers(&self, named: &[String]) -> Result<Vec<String>> {
-        let mut reviewers = Vec::new();
-        for name in named {
-            let name = match name.as_str() {
-                PERSON => name.clone(),
-                _ => self.engine.member(self.project.id, name).await?.name,
-            };
-            if !reviewers.contains(&name) {
-                reviewers.push(name);
-            }
-        }
-        let members = self.engine.store.members(self.project.id).await?;
-        let with = |role| members.iter().filter(move |it| it.role == role).map(|it| it.name.clone());
-        let owner = self.record.assignment.owner.as_deref();
-        Ok(choose_reviewers(reviewers, with(Role::Reviewer).collect(), with(Role::Lead).next(), owner)?)
+    pub(super) fn expect_announcement(&mut self) {
+        let is_automatic = config::read(&self.project.path).is_ok_and(|config| config.review.auto_request);
+        self.record.teamwork.is_unannounced =
+            is_automatic || (self.is_delegated() && self.record.assignment.owner.is_some());
     }
 
     fn require_own_turn_or_none(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Who works on a task.
 
 use muster_api::{Agent, Member, Permissions, PlanState, WorkerChoice};
-use muster_domain::actor::Role;
+use muster_domain::actor::{Actor, Role};
 use muster_domain::{ProjectId, naming};
 use muster_store::Assignment;
 
@@ -16,6 +16,11 @@ pub(crate) struct Worker {
 }
 
 impl Engine {
+    pub(crate) async fn worker_for(&self, project: ProjectId, name: &str) -> Result<Worker> {
+        let member = self.member(project, name).await?;
+        Ok(Worker { agent: self.agent(&member.agent).await?, member })
+    }
+
     /// `owner` is like the text in `choice`: absent leaves it as it is, and blank clears it.
     pub(super) async fn reassign(
         &self,
@@ -68,6 +73,10 @@ impl Worker {
 
     pub fn is_lead(&self) -> bool {
         self.member.role == Role::Lead
+    }
+
+    pub fn as_reviewer(&self) -> Actor {
+        Actor::Agent { name: self.name().to_owned(), lead: self.is_lead(), owner: false }
     }
 
     pub fn permissions(&self, is_sandboxed: bool) -> Permissions {

@@ -1,6 +1,10 @@
 //! Tasks as callers see them.
 
-use muster_api::{Attention, Event, Member, PlanState, Run, RunState, Task, TaskDetail};
+use muster_api::{
+    Attention, Event, GoalState, Member, NeedsYou, PlanState, Project, ProjectMember, ReviewerRun, Run,
+    RunState, Task, TaskDetail,
+};
+use muster_domain::actor::PERSON;
 use muster_domain::lifecycle::{Action, Column, Ending};
 use muster_domain::{ProjectId, RevisionNumber};
 use muster_store::{Dependency, TaskRecord};
@@ -8,6 +12,7 @@ use muster_store::{Dependency, TaskRecord};
 use super::assignment::as_member;
 use super::{TaskAddress, TaskHandle};
 use crate::merge::Forecast;
+use crate::run::Seat;
 use crate::{Caller, Engine, Result};
 
 impl Engine {
@@ -20,15 +25,24 @@ impl Engine {
         Ok(wanted.map(|record| self.card(caller, record, &members, &dependencies)).collect())
     }
 
-    /// The tasks that wait for the person, from every project, the longest wait first.
-    pub async fn attention(&self, caller: &Caller) -> Result<Vec<Task>> {
-        let mut tasks = Vec::new();
-        for project in self.projects(caller).await? {
-            tasks.extend(self.tasks(caller, project.id, false).await?);
+    pub async fn attention(&self, caller: &Caller) -> Result<NeedsYou> {
+        caller.require_person("see what waits for the person")?;
+        let mut all = NeedsYou::default();
+        for Project { id: project, .. } in self.projects(caller).await? {
+            all.tasks.extend(
+                self.tasks(caller, project, false).await?.into_iter().filter(|task| task.attention.is_some()),
+            );
+            all.questions
+                .extend(self.store.open_questions(project).await?.into_iter().filter(|it| it.to == PERSON));
+            all.goals.extend(
+                self.store.goals(project).await?.into_iter().filter(|it| it.state == GoalState::Proposed),
+            );
+            let members = self.members(caller, project).await?.into_iter();
+            let waiting = members.filter(|it| it.run.needs_the_person() || it.run.state == RunState::Failed);
+            all.desks.extend(waiting.map(|member| ProjectMember { project, member }));
         }
-        tasks.retain(|task| task.attention.is_some());
-        tasks.sort_by_key(|task| (task.attention != Some(Attention::Permission), task.updated_at));
-        Ok(tasks)
+        all.tasks.sort_by_key(|task| (task.attention != Some(Attention::Permission), task.updated_at));
+        Ok(all)
     }
 
     pub async fn task(&self, caller: &Caller, address: &TaskAddress) -> Result<Task> {
@@ -41,6 +55,7 @@ impl Engine {
         Ok(TaskDetail {
             task: task.card(caller).await?,
             comments: task.comments().await?,
+            related: self.store.related(task.record.key).await?,
             attachments: task.attachments(false).await?,
             commands: self.store.slash_commands(task.record.key).await?,
             undo,
@@ -58,12 +73,23 @@ impl Engine {
         let state = &record.state;
         let Member { agent, model, effort, permissions, .. } = as_member(&record.assignment, members);
         let blockers = || links.iter().filter(|link| link.task == record.number);
-        let run = Run {
+        let mut run = Run {
             state: record.run_state,
             problem: record.run_problem.clone(),
             resume_at: record.assignment.resume_at,
-            ..self.runs.get(record.key).map(|run| run.report()).unwrap_or_default()
+            ..self.runs.report(&Seat::Owner(record.key))
         };
+        let reviewer_runs: Vec<_> = (record.teamwork.reviews.iter())
+            .map(|it| ReviewerRun {
+                name: it.name.clone(),
+                run: it.standing.run(self.runs.report(&Seat::Reviewer(record.key, it.name.clone()))),
+            })
+            .collect();
+        for ReviewerRun { run: theirs, .. } in &reviewer_runs {
+            run.permissions.extend(theirs.permissions.iter().cloned());
+            run.silent_since = run.silent_since.or(theirs.silent_since);
+        }
+        let starts_itself = record.waits_to_start();
         let gates = &record.gates;
         let Forecast { behind, conflicts } = self
             .repos
@@ -95,10 +121,15 @@ impl Engine {
             plan: record.assignment.plan,
             usage: record.usage,
             reviewers: state.reviewers.clone(),
+            reviewer_runs,
+            review_rounds: record.teamwork.review_rounds,
             approved_by: state.approvals.clone(),
             waits_for_person: state.waits_for_person.clone(),
             blocked_by: blockers().map(|link| link.blocker).collect(),
             waiting_for: blockers().filter(|link| link.blocker_is_open).map(|link| link.blocker).collect(),
+            goal: record.goal,
+            starts_itself,
+            needs_clarification: record.teamwork.clarification,
             target: record.target,
             branch: record.workspace.branch,
             worktree: record.workspace.worktree.map(|location| location.path),
@@ -152,7 +183,7 @@ fn attention(record: &TaskRecord, run: &Run) -> Option<Attention> {
         _ if !state.is_open() => None,
         _ if !run.permissions.is_empty() => Some(Attention::Permission),
         _ if run.silent_since.is_some() => Some(Attention::Agent),
-        _ if gates.merging.is_some() || is_proposed || waits_for_checks => None,
+        _ if gates.merging.is_some() || is_proposed || waits_for_checks || record.teamwork.is_busy() => None,
         (RunState::Queued | RunState::Running, _) => None,
         _ if assignment.is_planning() && assignment.plan == Some(PlanState::Proposed) => {
             Some(Attention::Plan)

@@ -1,8 +1,9 @@
 //! Writing a task, and changing what it says.
 
 use muster_api::{NewTask, Project, Task, TaskEdit};
+use muster_domain::edit::digest;
 use muster_domain::history::Happening;
-use muster_domain::lifecycle::State;
+use muster_domain::lifecycle::{State, Status};
 use muster_domain::{ObjectId, ProjectId, TaskNumber, naming};
 use muster_store::{Assignment, TaskKey};
 use uuid::Uuid;
@@ -29,7 +30,8 @@ impl Engine {
         new: NewTask,
         existing: Option<Existing>,
     ) -> Result<LockedTask<'_>> {
-        let NewTask { title, description, owner, worker, blocked_by, target, from } = new;
+        let request = digest(&serde_json::to_vec(&new).expect("a request is plain data"));
+        let NewTask { title, description, owner, worker, blocked_by, target, from, start, key } = new;
         if worker.permissions.is_some() {
             caller.require_person("set what an agent may do")?;
         }
@@ -43,10 +45,38 @@ impl Engine {
         let existing =
             from.map(|from| self.find_existing(caller, &project, &from, &target)).transpose()?.or(existing);
 
+        let goal = match caller.grant().and_then(|grant| grant.goal) {
+            Some(id) => self.store.goal(project.id, id).await?.filter(|goal| goal.state.is_live()),
+            None => None,
+        };
+        if start {
+            caller.require_lead("have a task started")?;
+        }
+        if start && goal.is_none() && !assignment.is_delegated() {
+            return Err(Error::NoAgent);
+        }
+
         let mut tx = self.store.begin().await?;
+        if let Some(key) = &key
+            && let Some((task, first_request)) = tx.task_with_key(project.id, key).await?
+        {
+            drop(tx);
+            if first_request != request {
+                return Err(Error::KeyReused(self.store.task(task).await?.number));
+            }
+            return self.hold(caller, task, self.locks.take(task).await).await;
+        }
         let uuid = Uuid::new_v4().to_string();
-        let record = tx.add_task(project.id, &uuid, (&title, &description), &target, &assignment).await?;
+        let mut record = tx.add_task(project.id, &uuid, (&title, &description), &target, &assignment).await?;
         tx.set_blockers(record.key, &blockers).await?;
+        if let Some(key) = &key {
+            tx.add_task_key(&record, key, &request).await?;
+        }
+        if start || goal.is_some() {
+            // A goal's tasks start together, once the lead has ended its turn.
+            (record.teamwork.starts_itself, record.goal) = (goal.is_none(), goal.map(|goal| goal.id));
+            tx.save_task(&record).await?;
+        }
         tx.record(Some(project.id), Some(record.number), caller.name(), &Happening::Created).await?;
         // Nobody else can know of the task yet, so this never waits.
         let lock = self.locks.take(record.key).await;
@@ -59,55 +89,19 @@ impl Engine {
         Ok(task)
     }
 
+    /// The lead may change a task's owner and its blockers.
     pub async fn edit_task(&self, caller: &Caller, address: &TaskAddress, edit: TaskEdit) -> Result<Task> {
-        caller.require_person("edit a task")?;
-        let TaskEdit { title, description, owner, worker, blocked_by, target } = edit;
+        match edit
+            == (TaskEdit {
+                owner: edit.owner.clone(),
+                blocked_by: edit.blocked_by.clone(),
+                ..TaskEdit::default()
+            }) {
+            true => caller.require_lead("assign a task")?,
+            false => caller.require_person("edit a task")?,
+        }
         let mut task = self.lock(caller, address).await?;
-        let target_before = task.record.target.clone();
-        if let Some(target) = target.filter(|target| *target != target_before) {
-            task.git(|git| git.tip(&target))?;
-            if task.record.gates.merging.is_some() || task.record.gates.open_pull_request().is_some() {
-                return Err(Error::invalid(
-                    "the task is on its way to its target",
-                    "Cancel its merge, or close its pull request.",
-                ));
-            }
-            (task.record.target, task.record.merge_problem) = (target, None);
-        }
-        let record = &mut task.record;
-        record.state.require_open()?;
-        if let Some(title) = title {
-            record.title = naming::title(&title)?;
-        }
-        if description.is_some() {
-            record.description =
-                naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
-        }
-        let before = record.assignment.clone();
-        self.reassign(record.project, &mut record.assignment, owner, worker).await?;
-        if record.assignment != before {
-            task.require_idle()?;
-        }
-        let blockers = match blocked_by {
-            Some(numbers) => Some(self.keys_of(address.project, &numbers).await?),
-            None => None,
-        };
-
-        let mut tx = self.store.begin().await?;
-        if let Some(blockers) = blockers {
-            tx.set_blockers(task.record.key, &blockers).await?;
-            if tx.waits_for_itself(task.record.key).await? {
-                return Err(Error::invalid(
-                    "the task would wait for itself",
-                    "Remove a link from that circle.",
-                ));
-            }
-        }
-        task.note(Happening::Edited);
-        task.commit(tx).await?;
-        if task.record.target != target_before {
-            task.capture_if_started().await?;
-        }
+        task.edit(edit).await?;
         task.card(caller).await
     }
 
@@ -153,6 +147,78 @@ impl Engine {
 }
 
 impl LockedTask<'_> {
+    pub(super) async fn edit(
+        &mut self,
+        TaskEdit { title, description, owner, worker, blocked_by, target }: TaskEdit,
+    ) -> Result<()> {
+        let (engine, project, before) = (self.engine, self.project.id, self.record.clone());
+        before.state.require_open()?;
+        if let Some(target) = target.filter(|target| *target != before.target) {
+            self.retarget(target)?;
+        }
+        if let Some(title) = title {
+            self.record.title = naming::title(&title)?;
+        }
+        if description.is_some() {
+            self.record.description =
+                naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
+        }
+        engine.reassign(project, &mut self.record.assignment, owner, worker).await?;
+        if self.record.assignment != before.assignment {
+            self.require_idle()?;
+        }
+        if self.record.assignment.owner != before.assignment.owner {
+            self.change_hands()?;
+        }
+        let blockers = match blocked_by {
+            Some(numbers) => Some(engine.keys_of(project, &numbers).await?),
+            None => None,
+        };
+
+        let mut tx = engine.store.begin().await?;
+        if let Some(blockers) = blockers {
+            tx.set_blockers(before.key, &blockers).await?;
+            if tx.waits_for_itself(before.key).await? {
+                return Err(Error::invalid(
+                    "the task would wait for itself",
+                    "Remove a link from that circle.",
+                ));
+            }
+        }
+        self.note(Happening::Edited);
+        self.commit(tx).await?;
+        if self.record.target != before.target {
+            self.capture_if_started().await?;
+        }
+        Ok(())
+    }
+
+    fn retarget(&mut self, target: String) -> Result<()> {
+        self.git(|git| git.tip(&target))?;
+        if self.record.gates.merging.is_some() || self.record.gates.open_pull_request().is_some() {
+            return Err(Error::invalid(
+                "the task is on its way to its target",
+                "Cancel its merge, or close its pull request.",
+            ));
+        }
+        (self.record.target, self.record.merge_problem) = (target, None);
+        Ok(())
+    }
+
+    /// Were finished work to change hands, its author could then review it.
+    fn change_hands(&mut self) -> Result<()> {
+        if self.record.revision.is_some()
+            && (self.actor.is_owner() || self.record.state.status() == Status::Completed)
+        {
+            self.require_person("give this task another owner")?;
+        }
+        if let Some(owner) = &self.record.assignment.owner {
+            self.record.state.lose_reviewer(owner);
+        }
+        (self.record.assignment.conversation, self.record.teamwork.was_nudged) = (None, false);
+        Ok(())
+    }
+
     /// The task gets a branch of its own, so that the one under review is never written to.
     async fn adopt(&mut self, Existing { head, base }: Existing) -> Result<()> {
         self.begin_work_at(head, base).await?;
@@ -160,6 +226,7 @@ impl LockedTask<'_> {
         self.record.state = State::completed(revision.number);
         self.note_move(Happening::Completed { revision: revision.number });
         self.queue_checks(&revision);
+        self.expect_announcement();
         self.save().await
     }
 }

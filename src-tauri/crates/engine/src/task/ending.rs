@@ -8,7 +8,7 @@ use muster_domain::lifecycle::{Action, State};
 
 use super::LockedTask;
 use crate::Result;
-use crate::run::LiveRun;
+use crate::run::{LiveRun, Seat};
 
 impl LockedTask<'_> {
     /// The run that has to end first, if `command` is one that stops the agent and is allowed.
@@ -21,17 +21,27 @@ impl LockedTask<'_> {
             TaskCommand::Delete { force } => drop(self.state_once_deleted(*force).await?),
             _ => return Ok(None),
         }
-        Ok(self.engine.runs.get(self.record.key).filter(|_| self.record.run_state == RunState::Running))
+        Ok(self
+            .engine
+            .runs
+            .get(&Seat::Owner(self.record.key))
+            .filter(|_| self.record.run_state == RunState::Running))
     }
 
-    /// A running turn has ended by now, but one may still be queued.
+    /// The owner's running turn has ended by now, but one may still be queued, and so may reviewers or a start.
     pub(super) async fn stop(&mut self) -> Result<()> {
+        let team = &mut self.record.teamwork;
+        let has_plans = std::mem::take(&mut team.starts_itself)
+            | std::mem::take(&mut team.is_unannounced)
+            | team.is_under_review();
+        self.dismiss_reviewers();
         if self.record.run_state.is_busy() {
             self.set_run_state(RunState::Stopped);
-            self.note(Happening::AgentStopped);
-            self.save().await?;
+        } else if !has_plans {
+            return Ok(());
         }
-        Ok(())
+        self.note(Happening::AgentStopped);
+        self.save().await
     }
 
     pub(super) async fn close(&mut self, force: bool) -> Result<()> {

@@ -13,10 +13,12 @@ use crate::run::prompts;
 use crate::{Error, Result};
 
 impl LockedTask<'_> {
-    pub(super) async fn start(&mut self, Start { manual, worker: choice }: Start) -> Result<()> {
+    pub async fn start(&mut self, Start { manual, worker: choice }: Start) -> Result<()> {
         self.permit(Action::Start)?;
         let is_under_way = self.record.state.status() == Status::InProgress;
-        if is_under_way && self.actor.is_owner() {
+        self.require_goal_started().await?;
+        if is_under_way && self.actor.is_owner() && (self.record.run_state.is_busy() || !self.is_delegated())
+        {
             return Ok(());
         }
         if choice.permissions.is_some() || choice.plan_first == Some(false) {
@@ -29,8 +31,9 @@ impl LockedTask<'_> {
         if manual && choice.agent.is_some() {
             return Err(Error::invalid("a manual start has no agent", "Leave out one of the two."));
         }
-        // An owner who starts a task is about to do it, and needs no second agent.
-        let manual = manual || self.actor.is_owner();
+        if self.record.run_state == RunState::Stopped {
+            self.require_person("start a task that the person has stopped")?;
+        }
         if is_under_way && manual && !self.is_delegated() {
             let column = self.record.state.column();
             return Err(Refusal::IllegalTransition { action: Action::Start, column }.into());
@@ -39,7 +42,7 @@ impl LockedTask<'_> {
         let links = self.dependencies().await?.into_iter();
         let blockers = links.filter(|link| link.task == self.record.number && link.blocker_is_open);
         self.record.state.start(&self.actor, blockers.map(|link| link.blocker).collect())?;
-        self.record.assignment.manual = manual;
+        (self.record.assignment.manual, self.record.teamwork.starts_itself) = (manual, false);
         self.engine.reassign(self.project.id, &mut self.record.assignment, None, choice).await?;
         let worker = if manual { None } else { Some(self.installed_worker().await?) };
 
@@ -62,20 +65,19 @@ impl LockedTask<'_> {
         let is_command =
             store.slash_commands(key).await?.iter().any(|command| Some(command.name.as_str()) == typed);
         self.record.assignment.manual = false;
-        self.record.gates.begin_round();
+        self.begin_round();
 
         let mut tx = store.begin().await?;
+        tx.settle_questions_about(self.project.id, self.record.number).await?;
         if is_command {
             tx.add_slash_command(key, text.trim()).await?;
             self.wake();
         } else {
             self.reopen_if_completed();
-            self.record
-                .assignment
-                .plan
-                .iter_mut()
-                .filter(|plan| **plan == PlanState::Proposed)
-                .for_each(|plan| *plan = PlanState::Asked);
+            self.record.teamwork.reopens = true;
+            if self.record.assignment.plan == Some(PlanState::Proposed) {
+                self.record.assignment.plan = Some(PlanState::Asked);
+            }
             self.tell_owner(prompts::follow_up(&text));
         }
         let comment =
@@ -120,7 +122,8 @@ impl LockedTask<'_> {
         self.record.assignment = self.assignment_after(&to).await?;
         let message = naming::optional_text("the message", to.message.as_deref())?;
         self.reopen_if_completed();
-        self.record.gates.begin_round();
+        self.begin_round();
+        self.record.assignment.owner.iter().for_each(|owner| self.record.state.lose_reviewer(owner));
         self.note_move(Happening::HandedOver { agent: self.worker().await?.member.name });
         match message {
             Some(message) => self.follow_up(&message, &[]).await,

@@ -29,8 +29,18 @@ impl Repository {
         Some(Bench(self.worktree(path.to_owned(), git_dir)))
     }
 
+    /// The bench at `path`, with just the files of `commit` besides ignored ones. Says whether it had to be made anew.
+    pub fn bench_with(&self, path: &Path, commit: &ObjectId) -> Result<(Bench, bool)> {
+        let fill = |bench: Bench| bench.check_out(commit).and_then(|()| bench.clean()).map(|()| bench);
+        // Whatever ran there may have broken it in any way.
+        match self.find_bench(path).map(fill) {
+            Some(Ok(bench)) => Ok((bench, false)),
+            _ => Ok((fill(self.add_bench(path, commit)?)?, true)),
+        }
+    }
+
     /// Replaces whatever is at `path`.
-    pub fn add_bench(&self, path: &Path, commit: &ObjectId) -> Result<Bench> {
+    fn add_bench(&self, path: &Path, commit: &ObjectId) -> Result<Bench> {
         if path.exists() {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
         }
@@ -83,7 +93,7 @@ impl Bench {
     }
 
     /// Removes the files that are neither tracked nor ignored.
-    pub fn clean(&self) -> Result<()> {
+    fn clean(&self) -> Result<()> {
         self.0.git().args(["clean", "--quiet", "-ffd"]).run().map(drop)
     }
 

@@ -2,23 +2,25 @@
 
 use std::path::Path;
 
-use muster_api::{Decide, DiffFile, DiffQuery, Hunk, TaskCommand, Verdict};
+use muster_api::{Decide, DiffFile, DiffQuery, Hunk, Problem, TaskCommand, Verdict};
+use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision;
 use muster_domain::{HunkId, RevisionNumber};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::tool::{Board, Entry, Id, Outcome, Tool};
+use super::tool::{Audience, Board, Entry, Id, Outcome, Tool};
 
 /// Agents cut off a tool's result not far above this.
 const PAGE_BYTES: usize = 40_000;
 const SIDE_CHARS: usize = 16_000;
 
-pub fn tools() -> [Entry; 5] {
-    [
+pub fn tools() -> Vec<Entry> {
+    vec![
         Entry::of::<ReadDiff>(),
         Entry::of::<Request>(),
+        Entry::of::<Begin>(),
         Entry::of::<DecideHunks>(),
         Entry::of::<Approve>(),
         Entry::of::<RequestChanges>(),
@@ -93,7 +95,8 @@ fn compact(hunk: &Hunk) -> Value {
     compact
 }
 
-/// Send a completed task to review: to those named, else the board's reviewers, the lead or the person.
+/// Send a completed task to review: to those named, else the board's reviewers, the lead or the person. For a task
+/// in review, the lead can call it again to replace the reviewers.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Request {
@@ -105,10 +108,38 @@ struct Request {
 
 impl Tool for Request {
     const NAME: &str = "review_request";
+    const AUDIENCE: Audience = Audience::Workers;
 
     async fn call(self, board: &Board) -> Outcome {
         let reviewers = self.reviewer.into_iter().chain(self.reviewers).collect();
         board.act(self.task_id, TaskCommand::RequestReview { reviewers }).await
+    }
+}
+
+/// Check that a task is in review and that you may review it. Nothing else depends on it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Begin {
+    task_id: Id,
+}
+
+impl Tool for Begin {
+    const NAME: &str = "review_start";
+    const READ_ONLY: bool = true;
+    const AUDIENCE: Audience = Audience::Reviewers;
+
+    async fn call(self, board: &Board) -> Outcome {
+        let task = board.task(self.task_id).await?;
+        if !task.actions.contains(&Action::Approve) {
+            return Err(Problem::new(
+                "not_permitted",
+                "the task is not yours to review now",
+                "review_request assigns reviewers.",
+            ));
+        }
+        Ok(
+            json!({ "ok": true, "id": task.id, "taskId": task.id, "displayId": task.id.to_string(), "column": task.column }),
+        )
     }
 }
 
@@ -137,7 +168,7 @@ enum Choice {
 
 impl Tool for DecideHunks {
     const NAME: &str = "review_decide";
-    const FOR_REVIEWERS: bool = true;
+    const AUDIENCE: Audience = Audience::Reviewers;
 
     async fn call(self, board: &Board) -> Outcome {
         let decision = match self.decision {
@@ -164,7 +195,7 @@ struct Approve {
 
 impl Tool for Approve {
     const NAME: &str = "review_approve";
-    const FOR_REVIEWERS: bool = true;
+    const AUDIENCE: Audience = Audience::Reviewers;
 
     async fn call(self, board: &Board) -> Outcome {
         board.act(self.task_id, TaskCommand::Approve(verdict(self.note, self.revision))).await
@@ -183,7 +214,7 @@ struct RequestChanges {
 
 impl Tool for RequestChanges {
     const NAME: &str = "review_request_changes";
-    const FOR_REVIEWERS: bool = true;
+    const AUDIENCE: Audience = Audience::Reviewers;
 
     async fn call(self, board: &Board) -> Outcome {
         board.act(self.task_id, TaskCommand::RequestChanges(verdict(self.comment, self.revision))).await

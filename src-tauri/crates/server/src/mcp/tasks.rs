@@ -1,25 +1,25 @@
-//! The `task_*` tools.
+//! The tools that read tasks and move them.
 
-use muster_api::{NewComment, NewTask, Problem, Start, TaskCommand};
-use muster_domain::lifecycle::{ReviewState, Status};
+use muster_api::{Problem, Start, TaskCommand};
+use muster_domain::lifecycle::{Column, ReviewState, Status};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::tool::{Board, Entry, Id, Outcome, Tool, brief};
+use super::tool::{Audience, Board, Entry, Id, Outcome, Tool, brief};
 
 const DEFAULT_ROWS: usize = 50;
 const MOST_ROWS: usize = 200;
 
-pub fn tools() -> [Entry; 7] {
-    [
+pub fn tools() -> Vec<Entry> {
+    vec![
         Entry::of::<Get>(),
         Entry::of::<List>(),
-        Entry::of::<Create>(),
         Entry::of::<Begin>(),
-        Entry::of::<AddComment>(),
         Entry::of::<RunChecks>(),
         Entry::of::<Complete>(),
+        Entry::of::<SetStatus>(),
+        Entry::of::<Restore>(),
     ]
 }
 
@@ -37,6 +37,9 @@ impl Tool for Get {
     async fn call(self, board: &Board) -> Outcome {
         let detail = board.engine.task_detail(&board.caller, &board.address(self.task_id)).await?;
         let mut task = json!(detail);
+        task["displayId"] = detail.task.id.to_string().into();
+        // They are for the person, and an agent pays for every word.
+        task["commands"].take();
         task["subject"] = detail.task.title.into();
         Ok(task)
     }
@@ -53,6 +56,11 @@ struct List {
     /// none, review, needsFix or approved
     #[schemars(with = "Option<String>")]
     review_state: Option<ReviewState>,
+    /// review or approved
+    #[schemars(with = "Option<String>")]
+    kanban_column: Option<Column>,
+    related_to: Option<Id>,
+    blocked_by: Option<Id>,
     /// 50 by default, and 200 at most
     limit: Option<usize>,
 }
@@ -62,41 +70,24 @@ impl Tool for List {
     const READ_ONLY: bool = true;
 
     async fn call(self, board: &Board) -> Outcome {
-        let mut tasks = board.engine.tasks(&board.caller, board.project, false).await?;
+        let mut tasks = board.tasks().await?;
+        if let Some(other) = self.related_to {
+            let related = board.engine.task_detail(&board.caller, &board.address(other)).await?.related;
+            tasks.retain(|task| related.contains(&task.id));
+        }
+        if let Some(blocker) = self.blocked_by {
+            let blocker = board.task(blocker).await?.id;
+            tasks.retain(|task| task.blocked_by.contains(&blocker));
+        }
         tasks.retain(|task| {
             let is_owner =
                 |name: &String| task.owner.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name));
             self.owner.as_ref().is_none_or(is_owner)
                 && self.status.is_none_or(|status| status == task.status)
+                && self.kanban_column.is_none_or(|column| column == task.column)
                 && self.review_state.is_none_or(|state| state == task.review_state)
         });
         Ok(tasks.iter().take(self.limit.unwrap_or(DEFAULT_ROWS).min(MOST_ROWS)).map(brief).collect())
-    }
-}
-
-/// Add a task to the board, for work that is outside your own. It waits in To do.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Create {
-    subject: String,
-    description: Option<String>,
-    /// A member's name
-    owner: Option<String>,
-    /// Tasks that must be merged or closed first
-    #[serde(default)]
-    blocked_by: Vec<Id>,
-}
-
-impl Tool for Create {
-    const NAME: &str = "task_create";
-
-    async fn call(self, board: &Board) -> Outcome {
-        let Self { subject: title, description, owner, blocked_by } = self;
-        let mut new = NewTask { title, description, owner, ..NewTask::default() };
-        for blocker in blocked_by {
-            new.blocked_by.push(board.engine.task(&board.caller, &board.address(blocker)).await?.id);
-        }
-        Ok(brief(&board.engine.add_task(&board.caller, board.project, new).await?))
     }
 }
 
@@ -109,41 +100,10 @@ struct Begin {
 
 impl Tool for Begin {
     const NAME: &str = "task_start";
+    const AUDIENCE: Audience = Audience::Workers;
 
     async fn call(self, board: &Board) -> Outcome {
         board.act(self.task_id, TaskCommand::Start(Start::default())).await
-    }
-}
-
-/// Comment on a task, on lines of a file, or in reply to a thread. The owner's comment on the task as a
-/// whole is its result: what changed, and how it was verified.
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct AddComment {
-    task_id: Id,
-    /// Markdown
-    text: String,
-    /// A path from the repository's root
-    file: Option<String>,
-    line: Option<u32>,
-    end_line: Option<u32>,
-    /// The id of a comment in the thread to answer
-    reply_to: Option<Id>,
-}
-
-impl Tool for AddComment {
-    const NAME: &str = "task_add_comment";
-
-    async fn call(self, board: &Board) -> Outcome {
-        let Self { task_id, text, file, line, end_line, reply_to } = self;
-        let reply_to = reply_to.map(|Id(id)| id.parse()).transpose().map_err(|_| {
-            Problem::new("invalid_input", "replyTo is not a comment's id", "task_get lists the comments.")
-        })?;
-        let new = NewComment { text, file, line, end_line, reply_to, ..NewComment::default() };
-        let address = board.address(task_id);
-        let comment = board.engine.add_comment(&board.caller, &address, new).await?;
-        let task = board.engine.task(&board.caller, &address).await?;
-        Ok(json!({ "commentId": comment.id, "taskId": task.id, "comment": comment, "task": brief(&task) }))
     }
 }
 
@@ -172,8 +132,60 @@ struct Complete {
 
 impl Tool for Complete {
     const NAME: &str = "task_complete";
+    const AUDIENCE: Audience = Audience::Workers;
 
     async fn call(self, board: &Board) -> Outcome {
         board.act(self.task_id, TaskCommand::Complete).await
+    }
+}
+
+/// Move a task by the same rules as task_start and task_complete, reopen it, or delete it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct SetStatus {
+    task_id: Id,
+    /// in_progress, completed or deleted
+    #[schemars(with = "String")]
+    status: Status,
+}
+
+impl Tool for SetStatus {
+    const NAME: &str = "task_set_status";
+    const AUDIENCE: Audience = Audience::Workers;
+
+    async fn call(self, board: &Board) -> Outcome {
+        let task = board.task(self.task_id.clone()).await?;
+        let command = match (task.status, self.status) {
+            (now, wanted) if now == wanted => return Ok(brief(&task)),
+            (Status::Deleted, _) => TaskCommand::Restore,
+            (Status::Completed, Status::InProgress) => TaskCommand::Reopen,
+            (_, Status::InProgress) => TaskCommand::Start(Start::default()),
+            (_, Status::Completed) => TaskCommand::Complete,
+            (_, Status::Deleted) => TaskCommand::Delete { force: false },
+            (_, Status::Pending) => {
+                return Err(Problem::new(
+                    "illegal_transition",
+                    "a task that has begun can't be pending again",
+                    "Give it another owner, or delete it.",
+                ));
+            }
+        };
+        board.act(self.task_id, command).await
+    }
+}
+
+/// Bring back a deleted task, with its files.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Restore {
+    task_id: Id,
+}
+
+impl Tool for Restore {
+    const NAME: &str = "task_restore";
+    const AUDIENCE: Audience = Audience::Workers;
+
+    async fn call(self, board: &Board) -> Outcome {
+        board.act(self.task_id, TaskCommand::Restore).await
     }
 }

@@ -1,10 +1,11 @@
 //! What all tools share. A tool is its parameters' type, and that type's doc comment describes it.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use muster_api::{Problem, Task, TaskCommand};
+use muster_api::{Member, Problem, Task, TaskCommand};
 use muster_domain::ProjectId;
 use muster_engine::{Caller, Engine, Grant, TaskAddress};
 use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
@@ -19,17 +20,38 @@ const CLAIMS: [&str; 5] = ["from", "actor", "createdBy", "memberName", "fromMemb
 
 pub type Outcome = Result<Value, Problem>;
 
+/// Who is shown a tool. The engine decides each call by its own rules.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    Everyone,
+    /// All but a process that was started to review.
+    Workers,
+    Reviewers,
+    Leads,
+}
+
+impl Audience {
+    pub fn includes(self, grant: &Grant) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Workers => !grant.is_reviewing(),
+            Self::Reviewers => grant.may_review(),
+            Self::Leads => grant.lead && !grant.is_reviewing(),
+        }
+    }
+}
+
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const READ_ONLY: bool = false;
-    const FOR_REVIEWERS: bool = false;
+    const AUDIENCE: Audience = Audience::Everyone;
 
     fn call(self, board: &Board) -> impl Future<Output = Outcome> + Send;
 }
 
 pub struct Entry {
     pub tool: rmcp::model::Tool,
-    pub for_reviewers: bool,
+    pub audience: Audience,
     pub call: fn(Board, JsonObject) -> BoxFuture<'static, Outcome>,
 }
 
@@ -49,11 +71,7 @@ impl Entry {
         let tool = rmcp::model::Tool::new(T::NAME, description.unwrap_or_default(), schema)
             .with_annotations(ToolAnnotations::new().read_only(T::READ_ONLY))
             .with_meta(MetaObject(always_load));
-        Self {
-            tool,
-            for_reviewers: T::FOR_REVIEWERS,
-            call: |board, arguments| call::<T>(board, arguments).boxed(),
-        }
+        Self { tool, audience: T::AUDIENCE, call: |board, arguments| call::<T>(board, arguments).boxed() }
     }
 }
 
@@ -78,7 +96,7 @@ pub struct Board {
     pub engine: Arc<Engine>,
     pub caller: Caller,
     pub project: ProjectId,
-    lead: bool,
+    pub lead: bool,
 }
 
 impl Board {
@@ -94,6 +112,18 @@ impl Board {
         Ok(brief(&self.engine.act(&self.caller, &self.address(task), command).await?))
     }
 
+    pub async fn task(&self, task: Id) -> Result<Task, Problem> {
+        Ok(self.engine.task(&self.caller, &self.address(task)).await?)
+    }
+
+    pub async fn tasks(&self) -> Result<Vec<Task>, Problem> {
+        Ok(self.engine.tasks(&self.caller, self.project, false).await?)
+    }
+
+    pub async fn members(&self) -> Result<Vec<Member>, Problem> {
+        Ok(self.engine.members(&self.caller, self.project).await?)
+    }
+
     fn is_called(&self, name: &str) -> bool {
         let aliases = if self.lead { &["lead", "team-lead"][..] } else { &[] };
         aliases.iter().chain([&self.caller.name()]).any(|own| own.eq_ignore_ascii_case(name))
@@ -104,22 +134,33 @@ impl Board {
 pub fn brief(task: &Task) -> Value {
     json!({
         "id": task.id,
+        "displayId": task.id.to_string(),
         "subject": task.title,
         "status": task.status,
         "reviewState": task.review_state,
         "owner": task.owner,
         "reviewers": task.reviewers,
         "blockedBy": task.blocked_by,
+        "needsClarification": task.needs_clarification,
         "worktree": task.worktree,
         "checks": task.checks.as_ref().map(|checks| checks.state),
         "waitsForPerson": task.waits_for_person,
     })
 }
 
-/// A task or a comment, which models write both as a number and as text.
-#[derive(Deserialize)]
+/// A task, a comment or a message, which models write both as a number and as text.
+#[derive(Clone, Deserialize)]
 #[serde(from = "Spelling")]
 pub struct Id(pub String);
+
+impl Id {
+    /// For an id that is always a number. `name` is its parameter's.
+    pub fn parse<T: FromStr>(&self, name: &str) -> Result<T, Problem> {
+        self.0
+            .parse()
+            .map_err(|_| Problem::new("invalid_input", format!("{name} is not an id"), "Give its number."))
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "an id, such as 12 or \"#12\"")]

@@ -5,7 +5,7 @@ use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Sse};
 use axum::routing::{delete, get, post};
 use futures::stream;
-use muster_api::{Agent, Doctor, EngineInfo, NewAgent, Offer};
+use muster_api::{Agent, Doctor, EngineInfo, NeedsYou, NewAgent, Offer};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -56,8 +56,8 @@ async fn events(
     Ok(Sse::new(pushes).keep_alive(KeepAlive::default()))
 }
 
-async fn attention(Call(engine, caller): Call) -> Reply<Value> {
-    list("tasks", engine.attention(&caller).await)
+async fn attention(Call(engine, caller): Call) -> Reply<NeedsYou> {
+    one(engine.attention(&caller).await)
 }
 
 async fn agents(Call(engine, _): Call) -> Reply<Value> {

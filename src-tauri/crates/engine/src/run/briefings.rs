@@ -1,0 +1,102 @@
+//! The texts that begin a conversation. A project can replace each with a file of its own.
+
+use std::path::Path;
+
+use muster_api::{Member, PromptFile};
+use muster_domain::ProjectId;
+
+use crate::task::TaskHandle;
+use crate::{Caller, Engine, Result};
+
+const FOLDER: &str = ".muster/prompts";
+
+#[derive(Clone, Copy)]
+pub(super) struct Briefing {
+    name: &'static str,
+    built_in: &'static str,
+}
+
+impl Briefing {
+    pub const OWNER: Self = Self { name: "owner", built_in: include_str!("../../prompts/owner.md") };
+    pub const REVIEWER: Self = Self { name: "reviewer", built_in: include_str!("../../prompts/reviewer.md") };
+    pub const LEAD: Self = Self { name: "lead", built_in: include_str!("../../prompts/lead.md") };
+    pub const MEMBER: Self = Self { name: "member", built_in: include_str!("../../prompts/member.md") };
+
+    /// With the member's name and `values` filled in, and the member's instructions added.
+    pub fn for_member(self, checkout: &Path, member: &Member, values: &[(&str, &str)]) -> String {
+        let mut text = fill(&self.read(checkout).text, &[values, &[("name", &member.name)]].concat());
+        if let Some(instructions) = &member.instructions {
+            text += &format!("\n\n## Your standing instructions\n\n{instructions}");
+        }
+        text
+    }
+
+    /// From the user's checkout, so that a task can't brief its own reviewer.
+    fn read(self, checkout: &Path) -> PromptFile {
+        let path = format!("{FOLDER}/{}.md", self.name);
+        let own = std::fs::read(checkout.join(&path))
+            .ok()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let own = own
+            .map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+            .filter(|text| !text.trim().is_empty());
+        PromptFile {
+            name: self.name.to_owned(),
+            overridden: own.is_some(),
+            text: own.unwrap_or_else(|| self.built_in.to_owned()),
+            path,
+        }
+    }
+}
+
+impl Engine {
+    pub async fn prompt_files(&self, caller: &Caller, project: ProjectId) -> Result<Vec<PromptFile>> {
+        let checkout = self.project(caller, project).await?.path;
+        Ok([Briefing::LEAD, Briefing::OWNER, Briefing::REVIEWER, Briefing::MEMBER]
+            .map(|it| it.read(&checkout))
+            .into())
+    }
+}
+
+impl<Hold> TaskHandle<'_, Hold> {
+    pub(super) fn briefing(&self, briefing: Briefing, member: &Member) -> String {
+        let (task, number) = (&self.record, self.record.number.to_string());
+        let values = [
+            ("task", &*number),
+            ("title", &task.title),
+            ("description", task.description.trim()),
+            ("target", &task.target),
+        ];
+        briefing.for_member(&self.project.path, member, &values)
+    }
+}
+
+/// In one pass, so that braces in a value stay as they are. A paragraph that comes out empty is dropped.
+fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let fill_paragraph = |paragraph: &str| {
+        let mut pieces = paragraph.split("{{");
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |text, piece| {
+            let known = piece
+                .split_once("}}")
+                .and_then(|(name, rest)| Some((values.iter().find(|it| it.0 == name.trim())?.1, rest)));
+            let (value, rest) = known.unwrap_or(("{{", piece));
+            text + value + rest
+        })
+    };
+    Vec::from_iter(template.trim().split("\n\n").map(fill_paragraph).filter(|it| !it.is_empty())).join("\n\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_read_as_a_placeholder() {
+        let values = [("title", "{{name}}"), ("name", "dev"), ("description", "")];
+        assert_eq!(
+            fill("{{ title }} {{other}}\n\n{{description}}\n\n{{name}}\n", &values),
+            "{{name}} {{other}}\n\ndev"
+        );
+    }
+}
