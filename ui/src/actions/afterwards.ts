@@ -22,7 +22,8 @@ export function watchAgent(task: Task) {
 /** This project's reviews come first. With none left anywhere, the board. */
 export async function openNextReview(merged: Task) {
   announceEnding(merged);
-  const waiting = (await api.attention().catch(() => [])).filter((task) => task.attention === "review");
+  const needs = await api.attention().catch(() => undefined);
+  const waiting = needs?.tasks.filter((task) => task.attention === "review") ?? [];
   const next = waiting.find((task) => task.project === merged.project) ?? waiting[0];
   navigate(next ? href.task(next) : href.board(merged.project));
 }

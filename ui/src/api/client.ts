@@ -15,10 +15,15 @@ const KEEPALIVE_CHARACTERS = 10_000;
 
 const segment = encodeURIComponent;
 const projectPath = (project: T.ProjectId) => `/projects/${project}`;
+const memberPath = (project: T.ProjectId, name: string) => `${projectPath(project)}/members/${segment(name)}`;
 const taskPath = (task: TaskRef) => `${projectPath(task.project)}/tasks/${task.id}`;
 
 /** A list comes wrapped in an object, under `field`. */
-async function list<Item>(field: string, path: string, query?: { deleted?: true }): Promise<Item[]> {
+async function list<Item>(
+  field: string,
+  path: string,
+  query?: { deleted?: true } | T.MessageQuery,
+): Promise<Item[]> {
   return (await json<Record<string, Item[]>>("GET", path, { query }))[field] ?? [];
 }
 
@@ -26,7 +31,7 @@ async function list<Item>(field: string, path: string, query?: { deleted?: true 
 export const api = {
   status: () => json<T.EngineInfo>("GET", "/status"),
   shutdown: () => send("POST", "/shutdown"),
-  attention: () => list<T.Task>("tasks", "/attention"),
+  attention: () => json<T.NeedsYou>("GET", "/attention"),
 
   agents: () => list<T.Agent>("agents", "/agents"),
   addAgent: (body: T.NewAgent) => json<T.Agent>("POST", "/agents", { body }),
@@ -59,12 +64,29 @@ export const api = {
   addMember: (project: T.ProjectId, body: T.NewMember) =>
     json<T.Member>("POST", `${projectPath(project)}/members`, { body }),
   editMember: (project: T.ProjectId, name: string, body: T.MemberEdit) =>
-    json<T.Member>("PATCH", `${projectPath(project)}/members/${segment(name)}`, { body }),
-  removeMember: (project: T.ProjectId, name: string) =>
-    send("DELETE", `${projectPath(project)}/members/${segment(name)}`),
+    json<T.Member>("PATCH", memberPath(project, name), { body }),
+  removeMember: (project: T.ProjectId, name: string) => send("DELETE", memberPath(project, name)),
+  addTeam: (project: T.ProjectId, body: T.NewTeam) =>
+    json<{ members: T.Member[] }>("POST", `${projectPath(project)}/team`, { body }),
+  actOnDesk: (project: T.ProjectId, name: string, body: T.DeskCommand) =>
+    json<T.Member>("POST", `${memberPath(project, name)}/actions`, { body }),
+  deskLog: (project: T.ProjectId, name: string, query: T.LogQuery) =>
+    json<T.LogPage>("GET", `${memberPath(project, name)}/log`, { query }),
+  prompts: (project: T.ProjectId) => list<T.PromptFile>("prompts", `${projectPath(project)}/prompts`),
   rules: (project: T.ProjectId) => list<T.PermissionRule>("rules", `${projectPath(project)}/rules`),
   removeRule: (project: T.ProjectId, id: number) => send("DELETE", `${projectPath(project)}/rules/${id}`),
   usage: (project: T.ProjectId) => json<T.UsageReport>("GET", `${projectPath(project)}/usage`),
+
+  goals: (project: T.ProjectId) => list<T.Goal>("goals", `${projectPath(project)}/goals`),
+  ask: (project: T.ProjectId, body: T.NewGoal) =>
+    json<T.Goal>("POST", `${projectPath(project)}/goals`, { body }),
+  actOnGoal: ({ project, id }: T.Goal, body: T.GoalCommand) =>
+    json<T.Goal>("POST", `${projectPath(project)}/goals/${id}/actions`, { body }),
+  messages: (project: T.ProjectId, query: T.MessageQuery) =>
+    list<T.Message>("messages", `${projectPath(project)}/messages`, query),
+  sendMessage: (project: T.ProjectId, body: T.NewMessage) =>
+    json<T.Message>("POST", `${projectPath(project)}/messages`, { body }),
+  dismissQuestion: ({ project, id }: T.Message) => send("DELETE", `${projectPath(project)}/questions/${id}`),
 
   tasks: (project: T.ProjectId) => list<T.Task>("tasks", `${projectPath(project)}/tasks`),
   deletedTasks: (project: T.ProjectId) =>

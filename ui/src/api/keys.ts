@@ -10,10 +10,14 @@ export const keys = {
   sandbox: ["sandbox"],
   offer: (agent: string, model: string) => ["offer", agent, model],
   rules: (project: ProjectId) => ["rules", project],
-  /** Under the tasks' key, since whatever is spent is spent on a task. */
+  /** These two are under the tasks' key, since they change with the tasks. */
+  goals: (project: ProjectId) => ["tasks", project, "goals"],
   usage: (project: ProjectId) => ["tasks", project, "usage"],
   branches: (project: ProjectId) => ["branches", project],
   members: (project: ProjectId) => ["members", project],
+  deskLogs: (project: ProjectId) => ["deskLog", project],
+  messages: (project: ProjectId) => ["messages", project],
+  prompts: (project: ProjectId) => ["prompts", project],
   allSettings: ["settings"],
   settings: (project: ProjectId) => ["settings", project],
   remote: (project: ProjectId) => ["remote", project],

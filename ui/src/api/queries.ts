@@ -37,6 +37,9 @@ export const useUsage = (project: ProjectId) =>
 export const useMembers = (project: ProjectId) =>
   useQuery({ queryKey: keys.members(project), queryFn: () => api.members(project) });
 
+export const useGoals = (project: ProjectId) =>
+  useQuery({ queryKey: keys.goals(project), queryFn: () => api.goals(project) });
+
 /** muster.toml is not watched, so it is read again by each view that opens, and when the window gets the focus. */
 export const useSettings = (project: ProjectId) =>
   useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project), staleTime: 0 });

@@ -7,6 +7,13 @@ export function staleAfter(push: Push): QueryKey[] {
   if (push.type === "hello") return [];
   if (push.type === "event") return staleAfterEvent(push.event);
   if (push.type === "project") return [keys.remote(push.project), keys.tasks(push.project), keys.attention];
+  if (push.type === "desk")
+    return [
+      keys.members(push.project),
+      keys.deskLogs(push.project),
+      keys.usage(push.project),
+      keys.attention,
+    ];
   const task = { project: push.project, id: push.task };
   switch (push.type) {
     case "log":
@@ -26,7 +33,9 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")
     return [keys.settings(project), keys.projects, keys.remote(project), keys.tasks(project), keys.attention];
-  if (id === null) return [keys.members(project), keys.tasks(project)];
+  if (what.kind === "messagesChanged")
+    return [keys.messages(project), keys.goals(project), keys.members(project), keys.attention];
+  if (id === null) return [keys.members(project), keys.tasks(project), keys.attention];
   const task = { project, id };
   const stale = [
     keys.tasks(project),

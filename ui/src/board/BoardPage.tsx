@@ -17,7 +17,7 @@ import { TeamGlance } from "./TeamGlance";
 export function BoardPage({ project }: { project: Project }) {
   const tasks = useTasks(project.id);
   const deleted = useDeletedTasks(project.id).data ?? [];
-  const waiting = useAttention().data?.length;
+  const waiting = useAttention().data?.tasks.length;
   const newTask = () => openDialog(<NewTaskDialog project={project} />);
   useHotkeys({ c: newTask });
 

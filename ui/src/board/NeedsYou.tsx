@@ -15,7 +15,8 @@ import styles from "./NeedsYou.module.css";
 
 /** From all projects. A task of another `project` says which. */
 export function NeedsYou({ project }: { project: ProjectId }) {
-  const { data: tasks = [], error, isSuccess } = useAttention();
+  const { data, error, isSuccess } = useAttention();
+  const tasks = data?.tasks ?? [];
   const projects = useProjects().data ?? [];
   const name = (task: Task) =>
     `${projects.find(({ id }) => id === task.project && id !== project)?.name ?? ""} #${task.id}`.trim();

@@ -88,6 +88,7 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
         model: model ?? undefined,
         effort: effort ?? undefined,
         rubric: rubric ?? undefined,
+        instructions: member.instructions ?? undefined,
       })
       .catch(showProblem);
   const removing = useMutation({

@@ -15,6 +15,8 @@ export function narrate(what: Happening): Narration | undefined {
     case "agentsChanged":
     case "membersChanged":
     case "rulesChanged":
+    case "messagesChanged":
+    case "goalsChanged":
     case "settingsChanged":
     case "commented":
       return undefined;
@@ -35,6 +37,8 @@ export function narrate(what: Happening): Narration | undefined {
       return { did: `completed the task at revision ${what.revision}`, tone: "accent" };
     case "reviewRequested":
       return { did: `asked ${nameList(what.reviewers)} to review`, tone: "waiting" };
+    case "reviewStarted":
+      return { did: "began to review", tone: "accent" };
     case "changesRequested":
       return { did: `requested changes to revision ${what.revision}${takenOut(what.takenOut)}`, tone: "bad" };
     case "approved": {
