@@ -42,17 +42,15 @@ impl Explain for Error {
             },
             Self::NotSignedIn { program, .. } => match Preset::of(program) {
                 Some(preset) => {
-                    format!("Run `{}`, then start the task again.", preset.sign_in_command(program))
+                    format!("Run `{}`, then try again.", preset.sign_in_command(program))
                 }
-                None => "Sign in with the agent's own program, then start the task again.".to_owned(),
+                None => "Sign in with the agent's own program, then try again.".to_owned(),
             },
             Self::NotOffered { .. } => "Pick one that it offers, or none for its default.".to_owned(),
             Self::RateLimited { .. } => {
                 "Wait, start the task again now, or hand it to another agent.".to_owned()
             }
-            Self::Failed { .. } => {
-                "Mend the cause, then start the task again. Its files are kept.".to_owned()
-            }
+            Self::Failed { .. } => "Mend the cause, then try again. Any work so far is kept.".to_owned(),
         }
     }
 }

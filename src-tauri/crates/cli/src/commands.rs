@@ -9,12 +9,14 @@ mod config;
 mod diff;
 mod doctor;
 mod engine;
+mod goal;
 mod hunk;
 mod job;
 mod log;
 mod mcp;
 mod member;
 mod merge;
+mod message;
 mod open;
 mod permission;
 mod project;
@@ -23,6 +25,7 @@ mod review;
 mod revision;
 mod serve;
 mod task;
+mod team;
 mod usage;
 mod worker;
 
@@ -60,6 +63,16 @@ pub enum Command {
     /// Show and change this project's muster.toml
     #[command(subcommand)]
     Config(config::Command),
+    /// List all that needs you, in every project
+    Inbox,
+    /// Give the lead a goal, to plan and hand out
+    Ask(goal::Ask),
+    /// List, start and stop goals
+    #[command(subcommand)]
+    Goal(goal::Command),
+    /// Read and write the team's messages
+    #[command(subcommand)]
+    Message(message::Command),
     /// Add, start, follow and end tasks
     #[command(subcommand)]
     Task(task::Command),
@@ -104,7 +117,10 @@ pub enum Command {
     /// Add and list the programs that work on tasks
     #[command(subcommand)]
     Agent(agent::Command),
-    /// Add and list the members of this project's team
+    /// Add a whole team at once, and read its prompts
+    #[command(subcommand)]
+    Team(team::Command),
+    /// Add, change and steer the members of this project's team
     #[command(subcommand)]
     Member(member::Command),
     /// Show the turns and the cost that agents have reported, by day and member
@@ -139,6 +155,11 @@ impl Command {
             Self::Demo(destination) => open::demo(&destination, output),
             Self::Project(command) => command.run(output),
             Self::Config(command) => command.run(output),
+            Self::Inbox => message::inbox(output),
+            Self::Ask(command) => command.run(output),
+            Self::Goal(command) => command.run(output),
+            Self::Message(command) => command.run(output),
+            Self::Team(command) => command.run(output),
             Self::Task(command) => command.run(output),
             Self::Permission(command) => command.run(output),
             Self::Diff(command) => command.run(output),

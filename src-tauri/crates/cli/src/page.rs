@@ -76,6 +76,10 @@ impl Page {
         self.lines.push(spans.into_iter().collect());
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
     /// A blank line, unless the page is empty.
     pub fn gap(&mut self) {
         if !self.lines.is_empty() {

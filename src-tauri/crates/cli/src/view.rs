@@ -7,6 +7,7 @@ pub mod job;
 pub mod log;
 pub mod settings;
 pub mod task;
+pub mod team;
 pub mod timeline;
 
 use jiff::tz::TimeZone;

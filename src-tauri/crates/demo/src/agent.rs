@@ -7,9 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, CancelNotification, Implementation, InitializeRequest, InitializeResponse,
-    McpCapabilities, NewSessionRequest, NewSessionResponse, PromptRequest, PromptResponse,
-    ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities, SessionResumeCapabilities, StopReason,
+    AgentCapabilities, CancelNotification, ContentBlock, Implementation, InitializeRequest,
+    InitializeResponse, McpCapabilities, NewSessionRequest, NewSessionResponse, PromptRequest,
+    PromptResponse, ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities,
+    SessionResumeCapabilities, StopReason,
 };
 use agent_client_protocol::{self as acp, Agent, ByteStreams, Client};
 use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
@@ -17,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::board::Board;
 use crate::stage::Stage;
-use crate::turn;
+use crate::{lead, owner, reviewer};
 
 /// The agent remembers nothing: each turn works from the task and the files, so any session resumes.
 #[derive(Clone, Default)]
@@ -93,13 +94,29 @@ async fn answer(
     client: ConnectionTo<Client>,
 ) -> acp::Result<StopReason> {
     let failure = |cause: String| acp::Error::new(acp::ErrorCode::INTERNAL_ERROR, cause);
-    let (Some(board), Ok(task)) = (session.board, std::env::var("MUSTER_TASK")) else {
-        return Err(failure("the demo's agent works only on a task that Muster gives it".to_owned()));
+    let Some(board) = session.board else {
+        return Err(failure("the demo's agent works only on what Muster gives it".to_owned()));
     };
-    let mut stage = Stage::new(client, request.session_id, session.cwd, board, task);
-    match session.cancel.run_until_cancelled(turn::play(&mut stage)).await {
+    let texts = request.prompt.iter().filter_map(|block| match block {
+        ContentBlock::Text(block) => Some(block.text.as_str()),
+        _ => None,
+    });
+    let prompt = String::from_iter(texts);
+    let mut stage = Stage::new(client, request.session_id, session.cwd, board);
+    match session.cancel.run_until_cancelled(play(&mut stage, &prompt)).await {
         Some(Ok(())) => Ok(StopReason::EndTurn),
         Some(Err(error)) => Err(failure(error.to_string())),
         None => Ok(StopReason::Cancelled),
+    }
+}
+
+async fn play(stage: &mut Stage, prompt: &str) -> io::Result<()> {
+    stage.say("I am the demo's scripted agent: no model is involved.").await;
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    match (variable("MUSTER_SEAT").as_str(), variable("MUSTER_MEMBER").as_str()) {
+        ("desk", "lead") => lead::play(stage, prompt).await,
+        ("desk", _) => Ok(()),
+        ("reviewer", _) => reviewer::play(stage).await,
+        _ => owner::play(stage).await,
     }
 }

@@ -5,10 +5,12 @@
 
 mod agent;
 mod board;
+mod lead;
+mod owner;
+mod reviewer;
 mod sample;
 mod script;
 mod stage;
-mod turn;
 
 pub use agent::run_agent;
 pub use sample::{FILES, SampleTask, TASKS};

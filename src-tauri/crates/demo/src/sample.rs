@@ -41,3 +41,19 @@ pub(crate) const READABLE_SIZES: SampleTask = SampleTask {
     title: "Show sizes in kB and MB",
     description: "`48211930 bytes` is hard to read. Print `48.2 MB`, for each file and in the summary.",
 };
+
+pub(crate) const DRY_RUN: SampleTask = SampleTask {
+    title: "Add a dry run",
+    description: "With `PARCEL_DRY_RUN=1`, read and check each file but send nothing. The setting belongs in \
+                  `src/config.js`, and the early return in `put` of `src/upload.js`.",
+};
+
+pub(crate) const QUIET_MODE: SampleTask = SampleTask {
+    title: "Add a quiet mode",
+    description: "With `PARCEL_QUIET=1`, print the summary and no line for each file. Only `src/cli.js` changes.",
+};
+
+pub(crate) const DOCUMENT_MODES: SampleTask = SampleTask {
+    title: "Document the dry run and the quiet mode",
+    description: "Describe both settings in `docs/modes.md`, as they were merged.",
+};

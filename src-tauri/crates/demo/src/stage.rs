@@ -24,21 +24,14 @@ pub(crate) struct Stage {
     session: SessionId,
     cwd: PathBuf,
     board: Board,
-    task: String,
     is_paced: bool,
     calls: u32,
 }
 
 impl Stage {
-    pub fn new(
-        client: ConnectionTo<Client>,
-        session: SessionId,
-        cwd: PathBuf,
-        board: Board,
-        task: String,
-    ) -> Self {
+    pub fn new(client: ConnectionTo<Client>, session: SessionId, cwd: PathBuf, board: Board) -> Self {
         let is_paced = std::env::var_os("MUSTER_DEMO_FAST").is_none_or(|fast| fast != "1");
-        Self { client, session, cwd, board, task, is_paced, calls: 0 }
+        Self { client, session, cwd, board, is_paced, calls: 0 }
     }
 
     pub async fn say(&self, paragraph: &str) {
@@ -58,14 +51,17 @@ impl Stage {
         self.show(SessionUpdate::Plan(Plan::new(entries.collect())));
     }
 
-    /// Calls one of the board's tools on this task.
-    pub async fn use_board(&mut self, tool: &str, mut arguments: Value) -> io::Result<String> {
-        arguments["taskId"] = self.task.as_str().into();
+    pub async fn use_on_task(&mut self, tool: &str, mut arguments: Value) -> io::Result<Value> {
+        arguments["taskId"] = std::env::var("MUSTER_TASK").ok().into();
+        self.use_board(tool, arguments).await
+    }
+
+    pub async fn use_board(&mut self, tool: &str, arguments: Value) -> io::Result<Value> {
         let call = self.begin(ToolKind::Other, format!("muster: {tool}")).await;
         let result = self.board.call(tool, &arguments).await;
         let output = result.as_ref().map_or_else(ToString::to_string, Clone::clone);
         self.end(call.raw_input(arguments).content(vec![output.into()]), result.is_ok());
-        result
+        Ok(serde_json::from_str(&result?)?)
     }
 
     pub fn text_of(&self, path: &str) -> Option<String> {

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use muster_api::{NewTask, Project, WorkerChoice};
+use muster_api::{MemberEdit, NewMember, NewTask, NewTeam, Project, WorkerChoice};
+use muster_domain::actor::Role;
 use muster_git::Repository;
 use tokio::task::block_in_place;
 
@@ -24,6 +25,14 @@ impl Engine {
         let parent = self.home.root().join(format!("demo-{}", projects.len() + 1));
         let repository = block_in_place(|| write_sample(&free_path(&parent).join("demo")))?;
         let project = self.register(&repository, false, true).await?;
+        self.add_team(caller, project.id, NewTeam::Trio { agent: DEMO_AGENT.to_owned() }).await?;
+        let settings = MemberEdit {
+            agent: Some(DEMO_AGENT.to_owned()),
+            role: Some(Role::Reviewer),
+            rubric: Some("Secrets in logs and output.".to_owned()),
+            ..MemberEdit::default()
+        };
+        self.add_member(caller, project.id, NewMember { name: "reviewer".to_owned(), settings }).await?;
         for sample in muster_demo::TASKS {
             let task = NewTask {
                 title: sample.title.to_owned(),

@@ -243,7 +243,7 @@ impl Error {
             Self::NoVerdict(_) => ("no_verdict", "Review it yourself, or request a review again."),
             Self::NoLead => (
                 "no_lead",
-                "Add one with `muster member add lead --role lead --agent AGENT`, or `muster team add`.",
+                "Add one with `muster member add lead --role lead --agent AGENT`, or `muster team trio --agent AGENT`.",
             ),
             Self::OwnerRemoved(_) => {
                 ("owner_removed", "Give it another owner or an agent, and start it. Its files are kept.")
@@ -261,9 +261,10 @@ impl Error {
                 "no_sandbox",
                 "On Linux, install bubblewrap and allow it user namespaces. Then run `muster doctor`.",
             ),
-            Self::CantInstall { .. } => {
-                ("cant_install", "It needs Node.js with npm, and a connection to the registry.")
-            }
+            Self::CantInstall { .. } => (
+                "cant_install",
+                "It needs Node.js with npm, and a connection to the registry. Behind a proxy, set npm's `cafile`.",
+            ),
             Self::NoDiff => ("no_diff", "Start it first."),
             Self::Unread => ("unread", "Read the diff first, or name the hunks."),
             Self::StaleRevision { .. } => ("stale_revision", "Read the diff again, then give your verdict."),

@@ -18,24 +18,27 @@ pub struct ShowLog {
     /// Keep printing until the agent has nothing left to do
     #[arg(short, long)]
     follow: bool,
+    /// This reviewer's log, and not the owner's
+    #[arg(long, value_name = "MEMBER")]
+    reviewer: Option<String>,
 }
 
 impl ShowLog {
     pub fn run(self, output: Output) -> Result {
-        let routes = self.id.routes()?;
-        let mut reader =
-            Reader { routes, output, offset: 0, lines: Vec::new(), transcript: Transcript::default() };
-        if self.follow {
-            reader.follow()?;
-        } else {
-            reader.catch_up()?;
-        }
-        output.show(&json!({ "lines": reader.lines }), &reader.transcript.finish())
+        let whose = LogQuery { reviewer: self.reviewer, ..LogQuery::default() };
+        let read = if self.follow { Reader::follow } else { Reader::catch_up };
+        Reader::print(self.id.routes()?, whose, output, read)
     }
+}
+
+/// The whole of any log that `routes` has.
+pub fn print(routes: Client, whose: LogQuery, output: Output) -> Result {
+    Reader::print(routes, whose, output, Reader::catch_up)
 }
 
 struct Reader {
     routes: Client,
+    whose: LogQuery,
     output: Output,
     offset: u64,
     lines: Vec<LogLine>,
@@ -43,9 +46,16 @@ struct Reader {
 }
 
 impl Reader {
+    fn print(routes: Client, whose: LogQuery, output: Output, read: fn(&mut Self) -> Result) -> Result {
+        let mut reader =
+            Self { routes, whose, output, offset: 0, lines: Vec::new(), transcript: Transcript::default() };
+        read(&mut reader)?;
+        output.show(&json!({ "lines": reader.lines }), &reader.transcript.finish())
+    }
+
     fn catch_up(&mut self) -> Result {
         loop {
-            let query = LogQuery { after: Some(self.offset), ..LogQuery::default() };
+            let query = LogQuery { after: Some(self.offset), ..self.whose.clone() };
             let page: LogPage = self.routes.query("/log", &query)?;
             self.output.progress(&self.transcript.read(&page.lines))?;
             self.lines.extend(page.lines);
@@ -64,7 +74,9 @@ impl Reader {
         loop {
             let followed: Task = self.routes.get("")?;
             self.catch_up()?;
-            if !followed.run.state.is_busy() {
+            if !followed.run.state.is_busy()
+                && !followed.reviewer_runs.iter().any(|it| it.run.state.is_busy())
+            {
                 return Ok(());
             }
             if followed.run.permissions != announced {

@@ -1,14 +1,16 @@
 //! `muster member`.
 
 use clap::{Args, Subcommand, ValueEnum};
-use muster_api::{Member, MemberEdit, NewMember, WorkerChoice};
+use muster_api::{DeskCommand, LogQuery, Member, MemberEdit, NewMember, WorkerChoice};
 use muster_domain::actor::Role;
 use serde_json::{Value, json};
 
+use super::log;
 use super::worker::Worker;
+use crate::client::Client;
 use crate::output::Output;
-use crate::page::{Page, bold, plain};
-use crate::{Result, scope};
+use crate::page::{Page, plain};
+use crate::{Result, scope, view};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,6 +26,39 @@ pub enum Command {
         /// The member
         name: String,
     },
+    /// Print what a member has done at its desk, where it reads messages and the lead plans
+    Log {
+        /// The member
+        name: String,
+    },
+    /// Have a member read its messages again, after a failure or a stop
+    Start {
+        /// The member
+        name: String,
+    },
+    /// Stop what a member is doing at its desk
+    Stop {
+        /// The member
+        name: String,
+    },
+    /// Allow what a member asks for at its desk
+    Allow {
+        #[command(flatten)]
+        request: Request,
+        /// From now on, allow it exactly the same without asking
+        #[arg(long)]
+        always: bool,
+    },
+    /// Deny what a member asks for at its desk
+    Deny(Request),
+}
+
+#[derive(Args)]
+pub struct Request {
+    /// The member
+    name: String,
+    /// The request's number, from `muster inbox`
+    request: u32,
 }
 
 #[derive(Args)]
@@ -70,12 +105,17 @@ impl Command {
             }
             Self::List => {
                 let members: Vec<Member> = project.list("/members", "members")?;
-                output.show(&json!({ "members": members }), &table(&members))
+                output.show(&json!({ "members": members }), &view::team::members(&members))
             }
             Self::Remove { name } => {
                 let result: Value = project.under("members", &name).delete()?;
                 output.show(&result, &Page::of([plain(format!("Removed the member {name}."))]))
             }
+            Self::Log { name } => log::print(project.under("members", name), LogQuery::default(), output),
+            Self::Start { name } => steer(&project, &name, &DeskCommand::Start, output),
+            Self::Stop { name } => steer(&project, &name, &DeskCommand::Stop, output),
+            Self::Allow { request, always } => request.answer(&project, true, always, output),
+            Self::Deny(request) => request.answer(&project, false, false, output),
         }
     }
 }
@@ -96,26 +136,18 @@ impl Settings {
     }
 }
 
-fn show(member: &Member, output: Output) -> Result {
-    output.show(member, &table(std::slice::from_ref(member)))
+impl Request {
+    fn answer(self, project: &Client, allow: bool, always: bool, output: Output) -> Result {
+        let command = DeskCommand::AnswerPermission { id: self.request, allow, always };
+        steer(project, &self.name, &command, output)
+    }
 }
 
-fn table(members: &[Member]) -> Page {
-    let rows = members.iter().map(|member| {
-        let role = match member.role {
-            Role::Lead => "lead",
-            Role::Developer => "developer",
-            Role::Reviewer => "reviewer",
-        };
-        let model = member.model.as_deref().unwrap_or("default");
-        [
-            bold(&member.name),
-            plain(role),
-            plain(&member.agent),
-            plain(model),
-            plain(format!("{:?}", member.permissions).to_lowercase()),
-        ]
-    });
-    let empty = "No members yet. Add one with `muster member add NAME --agent AGENT`.";
-    Page::table(["NAME", "ROLE", "AGENT", "MODEL", "PERMISSIONS"], rows, empty)
+fn steer(project: &Client, name: &str, command: &DeskCommand, output: Output) -> Result {
+    let member: Member = project.under("members", name).post("/actions", command)?;
+    output.show(&member, &view::team::desk(&member))
+}
+
+fn show(member: &Member, output: Output) -> Result {
+    output.show(member, &view::team::members(std::slice::from_ref(member)))
 }

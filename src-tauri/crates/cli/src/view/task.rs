@@ -1,11 +1,11 @@
 //! Tasks: where each stands, and what the person is needed for.
 
-use muster_api::{Attention, Conflict, JobState, Problem, RunState, Task, TaskDetail, Usage};
+use muster_api::{Attention, Conflict, JobState, Problem, ReviewerRun, RunState, Task, TaskDetail, Usage};
 use muster_domain::lifecycle::{Column, Status};
 use muster_domain::review::Counts;
 use muster_domain::{ObjectId, TaskNumber};
 
-use super::{audit, comment, cost, count, diff, job, time};
+use super::{audit, comment, cost, count, diff, job, team, time};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
 pub fn list(tasks: &[Task], deleted: bool) -> Page {
@@ -77,7 +77,7 @@ pub fn detail(
 
 pub fn permissions(page: &mut Page, task: &Task) {
     for permission in &task.run.permissions {
-        page.line([waiting("Asks permission: "), bold(&permission.title)]);
+        page.line([waiting(format!("{} asks permission: ", permission.member)), bold(&permission.title)]);
         page.quote(
             2,
             plain,
@@ -98,6 +98,10 @@ fn heading(task: &Task) -> Page {
             Column::Approved => field(&mut page, "hunks", [reading(task.counts)]),
             _ => field(&mut page, "hunks", diff::decisions(task.counts)),
         }
+    }
+    for ReviewerRun { name, run } in task.reviewer_runs.iter().filter(|it| it.run.state != RunState::Idle) {
+        field(&mut page, "reviewer", [plain(format!("{name} ")), team::occupation(run)]);
+        page.quote(4, bad, run.problem.as_ref().map_or("", |problem| &problem.message));
     }
     gates(&mut page, task);
     if let Some(worktree) = &task.worktree {
@@ -188,6 +192,8 @@ fn now(task: &Task) -> Option<Span> {
         _ if task.merging.as_ref().is_some_and(|merging| merging.running) => accent("merging"),
         _ if task.merging.is_some() => accent("queued to merge"),
         _ if checks.is_some_and(JobState::is_active) => accent("checking"),
+        _ if task.reviewer_runs.iter().any(|it| it.run.state.is_busy()) => accent("agent reviewing"),
+        _ if task.needs_clarification.is_some() => waiting("has a question"),
         (None, _) if task.pull_request.is_some() && task.column == Column::Approved => {
             accent("pull request open")
         }
@@ -205,6 +211,7 @@ fn now(task: &Task) -> Option<Span> {
         (Some(Attention::Agent), _) => waiting("agent left it unfinished"),
         (None, RunState::Stopped) if task.status == Status::InProgress => dim("agent stopped"),
         (None, _) if !task.waiting_for.is_empty() => dim(format!("waits for {}", numbers(&task.waiting_for))),
+        (None, _) if task.starts_itself && task.status == Status::Pending => dim("waits for its owner"),
         (None, _) => return None,
     })
 }
@@ -255,6 +262,8 @@ fn next_step(task: &Task) -> Option<String> {
         _ if task.run.state == RunState::Stopped && task.status == Status::InProgress => {
             format!("muster task start {id} to go on, or muster task complete {id}")
         }
+        _ if task.reviewer_runs.iter().any(|it| it.run.state.is_busy()) => return None,
+        Column::Todo if task.starts_itself => return None,
         Column::Todo if task.owner.is_some() || task.agent.is_some() => format!("muster task start {id}"),
         Column::Todo => format!("muster task start {id} --agent AGENT, or --manual"),
         Column::InProgress | Column::NeedsFix if task.status == Status::InProgress => {
@@ -273,6 +282,6 @@ fn next_step(task: &Task) -> Option<String> {
     })
 }
 
-fn numbers(tasks: &[TaskNumber]) -> String {
+pub fn numbers(tasks: &[TaskNumber]) -> String {
     tasks.iter().map(|task| format!("#{task}")).collect::<Vec<_>>().join(", ")
 }

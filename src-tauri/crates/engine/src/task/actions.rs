@@ -21,7 +21,7 @@ impl Engine {
                 // An owner that Muster didn't start is about to do the work, and needs no second agent.
                 let is_own_hands =
                     task.actor.is_owner() && caller.grant().is_some_and(|grant| grant.seat.is_none());
-                task.start(Start { manual: start.manual || is_own_hands, ..start }).await
+                task.start(caller.name(), Start { manual: start.manual || is_own_hands, ..start }).await
             }
             TaskCommand::Stop => task.stop().await,
             TaskCommand::FollowUp { text, attachments, .. } => task.follow_up(&text, &attachments).await,

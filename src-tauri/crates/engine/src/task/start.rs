@@ -13,7 +13,7 @@ use crate::run::prompts;
 use crate::{Error, Result};
 
 impl LockedTask<'_> {
-    pub async fn start(&mut self, Start { manual, worker: choice }: Start) -> Result<()> {
+    pub async fn start(&mut self, by: &str, Start { manual, worker: choice }: Start) -> Result<()> {
         self.permit(Action::Start)?;
         let is_under_way = self.record.state.status() == Status::InProgress;
         self.require_goal_started().await?;
@@ -46,7 +46,8 @@ impl LockedTask<'_> {
         self.engine.reassign(self.project.id, &mut self.record.assignment, None, choice).await?;
         let worker = if manual { None } else { Some(self.installed_worker().await?) };
 
-        self.note_move(Happening::Started { agent: worker.map(|worker| worker.agent.name) });
+        self.note_by(by, Happening::Started { agent: worker.map(|worker| worker.agent.name) });
+        self.clear_trouble();
         self.wake();
         if self.record.revision.is_none() {
             let tip = self.git(|git| git.tip(&self.record.target))?;

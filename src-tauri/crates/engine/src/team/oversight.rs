@@ -18,7 +18,7 @@ impl Engine {
         if !task.record.waits_to_start() {
             return Ok(());
         }
-        match task.start(Start::default()).await {
+        match task.start(SYSTEM, Start::default()).await {
             // The lead may have added a blocker just now.
             Ok(()) | Err(Error::Refused(_)) => Ok(()),
             Err(error) => {

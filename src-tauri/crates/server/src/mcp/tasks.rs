@@ -39,7 +39,7 @@ impl Tool for Get {
         let mut task = json!(detail);
         task["displayId"] = detail.task.id.to_string().into();
         // They are for the person, and an agent pays for every word.
-        task["commands"].take();
+        task["commands"] = json!([]);
         task["subject"] = detail.task.title.into();
         Ok(task)
     }

@@ -1,4 +1,4 @@
-//! One turn of the agent: read the task, choose what to play, report and complete.
+//! An owner's turn: read the task, choose what to play, report and complete.
 
 use std::io;
 
@@ -9,12 +9,10 @@ use serde_json::json;
 use crate::script::{Act, Script, script_for};
 use crate::stage::Stage;
 
-const LABEL: &str = "I am the demo's scripted agent: no model is involved.";
 const UNVERIFIED: &str = "Not verified: this is a scripted demo with no model, and it ran no tests.";
 
 pub(crate) async fn play(stage: &mut Stage) -> io::Result<()> {
-    stage.say(LABEL).await;
-    let detail: TaskDetail = serde_json::from_str(&stage.use_board("task_get", json!({})).await?)?;
+    let detail: TaskDetail = serde_json::from_value(stage.use_on_task("task_get", json!({})).await?)?;
     let script = script_for(&detail.task.title);
     let results = detail.comments.iter().filter(|comment| comment.kind == CommentKind::Result).count();
 
@@ -24,8 +22,8 @@ pub(crate) async fn play(stage: &mut Stage) -> io::Result<()> {
         Some(script) if results == 0 => perform(stage, script).await?,
         _ => leave_note(stage, &detail).await?,
     };
-    stage.use_board("task_add_comment", json!({ "text": format!("{result}\n\n{UNVERIFIED}") })).await?;
-    stage.use_board("task_complete", json!({})).await?;
+    stage.use_on_task("task_add_comment", json!({ "text": format!("{result}\n\n{UNVERIFIED}") })).await?;
+    stage.use_on_task("task_complete", json!({})).await?;
     stage.say(&result).await;
     Ok(())
 }

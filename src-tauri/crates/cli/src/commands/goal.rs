@@ -1,0 +1,98 @@
+//! `muster ask` and `muster goal`.
+
+use clap::{Args, Subcommand};
+use muster_api::{Goal, GoalCommand, GoalState, Member, NeedsYou, NewGoal, RunState, Task};
+use muster_domain::GoalId;
+use muster_domain::actor::Role;
+use serde_json::json;
+
+use crate::client::Client;
+use crate::output::Output;
+use crate::{Result, scope, view};
+
+#[derive(Args)]
+pub struct Ask {
+    /// The goal
+    text: String,
+    /// Stop at the plan, until `muster goal start`
+    #[arg(long)]
+    plan: bool,
+    #[command(flatten)]
+    wait: Wait,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List this project's goals
+    List,
+    /// Show a goal, its tasks, and what the lead has said of it
+    Show {
+        /// The goal's number
+        id: GoalId,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Start a plan, or go on with a goal that was stopped
+    Start {
+        /// The goal's number
+        id: GoalId,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Stop a goal's agents, and start no more of its tasks
+    Stop {
+        /// The goal's number
+        id: GoalId,
+    },
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Wait {
+    /// Return when no agent has anything left to do for it, or one needs you
+    #[arg(long)]
+    wait: bool,
+}
+
+impl Ask {
+    pub fn run(self, output: Output) -> Result {
+        let project = scope::project()?;
+        let goal = project.post("/goals", &NewGoal { text: self.text, plan_only: self.plan })?;
+        self.wait.show(&project, goal, output)
+    }
+}
+
+impl Command {
+    pub fn run(self, output: Output) -> Result {
+        let project = scope::project()?;
+        let act = |id, command: GoalCommand| project.under("goals", id).post("/actions", &command);
+        match self {
+            Self::List => {
+                let goals: Vec<Goal> = project.list("/goals", "goals")?;
+                output.show(&json!({ "goals": goals }), &view::team::goals(&goals))
+            }
+            Self::Show { id, wait } => wait.show(&project, project.under("goals", id).get("")?, output),
+            Self::Start { id, wait } => wait.show(&project, act(id, GoalCommand::Start)?, output),
+            Self::Stop { id } => Wait { wait: false }.show(&project, act(id, GoalCommand::Stop)?, output),
+        }
+    }
+}
+
+impl Wait {
+    fn show(self, project: &Client, mut goal: Goal, output: Output) -> Result {
+        let mut needs = NeedsYou::default();
+        if self.wait {
+            goal = project.under("goals", goal.id).get("/wait")?;
+            let members: Vec<Member> = project.list("/members", "members")?;
+            let lead = members.into_iter().find(|member| member.role == Role::Lead).map(|lead| lead.run);
+            let failure =
+                lead.filter(|run| run.state == RunState::Failed && goal.state == GoalState::Planning);
+            failure.and_then(|run| run.problem).map_or(Ok(()), Err)?;
+            needs = scope::engine()?.get("/attention")?;
+        }
+        let mut tasks: Vec<Task> = project.list("/tasks", "tasks")?;
+        tasks.retain(|task| task.goal == Some(goal.id));
+        let mut page = view::team::goal(&goal, &tasks);
+        page.append(view::team::requests(&needs, goal.project));
+        output.show(&goal, &page)
+    }
+}
