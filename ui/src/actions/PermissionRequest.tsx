@@ -1,22 +1,30 @@
 import type { ReactNode } from "react";
 import { useCommand } from "../api/queries";
-import type { Permission, Task } from "../api/types";
+import type { DeskCommand, Permission, Task } from "../api/types";
 import { Button } from "../components/Button";
-import { doerOf } from "../task/standing";
 import styles from "./PermissionRequest.module.css";
 
-type Props = { task: Task; permission: Permission; context?: ReactNode };
+type Props = { permission: Permission; context?: ReactNode };
+
+type Answer = Extract<DeskCommand, { action: "answerPermission" }>;
+
+export function PermissionRequest({ task, ...props }: Props & { task: Task }) {
+  return <PermissionPrompt {...props} answering={useCommand(task)} />;
+}
 
 /** The whole of what would run is shown, since that is what the person answers for. */
-export function PermissionRequest({ task, permission: { id, title, detail, rule }, context }: Props) {
-  const answering = useCommand(task);
+export function PermissionPrompt({
+  permission: { id, member, title, detail, rule },
+  context,
+  answering,
+}: Props & { answering: { mutate: (answer: Answer) => void; isPending: boolean } }) {
   const answer = (allow: boolean, always = false) =>
     answering.mutate({ action: "answerPermission", id, allow, always });
   const addsDetail = detail !== null && !title.includes(detail);
   return (
     <div className={styles.request}>
       <p>
-        <b>{doerOf(task) ?? "The agent"}</b> asks permission{context}
+        <b>{member}</b> asks permission{context}
       </p>
       {addsDetail && <p className={styles.title}>{title}</p>}
       <pre className={styles.detail}>{addsDetail ? detail : title}</pre>

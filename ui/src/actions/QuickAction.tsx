@@ -53,7 +53,8 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
     if (task.run.silentSince !== null)
       return { label: "Stop", run: () => performing.mutate({ commands: [{ action: "stop" }] }) };
     const halt = haltOf(task);
-    const unstarted = task.status === "pending" && task.actions.includes("start") && !isBusy(task);
+    const unstarted =
+      task.status === "pending" && task.actions.includes("start") && !isBusy(task) && !task.startsItself;
     if ((halt || unstarted) && task.waitingFor.length === 0) {
       return { label: halt?.remedy ?? "Start", key: "s", run: start };
     }

@@ -20,7 +20,7 @@ import { CloseDialog } from "./CloseDialog";
 import { canHandOver, openHandOver } from "./HandOverDialog";
 import { type Job, usePerform } from "./perform";
 import { isLegal, prominentSteps, type Step } from "./prominence";
-import { RequestReviewDialog } from "./RequestReviewDialog";
+import { openReviewers } from "./RequestReviewDialog";
 import { StartDialog, useStartsAtOnce } from "./StartDialog";
 import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
 
@@ -52,9 +52,15 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
       label: haltOf(task)?.remedy ?? "Start",
       run: () => (startsAtOnce ? send({ action: "start" }, watchAgent) : chooseAndStart()),
     },
-    stop: { label: "Stop", run: () => send({ action: "stop" }) },
+    stop: {
+      label: task.startsItself ? "Hold" : task.column === "review" ? "Stop review" : "Stop",
+      run: () => send({ action: "stop" }),
+    },
     complete: { label: "Complete", run: () => send({ action: "complete" }) },
-    requestReview: { label: "Request review…", run: () => openDialog(<RequestReviewDialog task={task} />) },
+    requestReview: {
+      label: task.column === "review" ? "Assign reviewers…" : "Request review…",
+      run: () => openReviewers(task),
+    },
     requestChanges: {
       label: "Request changes",
       keyHint: "Shift+R",

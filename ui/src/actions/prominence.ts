@@ -1,6 +1,6 @@
 import type { Action, Task } from "../api/types";
 import { isProposed } from "../merging/request";
-import { haltOf, isBusy } from "../task/standing";
+import { busyReviews, haltOf, isBusy, isOpen } from "../task/standing";
 
 export type Step = Action | "stop" | "cancelMerge";
 
@@ -10,7 +10,9 @@ export function prominentSteps(task: Task, hasFeedback: boolean): Step[] {
 }
 
 export function isLegal(task: Task, step: Step) {
-  if (step === "stop") return isBusy(task);
+  if (step === "stop") return isBusy(task) || task.startsItself || busyReviews(task).length > 0;
+  // Asking again replaces the reviewers.
+  if (step === "requestReview" && task.column === "review") return isOpen(task);
   if (step === "cancelMerge") return task.merging !== null;
   return task.actions.includes(step) && !(step === "merge" && task.merging);
 }

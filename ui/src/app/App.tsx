@@ -14,6 +14,7 @@ import { useHotkeys } from "../keys/useHotkeys";
 import { Welcome } from "../projects/Welcome";
 import { SettingsPage } from "../settings/SettingsPage";
 import { TaskPage } from "../task/TaskPage";
+import { DeskPage } from "../team/DeskPage";
 import { TeamPage } from "../team/TeamPage";
 import styles from "./App.module.css";
 import { CrashScreen } from "./CrashScreen";
@@ -79,6 +80,7 @@ function ProjectPage({ project, route }: { project: Project; route: Route }) {
   }, [project]);
 
   if (route.page === "task") return <TaskPage key={route.id} project={project} route={route} />;
+  if (route.page === "desk") return <DeskPage key={route.member} project={project} name={route.member} />;
   if (route.page === "settings") return <SettingsPage project={project} />;
   return route.page === "team" ? <TeamPage project={project} /> : <BoardPage project={project} />;
 }

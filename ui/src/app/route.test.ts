@@ -9,6 +9,13 @@ test("each address leads back to its page", () => {
   expect(parseRoute(href.settings(2))).toEqual({ page: "settings", project: 2 });
   expect(parseRoute(href.task(task))).toEqual({ page: "task", ...task, tab: "changes" });
   expect(parseRoute(href.turn(task, 3))).toEqual({ page: "task", ...task, tab: "log", turn: 3 });
+  expect(parseRoute(href.review(task, "zoë"))).toEqual({
+    page: "task",
+    ...task,
+    tab: "log",
+    reviewer: "zoë",
+  });
+  expect(parseRoute(href.desk(2, "zoë"))).toEqual({ page: "desk", project: 2, member: "zoë" });
 });
 
 test.each(["", "#/projects/x", "#/projects/1/tasks/2/other"])("the unknown address %j leads home", (hash) => {

@@ -9,16 +9,21 @@ export type ProjectTab = "board" | "team" | "settings";
 export type Route =
   | { page: "home" }
   | { page: ProjectTab; project: ProjectId }
-  | { page: "task"; project: ProjectId; id: number; tab: TaskTab; turn?: number };
+  | { page: "desk"; project: ProjectId; member: string }
+  | { page: "task"; project: ProjectId; id: number; tab: TaskTab; turn?: number; reviewer?: string };
 
 export const href = {
   home: "#/",
   board: (project: ProjectId) => `#/projects/${project}`,
   team: (project: ProjectId) => `#/projects/${project}/team`,
+  desk: (project: ProjectId, member: string) =>
+    `#/projects/${project}/team?${new URLSearchParams({ member })}`,
   settings: (project: ProjectId) => `#/projects/${project}/settings`,
   task: (task: TaskRef, tab: TaskTab = "changes") =>
     `#/projects/${task.project}/tasks/${task.id}${tab === "changes" ? "" : `/${tab}`}`,
   turn: (task: TaskRef, turn: number): string => `${href.task(task, "log")}?turn=${turn}`,
+  review: (task: TaskRef, reviewer: string): string =>
+    `${href.task(task, "log")}?${new URLSearchParams({ reviewer })}`,
 };
 
 const PATH = /^#\/projects\/(\d+)(?:\/(team|settings)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
@@ -27,13 +32,17 @@ export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
   const [, project, page, id, tab] = PATH.exec(path) ?? [];
   if (!project) return { page: "home" };
+  const asked = new URLSearchParams(query);
+  const member = asked.get("member");
+  if (page === "team" && member) return { page: "desk", project: Number(project), member };
   if (!id) return { page: page === "team" || page === "settings" ? page : "board", project: Number(project) };
   return {
     page: "task",
     project: Number(project),
     id: Number(id),
     tab: tab === "log" || tab === "timeline" ? tab : "changes",
-    turn: Number(new URLSearchParams(query).get("turn")) || undefined,
+    turn: Number(asked.get("turn")) || undefined,
+    reviewer: asked.get("reviewer") ?? undefined,
   };
 }
 

@@ -5,19 +5,21 @@ import { openDialog } from "../components/dialogs";
 import { PanelToggle, WithSidePanel } from "../components/SidePanel";
 import { Unavailable } from "../components/States";
 import { NewTaskDialog } from "../editing/NewTaskDialog";
+import { Goals } from "../goals/Goals";
 import { useHotkeys } from "../keys/useHotkeys";
+import { Conversation } from "../messages/Conversation";
 import { ProjectBar } from "../projects/ProjectBar";
 import { SettingsOffer } from "../settings/SettingsOffer";
 import { Board } from "./Board";
 import { DemoGuide } from "./DemoGuide";
 import { EmptyBoard } from "./EmptyBoard";
-import { NeedsYou } from "./NeedsYou";
+import { countNeeds, NeedsYou } from "./NeedsYou";
 import { TeamGlance } from "./TeamGlance";
 
 export function BoardPage({ project }: { project: Project }) {
   const tasks = useTasks(project.id);
   const deleted = useDeletedTasks(project.id).data ?? [];
-  const waiting = useAttention().data?.tasks.length;
+  const waiting = countNeeds(useAttention().data);
   const newTask = () => openDialog(<NewTaskDialog project={project} />);
   useHotkeys({ c: newTask });
 
@@ -31,11 +33,13 @@ export function BoardPage({ project }: { project: Project }) {
       </ProjectBar>
       <WithSidePanel
         label="Needs you, and the team"
+        below={<Conversation project={project.id} />}
         panel={
           <>
             <NeedsYou project={project.id} />
             <SettingsOffer project={project} />
-            {project.demo && tasks.data?.every((task) => !task.mergedCommit) && <DemoGuide />}
+            <Goals project={project.id} />
+            {project.demo && tasks.data && <DemoGuide project={project.id} tasks={tasks.data} />}
             <TeamGlance project={project.id} tasks={tasks.data ?? []} />
           </>
         }

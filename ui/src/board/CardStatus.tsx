@@ -5,10 +5,10 @@ import { Badge } from "../components/Badge";
 import { Since, Until } from "../components/Clock";
 import { sentence } from "../components/ProblemText";
 import { ProgressBar } from "../components/ProgressBar";
-import { nameList, plural, shortCommit, taskNumbers } from "../components/wording";
+import { displayName, nameList, plural, shortCommit, taskNumbers } from "../components/wording";
 import { isActive } from "../jobs/states";
-import { Activity } from "../task/Activity";
-import { haltOf, isBusy, isOpen } from "../task/standing";
+import { Activity, Ongoing } from "../task/Activity";
+import { busyReviews, failedReviews, haltOf, isBusy, isOpen, whenItStarts } from "../task/standing";
 import { taskBudgetWarning } from "../usage/amounts";
 import styles from "./Card.module.css";
 import { CardGates } from "./CardGates";
@@ -27,7 +27,16 @@ export function CardStatus({ task }: { task: Task }) {
   if (!isOpen(task)) return null;
   return (
     <>
-      {task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>}
+      {task.startsItself ? (
+        <p className={styles.line}>{whenItStarts(task)}</p>
+      ) : (
+        task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>
+      )}
+      {task.needsClarification && (
+        <Badge tone={task.needsClarification === PERSON ? "waiting" : "neutral"}>
+          Asks {displayName(task.needsClarification)}
+        </Badge>
+      )}
       <AgentStatus task={task} />
       {task.run.sandboxed === false && <Badge tone="waiting">No sandbox</Badge>}
       {nearBudget && (
@@ -85,14 +94,28 @@ function ReviewStatus({ task }: { task: Task }) {
     case "completed":
     case "review": {
       const awaited = task.reviewers.filter((name) => name !== PERSON && !task.approvedBy.includes(name));
+      const reviewing = busyReviews(task)
+        .filter(({ run }) => run.state === "running")
+        .map(({ name }) => name);
       const yourTurn = task.attention === "review";
       return (
         <>
           {yourTurn && <Badge tone="waiting">Your turn</Badge>}
-          {!yourTurn && awaited.length > 0 && <p className={styles.line}>Waits for {nameList(awaited)}</p>}
+          {reviewing.length > 0 && (
+            <Ongoing>{`${nameList(reviewing)} ${reviewing.length > 1 ? "are" : "is"} reviewing`}</Ongoing>
+          )}
+          {failedReviews(task).map(({ name }) => (
+            <p key={name} className={styles.line} data-tone="bad">
+              No verdict from {name}
+            </p>
+          ))}
+          {!yourTurn && reviewing.length === 0 && awaited.length > 0 && (
+            <p className={styles.line}>Waits for {nameList(awaited)}</p>
+          )}
           {total > 0 && <ProgressBar counts={task.counts} />}
           <p className={styles.line}>
             {total > 0 ? `${accepted + rejected} of ${plural(total, "hunk")} decided` : "No changes"}
+            {task.reviewRounds > 0 && ` · round ${task.reviewRounds + 1}`}
           </p>
         </>
       );

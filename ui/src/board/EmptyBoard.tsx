@@ -1,10 +1,13 @@
 import { AgentList } from "../agents/AgentList";
+import { useMembers } from "../api/queries";
 import type { Project } from "../api/types";
 import { Button } from "../components/Button";
 import { Empty } from "../components/States";
+import { Templates } from "../team/Templates";
 import styles from "./Board.module.css";
 
 export function EmptyBoard({ project, onNewTask }: { project: Project; onNewTask: () => void }) {
+  const members = useMembers(project.id).data;
   return (
     <div className={styles.empty}>
       <div>
@@ -16,9 +19,12 @@ export function EmptyBoard({ project, onNewTask }: { project: Project; onNewTask
             </Button>
           }
         >
-          Hand one to an agent, do one yourself, or review a branch that already exists.
+          {members?.some(({ role }) => role === "lead")
+            ? "Ask the lead for a goal in the side panel, and it plans the tasks. Or write one yourself."
+            : "Hand one to an agent, do one yourself, or review a branch that already exists."}
         </Empty>
       </div>
+      {members?.length === 0 && <Templates project={project.id} />}
       <AgentList title="Agents on this machine" />
     </div>
   );

@@ -1,57 +1,101 @@
 import { PermissionRequest } from "../actions/PermissionRequest";
 import { QuickAction } from "../actions/QuickAction";
+import type { TaskRef } from "../api/client";
 import { useAttention, useProjects } from "../api/queries";
-import type { ProjectId, Task } from "../api/types";
+import type { NeedsYou as Needs, ProjectId, ProjectMember, Task } from "../api/types";
 import { href } from "../app/route";
 import { Dim } from "../components/Dim";
 import { ProblemNote, sentence } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
 import { plural } from "../components/wording";
+import { ProposedPlan } from "../goals/Plan";
+import { Question } from "../messages/Question";
 import { PlanProposal } from "../task/PlanProposal";
+import { ReviewFailures } from "../task/Reviewers";
 import { RunTrouble } from "../task/RunTrouble";
 import { haltOf } from "../task/standing";
+import { DeskAlerts, DeskButton } from "../team/DeskAlerts";
 import { troubleOf } from "./CardGates";
 import styles from "./NeedsYou.module.css";
 
-/** From all projects. A task of another `project` says which. */
+export const countNeeds = (needs: Needs | undefined) => Object.values(needs ?? {}).flat().length;
+
+/** From all projects. What is of another `project` says which. */
 export function NeedsYou({ project }: { project: ProjectId }) {
-  const { data, error, isSuccess } = useAttention();
-  const tasks = data?.tasks ?? [];
+  const { data: needs, error, isSuccess } = useAttention();
   const projects = useProjects().data ?? [];
-  const name = (task: Task) =>
-    `${projects.find(({ id }) => id === task.project && id !== project)?.name ?? ""} #${task.id}`.trim();
+  const count = countNeeds(needs);
+  const elsewhere = (other: ProjectId) => projects.find(({ id }) => id === other && id !== project)?.name;
+  const where = (other: ProjectId) => elsewhere(other) && `, in ${elsewhere(other)}`;
+  const name = (task: TaskRef) => `${elsewhere(task.project) ?? ""} #${task.id}`.trim();
+  const about = (task: TaskRef, title?: string) => (
+    <>
+      , for{" "}
+      <a className={styles.link} href={href.task(task, "log")} title={title}>
+        {name(task)}
+      </a>
+    </>
+  );
 
   return (
-    <PanelSection title={tasks.length > 0 ? `Needs you · ${tasks.length}` : "Needs you"}>
-      <ProblemNote error={!tasks.length && error} />
-      {isSuccess && tasks.length === 0 && (
-        <Dim>Nothing right now. Permissions, reviews and failures show up here.</Dim>
+    <PanelSection title={count > 0 ? `Needs you · ${count}` : "Needs you"}>
+      <ProblemNote error={count === 0 && error} />
+      {isSuccess && count === 0 && (
+        <Dim>Nothing right now. Questions, reviews and failures show up here.</Dim>
       )}
-      {tasks.map((task) => (
+      {needs?.desks.map((desk) => (
+        <div key={`${desk.project}/${desk.name}`} className={styles.need}>
+          <Desk desk={desk} where={where(desk.project)} />
+        </div>
+      ))}
+      {needs?.questions.map((question) => (
+        <div key={question.id} className={styles.need}>
+          <Question
+            question={question}
+            context={
+              question.task
+                ? about({ project: question.project, id: question.task })
+                : where(question.project)
+            }
+          />
+        </div>
+      ))}
+      {needs?.goals.map((goal) => (
+        <div key={goal.id} className={styles.need}>
+          <ProposedPlan goal={goal} context={where(goal.project)} />
+        </div>
+      ))}
+      {needs?.tasks.map((task) => (
         <div key={task.uuid} className={styles.need}>
-          {task.attention === "permission" ? (
-            <Requests task={task} name={name(task)} />
-          ) : (
-            <Need task={task} name={name(task)} />
-          )}
+          {task.run.permissions.map((permission) => (
+            <PermissionRequest
+              key={permission.id}
+              task={task}
+              permission={permission}
+              context={about(task, task.title)}
+            />
+          ))}
+          {task.attention !== "permission" && <Need task={task} name={name(task)} />}
         </div>
       ))}
     </PanelSection>
   );
 }
 
-function Requests({ task, name }: { task: Task; name: string }) {
-  const context = (
+function Desk({ desk, where }: { desk: ProjectMember; where: string | undefined }) {
+  const seat = { project: desk.project, member: desk };
+  return (
     <>
-      , for{" "}
-      <a className={styles.link} href={href.task(task, "log")} title={task.title}>
-        {name}
-      </a>
+      {desk.run.permissions.length === 0 && (
+        <a className={styles.task} href={href.desk(desk.project, desk.name)}>
+          <span>
+            <b>{desk.name}</b> is held up at its desk{where}
+          </span>
+        </a>
+      )}
+      <DeskAlerts {...seat} context={where} offer={<DeskButton {...seat} />} />
     </>
   );
-  return task.run.permissions.map((permission) => (
-    <PermissionRequest key={permission.id} task={task} permission={permission} context={context} />
-  ));
 }
 
 function Need({ task, name }: { task: Task; name: string }) {
@@ -74,6 +118,7 @@ function Need({ task, name }: { task: Task; name: string }) {
           </span>
         )}
       </a>
+      <ReviewFailures task={task} />
       {isPlan ? (
         <PlanProposal task={task} />
       ) : isSilent ? (

@@ -9,9 +9,6 @@ import styles from "./Composer.module.css";
 import { TextArea } from "./Field";
 
 type Props = {
-  task: TaskRef;
-  /** The text is stored under this key until it is sent or cancelled. */
-  draftKey: string;
   /** The field's accessible name. */
   label: string;
   placeholder?: string;
@@ -29,10 +26,17 @@ type Props = {
   children?: ReactNode;
 };
 
-/** Enter sends and Shift+Enter breaks the line. An Enter that confirms an IME composition does neither. */
-export function Composer(props: Props) {
-  const { task, draftKey, label, placeholder = label, submitLabel, onSubmit, onCancel, alternative } = props;
+export type TextComposerProps = Props & { text: string; setText: (text: string) => void };
+
+/** The text is stored with the task, under `draftKey`, until it is sent or cancelled. */
+export function Composer({ task, draftKey, ...props }: Props & { task: TaskRef; draftKey: string }) {
   const [text, setText] = useDraft(task, draftKey);
+  return <TextComposer {...props} text={text} setText={setText} />;
+}
+
+/** Enter sends and Shift+Enter breaks the line. An Enter that confirms an IME composition does neither. */
+export function TextComposer(props: TextComposerProps) {
+  const { text, setText, label, placeholder = label, submitLabel, onSubmit, onCancel, alternative } = props;
   const sending = useMutation({
     mutationFn: async (send: Props["onSubmit"]) => {
       await send(text.trim());

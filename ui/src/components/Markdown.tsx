@@ -1,4 +1,5 @@
-import { memo } from "react";
+import { findAndReplace } from "mdast-util-find-and-replace";
+import { memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import styles from "./Markdown.module.css";
@@ -12,11 +13,28 @@ const COMPONENTS: Components = {
   img: ({ src, alt }) => <OutsideLink href={src}>{alt ? `Image: ${alt}` : "Image"}</OutsideLink>,
 };
 
+/** Words of the prose, never of code or of a link, that the caller shows in its own way. */
+type Marks = { pattern: RegExp; render: (word: string) => ReactNode };
+
+/** No Markdown makes a `mark` element, so the text can't forge one. */
+const marking = (pattern: RegExp) => () => (tree: Parameters<typeof findAndReplace>[0]) =>
+  findAndReplace(
+    tree,
+    [
+      pattern,
+      (value: string) => ({ type: "emphasis", data: { hName: "mark" }, children: [{ type: "text", value }] }),
+    ],
+    { ignore: ["link", "linkReference"] },
+  );
+
 /** Untrusted Markdown. HTML in it stays text, it loads nothing, and no link leaves this page. */
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+export const Markdown = memo(function Markdown({ text, marks }: { text: string; marks?: Marks }) {
   return (
     <div className={styles.markdown}>
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      <ReactMarkdown
+        remarkPlugins={marks ? [...PLUGINS, marking(marks.pattern)] : PLUGINS}
+        components={{ ...COMPONENTS, mark: ({ children }) => marks?.render(String(children)) }}
+      >
         {text}
       </ReactMarkdown>
     </div>

@@ -16,10 +16,13 @@ export const usePanelOpen = () => useStore(panelOpen);
 export function WithSidePanel({
   label,
   panel,
+  below,
   children,
 }: {
   label: string;
   panel: ReactNode;
+  /** Fills the rest of the panel, and scrolls by itself. */
+  below?: ReactNode;
   children: ReactNode;
 }) {
   return (
@@ -27,7 +30,8 @@ export function WithSidePanel({
       <main className={styles.main}>{children}</main>
       {usePanelOpen() && (
         <aside className={styles.panel} aria-label={label}>
-          {panel}
+          <div className={styles.sections}>{panel}</div>
+          {below}
         </aside>
       )}
     </div>
@@ -64,14 +68,18 @@ export function PanelSection({
 }) {
   return (
     <section className={styles.section} aria-label={title}>
-      <header className={styles.heading}>
-        <h2>{title}</h2>
-        {action}
-      </header>
+      <PanelHeading title={title} action={action} />
       {children}
     </section>
   );
 }
+
+export const PanelHeading = ({ title, action }: { title: string; action?: ReactNode }) => (
+  <header className={styles.heading}>
+    <h2>{title}</h2>
+    {action}
+  </header>
+);
 
 /** One line of a section: someone or something, and at the far end how it stands. */
 export function PanelRow({ standing, children }: { standing?: ReactNode; children: ReactNode }) {

@@ -16,6 +16,7 @@ const GROUPS: Record<string, Shortcut[]> = {
   ],
   Board: [
     { chords: ["c"], does: "New task" },
+    { chords: ["a"], does: "Ask the lead" },
     { chords: ["j", "k", "ArrowDown", "ArrowUp"], does: "Next, previous card" },
     { chords: ["h", "l", "ArrowLeft", "ArrowRight"], does: "Left, right" },
     { chords: ["Enter"], does: "Open the card" },

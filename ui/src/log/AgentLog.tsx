@@ -1,25 +1,58 @@
-import { useMemo } from "react";
 import { PermissionRequest } from "../actions/PermissionRequest";
+import { api, PERSON } from "../api/client";
+import { keys } from "../api/keys";
+import { useTimeline } from "../api/queries";
 import type { TaskDetail } from "../api/types";
-import { Button } from "../components/Button";
-import { Empty, Unavailable } from "../components/States";
+import { href } from "../app/route";
+import { Avatar } from "../components/Avatar";
+import { Dim } from "../components/Dim";
+import { Empty } from "../components/States";
 import { lacksSetup, SetupProgress } from "../jobs/SetupProgress";
-import { Feed } from "../task/Feed";
+import { Activity } from "../task/Activity";
 import { PlanProposal } from "../task/PlanProposal";
 import { doerOf, isBusy, isOpen } from "../task/standing";
 import styles from "./AgentLog.module.css";
-import { Entry } from "./Entry";
 import { FollowUp } from "./FollowUp";
-import { transcript } from "./transcript";
+import { LogFeed } from "./LogFeed";
 import { useLog } from "./useLog";
 
-export function AgentLog({ task, turn }: { task: TaskDetail; turn: number | undefined }) {
-  const { log, extending } = useLog(task, turn);
-  const lines = useMemo(() => transcript(log.data?.lines ?? []), [log.data]);
-  if (!log.data) return <Unavailable query={log} />;
+type Props = { task: TaskDetail; turn?: number; reviewer?: string };
 
-  const { start, end, size } = log.data;
-  if (size === 0 && !isBusy(task) && !lacksSetup(task)) {
+/** The log of the task's owner, or of one `reviewer`. */
+export function AgentLog({ task, turn, reviewer }: Props) {
+  const events = useTimeline(task).data ?? [];
+  const asked = events.flatMap(({ what }) => (what.kind === "reviewRequested" ? what.reviewers : []));
+  const reviewers = [...new Set([...asked, ...task.reviewers])].filter((name) => name !== PERSON);
+  const choice = (name: string, part: string, to: string, current: boolean) => (
+    <a key={to} href={to} aria-current={current ? "page" : undefined}>
+      <Avatar name={name} /> {name} <Dim>{part}</Dim>
+    </a>
+  );
+  return (
+    <div className={styles.titled}>
+      {reviewers.length > 0 && (
+        <nav aria-label="Whose log">
+          {choice(doerOf(task) ?? "you", "owner", href.task(task, "log"), !reviewer)}
+          {reviewers.map((name) => choice(name, "review", href.review(task, name), name === reviewer))}
+        </nav>
+      )}
+      {reviewer ? (
+        <ReviewerLog key={reviewer} task={task} reviewer={reviewer} />
+      ) : (
+        <OwnerLog task={task} turn={turn} />
+      )}
+    </div>
+  );
+}
+
+function OwnerLog({ task, turn }: Props) {
+  const reading = useLog(keys.log(task), (query) => api.log(task, query), turn);
+  if (
+    reading.log.data?.size === 0 &&
+    !isBusy(task) &&
+    !lacksSetup(task) &&
+    task.run.permissions.length === 0
+  ) {
     return (
       <Empty title="No agent has worked on this task">
         {task.actions.includes("start") &&
@@ -27,54 +60,43 @@ export function AgentLog({ task, turn }: { task: TaskDetail; turn: number | unde
       </Empty>
     );
   }
-
-  const liveTurn = isBusy(task) && end >= size ? lines.at(-1)?.turn : undefined;
-  return (
-    <Feed label="Agent log" fromTop={turn !== undefined} firstEntry={start} footer={<Footer task={task} />}>
-      {start > 0 && (
-        <Button
-          variant="quiet"
-          size="small"
-          busy={extending.isPending}
-          onClick={() => extending.mutate({ before: start })}
-        >
-          Show earlier
-        </Button>
-      )}
-      {lines.map((line) => (
-        <Entry key={line.key} line={line} live={line.turn === liveTurn} sought={line.turn === turn} />
-      ))}
-      {end < size && (
-        <Button
-          variant="quiet"
-          size="small"
-          busy={extending.isPending}
-          onClick={() => extending.mutate({ after: end })}
-        >
-          Show later
-        </Button>
-      )}
-      <SetupProgress task={task} lines={16} />
-    </Feed>
-  );
-}
-
-function Footer({ task }: { task: TaskDetail }) {
-  if (!isOpen(task) || !doerOf(task)) return null;
-
-  return (
+  const footer = isOpen(task) && (
     <>
-      {task.run.permissions.map((permission) => (
-        <div key={permission.id} className={styles.asking}>
-          <PermissionRequest task={task} permission={permission} />
-        </div>
-      ))}
+      <Requests task={task} />
       {task.attention === "plan" && (
         <div className={styles.asking}>
           <PlanProposal task={task} aboveComposer />
         </div>
       )}
-      <FollowUp task={task} />
+      {doerOf(task) && <FollowUp task={task} />}
     </>
   );
+  return (
+    <LogFeed label="Agent log" reading={reading} busy={isBusy(task)} turn={turn} footer={footer}>
+      <SetupProgress task={task} lines={16} />
+    </LogFeed>
+  );
 }
+
+function ReviewerLog({ task, reviewer }: Props) {
+  const reading = useLog([...keys.log(task), reviewer], (query) => api.log(task, { ...query, reviewer }));
+  const busy = task.reviewerRuns.find((review) => review.name === reviewer && isBusy(review));
+  const footer = (
+    <>
+      <Requests task={task} />
+      {busy && <Activity run={busy.run} />}
+    </>
+  );
+  return (
+    <LogFeed label="Agent log" reading={reading} busy={busy !== undefined} footer={footer}>
+      {reading.log.data?.size === 0 && <Dim>{reviewer} has not begun to review this task.</Dim>}
+    </LogFeed>
+  );
+}
+
+const Requests = ({ task }: Props) =>
+  task.run.permissions.map((permission) => (
+    <div key={permission.id} className={styles.asking}>
+      <PermissionRequest task={task} permission={permission} />
+    </div>
+  ));

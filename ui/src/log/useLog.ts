@@ -1,20 +1,18 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { type QueryKey, useMutation, useQuery } from "@tanstack/react-query";
 import { queryClient } from "../api/cache";
-import { api, type TaskRef } from "../api/client";
-import { keys } from "../api/keys";
-import type { LogQuery } from "../api/types";
+import type { LogPage, LogQuery } from "../api/types";
 import type { KeyedLine } from "./transcript";
 
 /** Neighbouring pages of the log, joined. */
 type Stretch = { lines: KeyedLine[]; start: number; end: number; size: number };
 
 /** Opens at `turn`, or else at the tail. Once it reaches the log's end, it follows it. */
-export function useLog(task: TaskRef, turn: number | undefined) {
-  const queryKey = [...keys.log(task), turn];
+export function useLog(key: QueryKey, readPage: (query: LogQuery) => Promise<LogPage>, turn?: number) {
+  const queryKey = [...key, turn];
   const known = () => queryClient.getQueryData<Stretch>(queryKey);
 
   async function read(query: LogQuery): Promise<Stretch> {
-    const page = await api.log(task, query);
+    const page = await readPage(query);
     return { ...page, lines: page.lines.map((line, index) => ({ ...line, key: `${page.start}:${index}` })) };
   }
 

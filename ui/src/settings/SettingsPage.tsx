@@ -9,6 +9,7 @@ import { Unavailable } from "../components/States";
 import { chordOf } from "../keys/chord";
 import { ProjectBar } from "../projects/ProjectBar";
 import { DiskSection } from "./DiskSection";
+import { ReviewersSection } from "./ReviewersSection";
 import { RulesSection } from "./RulesSection";
 import { Section } from "./Section";
 import styles from "./Settings.module.css";
@@ -75,6 +76,7 @@ export function SettingsPage({ project }: { project: Project }) {
               <WorktreeSettings {...editing} />
               <RunSettings {...editing} />
               <MergeSettings {...editing} project={project} />
+              <ReviewersSection project={project.id} />
               <BudgetSettings {...editing} />
               <AgentSettings {...editing} />
             </>

@@ -23,8 +23,10 @@ export function toForm({ target, worktree, run, checks, review, merge, limits, b
     run: rows(run),
     checks: rows(checks),
     protected: review.protected.join("\n"),
+    autoRequest: review.auto_request,
     autoMerge: review.auto_merge,
     method: merge.method,
+    agentsAtOnce: String(limits.agents_at_once),
     checkSeconds: String(limits.check_seconds),
     checksAtOnce: String(limits.checks_at_once),
     fixAttempts: String(limits.fix_attempts),
@@ -53,10 +55,16 @@ export function toConfig(form: Form, read: Config): Config {
     },
     run: byName(form.run, "run command"),
     checks: byName(form.checks, "check"),
-    review: { ...read.review, protected: items(form.protected, "\n"), auto_merge: form.autoMerge },
+    review: {
+      ...read.review,
+      protected: items(form.protected, "\n"),
+      auto_request: form.autoRequest,
+      auto_merge: form.autoMerge,
+    },
     merge: { ...read.merge, method: form.method },
     limits: {
       ...read.limits,
+      agents_at_once: wholeNumber(form.agentsAtOnce, 1, "Agents at once"),
       check_seconds: wholeNumber(form.checkSeconds, 1, "Time limit"),
       checks_at_once: wholeNumber(form.checksAtOnce, 1, "Checks at once"),
       fix_attempts: wholeNumber(form.fixAttempts, 0, "Fix attempts"),
@@ -106,7 +114,7 @@ function byName(rows: NamedCommand[], noun: string) {
   return Object.fromEntries(commands);
 }
 
-function wholeNumber(text: string, least: number, label: string) {
+export function wholeNumber(text: string, least: number, label: string) {
   if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
   throw invalid(`${label} can't be "${text}"`, `Give a whole number, ${least} or more.`);
 }

@@ -122,6 +122,9 @@ export function MergeSettings({ project, ...editing }: Editing & { project: Proj
           )}
         </Field>
       </FieldRow>
+      <Checkbox checked={form.autoRequest} onChange={(event) => edit({ autoRequest: event.target.checked })}>
+        Send each completed task to its reviewers
+      </Checkbox>
       <Checkbox checked={form.autoMerge} onChange={(event) => edit({ autoMerge: event.target.checked })}>
         Merge as soon as a task is approved
       </Checkbox>
@@ -177,6 +180,7 @@ export function AgentSettings(editing: Editing) {
           label="Silence"
           note="Seconds without a word before an agent needs you."
         />
+        <Text {...editing} field="agentsAtOnce" label="Agents at once" note="The others wait their turn." />
       </FieldRow>
     </Section>
   );

@@ -47,17 +47,18 @@ export function RunTrouble({ task }: { task: Task }) {
     );
   }
   if (silentSince !== null) {
+    const reviewer = task.reviewerRuns.find(({ run }) => run.silentSince !== null)?.name;
     return (
       <Caution
         offers={
           <>
-            {offer("Interrupt and ask", { action: "followUp", text: NUDGE, interrupt: true })}
+            {!reviewer && offer("Interrupt and ask", { action: "followUp", text: NUDGE, interrupt: true })}
             {offer("Stop", { action: "stop" })}
           </>
         }
       >
-        <b>{doerOf(task)}</b> has been silent for <Since at={silentSince} />. It may be stuck, or in a long
-        command.
+        <b>{reviewer ?? doerOf(task)}</b> has been silent for <Since at={silentSince} />. It may be stuck, or
+        in a long command.
       </Caution>
     );
   }

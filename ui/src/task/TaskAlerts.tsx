@@ -2,18 +2,21 @@ import { watchAgent } from "../actions/afterwards";
 import { PermissionRequest } from "../actions/PermissionRequest";
 import { StartDialog } from "../actions/StartDialog";
 import { UNCONFINED } from "../agents/sandbox";
-import { useCommand, useSettings } from "../api/queries";
+import { useAttention, useCommand, useSettings } from "../api/queries";
 import type { Finding, Task } from "../api/types";
 import { href } from "../app/route";
 import { Button } from "../components/Button";
 import { Caution } from "../components/Caution";
 import { openDialog } from "../components/dialogs";
+import { displayName } from "../components/wording";
 import { SetupProgress } from "../jobs/SetupProgress";
 import { isActive } from "../jobs/states";
 import { MergeProgress, PullRequestRow } from "../merging/MergeProgress";
+import { Question } from "../messages/Question";
 import { taskBudgetWarning } from "../usage/amounts";
 import { Activity } from "./Activity";
 import { PlanProposal } from "./PlanProposal";
+import { ReviewFailures, ReviewsUnderWay } from "./Reviewers";
 import { RunTrouble } from "./RunTrouble";
 import { doerOf, isOpen, isWorking } from "./standing";
 import styles from "./TaskAlerts.module.css";
@@ -23,6 +26,9 @@ type Props = { task: Task; findings: Finding[]; besideLog: boolean };
 /** What is happening to the task, or holds it up. The log shows the agent's side of that itself. */
 export function TaskAlerts({ task, findings, besideLog }: Props) {
   const budget = useSettings(task.project).data?.config?.budget;
+  const questions = (useAttention().data?.questions ?? []).filter(
+    (it) => it.project === task.project && it.task === task.id,
+  );
   if (!isOpen(task)) return null;
   const nearBudget = budget && taskBudgetWarning(task.usage, budget);
   return (
@@ -36,13 +42,23 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
           <Activity run={task.run} />
         </a>
       )}
+      <ReviewsUnderWay task={task} />
       {!besideLog &&
         task.run.permissions.map((permission) => (
           <PermissionRequest key={permission.id} task={task} permission={permission} />
         ))}
       {task.status === "in_progress" && !doerOf(task) && <OwnWork task={task} />}
       {!besideLog && task.attention === "plan" && <PlanProposal task={task} />}
+      {questions.map((question) => (
+        <Question key={question.id} question={question} />
+      ))}
+      {task.needsClarification && questions.length === 0 && (
+        <Caution>
+          <b>{doerOf(task)}</b> waits for an answer from {displayName(task.needsClarification)}.
+        </Caution>
+      )}
       <RunTrouble task={task} />
+      <ReviewFailures task={task} />
       {task.run.sandboxed === false && (
         <Caution>
           <b>No sandbox.</b> This agent {UNCONFINED}.

@@ -14,7 +14,7 @@ import { Changes } from "../diff/Changes";
 import { useHotkeys } from "../keys/useHotkeys";
 import { AgentLog } from "../log/AgentLog";
 import { Timeline } from "../timeline/Timeline";
-import { isOpen, stateOf } from "./standing";
+import { isOpen, stateOf, whenItStarts } from "./standing";
 import { TaskAlerts } from "./TaskAlerts";
 import styles from "./TaskPage.module.css";
 import { TaskPanel } from "./TaskPanel";
@@ -39,7 +39,7 @@ export function TaskPage({ project, route }: Props) {
   );
 }
 
-function LoadedTask({ project, route: { tab, turn }, task }: Props & { task: TaskDetail }) {
+function LoadedTask({ project, route: { tab, turn, reviewer }, task }: Props & { task: TaskDetail }) {
   const [lastShown, setLastShown] = useState<Diff>();
   // On another tab, the diff that was read still stands for a verdict until the work moves on.
   const shown = tab === "changes" || lastShown?.revision === task.revision ? lastShown : undefined;
@@ -90,7 +90,7 @@ function LoadedTask({ project, route: { tab, turn }, task }: Props & { task: Tas
             ) : (
               <NotStarted task={task} />
             ))}
-          {tab === "log" && <AgentLog key={turn} task={task} turn={turn} />}
+          {tab === "log" && <AgentLog key={turn} task={task} turn={turn} reviewer={reviewer} />}
           {tab === "timeline" && <Timeline task={task} />}
         </div>
       </WithSidePanel>
@@ -109,6 +109,7 @@ function BoardLink({ project }: { project: Project }) {
 
 function NotStarted({ task }: { task: TaskDetail }) {
   if (!isOpen(task)) return <Empty title="No changes">This task was never started.</Empty>;
+  if (task.startsItself) return <Empty title="No changes yet">{whenItStarts(task)}.</Empty>;
   return (
     <Empty title="No changes yet">
       {task.waitingFor.length > 0

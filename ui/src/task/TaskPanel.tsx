@@ -1,7 +1,6 @@
 import { PERMISSIONS } from "../agents/permissions";
 import { useAgentTitle } from "../agents/titles";
-import { PERSON } from "../api/client";
-import { useTasks } from "../api/queries";
+import { useGoals, useTasks } from "../api/queries";
 import type { Finding, Task, TaskDetail } from "../api/types";
 import { href } from "../app/route";
 import { Attachments } from "../attachments/Attachments";
@@ -19,6 +18,7 @@ import { ChecksSection } from "../jobs/ChecksSection";
 import { RunSection } from "../jobs/RunSection";
 import { PullRequestLink } from "../merging/MergeProgress";
 import { contextUse, costAndTurns } from "../usage/amounts";
+import { Reviewers } from "./Reviewers";
 import { doerOf, isOpen, stateOf } from "./standing";
 import styles from "./TaskPanel.module.css";
 
@@ -73,38 +73,11 @@ function Blockers({ task }: { task: Task }) {
   );
 }
 
-function Reviewers({ task }: { task: Task }) {
-  const names = new Set([
-    ...task.reviewers,
-    ...task.approvedBy,
-    ...(task.attention === "review" ? [PERSON] : []),
-  ]);
-  if (names.size === 0) return null;
-
-  function standing(name: string) {
-    if (task.approvedBy.includes(name)) return "approved";
-    if (name === PERSON && task.attention === "review") return "your turn";
-    if (!isOpen(task)) return undefined;
-    if (task.column === "needsFix") return "waiting for the fix";
-    return task.column === "review" ? "asked to review" : undefined;
-  }
-
-  return (
-    <PanelSection title="Reviewers">
-      {[...names].map((name) => (
-        <PanelRow key={name} standing={standing(name)}>
-          <Avatar name={name} />
-          <b>{displayName(name)}</b>
-        </PanelRow>
-      ))}
-      {task.waitsForPerson && <Dim>{capitalised(task.waitsForPerson)}</Dim>}
-    </PanelSection>
-  );
-}
-
 function Details({ task }: { task: Task }) {
   const titleOf = useAgentTitle();
+  const goal = useGoals(task.project).data?.find(({ id }) => id === task.goal);
   const details = {
+    Goal: goal && <span title={goal.text}>{goal.text}</span>,
     Owner: task.owner,
     Agent: task.agent && titleOf(task.agent),
     Model: task.model,

@@ -1,5 +1,6 @@
-import type { Column, Comment, RunState, Task, TaskDetail } from "../api/types";
+import type { Column, Comment, Run, RunState, Task, TaskDetail } from "../api/types";
 import type { Tone } from "../components/Badge";
+import { taskNumbers } from "../components/wording";
 
 type Label = { title: string; tone: Tone };
 
@@ -13,7 +14,7 @@ export const COLUMNS: Record<Column, Label> = {
   approved: { title: "Approved", tone: "good" },
 };
 
-const HALTS: Partial<Record<RunState, Label & { remedy: string }>> = {
+export const HALTS: Partial<Record<RunState, Label & { remedy: string }>> = {
   failed: { title: "Agent failed", tone: "bad", remedy: "Retry" },
   interrupted: { title: "Interrupted", tone: "waiting", remedy: "Resume" },
   unfinished: { title: "Ended unfinished", tone: "waiting", remedy: "Resume" },
@@ -29,7 +30,24 @@ export function stateOf(task: Task): Label {
 
 export const isOpen = (task: Task) => task.status !== "deleted" && !task.mergedCommit && !task.closed;
 
-export const isBusy = (task: Task) => task.run.state === "running" || task.run.state === "queued";
+export const isBusy = ({ run }: { run: Run }) => run.state === "running" || run.state === "queued";
+
+const reviewsOf = (task: Task) => (isOpen(task) && task.column === "review" ? task.reviewerRuns : []);
+
+/** The agents that are reviewing it, or are about to. */
+export const busyReviews = (task: Task) =>
+  reviewsOf(task).filter((review) => isBusy(review) && !task.approvedBy.includes(review.name));
+
+export const failedReviews = (task: Task) =>
+  reviewsOf(task).flatMap(({ name, run }) =>
+    run.problem && !isBusy({ run }) ? [{ name, problem: run.problem }] : [],
+  );
+
+/** For a task that starts by itself: "Starts when #3 merges". */
+export function whenItStarts({ waitingFor, owner }: Task) {
+  if (waitingFor.length === 0) return `Starts when ${owner ?? "an agent"} is free`;
+  return `Starts when ${taskNumbers(waitingFor)} ${waitingFor.length === 1 ? "merges" : "merge"}`;
+}
 
 /** Busy, and neither waiting out a rate limit nor silent. */
 export const isWorking = (task: Task) =>

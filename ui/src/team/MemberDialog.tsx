@@ -6,9 +6,10 @@ import { api } from "../api/client";
 import type { Member, ProjectId, Role } from "../api/types";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
-import { Field, FieldRow, Input, Select, TextArea } from "../components/Field";
+import { Checkbox, Field, FieldRow, Input, Select, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
+import { wholeNumber } from "../settings/form";
 
 /** Edits `member`, or adds one. */
 export function MemberDialog({ project, member }: { project: ProjectId; member?: Member }) {
@@ -17,6 +18,9 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
   const [role, setRole] = useState<Role>(member?.role ?? "developer");
   const [chosen, setChosen] = useState<Partial<Assignee>>();
   const [rubric, setRubric] = useState(member?.rubric ?? "");
+  const [instructions, setInstructions] = useState(member?.instructions ?? "");
+  const [maxTasks, setMaxTasks] = useState(String(member?.maxTasks ?? 1));
+  const [ticked, setTicked] = useState<boolean>();
   const assignee = {
     ...MYSELF,
     agent: member?.agent ?? likeliest?.name ?? "",
@@ -25,12 +29,22 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
     permissions: member?.permissions ?? MYSELF.permissions,
     ...chosen,
   };
-  const reviews = role !== "developer";
+  const reviews = ticked ?? (member?.role === role ? member.reviews : role === "reviewer");
 
   const saving = useMutation({
     mutationFn() {
       const { agent, model, effort, permissions } = assignee;
-      const fields = { role, agent, model, effort, permissions, rubric: reviews ? rubric : "" };
+      const fields = {
+        role,
+        agent,
+        model,
+        effort,
+        permissions,
+        rubric,
+        instructions,
+        reviews,
+        maxTasks: wholeNumber(maxTasks, 1, "Tasks at once"),
+      };
       return member
         ? api.editMember(project, name, fields)
         : api.addMember(project, { name: name.trim(), ...fields });
@@ -71,6 +85,16 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
             </Select>
           )}
         </Field>
+        <Field label="Tasks at once">
+          {(id) => (
+            <Input
+              id={id}
+              inputMode="numeric"
+              value={maxTasks}
+              onChange={(event) => setMaxTasks(event.target.value)}
+            />
+          )}
+        </Field>
       </FieldRow>
       <AssigneeFields
         project={project}
@@ -78,11 +102,17 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
         onChange={(fields) => setChosen({ ...chosen, ...fields })}
         purpose="member"
       />
-      {reviews && (
-        <Field label="What it looks for in a review">
-          {(id) => (
-            <TextArea id={id} rows={3} value={rubric} onChange={(event) => setRubric(event.target.value)} />
-          )}
+      <Field label="Instructions" note="Added to the prompt that begins each of its conversations.">
+        {(id) => (
+          <TextArea id={id} value={instructions} onChange={(event) => setInstructions(event.target.value)} />
+        )}
+      </Field>
+      <Checkbox checked={reviews} onChange={(event) => setTicked(event.target.checked)}>
+        One of the board's reviewers
+      </Checkbox>
+      {(reviews || role !== "developer" || member?.rubric) && (
+        <Field label="Rubric" note="What it looks for in a review, such as only test coverage.">
+          {(id) => <TextArea id={id} value={rubric} onChange={(event) => setRubric(event.target.value)} />}
         </Field>
       )}
       <ProblemNote error={saving.error} />

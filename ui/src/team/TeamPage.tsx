@@ -7,22 +7,29 @@ import { useAgentTitle } from "../agents/titles";
 import { api } from "../api/client";
 import { useMembers, useTasks, useUsage } from "../api/queries";
 import type { Member, Project, ProjectId } from "../api/types";
+import { href, navigate } from "../app/route";
 import { Avatar } from "../components/Avatar";
 import { Badge } from "../components/Badge";
 import { Button } from "../components/Button";
 import { Caution } from "../components/Caution";
+import { Dialog } from "../components/Dialog";
 import { Dim } from "../components/Dim";
-import { openDialog } from "../components/dialogs";
+import { closeDialog, openDialog } from "../components/dialogs";
 import { Roster, RosterEntry } from "../components/Roster";
 import { Unavailable } from "../components/States";
+import { SubmitButtons } from "../components/SubmitButtons";
 import { showNotice, showProblem } from "../components/toast";
-import { capitalised } from "../components/wording";
+import { capitalised, taskNumbers } from "../components/wording";
 import { ProjectBar } from "../projects/ProjectBar";
+import { isOpen } from "../task/standing";
 import { contextUse, costAndTurns } from "../usage/amounts";
 import { UsageTable } from "../usage/UsageTable";
+import { DeskAlerts, DeskButton } from "./DeskAlerts";
 import { MemberDialog } from "./MemberDialog";
 import { occupation } from "./occupation";
+import { Prompts } from "./Prompts";
 import styles from "./TeamPage.module.css";
+import { Templates } from "./Templates";
 
 export function TeamPage({ project }: { project: Project }) {
   const whyNoSandbox = useWhyNoSandbox(project.id);
@@ -41,7 +48,9 @@ export function TeamPage({ project }: { project: Project }) {
             </Caution>
           )}
           <Members project={project.id} />
+          <Templates project={project.id} />
           <UsageTable project={project.id} />
+          <Prompts project={project.id} />
           <AgentList
             title="Agents, for all projects"
             action={
@@ -77,39 +86,53 @@ function Members({ project }: { project: ProjectId }) {
 }
 
 function MemberEntry({ project, member }: { project: ProjectId; member: Member }) {
-  const { name, agent, model, effort, role, rubric, permissions } = member;
+  const { name, agent, model, effort, role, rubric, instructions, permissions, maxTasks, reviews } = member;
   const spent = useUsage(project).data?.members.find((row) => row.member === name);
   const titleOf = useAgentTitle();
   const tasks = useTasks(project).data ?? [];
   const addBack = () =>
     api
       .addMember(project, {
-        ...member,
+        ...{ name, agent, role, permissions, maxTasks, reviews },
         model: model ?? undefined,
         effort: effort ?? undefined,
         rubric: rubric ?? undefined,
-        instructions: member.instructions ?? undefined,
+        instructions: instructions ?? undefined,
       })
       .catch(showProblem);
   const removing = useMutation({
     mutationFn: () => api.removeMember(project, name),
     onSuccess: () => showNotice(`Removed ${name}`, { label: "Add back", run: addBack }),
   });
+  // Adding it back would not give it its tasks again, so that much is asked first.
+  const owned = tasks.filter((task) => isOpen(task) && task.owner === name).map(({ id }) => id);
+  const remove = () =>
+    owned.length > 0
+      ? openDialog(<RemoveDialog name={name} owned={owned} remove={removing.mutate} />)
+      : removing.mutate();
   return (
     <RosterEntry
       details={
         <>
           <Dim>
             {PERMISSIONS[permissions]}
+            {maxTasks > 1 && ` · ${maxTasks} tasks at once`}
+            {reviews && " · one of the board's reviewers"}
             {spent && ` · last 30 days: ${costAndTurns(spent)}`}
             {spent?.context && ` · context ${contextUse(spent.context)}`}
           </Dim>
-          {rubric && <Dim>{rubric}</Dim>}
+          {instructions && <Dim>Instructions: {instructions}</Dim>}
+          {rubric && <Dim>Rubric: {rubric}</Dim>}
+          <DeskAlerts project={project} member={member} />
         </>
       }
       end={
         <>
-          <Dim>{occupation(name, tasks)}</Dim>
+          <Dim>{occupation(member, tasks)}</Dim>
+          <DeskButton project={project} member={member} />
+          <Button variant="quiet" size="small" onClick={() => navigate(href.desk(project, name))}>
+            Log
+          </Button>
           <Button
             variant="quiet"
             size="small"
@@ -117,7 +140,7 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
           >
             Edit
           </Button>
-          <Button variant="quiet" size="small" busy={removing.isPending} onClick={() => removing.mutate()}>
+          <Button variant="quiet" size="small" busy={removing.isPending} onClick={remove}>
             Remove
           </Button>
         </>
@@ -128,5 +151,21 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
       <Badge>{capitalised(role)}</Badge>
       <Dim>{[titleOf(agent), model, effort].filter(Boolean).join(" · ")}</Dim>
     </RosterEntry>
+  );
+}
+
+function RemoveDialog({ name, owned, remove }: { name: string; owned: number[]; remove: () => void }) {
+  return (
+    <Dialog
+      title={`Remove ${name}?`}
+      onClose={closeDialog}
+      onSubmit={() => {
+        remove();
+        closeDialog();
+      }}
+      footer={<SubmitButtons>Remove</SubmitButtons>}
+    >
+      <p>It owns {taskNumbers(owned)}. That work stops, keeps its files, and waits for another owner.</p>
+    </Dialog>
   );
 }

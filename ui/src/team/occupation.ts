@@ -1,19 +1,26 @@
-import type { Task } from "../api/types";
-import { isBusy, isOpen } from "../task/standing";
+import { PERSON } from "../api/client";
+import type { Member, RunState, Task } from "../api/types";
+import { HALTS, isBusy, isOpen } from "../task/standing";
 
 /** What a member is doing now: "fixing #15". */
-export function occupation(member: string, tasks: Task[]): string {
+export function occupation({ name, run }: Member, tasks: Task[]): string {
   const open = tasks.filter(isOpen);
-  const owned = open.filter((task) => task.owner === member);
-  if (owned.some((task) => task.attention === "permission" || task.attention === "plan"))
-    return "waiting for you";
+  const owned = open.filter((task) => task.owner === name);
+  const requests = [run, ...open.map((task) => task.run)].flatMap(({ permissions }) => permissions);
+  const waits = (task: Task) => task.attention === "plan" || task.needsClarification === PERSON;
+  if (requests.some(({ member }) => member === name) || owned.some(waits)) return "waiting for you";
 
-  const working = owned.find(isBusy);
+  const working = owned.find((task) => task.run.state === "running");
   if (working) return `${working.column === "needsFix" ? "fixing" : "working on"} #${working.id}`;
 
-  const reviewing = open.find(
-    (task) =>
-      task.column === "review" && task.reviewers.includes(member) && !task.approvedBy.includes(member),
-  );
-  return reviewing ? `asked to review #${reviewing.id}` : "idle";
+  const reviewIn = (state: RunState) =>
+    open.find((task) => task.reviewerRuns.some((it) => it.name === name && it.run.state === state));
+  const reviewing = reviewIn("running");
+  if (reviewing) return `reviewing #${reviewing.id}`;
+  if (run.state === "running") return "at its desk";
+
+  const next = owned.find(isBusy) ?? reviewIn("queued");
+  if (next) return `queued for #${next.id}`;
+  if (run.state === "queued") return run.resumeAt ? "rate limited" : "queued";
+  return HALTS[run.state]?.title.toLowerCase() ?? "idle";
 }
