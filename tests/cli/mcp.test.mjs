@@ -9,9 +9,9 @@ import { assertHas, completedTask, decide, decisions, numbered, sharedWorld } fr
 const { world, newProject } = sharedWorld();
 await world.muster("agent", "add", "idle", "--", "cat");
 
-const REVIEW_TOOLS = ["review_approve", "review_decide", "review_request_changes"];
+const REVIEW_TOOLS = ["review_approve", "review_decide", "review_request_changes", "review_start"];
 
-/** Adds a member whose agent is never started, and connects as it. */
+/** Adds a member whose agent never does anything, and connects as it. */
 async function member(t, repo, name, role = "developer") {
   await repo.muster("member", "add", name, "--agent", "idle", "--role", role);
   return musterMcp(t, repo, "--member", name);
@@ -37,8 +37,11 @@ test("a connection lists only the tools that it may use", async (t) => {
     owners.filter((name) => REVIEW_TOOLS.includes(name)),
     [],
   );
-  for (const client of [await musterMcp(t, repo), await member(t, repo, "critic", "reviewer")]) {
-    assert.deepEqual(await client.toolNames(), [...owners, ...REVIEW_TOOLS].sort());
+  const members = await (await member(t, repo, "critic", "reviewer")).toolNames();
+  assert.deepEqual(members, [...owners, ...REVIEW_TOOLS].sort());
+  const outsiders = await (await musterMcp(t, repo)).toolNames();
+  for (const name of ["task_set_owner", "kanban_add_reviewer", "lead_briefing"]) {
+    assert.ok(outsiders.includes(name) && !members.includes(name), name);
   }
   assert.equal((await repo.refusal("mcp", "--member", "user")).code, "unknown_member");
 });

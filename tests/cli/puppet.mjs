@@ -21,9 +21,11 @@ export async function addPuppet(t, world, { http = true, resumes = false, flags 
   const name = `puppet${++puppets}`;
   const prompts = new EventEmitter();
   const turns = on(prompts, "turn");
+  const runs = [];
   const server = createServer((socket) => {
     t.after(() => socket.destroy());
-    new Run(t, world, socket).serve({ http, resumes }, (turn) => prompts.emit("turn", turn));
+    runs.push(new Run(t, world, socket));
+    runs.at(-1).serve({ http, resumes }, (turn) => prompts.emit("turn", turn));
   });
   const address = join(world.path, `${name}.sock`);
   await once(server.listen(address), "listening");
@@ -34,6 +36,8 @@ export async function addPuppet(t, world, { http = true, resumes = false, flags 
   return {
     name,
     nextTurn,
+    /** Every process that the engine has started for it. */
+    runs,
     /** Adds a task, starts it on this agent, and gives the first turn. */
     async begin(repo, title = "A task", ...flags) {
       const { id } = await repo.muster("task", "add", title);
@@ -104,6 +108,7 @@ class Turn {
     this.prompt = prompt.map(({ text }) => text).join("");
     this.blocks = prompt;
     this.id = Number(env.MUSTER_TASK);
+    this.seat = env.MUSTER_SEAT;
     /** Its folder. What runs there has the agent's environment. */
     this.worktree = new Folder(cwd, run.world.bin, env);
   }
@@ -151,6 +156,15 @@ class Turn {
     const named = (pairs) => Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
     if (url) return httpClient(url, named(headers));
     return stdioClient(this.run.t, { command, args, cwd: this.worktree.path, env: named(env) });
+  }
+
+  /** Calls one of the board's tools, which must succeed. */
+  async call(tool, input) {
+    return (await this.board()).call(tool, input);
+  }
+
+  async refusal(tool, input) {
+    return (await this.board()).refusal(tool, input);
   }
 
   end(stopReason = "end_turn") {

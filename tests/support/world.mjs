@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Folder } from "./folder.mjs";
+import { until } from "./until.mjs";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
 export const musterBin = resolve(process.env.MUSTER_BIN ?? join(projectRoot, "target/debug/muster"));
@@ -80,8 +81,8 @@ export class World extends Folder {
   }
 
   /** Calls the HTTP API as the person, and throws if it refuses: `api("GET", "/api/projects")`. */
-  async api(method, path, body) {
-    const { url, token } = await this.connection();
+  async api(method, path, body, connection) {
+    const { url, token } = connection ?? (await this.connection());
     const response = await fetch(url + path, {
       method,
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
@@ -90,6 +91,12 @@ export class World extends Folder {
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
     return JSON.parse(text);
+  }
+
+  /** Kills the engine as a power cut would. The next command starts another. */
+  async crash() {
+    process.kill((await this.muster("status")).pid, "SIGKILL");
+    await until("the engine to die", async () => !(await this.muster("status")).running);
   }
 
   /** Starts a program that is ended with the world. */

@@ -1,4 +1,4 @@
-// A world in which one pinned agent is installed, and the scripted model is all that it can reach.
+// A world in which pinned agents are installed, and the scripted model is all that they can reach.
 
 import { spawnSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
@@ -13,25 +13,35 @@ const SYSTEM_PROGRAMS = ["git", "sh", "bash", "env", "sleep", "bwrap"];
 const located = (name) =>
   spawnSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
 
-/** Gives a project of `files`, with task 1 waiting to be started on `agent`. */
-export async function createBench(t, agent, { files, key = KEY, installed = true, notes } = {}) {
-  const model = await ScriptedModel.start(agent.api);
+/** A world whose PATH holds no agent yet. */
+export function bareWorld(t) {
   const world = createWorld(t);
-  t.after(() => model.stop());
-
   const bin = join(world.path, "bin");
   mkdirSync(bin);
   for (const name of SYSTEM_PROGRAMS.filter(located)) symlinkSync(located(name), join(bin, name));
   symlinkSync(process.execPath, join(bin, "node"));
-  if (installed) {
-    symlinkSync(join(projectRoot, "tests/agents", agent.installedAt), join(bin, agent.program));
-  }
+  world.env.PATH = bin;
+  return world;
+}
 
+/** Puts `agent` in a bare world whose engine has not started, and gives its model. */
+export async function install(t, world, agent, { key = KEY, installed = true, notes } = {}) {
+  const model = await ScriptedModel.start(agent.api);
+  t.after(() => model.stop());
+  if (installed) {
+    symlinkSync(join(projectRoot, "tests/agents", agent.installedAt), join(world.env.PATH, agent.program));
+  }
   const settings = agent.settings({ url: model.url, key, notes });
   world.at(world.home).write(settings.files);
   const offline = { HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1", NO_BROWSER: "1" };
-  Object.assign(world.env, { PATH: bin }, offline, settings.env);
+  Object.assign(world.env, offline, settings.env);
+  return model;
+}
 
+/** Gives a project of `files`, with task 1 waiting to be started on `agent`. */
+export async function createBench(t, agent, { files, ...options } = {}) {
+  const world = bareWorld(t);
+  const model = await install(t, world, agent, options);
   const repo = await world.project(files);
   await repo.muster("task", "add", "Retry uploads", "--description", "Try thrice.", "--agent", agent.name);
 

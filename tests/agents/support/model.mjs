@@ -19,6 +19,7 @@ export class ScriptedModel {
   /** Hosts that an agent tried to reach with this server as its proxy. None is let through. */
   otherHosts = [];
   #steps = [];
+  #choose;
   #api;
   #server = createServer((request, response) => this.#answer(request, response));
 
@@ -46,6 +47,13 @@ export class ScriptedModel {
     this.#steps = steps;
   }
 
+  /**
+   * For conversations that run side by side: `choose(request)` gives each step instead, and may take its time.
+   */
+  direct(choose) {
+    this.#choose = choose;
+  }
+
   stop() {
     this.#server.closeAllConnections();
     this.#server.close();
@@ -67,10 +75,12 @@ export class ScriptedModel {
     const body = await json(request).catch(() => null);
     if (!body) return;
     body.model ??= route.groups.model;
-    const step = this.#stepFor(body);
+    const answer = this.#stepFor(body);
+    const id = `${this.requests.length}`;
+    const step = await answer;
     if (step.status && !step.inStream) return fail(step.status, step.message);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of this.#api.events(step, `${this.requests.length}`, body.model)) {
+    for (const event of this.#api.events(step, id, body.model)) {
       if (event.type) response.write(`event: ${event.type}\n`);
       response.write(`data: ${JSON.stringify(event)}\n\n`);
     }
@@ -81,6 +91,7 @@ export class ScriptedModel {
     // Agents also ask the model to name the conversation, at a time of their choosing. Claude Code would charge for it.
     if (this.#api.isAside(body)) return { text: JSON.stringify({ title: "A test" }), tokens: 0 };
     this.requests.push({ model: body.model, ...this.#api.conversation(body) });
+    if (this.#choose) return this.#choose(this.requests.at(-1));
     // A failure lasts, however often the agent tries again.
     if (this.#steps[0]?.status) return this.#steps[0];
     return this.#steps.shift() ?? { text: "The script has ended." };
