@@ -1,19 +1,19 @@
 import { PermissionRequest } from "../actions/PermissionRequest";
 import { QuickAction } from "../actions/QuickAction";
-import type { TaskRef } from "../api/client";
+import { PERSON, type TaskRef } from "../api/client";
 import { useAttention, useProjects } from "../api/queries";
 import type { NeedsYou as Needs, ProjectId, ProjectMember, Task } from "../api/types";
 import { href } from "../app/route";
 import { Dim } from "../components/Dim";
 import { ProblemNote, sentence } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
-import { plural } from "../components/wording";
+import { nameList, plural } from "../components/wording";
 import { ProposedPlan } from "../goals/Plan";
 import { Question } from "../messages/Question";
 import { PlanProposal } from "../task/PlanProposal";
 import { ReviewFailures } from "../task/Reviewers";
 import { RunTrouble } from "../task/RunTrouble";
-import { haltOf } from "../task/standing";
+import { failedReviews, haltOf } from "../task/standing";
 import { DeskAlerts, DeskButton } from "../team/DeskAlerts";
 import { troubleOf } from "./CardGates";
 import styles from "./NeedsYou.module.css";
@@ -134,10 +134,12 @@ function reason(task: Task): string {
   if (task.attention === "agent")
     return task.run.problem?.message ?? haltOf(task)?.title ?? "The agent has stopped";
   if (task.mergeProblem) return `Merge refused: ${task.mergeProblem.message}`;
+  const { unread, total } = task.counts;
+  if (task.attention === "merge" && unread > 0 && !task.approvedBy.includes(PERSON))
+    return `Approved by ${nameList(task.approvedBy)}, with ${plural(unread, "hunk")} that you have not read`;
   if (task.attention === "merge")
     return troubleOf(task) ? "Approved" : `Approved, and ready for ${task.target}`;
-  const { unread, total } = task.counts;
-  if (task.waitsForPerson) return task.waitsForPerson;
+  if (task.waitsForPerson && failedReviews(task).length === 0) return task.waitsForPerson;
   if (unread === 0) return "Waits for your verdict";
   return unread < total
     ? `${unread} of ${plural(total, "hunk")} left to read`

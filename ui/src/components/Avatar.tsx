@@ -10,13 +10,15 @@ export function Avatar({ name }: { name: string }) {
   const letters = [...shown];
   const sum = letters.reduce((total, letter) => total + (letter.codePointAt(0) ?? 0), 0);
   const background = name === PERSON ? PERSON_COLOUR : COLOURS[sum % COLOURS.length];
+  // dev-1 and dev-2 have the same initial.
+  const number = /\D(\d)$/.exec(shown)?.[1];
   // The initial is drawn by CSS, so that it is no part of the page's text.
   return (
     <span
       className={styles.avatar}
       style={{ background }}
       title={shown}
-      data-initial={letters[0]}
+      data-initial={number ?? letters[0]}
       aria-hidden
     />
   );

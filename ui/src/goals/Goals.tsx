@@ -1,3 +1,4 @@
+import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { useGoals, useMembers } from "../api/queries";
 import type { Goal, GoalState, ProjectId } from "../api/types";
@@ -7,11 +8,10 @@ import { Button } from "../components/Button";
 import { Dim } from "../components/Dim";
 import { ProblemNote } from "../components/ProblemText";
 import { PanelSection } from "../components/SidePanel";
-import { MessageText } from "../messages/MessageText";
 import { Activity } from "../task/Activity";
 import { isBusy, isOpen } from "../task/standing";
 import styles from "./Goals.module.css";
-import { Plan } from "./Plan";
+import { Plan, Report } from "./Plan";
 import { useGoalCommand, useGoalTasks } from "./useGoal";
 
 const STATES: Record<GoalState, { title: string; tone: Tone }> = {
@@ -71,6 +71,7 @@ function GoalEntry({ goal, onHide }: { goal: Goal; onHide?: () => void }) {
     <div className={styles.goal}>
       <button type="button" title={goal.text} aria-expanded={open} onClick={() => setOpen(!open)}>
         <span className={open ? undefined : styles.text}>{goal.text}</span>
+        <ChevronRight size={13} />
       </button>
       <div className={styles.standing}>
         <Badge tone={tone}>{title}</Badge>
@@ -84,11 +85,7 @@ function GoalEntry({ goal, onHide }: { goal: Goal; onHide?: () => void }) {
         )}
       </div>
       {goal.state === "planning" && lead && isBusy(lead) && <Activity run={lead.run} />}
-      {open ? (
-        <Plan goal={goal} />
-      ) : (
-        goal.state === "done" && goal.report && <MessageText project={goal.project} text={goal.report} />
-      )}
+      {open ? <Plan goal={goal} /> : goal.state === "done" && <Report goal={goal} />}
     </div>
   );
 }

@@ -11,12 +11,20 @@ import { doerOf, stateOf } from "../task/standing";
 import styles from "./Goals.module.css";
 import { useGoalCommand, useGoalTasks } from "./useGoal";
 
-/** The lead's latest words on a goal, and its tasks with their owners and order. */
+/** The lead's latest words on a goal. However many they are, the buttons under them stay near. */
+export const Report = ({ goal }: { goal: Goal }) =>
+  goal.report && (
+    <div className={styles.report}>
+      <MessageText project={goal.project} text={goal.report} />
+    </div>
+  );
+
+/** Those words, and the goal's tasks with their owners and order. */
 export function Plan({ goal }: { goal: Goal }) {
   const tasks = useGoalTasks(goal);
   return (
     <>
-      {goal.report && <MessageText project={goal.project} text={goal.report} />}
+      <Report goal={goal} />
       <ol className={styles.tasks} aria-label="Tasks of the plan">
         {tasks.map((task) => (
           <li key={task.id}>

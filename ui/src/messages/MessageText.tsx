@@ -3,6 +3,7 @@ import { useMembers, useTasks } from "../api/queries";
 import type { ProjectId } from "../api/types";
 import { href } from "../app/route";
 import { Markdown } from "../components/Markdown";
+import styles from "./Messages.module.css";
 import { MENTION } from "./mentions";
 
 /** Markdown in which the project's tasks and members are links. */
@@ -22,7 +23,7 @@ function Mention({ project, word }: { project: ProjectId; word: string }) {
   const to = task ? href.task(task) : member && href.desk(project, member.name);
   if (!to) return word;
   return (
-    <a href={to} title={task?.title ?? member?.role}>
+    <a className={styles.mention} href={to} title={task?.title ?? member?.role}>
       {word}
     </a>
   );

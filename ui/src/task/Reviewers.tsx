@@ -9,7 +9,7 @@ import { Button } from "../components/Button";
 import { Dim } from "../components/Dim";
 import { ProblemNote } from "../components/ProblemText";
 import { PanelRow, PanelSection } from "../components/SidePanel";
-import { capitalised, displayName, plural } from "../components/wording";
+import { capitalised, displayName } from "../components/wording";
 import { Activity } from "./Activity";
 import { busyReviews, failedReviews, isOpen } from "./standing";
 import styles from "./TaskAlerts.module.css";
@@ -37,8 +37,12 @@ export function Reviewers({ task }: { task: Task }) {
           </a>
         </PanelRow>
       ))}
-      {task.reviewRounds > 0 && <Dim>Agents have sent it back {plural(task.reviewRounds, "time")}.</Dim>}
-      {task.waitsForPerson && <Dim>{capitalised(task.waitsForPerson)}</Dim>}
+      {task.reviewRounds > 0 && (
+        <Dim>Agents have sent it back {task.reviewRounds === 1 ? "once" : `${task.reviewRounds} times`}.</Dim>
+      )}
+      {task.waitsForPerson && failedReviews(task).length === 0 && (
+        <Dim>{capitalised(task.waitsForPerson)}</Dim>
+      )}
     </PanelSection>
   );
 }
