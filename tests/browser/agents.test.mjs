@@ -175,7 +175,7 @@ test("an unknown cost is never zero, a budget warns, and a sandbox that is off i
   await card(page, "No sandbox").waitFor();
   await page.getByText("1 turn today, cost unknown").waitFor();
   unpriced.end();
-  await button(card(page, "Count"), "Resume").click();
+  // A member that leaves its task unfinished is nudged into a second turn.
   (await puppet.nextTurn()).spend(1.7);
   await page.getByText("Near a budget").waitFor();
   await page.getByRole("banner").getByRole("link", { name: "$1.70 of $2.00" }).click();
@@ -228,7 +228,7 @@ test("an edit keeps what it doesn't touch, and an added agent gets the folders t
   assert.deepEqual([target, model, permissions, attachments[0].size], ["next", "small", "ask", 2]);
 
   await page.getByRole("link", { name: "Board" }).click();
-  await page.getByRole("link", { name: "Team" }).click();
+  await page.getByRole("link", { name: "Team", exact: true }).click();
   await button(page, "Add agent").click();
   await page.getByLabel("Name").fill("mine");
   await page.getByLabel("Command", { exact: true }).fill("true");

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { addresseeOf, completeMention, MENTION } from "./mentions";
 
-const members = [{ name: "dev-1", role: "developer" as const }];
+const members = [
+  { name: "lead", role: "lead" as const },
+  { name: "dev-1", role: "developer" as const },
+];
 const tasks = [
   { id: 1, title: "Retry uploads" },
   { id: 12, title: "Quiet mode" },

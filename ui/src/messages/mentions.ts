@@ -28,8 +28,11 @@ export function completeMention(
       ? members.map(({ name, role }) => ({ label: `@${name}`, about: role }))
       : tasks.toSorted((a, b) => b.id - a.id).map(({ id, title }) => ({ label: `#${id}`, about: title }));
   if (known.some(({ label }) => label.toLowerCase() === typed)) return [];
+  const isByTitle = /^#\D/.test(typed);
   return known
-    .filter(({ label, about }) => label.toLowerCase().startsWith(typed) || about.toLowerCase().includes(word))
+    .filter(({ label, about }) =>
+      isByTitle ? about.toLowerCase().includes(word) : label.toLowerCase().startsWith(typed),
+    )
     .slice(0, MOST_OFFERED)
     .map((found) => ({ ...found, text: `${text.slice(0, match.index)}${found.label} ` }));
 }
