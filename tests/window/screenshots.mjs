@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { projectRoot, World } from "../support/world.mjs";
 import { openWindow, text } from "./window.mjs";
 
-const [RETRY, REMOVE_SCRIPT, SIZES] = [1, 2, 3];
+const [RETRY, REMOVE_SCRIPT, QUIET_MODE] = [1, 2, 5];
 
 await photograph("review.png", async (world, demo, board) => {
   await sendToReview(demo);
@@ -19,6 +19,7 @@ await photograph("review.png", async (world, demo, board) => {
 });
 
 await photograph("board.png", async (world, demo, board) => {
+  await demo.muster("ask", "Add a dry run and a quiet mode, and document both", "--wait");
   await sendToReview(demo);
   await reviewHalfway(demo);
   await fillBoard(demo);
@@ -45,14 +46,13 @@ async function photograph(name, arrange) {
 }
 
 async function startAs(demo, member, id) {
-  await demo.muster("member", "add", member, "--agent", "demo");
   await demo.muster("task", "edit", id, "--owner", member);
   await demo.muster("task", "start", id, "--wait");
 }
 
 async function sendToReview(demo) {
-  await startAs(demo, "network", RETRY);
-  await demo.muster("review", "request", RETRY);
+  await startAs(demo, "dev-1", RETRY);
+  await demo.muster("review", "request", RETRY, "--reviewer", "user");
 }
 
 async function reviewHalfway(demo) {
@@ -66,26 +66,12 @@ async function reviewHalfway(demo) {
 }
 
 async function fillBoard(demo) {
-  await startAs(demo, "cleanup", REMOVE_SCRIPT);
-  await startAs(demo, "output", SIZES);
-  await demo.hunks(SIZES);
-  await demo.muster("hunk", "accept", SIZES, "--rest");
-  await demo.muster("review", "approve", SIZES);
+  await demo.muster("merge", QUIET_MODE);
+  await startAs(demo, "dev-2", REMOVE_SCRIPT);
 
   await byHand(demo, "Ignore logs and local settings", { ".gitignore": "*.log\n.env\n" });
   const changelog = await byHand(demo, "Start a changelog", { "CHANGELOG.md": "# Changes\n\n## 1.4\n" });
   await demo.muster("review", "request-changes", changelog, "-m", "List what 1.4 changed");
-
-  await demo.muster(
-    "task",
-    "add",
-    "Report retries in the summary",
-    "--owner",
-    "output",
-    "--blocked-by",
-    RETRY,
-  );
-  await demo.muster("task", "add", "Upload four files at a time", "--owner", "network");
 }
 
 async function byHand(demo, title, files) {
