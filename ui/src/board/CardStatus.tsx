@@ -115,7 +115,7 @@ function ReviewStatus({ task }: { task: Task }) {
           {total > 0 && <ProgressBar counts={task.counts} />}
           <p className={styles.line}>
             {total > 0 ? `${accepted + rejected} of ${plural(total, "hunk")} decided` : "No changes"}
-            {task.reviewRounds > 0 && ` · round ${task.reviewRounds + 1}`}
+            {task.reviewRounds > 0 && ` · round\u00a0${task.reviewRounds + 1}`}
           </p>
         </>
       );
