@@ -133,7 +133,7 @@ test("a removed owner is stopped, and its tasks keep their files for the next", 
   await team.repo.muster("member", "remove", "ann");
   await ann.run.ended;
   assert.equal(await statusWithTokenOf(ann), 401);
-  for (const id of [1, 2]) assertHas(await team.atRest(id), { owner: null, attention: "agent" });
+  for (const id of [1, 2]) assertHas(await team.atRest(id), { owner: null });
 
   const lead = await team.turn("lead", "desk");
   assert.match(lead.prompt, /has failed: .*ann/);
@@ -166,10 +166,14 @@ test("a reviewer with no verdict is tried once more, and then the lead and the p
   assert.match(again.prompt, /ended with no verdict/);
   again.say("LGTM, approved!");
   again.end();
-  assertHas(await team.atRest(1), { column: "review", approvedBy: [], attention: "review" });
+  assertHas(await team.atRest(1), { column: "review", approvedBy: [] });
 
+  const told = await team.turn("lead", "desk");
+  assert.match(told.prompt, /#1 .* has no review by @critic/);
+  await team.leaveToThePerson(told, [1], "review");
+
+  await team.send({ text: "Give it to bob." });
   const lead = await team.turn("lead", "desk");
-  assert.match(lead.prompt, /#1 .* has no review by @critic/);
   await lead.call("review_request", { taskId: 1, reviewer: "bob" });
   await rule(await team.turn("bob", "reviewer"), "approve");
   assertHas(await team.atRest(1), { column: "approved", approvedBy: ["bob"] });

@@ -20,7 +20,10 @@ test("an owner's question waits for the person without a nudge, and the answer i
   assert.deepEqual(team.launches, { lead: 0, ann: 1 });
 
   await team.send({ text: "Spaces.", replyTo: questions[0].id });
-  assert.match((await team.turn("ann", "owner")).prompt, /from the person, about #1\n\nSpaces\./);
+  assert.match(
+    (await team.turn("ann", "owner")).prompt,
+    /from the person, about #1.*> Tabs or spaces\?\n\nSpaces\./s,
+  );
   assert.deepEqual((await team.needsYou()).questions, []);
 });
 
@@ -58,7 +61,7 @@ test("the lead answers an owner, and the person is not asked", async (t) => {
   });
   ann.end();
   const lead = await team.turn("lead", "desk");
-  assert.match(lead.prompt, /from ann, about #1\n\nWhich parser is meant/);
+  assert.match(lead.prompt, /from ann, about #1\n\n> Which parser is meant/);
   await team.atRest(1);
   assertHas(await team.needsYou(), { questions: [], tasks: [] });
 

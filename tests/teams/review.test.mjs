@@ -125,7 +125,9 @@ test("a reviewer can neither edit the work nor move the board", async (t) => {
     await critic.askFor({ title: "Edit", kind: "edit", locations: [{ path: "b.txt" }] }),
     /^reject/,
   );
-  assert.ok(!(await (await critic.board()).toolNames()).includes("task_complete"));
+  // An answer to a message would come after the review is over.
+  const tools = await (await critic.board()).toolNames();
+  for (const tool of ["task_complete", "message_send"]) assert.ok(!tools.includes(tool), tool);
 
   // With no sandbox, a command can write all the same.
   assertHas(await critic.shell("echo mine > smuggled.txt"), { status: 0 });
@@ -149,18 +151,6 @@ test("the person's verdict, or another choice of reviewer, ends a review that is
   await bob.run.ended;
   assertHas(await team.atRest(1), { column: "approved", approvedBy: ["user"], attention: "merge" });
   assert.deepEqual(team.launches, { ann: 1, critic: 1, bob: 1 });
-});
-
-test("a reviewer that asks a question is given the answer, and reviews with it", async (t) => {
-  const team = await newTeam(t, CRITIC);
-  await team.completed("ann");
-  await team.repo.muster("review", "request", 1);
-  const critic = await team.turn("critic", "reviewer");
-  const { messageId } = await critic.call("message_send", { to: "user", text: "Is Windows supported?" });
-  critic.end();
-  await critic.run.ended;
-  await team.send({ text: "Linux only.", replyTo: messageId });
-  assert.match((await team.turn("critic", "reviewer")).prompt, /Linux only\./);
 });
 
 test("a goal's task does not ask for the person while the lead chooses its reviewer", async (t) => {

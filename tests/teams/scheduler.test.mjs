@@ -94,9 +94,12 @@ test("an owner that stops short is nudged once, and then the lead and the person
   assert.deepEqual((await team.needsYou()).tasks, []);
   nudged.end();
 
+  const told = await team.turn("lead", "desk");
+  assert.match(told.prompt, /#1 .* has stalled: @ann/);
+  await team.leaveToThePerson(told, [1], "agent");
+
+  await team.send({ text: "Give it to bob." });
   const lead = await team.turn("lead", "desk");
-  assert.match(lead.prompt, /#1 .* has stalled: @ann/);
-  assertHas(await team.atRest(1), { attention: "agent" });
   await lead.call("task_set_owner", { taskId: 1, owner: "bob" });
   await lead.call("task_start", { taskId: 1 });
   assert.equal((await team.turn("bob", "owner")).worktree.read("half.txt"), "half\n");

@@ -6,7 +6,7 @@ import { addPuppet } from "../cli/puppet.mjs";
 import { numbered, sharedWorld } from "../cli/support.mjs";
 import { until } from "../support/until.mjs";
 
-const PATIENCE_MS = Number(process.env.PATIENCE ?? 60_000);
+const PATIENCE_MS = 60_000;
 
 /**
  * A shared world whose `newTeam(t, members, options)` gives a `Team`. `members` has each one's settings under its
@@ -129,6 +129,14 @@ class Team {
       const member = await this.member(name);
       return member.run.state === state && member;
     });
+  }
+
+  /** Has the lead do nothing about its news, which must leave these tasks needing the person for `reason`. */
+  async leaveToThePerson(lead, ids, reason) {
+    lead.end();
+    for (const id of ids) {
+      await until(`#${id} to need the person`, async () => (await this.task(id)).attention === reason);
+    }
   }
 
   /** This project's part of what waits for the person. */
