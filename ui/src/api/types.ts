@@ -70,7 +70,7 @@ comment: CommentId | null, };
 /**
  * Why a task needs the person.
  */
-export type Attention = "permission" | "agent" | "plan" | "review" | "merge";
+export type Attention = "permission" | "agent" | "plan" | "workflow" | "review" | "merge";
 
 export type Audit = { revision: RevisionNumber,
 /**
@@ -115,6 +115,49 @@ stale: boolean,
  */
 problem: Problem | null, };
 
+export type Choice = "retry" | "redesign" | "research" | "override" | "abandon";
+
+/**
+ * A fault, as an agent reports it.
+ */
+export type Claim = {
+/**
+ * critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown
+ */
+severity: FindingSeverity,
+/**
+ * A word or two, such as correctness or security
+ */
+category: string,
+/**
+ * From the repository's root
+ */
+file: string,
+/**
+ * In the file as it is now; left out for the file as a whole
+ */
+line: number | null,
+/**
+ * What is wrong, in one sentence
+ */
+issue: string,
+/**
+ * What harm comes of it, and when
+ */
+why: string,
+/**
+ * The smallest change that mends it
+ */
+fix: string,
+/**
+ * From 0 to 1
+ */
+confidence: Share,
+/**
+ * Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules
+ */
+impact: Impact, repro: Repro | null, };
+
 export type Column = "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
 
 export type Comment = { id: CommentId, kind: CommentKind, author: string,
@@ -146,7 +189,7 @@ export type Config = { target: string | null, worktree: WorktreeConfig, run: { [
 /**
  * They run in this order.
  */
-checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, budget: Budget, sandbox: SandboxConfig, };
+checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, budget: Budget, sandbox: SandboxConfig, workflow: WorkflowConfig, };
 
 /**
  * Files that would conflict if both were merged.
@@ -277,6 +320,11 @@ export type EngineInfo = { version: string, pid: number, url: string, };
 export type Event = { seq: number, project: ProjectId | null, task: TaskNumber | null, actor: string, at: number, what: Happening, };
 
 /**
+ * The strongest is the least.
+ */
+export type Evidence = "reproduced" | "located" | "claimed";
+
+/**
  * The body of every response that is not a success.
  */
 export type Failure = { error: Problem, };
@@ -304,6 +352,13 @@ waivable: boolean,
  * The person's reason for letting it pass.
  */
 waiver: string | null, };
+
+/**
+ * The gravest is the least.
+ */
+export type FindingSeverity = "critical" | "high" | "medium" | "low";
+
+export type FindingState = "open" | "blocked" | "fixed" | "noted" | "dropped" | "dismissed" | "overridden";
 
 export type Goal = { id: GoalId, project: ProjectId, text: string, state: GoalState,
 /**
@@ -349,7 +404,7 @@ export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" }
 /**
  * The person's reason for merging without the checks, the hooks and the audit.
  */
-overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "rateLimited", message: string, } | { "kind": "budgetWarning", message: string, } | { "kind": "planApproved" } | { "kind": "handedOver", agent: string, } | { "kind": "attached", name: string, } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
+overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "workflowStarted", run: RunId, workflow: string, } | { "kind": "workflowEnded", run: RunId, workflow: string, outcome: RunOutcome, reason: string, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "rateLimited", message: string, } | { "kind": "budgetWarning", message: string, } | { "kind": "planApproved" } | { "kind": "handedOver", agent: string, } | { "kind": "attached", name: string, } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
 
 export type Hunk = { id: HunkId, kind: HunkKind,
 /**
@@ -408,6 +463,8 @@ export type HunkOrigin = { revision: RevisionNumber, author: string,
  */
 turn: number | null, };
 
+export type Impact = "low" | "medium" | "high";
+
 export type InnerPath = string;
 
 export type Job = { id: number, kind: JobKind, place: Place, name: string, command: string, state: JobState,
@@ -424,7 +481,7 @@ tree: ObjectId | null,
  */
 url: string | null, startedAt: number, endedAt: number | null, };
 
-export type JobKind = "setup" | "teardown" | "check" | "hook" | "run";
+export type JobKind = "setup" | "teardown" | "check" | "hook" | "repro" | "run";
 
 /**
  * The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed.
@@ -459,6 +516,12 @@ silence_seconds: number, };
  * Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
  */
 export type LineNumbers = { removed: Array<number>, added: Array<number>, };
+
+export type LiveStep = { key: string,
+/**
+ * Its requests for permission are in the task's `run` too.
+ */
+run: Run, };
 
 export type LogEntry = { "kind": "prompt", agent: string, text: string, } | { "kind": "message", text: string, } | { "kind": "thought", text: string, } | { "kind": "plan", steps: Array<PlanStep>, } | { "kind": "tool", call: ToolCall, } | { "kind": "permission", title: string, detail: string | null, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "end", stopped: boolean, problem: Problem | null, };
 
@@ -636,6 +699,24 @@ export type NewProject = {
  */
 path: string, trust?: boolean, };
 
+export type NewRun = { workflow: string,
+/**
+ * For every role. Otherwise each has its own from `[workflow.roles]`, the task's, or the team's.
+ */
+agent?: string, model?: string, effort?: string, permissions?: Permissions,
+/**
+ * For `code-production`: the task is a bug in production.
+ */
+hotfix?: boolean,
+/**
+ * For `fresh-eyes`.
+ */
+wholeProject?: boolean,
+/**
+ * For `iterative-review`, in place of the project's settings.
+ */
+maxIterations?: number, confidenceThreshold?: Share, fixImpactLimit?: Impact, };
+
 /**
  * A new task that comes of a merged one, with that one's target, owner and agent.
  */
@@ -717,10 +798,25 @@ export type PermissionRule = { id: number, member: string, rule: string, };
  */
 export type Permissions = "ask" | "edits" | "all";
 
+export type Perspective = { number: number,
+/**
+ * What you looked at from it, and what you saw
+ */
+note: string, };
+
 /**
  * Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.
  */
 export type Place = "worktree" | "checks" | "merge";
+
+/**
+ * A finding, and where its code is in the worktree now.
+ */
+export type PlacedFinding = { run: RunId, workflow: string, finding: WorkflowFinding,
+/**
+ * `null` once the file, or the line, has gone.
+ */
+file: string | null, line: number | null, };
 
 /**
  * How far "plan first" has come. Until the plan is approved, the agent can't edit.
@@ -791,7 +887,7 @@ revision: RevisionNumber, };
 /**
  * One message of the event stream. Only events are stored, so only they can be resumed.
  */
-export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "desk", project: ProjectId, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
+export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "deskLog", project: ProjectId, } | { "type": "desk", project: ProjectId, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
 
 /**
  * What can be removed to free disk space.
@@ -810,6 +906,25 @@ remote: string | null,
  * Whether the remote is known to have the branch.
  */
 published: boolean, ahead: number, behind: number, };
+
+/**
+ * A test that fails because of the fault, and passes once it is mended.
+ */
+export type Repro = {
+/**
+ * Where to put the test, from the repository's root
+ */
+file: string | null,
+/**
+ * That file's whole text
+ */
+test: string | null,
+/**
+ * A shell command that runs it, from the repository's root
+ */
+command: string, };
+
+export type Requirement = "missing" | "waivable" | "passed" | "waived" | "exempt";
 
 export type Resolve = { resolved: boolean, };
 
@@ -838,6 +953,8 @@ turn: number | null, createdAt: number, };
 export type RevisionNumber = number;
 
 export type Role = "lead" | "developer" | "reviewer";
+
+export type RoleConfig = { agent: string | null, model: string | null, effort: string | null, };
 
 /**
  * The names are part of a finding's id, which waivers are stored under.
@@ -869,7 +986,97 @@ silentSince: number | null,
  */
 sandboxed: boolean | null, };
 
+export type RunCommand = { "action": "stop" } | { "action": "resume" } | { "action": "answer" } & RunDecision | { "action": "dismiss", finding: number, reason?: string, } | { "action": "undismiss", finding: number, } | { "action": "file", finding: number, };
+
+/**
+ * The person's answer to a question.
+ */
+export type RunDecision = { choice: Choice,
+/**
+ * With a retry, the next agent is told it.
+ */
+reason?: string, };
+
+export type RunDocument = { name: string, text: string, };
+
+/**
+ * As much of a run as a card shows.
+ */
+export type RunGlance = { id: RunId, workflow: string,
+/**
+ * `null` while it runs.
+ */
+outcome: RunOutcome | null,
+/**
+ * Why it stopped.
+ */
+reason: string | null, rounds: number, stage: string | null,
+/**
+ * It is blocked on a question.
+ */
+asks: boolean,
+/**
+ * How many findings stand.
+ */
+open: number, found: Tally,
+/**
+ * The files that it ended on, which for a pass are those that passed.
+ */
+tree: ObjectId | null, revision: RevisionNumber | null,
+/**
+ * The task's files have changed since.
+ */
+stale: boolean, };
+
+/**
+ * One run of a workflow.
+ */
+export type RunId = number;
+
+export type RunOutcome = "passed" | "blocked" | "capReached" | "failed" | "stopped";
+
+export type RunPath = "full" | "hotfix" | "docsOnly";
+
+export type RunQuestion = { key: string, text: string, choices: Array<Choice>,
+/**
+ * The table that a BLOCK is about.
+ */
+findings: Array<number>, };
+
 export type RunState = "idle" | "queued" | "running" | "stopped" | "interrupted" | "unfinished" | "failed";
+
+/**
+ * A line of the ledger.
+ */
+export type RunSummary = { project: ProjectId, task: TaskNumber, title: string, startedBy: string, startedAt: number, endedAt: number | null,
+/**
+ * Each agent run is a turn.
+ */
+usage: Usage, id: RunId, workflow: string,
+/**
+ * `null` while it runs.
+ */
+outcome: RunOutcome | null,
+/**
+ * Why it stopped.
+ */
+reason: string | null, rounds: number, stage: string | null,
+/**
+ * It is blocked on a question.
+ */
+asks: boolean,
+/**
+ * How many findings stand.
+ */
+open: number, found: Tally,
+/**
+ * The files that it ended on, which for a pass are those that passed.
+ */
+tree: ObjectId | null, revision: RevisionNumber | null,
+/**
+ * The task's files have changed since.
+ */
+stale: boolean, };
 
 /**
  * Any change to the defaults needs trust, as a command does.
@@ -914,6 +1121,11 @@ export type Setup = { state: JobState, problem: Problem | null, };
 
 export type Severity = "failure" | "warning";
 
+/**
+ * From 0 to 1.
+ */
+export type Share = number;
+
 export type ShellCommand = string;
 
 export type Side = "old" | "new";
@@ -947,6 +1159,28 @@ export type Start = { manual?: boolean, agent?: string, model?: string, effort?:
 planFirst?: boolean, };
 
 export type Status = "pending" | "in_progress" | "completed" | "deleted";
+
+export type StepRecord = { key: string, round: number,
+/**
+ * One of its workflow's stages.
+ */
+name: string,
+/**
+ * `null` for what Muster does itself.
+ */
+role: string | null, state: StepState,
+/**
+ * The report's summary, or what the checks printed.
+ */
+summary: string | null, perspectives: Array<Perspective>,
+/**
+ * Why each attempt failed, or why its gate did.
+ */
+failures: Array<string>, };
+
+export type StepState = "due" | "done" | "failed" | "notRun";
+
+export type Tally = { critical: number, high: number, medium: number, low: number, };
 
 export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, status: Status, reviewState: ReviewState, column: Column,
 /**
@@ -1001,6 +1235,10 @@ ports: { [key in string]: number },
  * `null` until they are first asked for, or if the project has none.
  */
 checks: Checks | null, audit: AuditCounts,
+/**
+ * Its latest run.
+ */
+workflow: RunGlance | null,
 /**
  * Whether the target has commits that the task's base lacks.
  */
@@ -1105,6 +1343,10 @@ ports: { [key in string]: number },
  * `null` until they are first asked for, or if the project has none.
  */
 checks: Checks | null, audit: AuditCounts,
+/**
+ * Its latest run.
+ */
+workflow: RunGlance | null,
 /**
  * Whether the target has commits that the task's base lacks.
  */
@@ -1215,6 +1457,156 @@ export type Waive = { reason: string, };
 export type Warning = { kind: WarningKind, path: string, message: string, };
 
 export type WarningKind = "nestedRepository" | "submodule" | "withheld";
+
+export type WorkflowConfig = {
+/**
+ * A task is approved only once each of these has passed on its files.
+ */
+required: Array<WorkflowName>,
+/**
+ * Time spent waiting for the person's permission doesn't count.
+ */
+step_seconds: number, run_dollars: Dollars | null, run_turns: number | null,
+/**
+ * How many steps of one run work at once.
+ */
+concurrency: number | null,
+/**
+ * For `code-production`: a critic reads the interface before it is implemented.
+ */
+design_critic: boolean,
+/**
+ * For `fresh-eyes`: these replace the twelve.
+ */
+perspectives: Array<string>,
+/**
+ * These three are for `iterative-review`.
+ */
+max_iterations: number, confidence_threshold: Share, fix_impact_limit: Impact, roles: { [key in string]: RoleConfig }, };
+
+export type WorkflowFinding = { id: number, evidence: Evidence, state: FindingState,
+/**
+ * Why it is in that state.
+ */
+note: string | null,
+/**
+ * The roles that reported it.
+ */
+reporters: Array<string>,
+/**
+ * What each said, where several claims were merged.
+ */
+originals: Array<Claim>,
+/**
+ * When it was last reported, and the files that `line` is about.
+ */
+round: number, tree: ObjectId,
+/**
+ * The end of what its repro last printed.
+ */
+reproOutput: string | null,
+/**
+ * How often a fix for it was made.
+ */
+fixes: number, filedAs: TaskNumber | null,
+/**
+ * critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown
+ */
+severity: FindingSeverity,
+/**
+ * A word or two, such as correctness or security
+ */
+category: string,
+/**
+ * From the repository's root
+ */
+file: string,
+/**
+ * In the file as it is now; left out for the file as a whole
+ */
+line: number | null,
+/**
+ * What is wrong, in one sentence
+ */
+issue: string,
+/**
+ * What harm comes of it, and when
+ */
+why: string,
+/**
+ * The smallest change that mends it
+ */
+fix: string,
+/**
+ * From 0 to 1
+ */
+confidence: Share,
+/**
+ * Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules
+ */
+impact: Impact, repro: Repro | null, };
+
+export type WorkflowInfo = { name: string, summary: string,
+/**
+ * In their usual order. `checks` is Muster's own.
+ */
+stages: Array<string>, roles: Array<string>,
+/**
+ * Whether it can take a task that has no work yet.
+ */
+builds: boolean,
+/**
+ * How many agent runs it takes, before retries and before any answer of the person's.
+ */
+fewestRuns: number, mostRuns: number, required: boolean,
+/**
+ * For a task's files as they are now; `null` if it isn't required, or there are none.
+ */
+requirement: Requirement | null, };
+
+export type WorkflowName = string;
+
+export type WorkflowRun = { steps: Array<StepRecord>,
+/**
+ * Those of `steps` whose agent is at work.
+ */
+live: Array<LiveStep>,
+/**
+ * Those that were reproduced come first, and then the gravest.
+ */
+findings: Array<WorkflowFinding>, documents: Array<RunDocument>, notes: Array<string>, path: RunPath | null, question: RunQuestion | null, recommendsMerge: boolean,
+/**
+ * Its artifacts, on the engine's machine.
+ */
+folder: string, project: ProjectId, task: TaskNumber, title: string, startedBy: string, startedAt: number, endedAt: number | null,
+/**
+ * Each agent run is a turn.
+ */
+usage: Usage, id: RunId, workflow: string,
+/**
+ * `null` while it runs.
+ */
+outcome: RunOutcome | null,
+/**
+ * Why it stopped.
+ */
+reason: string | null, rounds: number, stage: string | null,
+/**
+ * It is blocked on a question.
+ */
+asks: boolean,
+/**
+ * How many findings stand.
+ */
+open: number, found: Tally,
+/**
+ * The files that it ended on, which for a pass are those that passed.
+ */
+tree: ObjectId | null, revision: RevisionNumber | null,
+/**
+ * The task's files have changed since.
+ */
+stale: boolean, };
 
 export type WorktreeConfig = {
 /**

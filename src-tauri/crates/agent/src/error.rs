@@ -21,6 +21,15 @@ pub enum Error {
     Failed { program: String, cause: String },
 }
 
+impl Error {
+    /// Whether its process died of SIGKILL, which a sandbox or a shell reports as 137.
+    pub fn was_killed(&self) -> bool {
+        let is_kill =
+            |cause: &str| ["(signal: 9 ", "(exit status: 137)"].iter().any(|sign| cause.contains(sign));
+        matches!(self, Self::Failed { cause, .. } if cause.lines().next().is_some_and(is_kill))
+    }
+}
+
 impl Explain for Error {
     fn code(&self) -> &'static str {
         match self {

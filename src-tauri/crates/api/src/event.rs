@@ -44,7 +44,11 @@ pub enum Push {
         project: ProjectId,
         task: TaskNumber,
     },
-    /// A member's desk, or its log, changed.
+    /// The log of a member's desk grew.
+    DeskLog {
+        project: ProjectId,
+    },
+    /// A member's desk changed, and with it perhaps which tasks need the person.
     Desk {
         project: ProjectId,
     },

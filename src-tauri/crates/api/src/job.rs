@@ -14,6 +14,8 @@ pub enum JobKind {
     Check,
     /// One of the repository's commit hooks.
     Hook,
+    /// An agent's test for one of a workflow's findings.
+    Repro,
     /// A command of `[run]`.
     Run,
 }

@@ -22,6 +22,7 @@ mod task;
 #[cfg(test)]
 mod typescript;
 mod usage;
+mod workflow;
 
 pub use agent::*;
 pub use audit::*;
@@ -40,6 +41,7 @@ pub use run::*;
 pub use settings::*;
 pub use task::*;
 pub use usage::*;
+pub use workflow::*;
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = i64;

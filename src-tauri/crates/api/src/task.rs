@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::{
     Attachment, AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Permissions, PlanState,
-    Problem, PullRequest, ReviewerRun, Run, Setup, SlashCommand, Timestamp, Usage,
+    Problem, PullRequest, ReviewerRun, Run, RunGlance, Setup, SlashCommand, Timestamp, Usage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -68,6 +68,8 @@ pub struct Task {
     /// `null` until they are first asked for, or if the project has none.
     pub checks: Option<Checks>,
     pub audit: AuditCounts,
+    /// Its latest run.
+    pub workflow: Option<RunGlance>,
     /// Whether the target has commits that the task's base lacks.
     pub behind: bool,
     pub conflicts: Vec<Conflict>,
@@ -108,6 +110,8 @@ pub enum Attention {
     /// The agent failed, was interrupted, has gone silent, or ended its turn without completing the task.
     Agent,
     Plan,
+    /// A run asks something, or has fallen short on a task that is not completed.
+    Workflow,
     Review,
     Merge,
 }

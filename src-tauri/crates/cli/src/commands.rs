@@ -28,6 +28,7 @@ mod task;
 mod team;
 mod usage;
 mod worker;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -92,6 +93,9 @@ pub enum Command {
     /// Ask for a review, or give a verdict
     #[command(subcommand)]
     Review(review::Command),
+    /// Run the review workflows, and read and answer their runs
+    #[command(subcommand)]
+    Workflow(workflow::Command),
     /// Undo your last decision or verdict on a task
     Undo(TaskId),
     /// Redo what you last undid on a task
@@ -167,6 +171,7 @@ impl Command {
             Self::Comment(command) => command.run(output),
             Self::Thread(command) => command.run(output),
             Self::Review(command) => command.run(output),
+            Self::Workflow(command) => return command.run(output),
             Self::Undo(id) => action::undo(&id, output),
             Self::Redo(id) => action::redo(&id, output),
             Self::Revision(command) => command.run(output),

@@ -9,6 +9,7 @@ pub mod settings;
 pub mod task;
 pub mod team;
 pub mod timeline;
+pub mod workflow;
 
 use jiff::tz::TimeZone;
 use muster_api::{Timestamp, Usage};

@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::board::Board;
 use crate::stage::Stage;
-use crate::{lead, owner, reviewer};
+use crate::{lead, owner, reviewer, step};
 
 /// The agent remembers nothing: each turn works from the task and the files, so any session resumes.
 #[derive(Clone, Default)]
@@ -116,6 +116,7 @@ async fn play(stage: &mut Stage, prompt: &str) -> io::Result<()> {
     match (variable("MUSTER_SEAT").as_str(), variable("MUSTER_MEMBER").as_str()) {
         ("desk", "lead") => lead::play(stage, prompt).await,
         ("desk", _) => Ok(()),
+        ("step", _) => step::play(stage, (&variable("MUSTER_STEP"), &variable("MUSTER_ROLE")), prompt).await,
         ("reviewer", _) => reviewer::play(stage).await,
         _ => owner::play(stage).await,
     }

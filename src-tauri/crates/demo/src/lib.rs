@@ -11,6 +11,7 @@ mod reviewer;
 mod sample;
 mod script;
 mod stage;
+mod step;
 
 pub use agent::run_agent;
 pub use sample::{FILES, SampleTask, TASKS};

@@ -28,7 +28,7 @@ pub(crate) async fn play(stage: &mut Stage) -> io::Result<()> {
     Ok(())
 }
 
-async fn perform(stage: &mut Stage, script: &Script) -> io::Result<String> {
+pub(crate) async fn perform(stage: &mut Stage, script: &Script) -> io::Result<String> {
     stage.say(script.approach).await;
     let goals: Vec<_> = script.steps.iter().map(|step| step.goal).collect();
     let mut result = vec![script.result.to_owned()];

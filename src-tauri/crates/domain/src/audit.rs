@@ -12,6 +12,8 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub(crate) use self::paths::is_test;
+pub(crate) use self::shape::is_source;
 use crate::change::FileChange;
 use crate::edit::short_digest;
 use crate::{Contents, RepoPath};
@@ -112,7 +114,7 @@ pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<Find
 }
 
 /// Compiles a pattern of this module's own. They match bytes, because not every file is UTF-8.
-fn pattern(source: &str) -> regex::bytes::Regex {
+pub(crate) fn pattern(source: &str) -> regex::bytes::Regex {
     let compiled = regex::bytes::RegexBuilder::new(source).unicode(false).multi_line(true).crlf(true).build();
     compiled.expect("the audit's patterns are valid")
 }

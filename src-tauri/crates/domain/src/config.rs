@@ -14,6 +14,7 @@ use ts_rs::TS;
 pub use self::values::{Dollars, InnerPath, OuterPath, Pattern, PortName, ShellCommand};
 use crate::edit::short_digest;
 use crate::protection::Protection;
+use crate::workflow::WorkflowConfig;
 
 const BOM: char = '\u{feff}';
 const QUOTED_CHARS: usize = 60;
@@ -34,6 +35,7 @@ pub struct Config {
     pub limits: Limits,
     pub budget: Budget,
     pub sandbox: SandboxConfig,
+    pub workflow: WorkflowConfig,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -202,6 +204,9 @@ mod tests {
             ("[worktree]\ncopy = ['../.ssh']", 2, "copy"),
             ("[worktree]\nports = ['a b']", 2, "ports"),
             ("[review]\nprotected = ['a[']", 2, "protected"),
+            ("[workflow]\nrequired = ['fresh_eyes']", 2, "fresh-eyes"),
+            ("[workflow]\nconfidence_threshold = 70", 2, "from 0 to 1"),
+            ("[workflow.roles]\ncritik = { agent = 'codex' }", 1, "critik"),
             ("[limits]\nchecks_at_once = 0", 2, "checks_at_once"),
             ("[worktree]\nsetup = 'x'\nchecks = { a = 'b' }", 3, "checks"),
         ];

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::mark::Decision;
-use crate::{CommentId, ObjectId, RevisionNumber};
+use crate::workflow::Outcome;
+use crate::{CommentId, ObjectId, RevisionNumber, RunId};
 
 /// These are stored as JSON, so a variant or a field is never renamed or removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -112,6 +113,18 @@ pub enum Happening {
     ThreadResolved {
         comment: CommentId,
         resolved: bool,
+    },
+
+    WorkflowStarted {
+        run: RunId,
+        workflow: String,
+    },
+    /// Or has stopped to ask the person.
+    WorkflowEnded {
+        run: RunId,
+        workflow: String,
+        outcome: Outcome,
+        reason: String,
     },
 
     TurnStarted {

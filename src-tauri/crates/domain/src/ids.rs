@@ -35,6 +35,10 @@ number_id!(CommentId);
 number_id!(GoalId);
 number_id!(MessageId);
 number_id!(
+    /// One run of a workflow.
+    RunId
+);
+number_id!(
     /// A task's number within its project.
     TaskNumber
 );

@@ -21,10 +21,11 @@ pub mod refusal;
 pub mod review;
 pub mod takeout;
 pub mod text;
+pub mod workflow;
 
 mod raw_bytes;
 
 pub use change::Contents;
-pub use ids::{CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
+pub use ids::{CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, RevisionNumber, RunId, TaskNumber};
 pub use path::RepoPath;
 pub use refusal::{Explain, Refusal};

@@ -1,7 +1,7 @@
 //! Tokens, and who each one stands for.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use muster_api::{Connection, NewMcpToken};
 use muster_domain::actor::{Actor, OUTSIDE, PERSON, Role};
@@ -9,7 +9,7 @@ use muster_domain::{GoalId, ProjectId};
 use muster_store::TaskRecord;
 use uuid::Uuid;
 
-use crate::run::Seat;
+use crate::run::{Duty, Seat};
 use crate::{Engine, Error, Result, locked};
 
 /// Who is at the other end of a connection.
@@ -29,9 +29,25 @@ pub struct Grant {
     pub(crate) seat: Option<Seat>,
     /// The goal that the lead's turn is about.
     pub(crate) goal: Option<GoalId>,
+    pub(crate) duty: Option<Arc<Duty>>,
 }
 
 impl Grant {
+    /// Of a program that Muster didn't start.
+    pub(crate) fn new(name: String, project: ProjectId, lead: bool) -> Self {
+        Self { name, project, lead, seat: None, goal: None, duty: None }
+    }
+
+    /// For a step of a workflow, the only tools that it has.
+    pub fn step_tools(&self) -> Option<&'static [&'static str]> {
+        self.duty.as_ref().map(|duty| duty.tools())
+    }
+
+    /// Whether it is kept from all but those tools, so that it judges with nobody else's words before it.
+    pub fn is_isolated(&self) -> bool {
+        self.duty.as_ref().is_some_and(|duty| !duty.writes())
+    }
+
     /// An agent that was started to do a task reviews none, unless it is the lead.
     pub fn may_review(&self) -> bool {
         self.lead || !matches!(self.seat, Some(Seat::Owner(_)))
@@ -134,7 +150,7 @@ impl Engine {
             Some(name) => self.member(project, &name).await.map(|it| (it.name, it.role == Role::Lead))?,
             None => (OUTSIDE.to_owned(), true),
         };
-        let token = self.tokens.issue(Grant { name, project, lead, seat: None, goal: None });
+        let token = self.tokens.issue(Grant::new(name, project, lead));
         Ok(Connection { url: self.mcp_url(), token })
     }
 

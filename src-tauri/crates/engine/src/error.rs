@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use muster_api::{Finding, Job, JobKind, JobState, Problem};
 use muster_domain::{
     CommentId, Explain, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber,
-    TaskNumber,
+    RunId, TaskNumber,
 };
 
 const MOST_LISTED: usize = 12;
@@ -97,6 +97,18 @@ pub enum Error {
     BoardUnreached(String),
     #[error("it twice ended its turn without a verdict{}", quoting(.0))]
     NoVerdict(String),
+    #[error("it ended its turn without a report{}", quoting(.0))]
+    NoReport(String),
+    #[error("it had not reported after {0} s")]
+    StepTimedOut(u32),
+    #[error("there is no workflow named {0:?}")]
+    UnknownWorkflow(String),
+    #[error("the project has no workflow run {0}")]
+    UnknownWorkflowRun(RunId),
+    #[error("a workflow is running on the task")]
+    InWorkflow,
+    #[error("the project requires a pass of {} on these files", list(.0))]
+    WorkflowRequired(Vec<&'static str>),
     #[error("the team has no lead")]
     NoLead,
     #[error("its owner, {0}, has left the team")]
@@ -241,6 +253,16 @@ impl Error {
             Self::UnknownGoal(_) => ("unknown_goal", "`muster goal list` shows the goals."),
             Self::UnknownMessage(_) => ("unknown_message", "`muster message list` shows the messages."),
             Self::NoVerdict(_) => ("no_verdict", "Review it yourself, or request a review again."),
+            Self::NoReport(_) | Self::StepTimedOut(_) => {
+                ("no_report", "`muster workflow log` shows what it did.")
+            }
+            Self::UnknownWorkflow(_) => ("unknown_workflow", "`muster workflow list` shows the workflows."),
+            Self::UnknownWorkflowRun(_) => ("unknown_run", "`muster workflow runs` shows the runs."),
+            Self::InWorkflow => ("agent_busy", "Wait for it to end, or stop it with `muster task stop`."),
+            Self::WorkflowRequired(_) => (
+                "workflow_required",
+                "Run it with `muster workflow run`. For a fix of under 5 lines, `muster workflow waive` will do.",
+            ),
             Self::NoLead => (
                 "no_lead",
                 "Add one with `muster member add lead --role lead --agent AGENT`, or `muster team trio --agent AGENT`.",
@@ -251,12 +273,13 @@ impl Error {
             Self::MessageLoop(_) => {
                 ("message_loop", "The person has been told. Go on with your work, or end your turn.")
             }
-            Self::KeyReused(_) => ("key_reused", "Use a new key for a new task."),
+            Self::KeyReused(_) => {
+                ("key_reused", "That may be the task that you meant. If not, use a new key.")
+            }
             Self::PlanPending => ("plan_pending", "Post it with task_add_comment, and end your turn."),
-            Self::BudgetSpent(_) => (
-                "budget_spent",
-                "Raise it in Settings or under `[budget]` in muster.toml, and start the task again.",
-            ),
+            Self::BudgetSpent(_) => {
+                ("budget_spent", "Raise it in Settings or in muster.toml, and start the work again.")
+            }
             Self::NoSandbox(_) => (
                 "no_sandbox",
                 "On Linux, install bubblewrap and allow it user namespaces. Then run `muster doctor`.",
@@ -355,7 +378,7 @@ fn failure(Job { kind, name, detail, .. }: &Job) -> String {
     let noun = match kind {
         JobKind::Check => "check",
         JobKind::Hook => "hook",
-        JobKind::Setup | JobKind::Teardown | JobKind::Run => "command",
+        JobKind::Setup | JobKind::Teardown | JobKind::Repro | JobKind::Run => "command",
     };
     format!("the {name} {noun} failed ({})", detail.as_deref().unwrap_or_default())
 }

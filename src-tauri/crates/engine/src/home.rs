@@ -102,6 +102,15 @@ impl Home {
         self.root.join("desks")
     }
 
+    /// Each lasts for one turn of an agent.
+    pub(crate) fn copies(&self) -> PathBuf {
+        self.root.join("copies")
+    }
+
+    pub(crate) fn runs(&self) -> PathBuf {
+        self.root.join("runs")
+    }
+
     pub(crate) fn job_log(&self, job: u32) -> PathBuf {
         self.log_dir().join("jobs").join(job.to_string())
     }

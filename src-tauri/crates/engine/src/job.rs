@@ -108,7 +108,7 @@ impl<'a> Site<'a> {
         let time_limit = match order.kind {
             JobKind::Run => None,
             JobKind::Teardown => Some(limit.min(TEARDOWN_LIMIT)),
-            JobKind::Setup | JobKind::Check | JobKind::Hook => Some(limit),
+            JobKind::Setup | JobKind::Check | JobKind::Hook | JobKind::Repro => Some(limit),
         };
         let mut env = port_variables(&self.ports);
         env.push(("MUSTER_URL".to_owned(), engine.url.clone()));

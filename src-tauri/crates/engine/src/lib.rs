@@ -32,6 +32,7 @@ mod task;
 mod team;
 mod watch;
 mod work;
+mod workflow;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};

@@ -9,6 +9,8 @@ impl Engine {
     /// One task's trouble is logged and keeps no other from opening.
     pub(crate) async fn recover(&self) -> Result<()> {
         tokio::task::block_in_place(|| self.machine.watchdog.sweep());
+        // There is none unless an engine was killed.
+        let _ = std::fs::remove_dir_all(self.home.copies());
         let mut tx = self.store.begin().await?;
         tx.stop_unended_jobs().await?;
         tx.commit().await?;

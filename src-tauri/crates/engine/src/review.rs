@@ -11,3 +11,5 @@ mod verdict;
 mod view;
 
 pub(crate) use self::decide::mark;
+
+pub(crate) use self::places::Locator;

@@ -11,12 +11,14 @@ pub(crate) mod prompts;
 mod reviewer;
 mod session;
 mod spending;
+mod step;
 mod turn;
 
 use muster_domain::ProjectId;
 use muster_store::TaskKey;
 
 pub(crate) use self::live::{LiveRun, LiveRuns};
+pub(crate) use self::step::Duty;
 use crate::Engine;
 
 /// What an agent is run for. Each seat has one run at a time.
@@ -26,12 +28,18 @@ pub(crate) enum Seat {
     Reviewer(TaskKey, String),
     /// A member reads its messages. The lead plans here.
     Desk(ProjectId, String),
+    /// No agent, but what starts the steps of a run and ends them.
+    Workflow(TaskKey),
+    /// With the step's key.
+    Step(TaskKey, String),
 }
 
 impl Seat {
     pub fn task(&self) -> Option<TaskKey> {
         match self {
-            Self::Owner(task) | Self::Reviewer(task, _) => Some(*task),
+            Self::Owner(task) | Self::Reviewer(task, _) | Self::Workflow(task) | Self::Step(task, _) => {
+                Some(*task)
+            }
             Self::Desk(..) => None,
         }
     }
@@ -47,6 +55,8 @@ impl Engine {
                 Seat::Owner(task) => engine.run_owner(*task, &run).await,
                 Seat::Reviewer(task, name) => engine.run_reviewer(*task, name, &run).await,
                 Seat::Desk(project, name) => engine.run_desk(*project, name, &run).await,
+                Seat::Workflow(task) => engine.drive(*task, &run).await,
+                Seat::Step(..) => unreachable!("a step is started by its workflow"),
             };
             if let Err(error) = outcome {
                 tracing::error!(?seat, %error, "could not record an agent's run");

@@ -126,7 +126,11 @@ impl<Hold> TaskHandle<'_, Hold> {
     }
 
     pub fn require_idle(&self) -> Result<()> {
-        if self.record.run_state.is_busy() { Err(Error::AgentBusy) } else { Ok(()) }
+        match () {
+            () if self.record.gates.is_in_workflow() => Err(Error::InWorkflow),
+            () if self.record.run_state.is_busy() => Err(Error::AgentBusy),
+            () => Ok(()),
+        }
     }
 }
 

@@ -51,6 +51,10 @@ pub async fn authenticate(
             let hint = "Connect through `muster mcp`, which gets an agent's token.";
             return Err(Problem::new("not_permitted", "MCP never acts as the person", hint).into());
         }
+        Some(Caller::Agent(grant)) if grant.is_isolated() && request.uri().path() != "/mcp" => {
+            let hint = "Use the `muster` server's tools.";
+            return Err(Problem::new("not_permitted", "this step is kept apart from the board", hint).into());
+        }
         Some(caller) => caller,
         None => {
             let hint = "Run `muster open` for a fresh address. An agent's token ends with its run.";

@@ -7,6 +7,7 @@ mod review;
 mod tasks;
 mod team;
 mod tool;
+mod workflows;
 
 use std::sync::{Arc, LazyLock};
 
@@ -29,13 +30,21 @@ const INSTRUCTIONS: &str = "Muster's task board. Read a task with task_get, and 
                             own task is done, report with task_add_comment and then call task_complete. To review \
                             another's task, use review_decide, then review_approve or review_request_changes. \
                             The lead plans with task_create and assigns reviewers with review_request. Ask or \
-                            tell anyone with message_send.";
+                            tell anyone with message_send. A step of a workflow ends with report_submit.";
 
 static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    [tasks::tools, planning::tools, comments::tools, review::tools, kanban::tools, team::tools]
-        .into_iter()
-        .flat_map(|tools| tools())
-        .collect()
+    [
+        tasks::tools,
+        planning::tools,
+        comments::tools,
+        review::tools,
+        kanban::tools,
+        team::tools,
+        workflows::tools,
+    ]
+    .into_iter()
+    .flat_map(|tools| tools())
+    .collect()
 });
 
 #[derive(Clone)]
@@ -60,7 +69,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let grant = grant(&context)?;
-        let usable = TOOLS.iter().filter(|entry| entry.audience.includes(&grant));
+        let usable = TOOLS.iter().filter(|entry| entry.is_offered_to(&grant));
         Ok(ListToolsResult::with_all_items(usable.map(|entry| entry.tool.clone()).collect()))
     }
 
@@ -69,10 +78,13 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(entry) = TOOLS.iter().find(|entry| entry.tool.name == request.name) else {
+        let grant = grant(&context)?;
+        let mut known =
+            TOOLS.iter().filter(|entry| grant.step_tools().is_none() || entry.is_offered_to(&grant));
+        let Some(entry) = known.find(|entry| entry.tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
-        let board = Board::new(self.0.clone(), grant(&context)?);
+        let board = Board::new(self.0.clone(), grant);
         let call = self.0.detach((entry.call)(board, request.arguments.unwrap_or_default()));
         let result = match call.await.unwrap_or_else(|_| Err(Refused::crashed().0)) {
             Ok(value) => CallToolResult::success(vec![ContentBlock::text(value.to_string())]),

@@ -8,6 +8,7 @@ mod review;
 mod settings;
 mod tasks;
 mod team;
+mod workflows;
 
 use std::sync::Arc;
 
@@ -27,8 +28,14 @@ pub fn all() -> Routes {
     let routes = engine::routes()
         .merge(projects::routes())
         .merge(tasks::routes())
-        .nest(PROJECT, settings::routes().merge(team::routes()))
-        .nest(TASK, review::routes().merge(gates::routes()).merge(attachments::routes()));
+        .nest(PROJECT, settings::routes().merge(team::routes()).merge(workflows::of_a_project()))
+        .nest(
+            TASK,
+            review::routes()
+                .merge(gates::routes())
+                .merge(attachments::routes())
+                .merge(workflows::of_a_task()),
+        );
     routes.fallback(unknown).method_not_allowed_fallback(unknown)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use muster_api::{AuditCounts, Checks, JobState, Merging, Problem, PullRequest, Setup, Timestamp};
+use muster_api::{AuditCounts, Checks, JobState, Merging, Problem, PullRequest, RunGlance, Setup, Timestamp};
 use muster_domain::lifecycle::Content;
 use muster_domain::{ObjectId, RepoPath};
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ pub struct Gates {
     pub conflicted: Vec<RepoPath>,
     /// Derived from the diff, and kept so that the board needs no git.
     pub audit: AuditCounts,
+    /// The latest.
+    pub workflow: Option<RunGlance>,
     pub merging: Option<MergeRequest>,
     /// Why the last request left the queue unmerged, for whoever waits for it.
     pub last_refusal: Option<Problem>,
@@ -47,8 +49,12 @@ impl Gates {
         self.checks.as_ref().is_some_and(|run| run.result.state.is_active())
     }
 
+    pub fn is_in_workflow(&self) -> bool {
+        self.workflow.as_ref().is_some_and(|run| run.outcome.is_none())
+    }
+
     pub fn is_busy(&self) -> bool {
-        self.is_setting_up() || self.is_checking() || self.merging.is_some()
+        self.is_setting_up() || self.is_in_workflow() || self.is_checking() || self.merging.is_some()
     }
 
     pub fn requeue_untrusted(&mut self) {

@@ -14,7 +14,8 @@ macro_rules! goals {
         query(concat!(
             "SELECT *,
                  (SELECT json_group_array(number) FROM tasks WHERE goal = goals.id AND state ->> 'deleted' IS NOT 1) AS tasks,
-                 (SELECT text FROM messages WHERE goal = goals.id AND task IS NULL AND recipient = 'user' AND sender != 'muster'
+                 (SELECT iif(sender = 'muster', NULL, text) FROM messages
+                  WHERE goal = goals.id AND task IS NULL AND (recipient = 'user') != (sender = 'muster')
                   ORDER BY id DESC LIMIT 1) AS report
              FROM goals ",
             $rest
@@ -34,11 +35,14 @@ impl Store {
         Ok(one.try_map(|row| goal(&row)).fetch_optional(&self.readers).await?)
     }
 
-    /// Those of every project that have begun or are proposed, and have no open task left.
+    /// Those of every project that have begun or are proposed, and have no open task left. In its turn, the lead
+    /// may be about to add one.
     pub async fn finished_goals(&self) -> Result<Vec<Goal>> {
         let finished = goals!(
             "WHERE state IN ('proposed', 'started') AND NOT EXISTS (
                  SELECT 1 FROM tasks WHERE goal = goals.id AND state ->> 'deleted' IS NOT 1 AND state ->> 'ending' IS NULL
+             ) AND NOT EXISTS (
+                 SELECT 1 FROM members WHERE project = goals.project AND role = 'lead' AND desk ->> '$.standing.state' = 'running'
              )"
         );
         Ok(finished.try_map(|row| goal(&row)).fetch_all(&self.readers).await?)

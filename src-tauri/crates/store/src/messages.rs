@@ -70,6 +70,18 @@ impl Store {
         Ok(unread.bind(project.0).bind(member).try_map(|row| message(&row)).fetch_all(&self.readers).await?)
     }
 
+    /// The tasks that the lead is reading of now, or is about to.
+    pub async fn tasks_before_the_lead(&self, project: ProjectId) -> Result<Vec<TaskNumber>> {
+        let numbers = query_scalar(
+            "SELECT task FROM members JOIN messages ON (messages.project, recipient) = (members.project, name)
+             WHERE members.project = ? AND role = 'lead' AND delivery = 'wake' AND task IS NOT NULL
+                 AND desk ->> '$.standing.resume_at' IS NULL
+                 AND desk ->> '$.standing.state' IN ('queued', 'running')
+                 AND (turn IS NULL OR (turn = desk ->> 'turns' AND desk ->> '$.standing.state' = 'running'))",
+        );
+        Ok(numbers.bind(project.0).fetch_all(&self.readers).await?.into_iter().map(TaskNumber).collect())
+    }
+
     /// How many two agents have exchanged since the person last wrote, or the lead last heard of a task's progress.
     pub async fn exchanged(&self, project: ProjectId, a: &str, b: &str) -> Result<u32> {
         let count = query_scalar(

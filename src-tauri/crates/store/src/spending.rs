@@ -1,7 +1,7 @@
 //! Turns, and what each has cost.
 
 use muster_api::{Context, Usage, UsageRow};
-use muster_domain::ProjectId;
+use muster_domain::{ProjectId, RunId};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, query, query_scalar};
@@ -67,6 +67,18 @@ impl Tx<'_> {
         let insert = insert.bind(project.0).bind(task.map(|key| key.0)).bind(member).bind(day);
         let id = SpendId(insert.execute(&mut *self.sql).await?.last_insert_rowid());
         self.total_up(task.map(|key| key.0)).await.map(|()| id)
+    }
+
+    /// Returns what the run had used before this turn.
+    pub async fn charge_to(&mut self, run: RunId, turn: SpendId) -> Result<Usage> {
+        let before = query(usage_of!("WHERE run = ?")).bind(run.0).try_map(|row| usage(&row));
+        let before = before.fetch_one(&mut *self.sql).await?;
+        query("UPDATE spending SET run = ? WHERE id = ?")
+            .bind(run.0)
+            .bind(turn.0)
+            .execute(&mut *self.sql)
+            .await?;
+        Ok(before)
     }
 
     /// The turn's cost is what the conversation's has grown by. If that has shrunk, the agent counts afresh.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use muster_api::{Permissions, PlanState, Problem, RunState, Timestamp, Usage};
-use muster_domain::lifecycle::{State, Status};
+use muster_domain::lifecycle::{Column, State, Status};
 use muster_domain::review::Counts;
 use muster_domain::{GoalId, ProjectId, RepoPath, RevisionNumber, TaskNumber};
 use serde::{Deserialize, Serialize};
@@ -51,7 +51,10 @@ pub struct TaskRecord {
 impl TaskRecord {
     pub fn is_ready_to_run(&self, now: Timestamp) -> bool {
         let is_paused = self.assignment.resume_at.is_some_and(|resume_at| resume_at > now);
-        self.run_state == RunState::Queued && !is_paused && !self.gates.is_setting_up()
+        self.run_state == RunState::Queued
+            && !is_paused
+            && !self.gates.is_setting_up()
+            && !self.gates.is_in_workflow()
     }
 
     /// Whether anything is under way for it, or about to be.
@@ -61,7 +64,12 @@ impl TaskRecord {
 
     /// Its files are neither being written nor checked, so others can take them up.
     pub fn is_settled(&self) -> bool {
-        !self.run_state.is_busy() && !self.gates.is_checking()
+        !self.run_state.is_busy() && !self.gates.is_checking() && !self.gates.is_in_workflow()
+    }
+
+    /// It is in review, and no agent is at it.
+    pub fn awaits_reviewers(&self) -> bool {
+        self.state.column() == Column::Review && !self.teamwork.is_under_review()
     }
 
     pub fn waits_to_start(&self) -> bool {

@@ -1,6 +1,7 @@
 //! A task's part in its team's work: when it starts, who reviews it, and who has been told what.
 
 use muster_api::{Problem, Run, RunState, Timestamp};
+use muster_domain::RevisionNumber;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,10 +14,11 @@ pub struct Teamwork {
     pub reopens: bool,
     pub clarification: Option<String>,
     pub reviews: Vec<ReviewRun>,
-    /// These three count from the person's last say.
+    /// These count from the person's last say.
     pub was_nudged: bool,
     pub lead_wakes: u32,
     pub review_rounds: u32,
+    pub automatic_runs: u32,
 }
 
 impl Teamwork {
@@ -36,6 +38,8 @@ pub struct ReviewRun {
     pub id: u32,
     pub name: String,
     pub standing: Standing,
+    /// What it was given, and so what its verdict is about.
+    pub revision: Option<RevisionNumber>,
     pub has_ruled: bool,
     pub was_reminded: bool,
 }

@@ -5,7 +5,7 @@ use muster_domain::lifecycle::{Column, Status};
 use muster_domain::review::Counts;
 use muster_domain::{ObjectId, TaskNumber};
 
-use super::{audit, comment, cost, count, diff, job, team, time};
+use super::{audit, comment, cost, count, diff, job, team, time, workflow};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
 pub fn list(tasks: &[Task], deleted: bool) -> Page {
@@ -125,6 +125,18 @@ fn gates(page: &mut Page, task: &Task) {
     if let Some(counts) = audit::counts(task.audit) {
         field(page, "audit", [counts]);
     }
+    if let Some(run) = &task.workflow {
+        let age = if run.stale { ", on older files" } else { "" };
+        field(
+            page,
+            "workflow",
+            [
+                plain(format!("{} ", run.workflow)),
+                workflow::outcome(run),
+                dim(format!(" (run {}{age})", run.id)),
+            ],
+        );
+    }
     for conflict in &task.conflicts {
         field(
             page,
@@ -182,6 +194,8 @@ fn now(task: &Task) -> Option<Span> {
     Some(match (task.attention, task.run.state) {
         (Some(Attention::Permission), _) => waiting("asks permission"),
         _ if task.setup.as_ref().is_some_and(|setup| setup.state.is_active()) => accent("setting up"),
+        (Some(Attention::Workflow), _) => waiting("workflow needs you"),
+        _ if task.workflow.as_ref().is_some_and(|run| run.outcome.is_none()) => accent("in a workflow"),
         (Some(Attention::Plan), _) => waiting("plan waits for you"),
         (Some(Attention::Agent), RunState::Running) => waiting("agent is silent"),
         (_, RunState::Queued) if task.run.resume_at.is_some() => {
@@ -254,6 +268,11 @@ fn next_step(task: &Task) -> Option<String> {
             format!(
                 "muster task show {id}, then muster task approve-plan {id} or muster task follow-up {id} TEXT"
             )
+        }
+        _ if task.attention == Some(Attention::Workflow)
+            || task.workflow.as_ref().is_some_and(|run| run.outcome.is_none()) =>
+        {
+            format!("muster workflow show {}", task.workflow.as_ref()?.id)
         }
         _ if task.run.state.is_busy() => format!("muster task log {id} --follow"),
         _ if task.attention == Some(Attention::Agent) => {

@@ -3,6 +3,7 @@
 use muster_api::{Comment, Event};
 use muster_domain::history::Happening;
 use muster_domain::mark::Decision;
+use muster_domain::workflow::word;
 
 use super::count;
 use crate::page::{Page, bold, dim, plain};
@@ -86,6 +87,10 @@ fn sentence(what: &Happening) -> String {
         Happening::Commented { comment } => format!("wrote comment {comment}"),
         Happening::ThreadResolved { comment, resolved: true } => format!("resolved thread {comment}"),
         Happening::ThreadResolved { comment, resolved: false } => format!("reopened thread {comment}"),
+        Happening::WorkflowStarted { run, workflow } => format!("started {workflow}, run {run}"),
+        Happening::WorkflowEnded { run, workflow, outcome, .. } => {
+            format!("ended run {run} of {workflow}: {}", word(outcome))
+        }
         Happening::TurnStarted { turn } => format!("began turn {turn}"),
         Happening::TurnEnded { turn } => format!("ended turn {turn}"),
         Happening::AgentStopped => "stopped the agent".into(),
@@ -107,6 +112,7 @@ fn words<'a>(what: &'a Happening, comments: &'a [Comment]) -> Option<&'a str> {
         Happening::MergeRefused { message }
         | Happening::AgentFailed { message }
         | Happening::RateLimited { message }
+        | Happening::WorkflowEnded { reason: message, .. }
         | Happening::Notice { message } => Some(message),
         Happening::Decided { reason, .. }
         | Happening::Waived { reason, .. }

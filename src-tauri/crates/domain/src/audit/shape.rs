@@ -44,8 +44,12 @@ pub(super) fn of_one(file: &FileChange) -> Vec<Finding> {
     findings
 }
 
+pub(crate) fn is_source(path: &[u8]) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(SOURCE));
+    PATTERN.is_match(path)
+}
+
 pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<Finding> {
-    static SOURCES: LazyLock<Regex> = LazyLock::new(|| pattern(SOURCE));
     let mut findings = Vec::new();
 
     let deleted: Vec<_> = files.iter().flat_map(FileChange::members).filter(|it| it.new.is_none()).collect();
@@ -58,7 +62,7 @@ pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<Finding> {
     let tests = |file: &FileChange| is_test(&file.entries.path) || test_cases(file, FileChange::added) > 0;
     let adds_code = |file: &FileChange| {
         let adds = file.hunks.iter().any(|hunk| !hunk.span.new.is_empty());
-        adds && SOURCES.is_match(file.entries.path.as_bytes()) && !is_only_reformatted(file)
+        adds && is_source(file.entries.path.as_bytes()) && !is_only_reformatted(file)
     };
     if files.iter().any(adds_code) && !files.iter().any(tests) {
         findings.push(Finding::new(Rule::Untested, None, b"", "Source code changes, but no test does"));

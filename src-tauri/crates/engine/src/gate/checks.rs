@@ -34,8 +34,8 @@ impl Engine {
     }
 
     /// What `jobs` printed last, for an agent.
-    pub(crate) fn quote_failures(&self, jobs: &[Job]) -> String {
-        prompts::failures(jobs.iter().map(|job| (job, self.output_of(job.id, 0).text)))
+    pub(crate) fn quote_jobs(&self, jobs: &[Job]) -> String {
+        prompts::jobs(jobs.iter().map(|job| (job, self.output_of(job.id, 0).text)))
     }
 }
 
@@ -154,7 +154,7 @@ impl LockedTask<'_> {
         for id in jobs {
             failed.extend(self.engine.store.job(self.record.key, *id).await?);
         }
-        Ok(self.engine.quote_failures(&failed))
+        Ok(self.engine.quote_jobs(&failed))
     }
 
     fn active_checks(&mut self, id: u32) -> Option<&mut CheckRun> {

@@ -82,13 +82,17 @@ impl<'a> Trial<'a> {
     pub async fn run_checks(&mut self, checks: Vec<Order>) -> Result<()> {
         let mut failed = Vec::new();
         for check in checks {
-            self.reset().await?;
-            match self.run(check).await? {
+            match self.run_alone(check).await? {
                 job if job.state == JobState::Failed => failed.push(job),
                 job => require_passed(job)?,
             }
         }
         if failed.is_empty() { Ok(()) } else { Err(Error::JobsFailed(failed)) }
+    }
+
+    pub async fn run_alone(&mut self, order: Order) -> Result<Job> {
+        self.reset().await?;
+        self.run(order).await
     }
 
     /// Runs the hooks as if the change were being committed, and returns the message as they leave it.

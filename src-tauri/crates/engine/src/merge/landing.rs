@@ -244,7 +244,7 @@ impl LockedTask<'_> {
                     "The task was sent back. With no agent, run `muster task update` to see the failure in its worktree."
                         .to_owned();
                 self.leave_queue(Some(problem.clone()));
-                let prompt = prompts::fails_together(&self.record.target, &self.engine.quote_failures(jobs));
+                let prompt = prompts::fails_together(&self.record.target, &self.engine.quote_jobs(jobs));
                 self.send_back_to_catch_up(&problem.message, prompt).await
             }
             _ => Ok(()),

@@ -55,6 +55,9 @@ impl LockedTask<'_> {
         self.require_idle()?;
         let captured = self.capture().await?;
         let content = self.content_to_land(&captured, options.accepted_only)?;
+        if options.accepted_only {
+            self.require_workflows_passed(&captured.revision).await?;
+        }
         self.enqueue(PERSON, content, MergeOptions { message, r#override: overridden, ..options })?;
         self.save().await?;
         Ok(true)

@@ -62,7 +62,7 @@ pub(super) struct Place {
     pub lines: Option<LineRange>,
 }
 
-pub(super) struct Locator<'a> {
+pub(crate) struct Locator<'a> {
     repo: Arc<Repo>,
     now: &'a Content,
     /// What has changed since each tree that a comment was made on.
@@ -75,7 +75,7 @@ impl<'a> Locator<'a> {
     }
 
     /// `None` once neither the worktree nor the diff has the file.
-    pub fn locate(&mut self, anchor: &Anchor) -> Result<Option<Place>> {
+    pub(super) fn locate(&mut self, anchor: &Anchor) -> Result<Option<Place>> {
         let Content { base, tree } = self.now;
         let today = if anchor.side == Side::Old { base } else { tree };
         let place = match self.change(&anchor.root, today, &anchor.path)? {
@@ -91,6 +91,21 @@ impl<'a> Locator<'a> {
         };
         let renamed = if anchor.side == Side::Old { self.change(base, tree, &place.path)? } else { None };
         Ok(Some(Place { path: renamed.map_or(place.path, |change| change.path), ..place }))
+    }
+
+    /// The file and line today of what was at `line` in `tree`. `None` if that can't be told.
+    pub fn follow_line(
+        &mut self,
+        tree: &ObjectId,
+        path: RepoPath,
+        line: Option<u32>,
+    ) -> Option<(String, Option<u32>)> {
+        let entry = self.repo.git(|git| git.entry(tree, &path)).ok()??;
+        let text = self.repo.git(|git| entry_text(Some(&entry), &git.objects()?)).ok()?.unwrap_or_default();
+        let range = line.filter(|line| *line <= text.line_count()).map(|line| LineRange::new(line - 1, line));
+        let lines = range.map(|range| AnchoredLines { range, code: text.slice(range).to_vec() });
+        let place = self.locate(&Anchor { path, side: Side::New, root: tree.clone(), lines }).ok()??;
+        Some((place.path.to_string(), place.lines.map(|lines| lines.start + 1)))
     }
 
     fn change(&mut self, old: &ObjectId, new: &ObjectId, path: &RepoPath) -> Result<Option<EntryChange>> {

@@ -1,6 +1,6 @@
 //! Approving and requesting changes, which is when rejected hunks come out.
 
-use muster_api::{CommentKind, Verdict};
+use muster_api::{CommentKind, RunState, Verdict};
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, State};
@@ -63,9 +63,12 @@ impl LockedTask<'_> {
         if !verdict.force {
             seen.require_no_submodule_work()?;
         }
+        let gate = self.require_workflows_passed(&seen.revision).await;
         let guard = match self.actor.is_person() {
-            true => None,
-            false => self.gate_config()?.protection().guard(&seen.review),
+            true => gate.map(|()| None)?,
+            false => {
+                self.gate_config()?.protection().guard(&seen.review).or(gate.err().map(|it| it.to_string()))
+            }
         };
         let mut state = self.record.state.clone();
         let last = state.approve(&self.actor, seen.revision.content.clone(), guard)?;
@@ -98,7 +101,11 @@ impl LockedTask<'_> {
         self.permit(action)?;
         let captured = captured.ok_or(Error::NoDiff)?;
         let shown = self.last_shown().await?.map(|revision| revision.number);
-        let seen = named.or(shown.max(self.record.state.submitted)).ok_or(Error::Unread)?;
+        let mut at_work =
+            self.record.teamwork.reviews.iter().filter(|it| it.standing.state == RunState::Running);
+        let given =
+            at_work.find(|review| review.name == self.actor.name()).and_then(|review| review.revision);
+        let seen = given.or(named).or(shown.max(self.record.state.submitted)).ok_or(Error::Unread)?;
         if self.revision(seen).await?.content != captured.revision.content {
             return Err(Error::StaleRevision { seen, now: captured.revision.number });
         }

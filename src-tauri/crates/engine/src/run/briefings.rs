@@ -4,6 +4,7 @@ use std::path::Path;
 
 use muster_api::{Member, PromptFile};
 use muster_domain::ProjectId;
+use muster_domain::workflow::{self, Step, Workflow};
 
 use crate::task::TaskHandle;
 use crate::{Caller, Engine, Result};
@@ -21,6 +22,15 @@ impl Briefing {
     pub const REVIEWER: Self = Self { name: "reviewer", built_in: include_str!("../../prompts/reviewer.md") };
     pub const LEAD: Self = Self { name: "lead", built_in: include_str!("../../prompts/lead.md") };
     pub const MEMBER: Self = Self { name: "member", built_in: include_str!("../../prompts/member.md") };
+
+    pub fn of_workflow(workflow: &Workflow) -> impl Iterator<Item = Self> {
+        workflow.prompts.iter().map(|&(name, built_in)| Self { name, built_in })
+    }
+
+    pub fn of_step(workflow: &Workflow, step: &Step) -> Self {
+        let is_its = |briefing: &Self| briefing.name.rsplit('/').next() == Some(step.prompt);
+        Self::of_workflow(workflow).find(is_its).expect("a workflow lists the prompts of its steps")
+    }
 
     /// With the member's name and `values` filled in, and the member's instructions added.
     pub fn for_member(self, checkout: &Path, member: &Member, values: &[(&str, &str)]) -> String {
@@ -52,9 +62,9 @@ impl Briefing {
 impl Engine {
     pub async fn prompt_files(&self, caller: &Caller, project: ProjectId) -> Result<Vec<PromptFile>> {
         let checkout = self.project(caller, project).await?.path;
-        Ok([Briefing::LEAD, Briefing::OWNER, Briefing::REVIEWER, Briefing::MEMBER]
-            .map(|it| it.read(&checkout))
-            .into())
+        let of_the_team = [Briefing::LEAD, Briefing::OWNER, Briefing::REVIEWER, Briefing::MEMBER].into_iter();
+        let all = of_the_team.chain(workflow::ALL.into_iter().flat_map(Briefing::of_workflow));
+        Ok(all.map(|briefing| briefing.read(&checkout)).collect())
     }
 }
 

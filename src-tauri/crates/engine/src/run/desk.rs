@@ -144,6 +144,7 @@ impl Engine {
             env: Vec::new(),
             spending,
             heard: Heard::default(),
+            duty: None,
         };
         Ok(Some((turn, Mail { messages, pauses })))
     }
@@ -209,7 +210,13 @@ impl Engine {
             };
             parts.push(format!("## Goal {}, from the person\n\n{}\n\n{standing}", goal.id, goal.text));
         }
-        parts.extend(messages.iter().filter(|message| !is_the_goal(message)).map(prompts::message));
+        for message in messages.iter().filter(|message| !is_the_goal(message)) {
+            let replied = match message.reply_to {
+                Some(id) => self.store.message(project.id, id).await?,
+                None => None,
+            };
+            parts.push(prompts::message(message, replied.as_ref()));
+        }
         parts.push("The board's tools are the `muster` server's.".to_owned());
         let news = parts.join("\n\n");
 

@@ -1,12 +1,12 @@
 //! What is known of a run only while its process lives.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use muster_agent::PermissionRequest;
-use muster_api::{Permission, Problem, Run, Timestamp};
+use muster_api::{LiveStep, Permission, Problem, Run, RunState, Timestamp};
 use muster_domain::ProjectId;
 use muster_store::TaskKey;
 use tokio::sync::{Notify, oneshot};
@@ -28,7 +28,7 @@ pub(crate) struct LiveRuns {
 pub(crate) struct LiveRun {
     project: ProjectId,
     member: Option<String>,
-    pub(super) cancel: CancellationToken,
+    pub cancel: CancellationToken,
     ended: CancellationToken,
     now: Mutex<Now>,
     /// Why Muster itself has cancelled it.
@@ -60,6 +60,25 @@ impl LiveRuns {
         self.select(|seat, _| seat.task() == Some(task))
     }
 
+    pub fn steps_of(&self, task: TaskKey) -> Vec<LiveStep> {
+        let runs = locked(&self.by_seat);
+        let steps = runs.iter().filter_map(|(seat, run)| match seat {
+            Seat::Step(of, key) if *of == task => Some((key.clone(), run.report())),
+            _ => None,
+        });
+        BTreeMap::from_iter(steps)
+            .into_iter()
+            .map(|(key, run)| LiveStep { key, run: Run { state: RunState::Running, ..run } })
+            .collect()
+    }
+
+    /// The name of the workflow's step that is editing the task's files, if one is.
+    pub fn step_writing(&self, task: TaskKey) -> Option<String> {
+        self.select(|seat, _| matches!(seat, Seat::Step(of, _) if *of == task))
+            .iter()
+            .find_map(|run| run.member.clone())
+    }
+
     pub fn of_member(&self, project: ProjectId, name: &str) -> Vec<Arc<LiveRun>> {
         self.select(|_, run| run.project == project && run.member.as_deref() == Some(name))
     }
@@ -74,7 +93,11 @@ impl LiveRuns {
 
     /// How many of the project's runs are not waiting for permission.
     pub fn working_in(&self, project: ProjectId) -> usize {
-        self.select(|_, run| run.project == project && run.report().permissions.is_empty()).len()
+        let is_agent = |seat: &Seat| !matches!(seat, Seat::Workflow(_));
+        self.select(|seat, run| {
+            is_agent(seat) && run.project == project && run.report().permissions.is_empty()
+        })
+        .len()
     }
 
     pub fn any_needs_the_person(&self, project: ProjectId) -> bool {
@@ -155,7 +178,7 @@ impl LiveRun {
         self.ended.cancelled().await;
     }
 
-    fn report(&self) -> Run {
+    pub(super) fn report(&self) -> Run {
         let Now { sandboxed, activity, silent_since, questions, .. } = &*locked(&self.now);
         let waiting = questions.iter().filter(|(_, answer)| !answer.is_closed());
         Run {
@@ -179,7 +202,7 @@ impl LiveRun {
         *locked(&self.now) = Now::default();
     }
 
-    pub(super) fn take_halt(&self) -> Option<Problem> {
+    pub fn take_halt(&self) -> Option<Problem> {
         locked(&self.halt).take()
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use muster_agent::LogFile;
 use muster_api::{LogEntry, LogLine, LogPage, LogQuery, Push};
-use muster_domain::{ProjectId, naming};
+use muster_domain::{ProjectId, RunId, naming};
 use tokio::task::block_in_place;
 
 use crate::task::TaskHandle;
@@ -71,9 +71,27 @@ impl Engine {
         self.log_of_desk(project, &self.member(project, name).await?.name, 0).page(query)
     }
 
+    pub async fn step_log(
+        &self,
+        caller: &Caller,
+        project: ProjectId,
+        (run, key): (RunId, &str),
+        query: LogQuery,
+    ) -> Result<LogPage> {
+        caller.require_person("read a step's log")?;
+        let record = self.run_record(caller, project, run).await?;
+        if record.progress.steps.iter().all(|step| step.key != key) {
+            return Err(Error::invalid(
+                format!("the run has no step {key:?}"),
+                "`muster workflow show` lists them.",
+            ));
+        }
+        self.load_own(record.task).await?.step_log(run, key, 0).page(query)
+    }
+
     pub(super) fn log_of_desk(&self, project: ProjectId, name: &str, turn: u32) -> Log {
         let path = self.home.agent_log(&format!("desk-{project}-{name}"));
-        Log { path, turn, grown: Push::Desk { project }, changed: Push::Desk { project } }
+        Log { path, turn, grown: Push::DeskLog { project }, changed: Push::Desk { project } }
     }
 }
 
@@ -83,6 +101,10 @@ impl<Hold> TaskHandle<'_, Hold> {
             path: self.engine.home.agent_log(&format!("{}-{reviewer}", self.record.uuid)),
             ..self.log(turn)
         }
+    }
+
+    pub(super) fn step_log(&self, run: RunId, key: &str, attempt: u32) -> Log {
+        Log { path: self.engine.home.agent_log(&format!("run-{run}-{key}")), ..self.log(attempt) }
     }
 
     pub fn log(&self, turn: u32) -> Log {

@@ -44,11 +44,9 @@ impl LockedTask<'_> {
         }
         let turn = self.engine.store.last_turn(self.record.key).await?;
         self.log(turn).append(self.engine, LogEntry::End { stopped: true, problem: None });
-        self.come_to_rest(RunState::Interrupted);
-        // The person has asked for a goal as a whole, and may be away.
-        if self.record.goal.is_some() && self.record.run_state == RunState::Interrupted {
+        self.interrupt();
+        if self.record.run_state == RunState::Queued {
             self.notice("Muster stopped during the agent's turn, which now goes on.".to_owned());
-            self.wake();
         } else {
             self.notice("Muster stopped during the agent's turn. Start the task again to go on.".to_owned());
         }
@@ -108,6 +106,7 @@ impl LockedTask<'_> {
             env: port_variables(&self.record.workspace.ports),
             spending,
             heard: Heard::default(),
+            duty: None,
         };
         Ok((turn, newest))
     }
@@ -179,7 +178,7 @@ impl LockedTask<'_> {
                 }
             }
             Ok(TurnEnd::Cancelled) if self.engine.stopping.is_cancelled() => {
-                self.come_to_rest(RunState::Interrupted)
+                self.interrupt();
             }
             Ok(TurnEnd::Cancelled) => {
                 self.note(Happening::AgentStopped);
@@ -252,6 +251,14 @@ impl LockedTask<'_> {
         self.record.assignment.resume_at = Some(resume_at);
         self.record.assignment.limited_turns = pauses;
         self.note_by(SYSTEM, Happening::RateLimited { message: cause.to_string() });
+    }
+
+    /// A goal's task goes on with the next engine: the person has asked for the whole, and may be away.
+    fn interrupt(&mut self) {
+        self.come_to_rest(RunState::Interrupted);
+        if self.record.goal.is_some() && self.record.run_state == RunState::Interrupted {
+            self.wake();
+        }
     }
 
     /// How the turn ended matters only if the task is not done.

@@ -1,9 +1,10 @@
 //! What Muster says to an agent in the course of its work. None of it is relied on: the engine enforces the rules.
 
 use bstr::ByteSlice;
-use muster_api::{Attachment, Checks, Comment, Job, Message};
+use muster_api::{Attachment, Checks, Comment, Job, JobState, Message};
 use muster_domain::actor::PERSON;
 use muster_domain::review::Reviewed;
+use muster_domain::workflow::Repro;
 use muster_store::{Prompt, TaskRecord};
 
 /// A quoted hunk stops here. The agent wrote it, and needs only enough to know it again.
@@ -16,6 +17,9 @@ const HOW_TO_FINISH: &str = "When you are done, call `task_add_comment` with wha
 const HOW_TO_PLAN: &str = "Edit nothing yet. Read the code, and post a short plan with `task_add_comment`: the files, the \
                            change to each, how you will verify it, and any open question. Then end your turn; the \
                            person will approve it or answer.";
+
+pub(crate) const DISMISSED: &str =
+    "The person has put your question aside. Decide it yourself, and say in your result what you chose.";
 
 pub(crate) const NUDGE: &str = "## The task is not completed\n\nYour turn ended without `task_complete`. Finish the work and \
                                 hand it in, or if something is in your way, say what with `message_send`.";
@@ -70,9 +74,28 @@ pub(crate) fn plan_approved(plan: &str) -> String {
     )
 }
 
-pub(crate) fn message(Message { id, from, text, task, .. }: &Message) -> String {
+/// `replied` is given too, since whoever wrote it may have no memory of that.
+pub(crate) fn message(Message { id, from, text, task, .. }: &Message, replied: Option<&Message>) -> String {
     let about = task.map(|task| format!(", about #{task}")).unwrap_or_default();
-    format!("## Message {id}, from {}{about}\n\n{text}", who(from))
+    let question = replied.map(|it| format!("In answer to:\n\n{}\n\n", cited(&it.text))).unwrap_or_default();
+    format!("## Message {id}, from {}{about}\n\n{question}{}", who(from), words_of(from, text))
+}
+
+/// Only the person's words stand bare, so that nobody else's can pass for theirs.
+fn words_of(author: &str, text: &str) -> String {
+    if author == PERSON { text.to_owned() } else { cited(text) }
+}
+
+fn cited(text: &str) -> String {
+    format!("> {}", text.replace('\r', "").replace('\n', "\n> "))
+}
+
+pub(crate) fn repro(Repro { file, test, command }: &Repro) -> String {
+    let test = file
+        .as_ref()
+        .zip(test.as_ref())
+        .map(|(file, test)| format!("\n\nWith this as `{file}`:\n\n{}", fenced("", test)));
+    format!("\n\nTo reproduce it:\n\n{}{}", fenced("sh", command), test.unwrap_or_default())
 }
 
 pub(crate) fn follow_up(text: &str) -> String {
@@ -109,10 +132,11 @@ pub(crate) fn conflicts(target: &str, files: &[String]) -> String {
 }
 
 /// Each job with the end of its output, which is where the cause usually is.
-pub(crate) fn failures<'a>(jobs: impl Iterator<Item = (&'a Job, String)>) -> String {
+pub(crate) fn jobs<'a>(jobs: impl Iterator<Item = (&'a Job, String)>) -> String {
     let failure = |(job, output): (&Job, String)| {
         let lines = output.lines().skip(output.lines().count().saturating_sub(QUOTED_LINES));
-        let how = job.detail.as_deref().unwrap_or("failed");
+        let how =
+            job.detail.as_deref().unwrap_or(if job.state == JobState::Passed { "passed" } else { "failed" });
         format!("### {} ({how}){}{}", job.name, quote("sh", job.command.lines()), quote("", lines))
     };
     jobs.map(failure).collect::<Vec<_>>().join("\n\n")
@@ -180,8 +204,10 @@ pub(super) fn thread(Thread { root, replies }: &Thread) -> String {
         _ => "the task".to_owned(),
     };
     let code = root.original.as_ref().and_then(|was| was.code.as_deref()).unwrap_or_default();
-    let said =
-        [root].into_iter().chain(replies).map(|it| format!("\n\nFrom {}: {}", who(&it.author), it.text));
+    let said = [root]
+        .into_iter()
+        .chain(replies)
+        .map(|it| format!("\n\nFrom {}: {}", who(&it.author), words_of(&it.author, &it.text)));
     format!("Thread {}, on {place}:{}{}", root.id, quote("", code.lines()), said.collect::<String>())
 }
 
@@ -197,10 +223,13 @@ pub(super) fn quote<'a>(language: &str, lines: impl Iterator<Item = &'a str>) ->
     if let Some(more) = lines.len().checked_sub(QUOTED_LINES).filter(|more| *more > 0) {
         lines.splice(QUOTED_LINES.., [format!("… and {more} more lines")]);
     }
-    let body = lines.join("\n");
+    if lines.is_empty() { String::new() } else { format!("\n\n{}", fenced(language, &lines.join("\n"))) }
+}
+
+pub(super) fn fenced(language: &str, body: &str) -> String {
     let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    if lines.is_empty() { body } else { format!("\n\n{fence}{language}\n{body}\n{fence}") }
+    format!("{fence}{language}\n{}\n{fence}", body.trim_end_matches('\n'))
 }
 
 #[cfg(test)]

@@ -10,9 +10,10 @@ use muster_store::{ReviewRun, Standing, TaskKey};
 use super::briefings::Briefing;
 use super::outcome::standing_after;
 use super::spending::Account;
-use super::turn::{Brief, Heard, Turn};
+use super::turn::{Brief, Heard, Stage, Turn};
 use super::{LiveRun, Seat, prompts};
 use crate::task::LockedTask;
+use crate::work::Captured;
 use crate::{Engine, Error, Result, config};
 
 /// The rest of a longer diff is a call of `task_diff` away.
@@ -56,10 +57,22 @@ impl LockedTask<'_> {
         let (engine, task) = (self.engine, (self.record.key, self.record.number));
         let (worker, config) =
             (engine.worker_for(self.project.id, &review.name).await?, config::read(&self.project.path)?);
-        let worktree = self.capture().await?.worktree;
-        let stage = engine
-            .stage((&self.project, &config), &worker, (&worktree, false), Some(self.attachments_folder()))
-            .await?;
+        let Captured { worktree, revision, .. } = self.capture().await?;
+        let (setting, attachments) = ((&self.project, &config), Some(self.attachments_folder()));
+        let mut stage = engine.stage(setting, &worker, (&worktree, false), attachments.clone()).await?;
+        if stage.host.sandbox.is_none() {
+            // Nothing else would keep what its commands write out of the work.
+            stage = Stage {
+                attachments,
+                ..engine.stage_copy(setting, &worker, Some(&revision.content.tree)).await?
+            };
+        }
+        self.record
+            .teamwork
+            .reviews
+            .iter_mut()
+            .filter(|it| it.id == review.id)
+            .for_each(|it| it.revision = Some(revision.number));
         // From here on it is the reviewer who is shown the diff, and whose verdict will be about that revision.
         self.actor = worker.as_reviewer();
         let text = self.reviewers_brief(&worker.member, review.was_reminded).await?;
@@ -92,6 +105,7 @@ impl LockedTask<'_> {
             env: Vec::new(),
             spending,
             heard: Heard::default(),
+            duty: None,
         })
     }
 

@@ -148,7 +148,7 @@ impl Talk<'_> {
                 tx.change_desk(*project, name, |desk| desk.conversation = conversation).await?;
                 Ok(tx.commit().await?)
             }
-            Seat::Reviewer(..) => Ok(()),
+            Seat::Reviewer(..) | Seat::Workflow(_) | Seat::Step(..) => Ok(()),
         }
     }
 

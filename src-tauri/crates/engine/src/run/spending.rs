@@ -7,7 +7,8 @@ use muster_api::{Project, Usage, UsageReport};
 use muster_domain::actor::SYSTEM;
 use muster_domain::config::{Budget, Dollars};
 use muster_domain::history::Happening;
-use muster_domain::{ProjectId, TaskNumber};
+use muster_domain::workflow::WorkflowConfig;
+use muster_domain::{ProjectId, RunId, TaskNumber};
 use muster_store::{Report, SpendId, TaskKey, Tx};
 
 use super::turn::Turn;
@@ -18,22 +19,44 @@ const REPORTED_DAYS: i32 = 30;
 
 /// How much of one budget is spent.
 struct Gauge {
-    is_for_the_day: bool,
+    scope: Scope,
     is_money: bool,
+    /// Some turns have no known price.
+    is_a_floor: bool,
     spent: f64,
     limit: f64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Run,
+    Task,
+    Day,
+}
+
 impl Gauge {
     fn all(budget: &Budget, task: Option<Usage>, day: Usage) -> Vec<Self> {
-        let pair = |is_for_the_day, usage: Usage, dollars: Option<Dollars>, turns: Option<NonZeroU32>| {
-            let gauge = |is_money, spent, limit| Self { is_for_the_day, is_money, spent, limit };
-            let money = dollars.map(|limit| gauge(true, usage.dollars.unwrap_or_default(), limit.0));
-            money.into_iter().chain(turns.map(|limit| gauge(false, usage.turns.into(), limit.get().into())))
+        let of_task = task
+            .into_iter()
+            .flat_map(|usage| Self::pair(Scope::Task, usage, budget.task_dollars, budget.task_turns));
+        of_task.chain(Self::pair(Scope::Day, day, budget.day_dollars, budget.day_turns)).collect()
+    }
+
+    fn pair(
+        scope: Scope,
+        usage: Usage,
+        dollars: Option<Dollars>,
+        turns: Option<NonZeroU32>,
+    ) -> impl Iterator<Item = Self> {
+        let gauge = |is_money, spent, limit| Self {
+            scope,
+            is_money,
+            is_a_floor: usage.unpriced_turns > 0,
+            spent,
+            limit,
         };
-        let of_task =
-            task.into_iter().flat_map(|usage| pair(false, usage, budget.task_dollars, budget.task_turns));
-        of_task.chain(pair(true, day, budget.day_dollars, budget.day_turns)).collect()
+        let money = dollars.map(|limit| gauge(true, usage.dollars.unwrap_or_default(), limit.0));
+        money.into_iter().chain(turns.map(|limit| gauge(false, usage.turns.into(), limit.get().into())))
     }
 
     fn has_reached(&self, share: f64) -> bool {
@@ -44,11 +67,15 @@ impl Gauge {
     fn reading(&self) -> String {
         let Self { spent, limit, .. } = self;
         let amount = if self.is_money {
-            format!("${spent:.2} of ${limit:.2}")
+            format!("{}${spent:.2} of ${limit:.2}", if self.is_a_floor { "at least " } else { "" })
         } else {
             format!("{spent} of {limit} turns")
         };
-        format!("{} has used {amount}", if self.is_for_the_day { "today the project" } else { "the task" })
+        match self.scope {
+            Scope::Run => format!("the run has used {amount}"),
+            Scope::Task => format!("the task has used {amount}"),
+            Scope::Day => format!("today the project has used {amount}"),
+        }
     }
 }
 
@@ -75,7 +102,7 @@ impl Engine {
         let after = account.warn(&mut tx, &before).await?;
         tx.commit().await?;
         for gauge in after.iter().filter(|gauge| gauge.is_money && gauge.has_reached(1.0)) {
-            let only = account.task.map(|(key, _)| key).filter(|_| !gauge.is_for_the_day);
+            let only = account.task.map(|(key, _)| key).filter(|_| gauge.scope != Scope::Day);
             self.runs.halt(turn.project.id, only, &Error::BudgetSpent(gauge.reading()).into());
         }
         Ok(())
@@ -98,6 +125,21 @@ impl Account<'_> {
         }
         let id = tx.begin_spending(self.project.id, self.task.map(|(key, _)| key), member, &today()).await?;
         self.warn(tx, &before).await.map(|_| id)
+    }
+
+    /// The same, for a step. A run's own budget stops no step that has begun.
+    pub async fn open_for_run(
+        &self,
+        tx: &mut Tx<'_>,
+        member: &str,
+        (run, limits): (RunId, &WorkflowConfig),
+    ) -> Result<SpendId> {
+        let id = self.open(tx, member).await?;
+        let mut gauges =
+            Gauge::pair(Scope::Run, tx.charge_to(run, id).await?, limits.run_dollars, limits.run_turns);
+        gauges
+            .find(|gauge| gauge.has_reached(1.0))
+            .map_or(Ok(id), |spent| Err(Error::BudgetSpent(spent.reading())))
     }
 
     /// Of each budget that has passed the mark since `before`. Returns the gauges as they are now.

@@ -1,16 +1,17 @@
 //! All that one turn of an agent needs, read before its process starts.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use muster_agent::{Board, Host, Launch};
-use muster_api::{Attachment, Permissions, Project};
-use muster_domain::config::Config;
-use muster_domain::{GoalId, TaskNumber};
-use muster_git::Worktree;
+use muster_api::{Agent, Attachment, Permissions, Project};
+use muster_domain::config::{Config, SandboxConfig};
+use muster_domain::{GoalId, ObjectId, TaskNumber};
+use muster_git::{Export, Worktree};
 use muster_store::{Conversation, SpendId, TaskKey};
 
-use super::Seat;
 use super::log::Log;
+use super::{Duty, Seat};
 use crate::machine::Cell;
 use crate::task::Worker;
 use crate::{Engine, Grant, Result};
@@ -29,6 +30,8 @@ pub(super) struct Turn {
     pub env: Vec<(String, String)>,
     pub spending: SpendId,
     pub heard: Heard,
+    /// For a step of a workflow.
+    pub duty: Option<Arc<Duty>>,
 }
 
 /// Where it runs.
@@ -38,6 +41,8 @@ pub(super) struct Stage {
     /// Outside the folder, and there to be read.
     pub attachments: Option<PathBuf>,
     pub host: Host,
+    /// What the folder is part of, if it is a copy made for this turn.
+    pub export: Option<Export>,
 }
 
 /// What the agent is told, which depends on whether it can continue its conversation.
@@ -68,11 +73,33 @@ impl Engine {
         (worktree, is_writable): (&Worktree, bool),
         attachments: Option<PathBuf>,
     ) -> Result<Stage> {
-        let settings =
-            self.trusted(project, config.clone()).await.map(|it| it.config.sandbox).unwrap_or_default();
+        let settings = self.sandbox_settings(project, config).await;
         let cell = Cell { project, worktree, is_writable, settings: &settings };
         let host = self.host_for(&worker.agent, Some(cell), attachments.as_deref().as_slice()).await?;
-        Ok(Stage { folder: worktree.path().to_owned(), is_writable, attachments, host })
+        Ok(Stage { folder: worktree.path().to_owned(), is_writable, attachments, host, export: None })
+    }
+
+    /// A copy of `tree` to read. In a sandbox, the repository's history is out of sight.
+    pub(super) async fn stage_copy(
+        &self,
+        (project, config): (&Project, &Config),
+        worker: &Worker,
+        tree: Option<&ObjectId>,
+    ) -> Result<Stage> {
+        let (export, git_dir) = self
+            .repos
+            .open(project)?
+            .git(|git| Ok((git.export(tree, &self.home.copies())?, git.git_dir().to_owned())))?;
+        let (folder, annex, settings) =
+            (export.files(), export.annex(), self.sandbox_settings(project, config).await);
+        let agent = Agent { sandbox: worker.agent.sandbox && settings.enabled, ..worker.agent.clone() };
+        let mut host = self.host_for(&agent, None, &[&folder, &annex]).await?;
+        host.sandbox.iter_mut().for_each(|sandbox| sandbox.hide(&git_dir));
+        Ok(Stage { folder, is_writable: false, attachments: Some(annex), host, export: Some(export) })
+    }
+
+    async fn sandbox_settings(&self, project: &Project, config: &Config) -> SandboxConfig {
+        self.trusted(project, config.clone()).await.map(|it| it.config.sandbox).unwrap_or_default()
     }
 }
 
@@ -88,6 +115,7 @@ impl Turn {
             lead: self.worker.is_lead(),
             seat: Some(self.seat.clone()),
             goal: self.goal,
+            duty: self.duty.clone(),
         }
     }
 
@@ -97,6 +125,7 @@ impl Turn {
             Seat::Owner(_) => "owner",
             Seat::Reviewer(..) => "reviewer",
             Seat::Desk(..) => "desk",
+            Seat::Workflow(_) | Seat::Step(..) => "step",
         };
         let task = self.task.map(|(_, number)| ("MUSTER_TASK".to_owned(), number.to_string()));
         let env = [

@@ -54,7 +54,10 @@ impl Engine {
                 }),
             );
         }
-        for task in due.iter().filter(|task| task.is_settled()) {
+        for task in due.iter().filter(|task| task.gates.is_in_workflow() && !task.gates.is_setting_up()) {
+            self.launch(task.project, Seat::Workflow(task.key), None);
+        }
+        for task in due.iter().filter(|task| task.is_settled() && !task.teamwork.is_unannounced) {
             for review in
                 task.teamwork.reviews.iter().filter(|review| review.standing.state == RunState::Queued)
             {
@@ -92,7 +95,8 @@ impl Engine {
 
     /// A task starts only when it can be worked on, so that it begins from the target as it is then.
     pub(super) async fn tasks_to_start(&self, due: &[TaskRecord]) -> Result<Vec<TaskKey>> {
-        let mut busy: Vec<_> = due.iter().filter(|task| task.run_state.is_busy()).collect();
+        let mut busy: Vec<_> =
+            due.iter().filter(|task| task.run_state.is_busy() || task.gates.is_in_workflow()).collect();
         let (mut limits, mut starting) = (LimitsByProject::default(), Vec::new());
         for task in due.iter().filter(|task| task.waits_to_start()) {
             let limits = limits.of(self, task.project).await?;

@@ -3,6 +3,7 @@
 use muster_api::{Start, Task, TaskCommand};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Column};
+use muster_store::RevisionRecord;
 
 use super::{LockedTask, TaskAddress};
 use crate::{Caller, Engine, Error, Result, config};
@@ -83,20 +84,26 @@ impl LockedTask<'_> {
         if self.actor.is_owner() {
             self.require_conflicts_resolved(&revision.content).await?;
         }
-        match is_again {
+        self.hand_in(self.actor.clone().name(), &revision)?;
+        self.save().await
+    }
+
+    pub fn hand_in(&mut self, by: &str, revision: &RevisionRecord) -> Result<()> {
+        match self.record.state.is_handed_in() {
             true => self.record.state.submitted = Some(revision.number),
             false => self.record.state.complete(&self.actor, revision.number)?,
         }
-        self.note_move(Happening::Completed { revision: revision.number });
-        if let Some(run) = self.queue_checks(&revision) {
+        self.note_by(by, Happening::Completed { revision: revision.number });
+        self.clear_trouble();
+        if let Some(run) = self.queue_checks(revision) {
             run.for_owner = false;
         }
         self.record.teamwork.was_nudged = false;
-        match self.record.state.column() {
-            Column::Review => self.summon_reviewers(),
-            _ => self.expect_announcement(),
+        if self.record.state.column() == Column::Review {
+            self.summon_reviewers();
         }
-        self.save().await
+        self.expect_announcement();
+        Ok(())
     }
 
     async fn reopen(&mut self) -> Result<()> {
@@ -106,9 +113,11 @@ impl LockedTask<'_> {
     }
 
     pub(super) fn expect_announcement(&mut self) {
-        let is_automatic = config::read(&self.project.path).is_ok_and(|config| config.review.auto_request);
-        self.record.teamwork.is_unannounced =
-            is_automatic || (self.is_delegated() && self.record.assignment.owner.is_some());
+        let config = config::read(&self.project.path).unwrap_or_default();
+        let is_news =
+            config.review.auto_request || (self.is_delegated() && self.record.assignment.owner.is_some());
+        self.record.teamwork.is_unannounced = (is_news && self.record.state.column() == Column::Completed)
+            || (self.is_delegated() && !config.workflow.required.is_empty());
     }
 
     fn require_own_turn_or_none(&self) -> Result<()> {

@@ -6,8 +6,8 @@ use muster_api::{
 };
 use muster_domain::actor::PERSON;
 use muster_domain::lifecycle::{Action, Column, Ending};
-use muster_domain::{ProjectId, RevisionNumber};
-use muster_store::{Dependency, TaskRecord};
+use muster_domain::{ProjectId, RevisionNumber, TaskNumber};
+use muster_store::{Dependency, TaskKey, TaskRecord};
 
 use super::assignment::as_member;
 use super::{TaskAddress, TaskHandle};
@@ -15,14 +15,20 @@ use crate::merge::Forecast;
 use crate::run::Seat;
 use crate::{Caller, Engine, Result};
 
+/// What a card says that its task's record doesn't hold.
+struct Surroundings {
+    members: Vec<Member>,
+    links: Vec<Dependency>,
+    before_the_lead: Vec<TaskNumber>,
+}
+
 impl Engine {
     /// Those on the board, or with `deleted` only those that are not.
     pub async fn tasks(&self, caller: &Caller, project: ProjectId, deleted: bool) -> Result<Vec<Task>> {
-        let members = self.members(caller, project).await?;
-        let dependencies = self.store.dependencies(project, None).await?;
+        let around = self.surroundings(self.project(caller, project).await?.id, None).await?;
         let records = self.store.tasks(project).await?.into_iter();
         let wanted = records.filter(|record| record.state.deleted == deleted);
-        Ok(wanted.map(|record| self.card(caller, record, &members, &dependencies)).collect())
+        Ok(wanted.map(|record| self.card(caller, record, &around)).collect())
     }
 
     pub async fn attention(&self, caller: &Caller) -> Result<NeedsYou> {
@@ -68,7 +74,17 @@ impl Engine {
         Ok(self.store.timeline(project, number).await?)
     }
 
-    fn card(&self, caller: &Caller, record: TaskRecord, members: &[Member], links: &[Dependency]) -> Task {
+    /// Of one task, or of them all.
+    async fn surroundings(&self, project: ProjectId, task: Option<TaskKey>) -> Result<Surroundings> {
+        Ok(Surroundings {
+            members: self.store.members(project).await?,
+            links: self.store.dependencies(project, task).await?,
+            before_the_lead: self.store.tasks_before_the_lead(project).await?,
+        })
+    }
+
+    fn card(&self, caller: &Caller, record: TaskRecord, around: &Surroundings) -> Task {
+        let Surroundings { members, links, before_the_lead } = around;
         let actor = caller.actor_on(&record);
         let state = &record.state;
         let Member { agent, model, effort, permissions, .. } = as_member(&record.assignment, members);
@@ -85,7 +101,8 @@ impl Engine {
                 run: it.standing.run(self.runs.report(&Seat::Reviewer(record.key, it.name.clone()))),
             })
             .collect();
-        for ReviewerRun { run: theirs, .. } in &reviewer_runs {
+        let steps = if record.gates.is_in_workflow() { self.runs.steps_of(record.key) } else { Vec::new() };
+        for theirs in reviewer_runs.iter().map(|it| &it.run).chain(steps.iter().map(|it| &it.run)) {
             run.permissions.extend(theirs.permissions.iter().cloned());
             run.silent_since = run.silent_since.or(theirs.silent_since);
         }
@@ -97,10 +114,10 @@ impl Engine {
             .filter(|_| state.is_open())
             .map(|it| it.forecaster.of(record.number))
             .unwrap_or_default();
-        let attention = attention(&record, &run);
+        let attention = attention(&record, &run, before_the_lead.contains(&record.number));
         let is_offered = |action: &Action| {
             let waits_for_the_turn = matches!(action, Action::Start | Action::Complete)
-                && run.state.is_busy()
+                && (run.state.is_busy() || gates.is_in_workflow())
                 && !(*action == Action::Start && run.resume_at.is_some());
             state.permits(*action, &actor).is_ok() && (actor.is_owner() || !waits_for_the_turn)
         };
@@ -142,6 +159,7 @@ impl Engine {
             ports: record.workspace.ports,
             checks: gates.checks.as_ref().map(|run| run.result.clone()),
             audit: gates.audit,
+            workflow: gates.workflow.clone(),
             behind,
             conflicts,
             merging: gates.merging.as_ref().map(|request| request.status.clone()),
@@ -159,8 +177,8 @@ impl Engine {
 
 impl<Hold> TaskHandle<'_, Hold> {
     pub async fn card(&self, caller: &Caller) -> Result<Task> {
-        let members = self.engine.store.members(self.project.id).await?;
-        Ok(self.engine.card(caller, self.record.clone(), &members, &self.dependencies().await?))
+        let around = self.engine.surroundings(self.project.id, Some(self.record.key)).await?;
+        Ok(self.engine.card(caller, self.record.clone(), &around))
     }
 
     /// The links that this task is at either end of.
@@ -169,7 +187,7 @@ impl<Hold> TaskHandle<'_, Hold> {
     }
 }
 
-fn attention(record: &TaskRecord, run: &Run) -> Option<Attention> {
+fn attention(record: &TaskRecord, run: &Run, is_before_the_lead: bool) -> Option<Attention> {
     let TaskRecord { state, gates, assignment, merge_problem, .. } = record;
     let is_proposed = gates.pull_request.as_ref().is_some_and(|proposal| {
         proposal.opened.is_some()
@@ -184,7 +202,12 @@ fn attention(record: &TaskRecord, run: &Run) -> Option<Attention> {
         _ if !run.permissions.is_empty() => Some(Attention::Permission),
         _ if run.silent_since.is_some() => Some(Attention::Agent),
         _ if gates.merging.is_some() || is_proposed || waits_for_checks || record.teamwork.is_busy() => None,
+        _ if gates.is_in_workflow() => None,
         (RunState::Queued | RunState::Running, _) => None,
+        (_, column) if gates.workflow.as_ref().is_some_and(|run| run.needs_the_person(column)) => {
+            Some(Attention::Workflow)
+        }
+        _ if is_before_the_lead => None,
         _ if assignment.is_planning() && assignment.plan == Some(PlanState::Proposed) => {
             Some(Attention::Plan)
         }

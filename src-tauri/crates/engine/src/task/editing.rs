@@ -56,6 +56,8 @@ impl Engine {
             return Err(Error::NoAgent);
         }
 
+        // A lead may well use the same keys for each goal.
+        let key = key.map(|key| goal.as_ref().map_or(key.clone(), |goal| format!("goal {}: {key}", goal.id)));
         let mut tx = self.store.begin().await?;
         if let Some(key) = &key
             && let Some((task, first_request)) = tx.task_with_key(project.id, key).await?

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use muster_api::{RunState, TaskCommand};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, State};
+use muster_domain::workflow::{Ending, Outcome};
+use muster_store::TaskRecord;
 
 use super::LockedTask;
-use crate::Result;
 use crate::run::{LiveRun, Seat};
+use crate::{Result, workflow};
 
 impl LockedTask<'_> {
     /// The run that has to end first, if `command` is one that stops the agent and is allowed.
@@ -21,15 +23,19 @@ impl LockedTask<'_> {
             TaskCommand::Delete { force } => drop(self.state_once_deleted(*force).await?),
             _ => return Ok(None),
         }
-        Ok(self
-            .engine
-            .runs
-            .get(&Seat::Owner(self.record.key))
-            .filter(|_| self.record.run_state == RunState::Running))
+        let TaskRecord { key, gates, run_state, .. } = &self.record;
+        let ends_all = !matches!(command, TaskCommand::FollowUp { .. } | TaskCommand::HandOver(_));
+        Ok(match gates.is_in_workflow() && ends_all {
+            true => self.engine.runs.get(&Seat::Workflow(*key)),
+            false => self.engine.runs.get(&Seat::Owner(*key)).filter(|_| *run_state == RunState::Running),
+        })
     }
 
     /// The owner's running turn has ended by now, but one may still be queued, and so may reviewers or a start.
     pub(super) async fn stop(&mut self) -> Result<()> {
+        if self.record.gates.is_in_workflow() {
+            self.end_latest_run(Ending::new(Outcome::Stopped, workflow::STOPPED)).await?;
+        }
         let team = &mut self.record.teamwork;
         let has_plans = std::mem::take(&mut team.starts_itself)
             | std::mem::take(&mut team.is_unannounced)

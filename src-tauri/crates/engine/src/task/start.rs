@@ -1,6 +1,6 @@
 //! Setting an agent to work on a task: starting it, and writing to it.
 
-use muster_api::{CommentKind, HandOver, JobState, PlanState, RunState, Start};
+use muster_api::{CommentKind, HandOver, JobState, NewRun, PlanState, RunState, Start};
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{Action, Status};
 use muster_domain::{Refusal, naming};
@@ -48,7 +48,10 @@ impl LockedTask<'_> {
 
         self.note_by(by, Happening::Started { agent: worker.map(|worker| worker.agent.name) });
         self.clear_trouble();
-        self.wake();
+        let builder = self.required_builder().filter(|_| !manual && !is_under_way);
+        if builder.is_none() {
+            self.wake();
+        }
         if self.record.revision.is_none() {
             let tip = self.git(|git| git.tip(&self.record.target))?;
             self.begin_work_at(tip.clone(), tip).await?;
@@ -56,7 +59,13 @@ impl LockedTask<'_> {
             let worktree = self.worktree(&self.newest_revision().await?).await?;
             self.supply(&worktree);
         }
-        self.save().await
+        match builder {
+            Some(workflow) => self
+                .begin_run(by, NewRun { workflow: workflow.name.to_owned(), ..NewRun::default() })
+                .await
+                .map(drop),
+            None => self.save().await,
+        }
     }
 
     pub(super) async fn follow_up(&mut self, text: &str, attachments: &[u32]) -> Result<()> {

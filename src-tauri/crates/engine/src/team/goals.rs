@@ -100,6 +100,20 @@ impl Engine {
         Ok(tx.commit().await?)
     }
 
+    /// With no lead, nobody would finish planning them.
+    pub(crate) async fn rest_unled_goals(&self, project: ProjectId) -> Result<()> {
+        if self.lead(project).await?.is_none() {
+            let goals = self.store.goals(project).await?;
+            let mut tx = self.store.begin().await?;
+            for goal in goals.iter().filter(|goal| goal.state == GoalState::Planning) {
+                let state = if goal.tasks.is_empty() { GoalState::Stopped } else { GoalState::Proposed };
+                tx.move_goal(goal, state, SYSTEM).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
     /// For a goal with no open task left.
     pub(crate) async fn finish_goal(&self, goal: &Goal) -> Result<()> {
         let lead = self.lead(goal.project).await?.filter(|_| !goal.tasks.is_empty());
@@ -146,6 +160,9 @@ impl Engine {
                 }
                 (Status::InProgress, RunState::Stopped | RunState::Interrupted) if is_persons_word => {
                     task.wake()
+                }
+                (Status::Completed, _) if is_persons_word && record.awaits_reviewers() => {
+                    task.summon_reviewers()
                 }
                 _ => continue,
             }

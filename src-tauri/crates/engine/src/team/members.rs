@@ -62,6 +62,7 @@ impl Engine {
         tx.commit().await?;
         if member.role != Role::Lead {
             self.tokens.revoke(|grant| grant.project == project && grant.name == member.name && grant.lead);
+            self.rest_unled_goals(project).await?;
         }
         Ok(member)
     }
@@ -85,7 +86,7 @@ impl Engine {
                 self.lock_own(record.key).await?.lose_member(&name).await?;
             }
         }
-        Ok(())
+        self.rest_unled_goals(project).await
     }
 
     async fn edited(&self, project: ProjectId, mut member: Member, edit: MemberEdit) -> Result<Member> {

@@ -1,10 +1,10 @@
 //! Sends a message to where its recipient is: into the task that it is working on, or else to its desk.
 
-use muster_api::{Message, MessageQuery, NewMessage};
+use muster_api::{Message, MessageQuery, NewMessage, RunState};
 use muster_domain::actor::{PERSON, SYSTEM};
 use muster_domain::lifecycle::Status;
 use muster_domain::{MessageId, ProjectId, naming};
-use muster_store::{Delivery, Letter, TaskRecord};
+use muster_store::{Assignment, Delivery, Letter, TaskRecord};
 
 use crate::run::prompts;
 use crate::{Caller, Engine, Error, Result};
@@ -37,9 +37,24 @@ impl Engine {
     pub async fn dismiss_question(&self, caller: &Caller, project: ProjectId, id: MessageId) -> Result<()> {
         caller.require_person("dismiss a question")?;
         let question = self.message(caller, project, id).await?;
+        let about = match question.task.filter(|_| question.open_question) {
+            Some(number) => Some(self.find_task(project, &number.to_string()).await?),
+            None => None,
+        };
+        let waiting = match about.filter(|task| is_worked_on_by(task, &question.from)) {
+            Some(task) => Some(self.lock_own(task.key).await?),
+            None => None,
+        };
         let mut tx = self.store.begin().await?;
         tx.settle_question(&question).await?;
-        Ok(tx.commit().await?)
+        match waiting.filter(|task| task.record.run_state != RunState::Stopped) {
+            Some(mut task) => {
+                task.record.teamwork.clarification = None;
+                task.tell_owner(prompts::DISMISSED.to_owned());
+                task.commit(tx).await
+            }
+            None => Ok(tx.commit().await?),
+        }
     }
 
     pub async fn send(&self, caller: &Caller, project: ProjectId, new: NewMessage) -> Result<Message> {
@@ -91,13 +106,13 @@ impl Engine {
         }
         let mut tx = self.store.begin().await?;
         if let Some(question) =
-            replied.filter(|it| it.open_question && (it.to == letter.from || letter.from == PERSON))
+            replied.as_ref().filter(|it| it.open_question && (it.to == letter.from || letter.from == PERSON))
         {
-            tx.settle_question(&question).await?;
+            tx.settle_question(question).await?;
         }
         let message = tx.send(project, &letter).await?;
         match &mut workplace {
-            Some(task) => task.receive(&message, prompts::message(&message), tx).await?,
+            Some(task) => task.receive(&message, prompts::message(&message, replied.as_ref()), tx).await?,
             None => tx.commit().await?,
         }
         Ok(message)
@@ -111,10 +126,11 @@ impl Engine {
         replied: Option<&Message>,
     ) -> Result<String> {
         let members = self.store.members(project).await?;
-        let mut mentions = new
-            .text
-            .split('@')
-            .skip(1)
+        // A notice of Muster's can't be answered, but those whom it names can.
+        let notice = replied.filter(|it| it.from == SYSTEM).map_or("", |it| &it.text);
+        let mut mentions = [&new.text, notice]
+            .into_iter()
+            .flat_map(|text| text.split('@').skip(1))
             .map(|rest| rest.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next());
         let mentioned = mentions.find_map(|name| {
             members.iter().find(|member| name.is_some_and(|name| member.name.eq_ignore_ascii_case(name)))
@@ -169,10 +185,7 @@ impl Engine {
         name: &str,
         about: Option<TaskRecord>,
     ) -> Result<Option<TaskRecord>> {
-        let is_theirs = |task: &TaskRecord| {
-            let unowned = task.assignment.agent.as_deref().filter(|_| task.assignment.owner.is_none());
-            is_at_work(task) && task.assignment.owner.as_deref().or(unowned) == name.split('#').next()
-        };
+        let is_theirs = |task: &TaskRecord| is_worked_on_by(task, name);
         if name == PERSON || about.as_ref().is_some_and(is_theirs) {
             return Ok(about.filter(is_theirs));
         }
@@ -183,6 +196,11 @@ impl Engine {
         theirs.retain(|task| task.project == project && task.assignment.owner.is_some() && is_theirs(task));
         Ok(theirs.pop().filter(|_| theirs.is_empty()))
     }
+}
+
+fn is_worked_on_by(task: &TaskRecord, name: &str) -> bool {
+    let Assignment { owner, agent, .. } = &task.assignment;
+    is_at_work(task) && owner.as_deref().or(agent.as_deref()) == name.split('#').next()
 }
 
 fn is_at_work(task: &TaskRecord) -> bool {

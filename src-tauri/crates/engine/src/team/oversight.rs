@@ -36,6 +36,9 @@ impl Engine {
         if !task.record.is_settled() || !std::mem::take(&mut task.record.teamwork.is_unannounced) {
             return Ok(());
         }
+        if task.start_required_workflow().await? {
+            return Ok(());
+        }
         if task.record.state.is_open() && task.record.state.column() == Column::Completed {
             let is_automatic =
                 config::read(&task.project.path).is_ok_and(|config| config.review.auto_request);
@@ -95,6 +98,7 @@ impl LockedTask<'_> {
         let (gates, team) = (&mut self.record.gates, &mut self.record.teamwork);
         (gates.fix_attempts, gates.owners_runs) = (0, 0);
         (team.was_nudged, team.lead_wakes, team.review_rounds, team.clarification) = (false, 0, 0, None);
+        team.automatic_runs = 0;
     }
 
     /// Only the person sets a stopped agent going again; anyone else's message waits for that.

@@ -118,6 +118,9 @@ impl LockedTask<'_> {
         if let Some(run) = &mut self.record.gates.checks {
             run.result.stale = run.result.tree != content.tree;
         }
+        if let Some(run) = &mut self.record.gates.workflow {
+            run.stale = run.tree.as_ref().is_some_and(|tree| *tree != content.tree);
+        }
         self.repo()?.forecaster.note(&self.record, Some(content));
         if self.record.state.check_approvals(content, self.record.counts.rejected > 0) {
             self.record.merge_problem = None;
@@ -168,6 +171,9 @@ impl LockedTask<'_> {
 
     /// During a turn, edits are taken to be the agent's.
     async fn current_author(&self) -> Result<(String, Option<u32>)> {
+        if let Some(step) = self.engine.runs.step_writing(self.record.key) {
+            return Ok((step, None));
+        }
         if self.record.run_state == RunState::Running
             && let Ok(worker) = self.worker().await
         {

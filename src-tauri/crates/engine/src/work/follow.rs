@@ -1,6 +1,7 @@
 //! Follows open tasks' worktrees, so that cards and open diffs keep up with the files.
 
 use muster_api::Push;
+use muster_domain::RevisionNumber;
 use muster_domain::lifecycle::Content;
 use muster_store::TaskKey;
 use tokio::task::block_in_place;
@@ -29,10 +30,15 @@ impl LockedTask<'_> {
 
 impl Engine {
     /// Updates the card. It takes no revision, unless there is an approval that the edit may void.
-    async fn refresh(&self, key: TaskKey, seen: &mut Option<Content>) -> Result<()> {
+    async fn refresh(
+        &self,
+        key: TaskKey,
+        seen: &mut Option<(Content, Option<RevisionNumber>)>,
+    ) -> Result<()> {
         let before = self.load_own(key).await?;
         let content = before.peek().await?;
-        if seen.as_ref() == Some(&content) {
+        // The same files are news again if Muster has rewritten them in between.
+        if seen.as_ref().is_some_and(|seen| seen.0 == content && seen.1 == before.record.revision) {
             return Ok(());
         }
         let mut task = self.lock_own(key).await?;
@@ -48,7 +54,7 @@ impl Engine {
                     task.save().await?;
                 }
             }
-            *seen = Some(content);
+            *seen = Some((content, task.record.revision));
         }
         self.push(Push::Worktree { project: task.record.project, task: task.record.number });
         Ok(())

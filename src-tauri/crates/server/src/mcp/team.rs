@@ -38,6 +38,7 @@ struct SendMessage {
 
 impl Tool for SendMessage {
     const NAME: &str = "message_send";
+    const AUDIENCE: Audience = Audience::Workers;
 
     async fn call(self, board: &Board) -> Outcome {
         let task = match self.task_id {

@@ -28,17 +28,8 @@ pub enum Audience {
     Workers,
     Reviewers,
     Leads,
-}
-
-impl Audience {
-    pub fn includes(self, grant: &Grant) -> bool {
-        match self {
-            Self::Everyone => true,
-            Self::Workers => !grant.is_reviewing(),
-            Self::Reviewers => grant.may_review(),
-            Self::Leads => grant.lead && !grant.is_reviewing(),
-        }
-    }
+    /// A step of a workflow has its own list, and no other tool.
+    Steps,
 }
 
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -51,11 +42,22 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 
 pub struct Entry {
     pub tool: rmcp::model::Tool,
-    pub audience: Audience,
+    audience: Audience,
     pub call: fn(Board, JsonObject) -> BoxFuture<'static, Outcome>,
 }
 
 impl Entry {
+    pub fn is_offered_to(&self, grant: &Grant) -> bool {
+        match (grant.step_tools(), self.audience) {
+            (Some(own), _) => own.contains(&&*self.tool.name),
+            (None, Audience::Everyone) => true,
+            (None, Audience::Workers) => !grant.is_reviewing(),
+            (None, Audience::Reviewers) => grant.may_review(),
+            (None, Audience::Leads) => grant.lead && !grant.is_reviewing(),
+            (None, Audience::Steps) => false,
+        }
+    }
+
     pub fn of<T: Tool>() -> Self {
         let settings = SchemaSettings::draft2020_12().with(|settings| {
             settings.inline_subschemas = true;

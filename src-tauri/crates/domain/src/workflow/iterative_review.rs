@@ -1,0 +1,197 @@
+//! `iterative-review`: five reviewers, a filter and minimal fixes, until a round fixes nothing.
+
+use super::finding::Group;
+use super::report::Verdict;
+use super::run::{Flow, Run};
+use super::{
+    Access, Checked, Ending, Evidence, Expects, Finding, FindingId, Impact, Outcome, Report, Share, State,
+    Step, Work, Workflow, WorkflowConfig, prompts,
+};
+use crate::RepoPath;
+
+const REVIEWERS: [&str; 5] = ["correctness", "security", "performance", "reliability", "quality"];
+/// What a fix of high impact costs in confidence, where it is allowed at all.
+const HIGH_IMPACT_COST: f64 = 0.15;
+const MOST_FIXES: u32 = 2;
+const TOO_WIDE: &str = "Blocked: High Impact";
+
+pub(super) const WORKFLOW: Workflow = Workflow {
+    name: "iterative-review",
+    summary: "Five reviewers read the diff at once. What is serious, sure and small enough is fixed, and reviewed again.",
+    stages: &["review", "fix", "checks"],
+    roles: &["correctness", "security", "performance", "reliability", "quality", "fix"],
+    prompts: prompts!("iterative-review": "correctness", "security", "performance", "reliability", "quality", "fix"),
+    builds: false,
+    agent_runs: |config| 5..=config.max_iterations.get().saturating_mul(6).saturating_add(5),
+    play,
+};
+
+fn play(run: &mut Run) -> Flow<Ending> {
+    let cap = run.brief.config.max_iterations.get();
+    let mut seen = Vec::new();
+    loop {
+        // The review of the last round's fixes is part of that round.
+        let is_past_the_cap = run.progress.rounds == cap;
+        if !is_past_the_cap {
+            run.begin_round();
+        }
+        let work = run.survey()?;
+        seen.push(work.content.tree.clone());
+        review(run, &work)?;
+
+        let open = run.in_state(State::Open);
+        if let Some(id) = open.iter().find(|id| run.finding(**id).fixes >= MOST_FIXES) {
+            return Ok(Ending::new(Outcome::Blocked, format!("Finding {id} has survived two fixes.")));
+        }
+        if open.is_empty() {
+            return conclude(run, &work);
+        }
+        if is_past_the_cap {
+            return Ok(Ending::new(
+                Outcome::CapReached,
+                format!("Findings are still open after round {cap}, the last."),
+            ));
+        }
+        match fix(run, &open)? {
+            Round::Fixed(after) if seen.contains(&after.content.tree) => {
+                return Ok(Ending::new(
+                    Outcome::Blocked,
+                    "The fixes have led back to files that were seen before.",
+                ));
+            }
+            Round::Fixed(_) | Round::Narrowed => {}
+            Round::Barren => return conclude(run, &work),
+        }
+    }
+}
+
+fn conclude(run: &mut Run, work: &Work) -> Flow<Ending> {
+    let checks = run.checks(work)?;
+    Ok(match (run.progress.standing(), &checks) {
+        (0, Checked::Failed(_)) => Ending::new(Outcome::Blocked, "No finding is open, but the checks fail."),
+        (0, _) => run.pass(work, "A round found nothing to fix.", &checks),
+        (1, _) => Ending::new(Outcome::Blocked, "A finding that passed the filter is left unfixed."),
+        (many, _) => {
+            Ending::new(Outcome::Blocked, format!("{many} findings that passed the filter are left unfixed."))
+        }
+    })
+}
+
+fn review(run: &mut Run, work: &Work) -> Flow<()> {
+    let steps = REVIEWERS.map(|role| {
+        let step = Step::new("review", role, Access::Copy(work.content.tree.clone()), Expects::Findings);
+        step.prompted_by(role).with("The task", &run.brief.request)
+    });
+    let reports = run.agents(steps.into(), REVIEWERS.len())?;
+    let claims = REVIEWERS.iter().zip(&reports).flat_map(|(role, report)| report.claims(role));
+    let claims = claims.filter(|(role, claim)| role != "quality" || claim.is_serious());
+
+    let (config, earlier) = (&run.brief.config, run.progress.findings.clone());
+    for id in run.admit(work, Group::merging(claims))? {
+        let before = earlier.iter().find(|finding| finding.id == id && finding.stands());
+        let finding = run.finding(id);
+        finding.claim.impact =
+            before.map_or(finding.claim.impact, |it| it.claim.impact.max(finding.claim.impact));
+        // What has once been kept is not filtered out again.
+        match filtered_out(finding, work, config).filter(|_| before.is_none()) {
+            _ if !finding.stands() => {}
+            Some(why) => finding.set(State::Noted, why),
+            None if is_too_wide(finding, config) => finding.set(State::Blocked, TOO_WIDE),
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+fn filtered_out(finding: &Finding, work: &Work, config: &WorkflowConfig) -> Option<&'static str> {
+    match () {
+        () if !finding.claim.is_serious() => Some("It is neither critical nor high."),
+        () if !is_believed(finding, 0.0, config) => Some("Its confidence is below the threshold."),
+        () => (!work.covers(&finding.claim)).then_some("It is outside the diff."),
+    }
+}
+
+fn is_too_wide(finding: &Finding, config: &WorkflowConfig) -> bool {
+    let impact = finding.claim.impact;
+    impact > config.fix_impact_limit
+        || (impact == Impact::High && !is_believed(finding, HIGH_IMPACT_COST, config))
+}
+
+fn is_believed(finding: &Finding, cost: f64, config: &WorkflowConfig) -> bool {
+    finding.evidence == Evidence::Reproduced
+        || Share(finding.claim.confidence.0 - cost).reaches(config.confidence_threshold)
+}
+
+enum Round {
+    Fixed(Work),
+    /// It was undone because one fix was too wide, and the others are still to be made.
+    Narrowed,
+    Barren,
+}
+
+fn fix(run: &mut Run, open: &[FindingId]) -> Flow<Round> {
+    let before = run.survey()?;
+    let was_passing = matches!(run.checks(&before)?, Checked::Passed(_));
+    let step = Step::new("fix", "fix", Access::Worktree, Expects::Fixes(open.to_vec()))
+        .with("The task", &run.brief.request)
+        .with("The findings", run.describe(open));
+    let report = run.agent(step)?.report;
+    let after = run.survey()?;
+    let after = confine(run, &before, after, &report, open)?;
+    let claimed = run.claimed_fixes(&report, after.content != before.content);
+
+    let (config, mut overreached) = (&run.brief.config, false);
+    for ruling in &report.outcomes {
+        let finding = run.finding(ruling.finding_id);
+        finding.claim.impact = ruling.impact.unwrap_or(Impact::Low).max(finding.claim.impact);
+        if is_too_wide(finding, config) {
+            finding.set(State::Blocked, TOO_WIDE);
+            overreached |= ruling.result == Verdict::Fixed;
+        }
+    }
+    let fault = match () {
+        () if after.content == before.content => return Ok(Round::Barren),
+        () if claimed.is_empty() => "they fixed no finding",
+        () if overreached => "one was beyond the impact limit",
+        () if matches!(run.checks(&after)?, Checked::Failed(_)) && was_passing => "they broke the checks",
+        () => {
+            for id in claimed {
+                run.finding(id).fixes += 1;
+                run.confirm_fix(id, &after, report.ruling_on(id).map_or("", |ruling| &ruling.note))?;
+            }
+            return Ok(Round::Fixed(after));
+        }
+    };
+    run.restore(&before, after.changes_since(&before))?;
+    run.note(format!("The edits of round {} were undone, because {fault}.", run.progress.rounds));
+    for id in run.in_state(State::Open).into_iter().filter(|id| claimed.contains(id)) {
+        run.finding(id).set(State::Open, format!("The round's edits were undone, because {fault}."));
+    }
+    Ok(if overreached && !run.in_state(State::Open).is_empty() { Round::Narrowed } else { Round::Barren })
+}
+
+/// Takes out edits to files outside the diff, but for the repros and those without which the checks fail.
+fn confine(run: &mut Run, before: &Work, mut after: Work, report: &Report, open: &[FindingId]) -> Flow<Work> {
+    let repros = open.iter().filter_map(|id| run.finding(*id).claim.repro.clone()?.file);
+    let repros = Vec::from_iter(repros.map(|file| RepoPath::from_display(&file)));
+    let outside = after
+        .changes_since(before)
+        .into_iter()
+        .filter(|path| !before.touches(path) && !repros.contains(path));
+    let (broken, mut strays): (Vec<_>, Vec<_>) =
+        outside.partition(|path| report.broken_files.contains(&path.to_string()));
+    if !strays.is_empty() {
+        after = run.restore(before, strays.clone())?;
+    }
+    if !broken.is_empty() {
+        let without = run.restore(before, broken.clone())?;
+        match run.checks(&without)? {
+            Checked::Failed(_) => after = run.restore(&after, broken)?,
+            _ => (after, strays) = (without, [strays, broken].concat()),
+        }
+    }
+    for path in strays {
+        run.note(format!("An edit to {path}, which is outside the diff, was taken out."));
+    }
+    Ok(after)
+}

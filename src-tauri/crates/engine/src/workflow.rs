@@ -1,0 +1,95 @@
+//! Carries out what the workflows of `domain` ask for, and lets the person start, follow and answer them.
+
+mod artifacts;
+mod drive;
+mod findings;
+mod requests;
+mod required;
+mod start;
+mod steering;
+
+use muster_api::{RunSummary, WorkflowRun};
+use muster_domain::workflow::{Progress, Workflow};
+use muster_domain::{ProjectId, RunId};
+use muster_store::RunRecord;
+
+use crate::{Caller, Engine, Error, Result, TaskAddress};
+
+pub(crate) const STOPPED: &str = "The person stopped it.";
+
+pub(crate) fn named(name: &str) -> Result<&'static Workflow> {
+    Workflow::named(name).ok_or_else(|| Error::UnknownWorkflow(name.to_owned()))
+}
+
+impl Engine {
+    /// The ledger, oldest first.
+    pub async fn runs(&self, caller: &Caller, project: ProjectId) -> Result<Vec<RunSummary>> {
+        Ok(self.store.runs(self.project(caller, project).await?.id, None).await?)
+    }
+
+    pub async fn runs_of(&self, caller: &Caller, address: &TaskAddress) -> Result<Vec<RunSummary>> {
+        let task = self.load(caller, address).await?;
+        let (mut runs, tree) = (
+            self.store.runs(address.project, Some(task.record.key)).await?,
+            task.newest_revision().await.ok(),
+        );
+        for run in &mut runs {
+            run.glance.stale = run
+                .glance
+                .tree
+                .as_ref()
+                .zip(tree.as_ref())
+                .is_some_and(|(then, now)| *then != now.content.tree);
+        }
+        Ok(runs)
+    }
+
+    pub async fn run(&self, caller: &Caller, project: ProjectId, id: RunId) -> Result<WorkflowRun> {
+        let record = self.run_record(caller, project, id).await?;
+        let (progress, task) = (self.marked(id, record.progress).await?, self.load_own(record.task).await?);
+        let Progress { steps, findings, documents, notes, path, question, ending, .. } = progress;
+        let (mut summary, now) = (record.summary, task.newest_revision().await.ok());
+        summary.glance.stale =
+            summary.glance.tree.as_ref().zip(now).is_some_and(|(then, now)| *then != now.content.tree);
+        let live = if ending.is_none() { self.runs.steps_of(record.task) } else { Vec::new() };
+        let recommends_merge = ending.is_some_and(|ending| ending.recommends_merge);
+        let folder = self.home.runs().join(record.folder);
+        Ok(WorkflowRun {
+            summary,
+            steps,
+            live,
+            findings,
+            documents,
+            notes,
+            path,
+            question,
+            recommends_merge,
+            folder,
+        })
+    }
+
+    /// The run, once it has an outcome or one of its agents asks for permission.
+    pub async fn wait_for_run(&self, caller: &Caller, project: ProjectId, id: RunId) -> Result<WorkflowRun> {
+        loop {
+            let changes = self.changes();
+            let run = self.run(caller, project, id).await?;
+            let asks = run.live.iter().any(|step| !step.run.permissions.is_empty());
+            if run.summary.glance.outcome.is_some() || asks || self.stopping.is_cancelled() {
+                return Ok(run);
+            }
+            changes.await;
+        }
+    }
+
+    pub(crate) async fn run_record(
+        &self,
+        caller: &Caller,
+        project: ProjectId,
+        id: RunId,
+    ) -> Result<RunRecord> {
+        self.store
+            .run(self.project(caller, project).await?.id, id)
+            .await?
+            .ok_or(Error::UnknownWorkflowRun(id))
+    }
+}
