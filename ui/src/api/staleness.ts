@@ -7,13 +7,8 @@ export function staleAfter(push: Push): QueryKey[] {
   if (push.type === "hello") return [];
   if (push.type === "event") return staleAfterEvent(push.event);
   if (push.type === "project") return [keys.remote(push.project), keys.tasks(push.project), keys.attention];
-  if (push.type === "desk")
-    return [
-      keys.members(push.project),
-      keys.deskLogs(push.project),
-      keys.usage(push.project),
-      keys.attention,
-    ];
+  if (push.type === "deskLog") return [keys.deskLogs(push.project)];
+  if (push.type === "desk") return [keys.members(push.project), keys.tasks(push.project), keys.attention];
   const task = { project: push.project, id: push.task };
   switch (push.type) {
     case "log":
