@@ -41,6 +41,10 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
     if (canMerge && !isProposed(task)) {
       return { label: "Merge", key: "m", run: () => openDialog(<MergeDialog task={task} />) };
     }
+    if (task.attention === "workflow" && task.workflow) {
+      const run = href.run({ project: task.project, id: task.workflow.id });
+      return { label: task.workflow.asks ? "Answer" : "See why", run: () => navigate(run) };
+    }
     if (task.attention === "plan")
       return { label: "Read the plan", run: () => navigate(href.task(task, "log")) };
     if (task.run.resumeAt !== null) {

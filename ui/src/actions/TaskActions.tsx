@@ -14,6 +14,7 @@ import { afterApproval, queueMerge } from "../merging/request";
 import { SuccessorDialog } from "../merging/SuccessorDialog";
 import { openUpdate, updateLabel } from "../merging/UpdateDialog";
 import { haltOf, isBusy, isOpen, openThreads } from "../task/standing";
+import { canRunWorkflow, openRunDialog } from "../workflows/RunDialog";
 import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
 import { approval, approveLabel, needsConfirming } from "./approval";
 import { CloseDialog } from "./CloseDialog";
@@ -130,6 +131,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
           <MenuItem onSelect={chooseAndStart}>Start with…</MenuItem>
         )}
         {canHandOver(task) && <MenuItem onSelect={() => openHandOver(task)}>Hand over…</MenuItem>}
+        {canRunWorkflow(task) && <MenuItem onSelect={() => openRunDialog(task)}>Run a workflow…</MenuItem>}
         {item("complete")}
         {item("requestReview")}
         {item("approve")}

@@ -1,6 +1,7 @@
 import type { Action, Task } from "../api/types";
 import { isProposed } from "../merging/request";
 import { busyReviews, haltOf, isBusy, isOpen } from "../task/standing";
+import { runUnderWay } from "../workflows/standing";
 
 export type Step = Action | "stop" | "cancelMerge";
 
@@ -20,8 +21,11 @@ export function isLegal(task: Task, step: Step) {
 function likelySteps(task: Task, hasFeedback: boolean): Step[] {
   if (task.status === "deleted") return ["restore"];
   if (task.merging) return ["cancelMerge"];
+  if (runUnderWay(task)) return ["stop"];
   // The plan has its own button, beside its text.
   if (task.attention === "plan") return [];
+  // So has a run that is held up.
+  if (task.attention === "workflow" && task.status === "in_progress") return [];
   if (task.status === "pending") return ["start", "stop"];
   if (task.status === "in_progress") {
     if (isBusy(task)) return ["stop"];

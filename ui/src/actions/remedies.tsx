@@ -9,6 +9,7 @@ import { ProblemNote, ProblemText } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { capitalised } from "../components/wording";
 import { TrustDialog } from "../settings/TrustDialog";
+import { RequiredDialog } from "../workflows/Required";
 import { type Job, useDialogJob, usePerform } from "./perform";
 import { StartDialog } from "./StartDialog";
 
@@ -19,6 +20,7 @@ type Remedy = { title: string; explanation: string; offer: string; job: Job };
 export function dialogForRefusal(problem: Problem, task: Task, rest: Job): ReactNode {
   if (problem.code === "no_agent") return <StartDialog task={task} done={rest.done} />;
   if (problem.code === "untrusted") return <TrustAndGoOn task={task} rest={rest} />;
+  if (problem.code === "workflow_required") return <WaiveAndGoOn task={task} rest={rest} />;
   const remedy = remedyFor(problem, rest);
   return remedy && <RemedyDialog task={task} problem={problem} remedy={remedy} />;
 }
@@ -72,6 +74,11 @@ function showCurrentDiff(task: Task) {
 function TrustAndGoOn({ task, rest }: { task: Task; rest: Job }) {
   const performing = usePerform(task);
   return <TrustDialog project={task.project} done={() => performing.mutate(rest)} />;
+}
+
+function WaiveAndGoOn({ task, rest }: { task: Task; rest: Job }) {
+  const performing = usePerform(task);
+  return <RequiredDialog task={task} onWaived={() => performing.mutate(rest)} />;
 }
 
 function RemedyDialog({ task, problem, remedy }: { task: Task; problem: Problem; remedy: Remedy }) {

@@ -4,6 +4,8 @@ import type * as T from "./types";
 /** Enough to name a task. A `Task` or a `TaskDetail` is one. */
 export type TaskRef = { project: T.ProjectId; id: T.TaskNumber };
 
+export type RunRef = { project: T.ProjectId; id: T.RunId };
+
 /** The person's name, wherever an actor, author or reviewer is named. */
 export const PERSON = "user";
 
@@ -17,6 +19,7 @@ const segment = encodeURIComponent;
 const projectPath = (project: T.ProjectId) => `/projects/${project}`;
 const memberPath = (project: T.ProjectId, name: string) => `${projectPath(project)}/members/${segment(name)}`;
 const taskPath = (task: TaskRef) => `${projectPath(task.project)}/tasks/${task.id}`;
+const runPath = (run: RunRef) => `${projectPath(run.project)}/runs/${run.id}`;
 
 /** A list comes wrapped in an object, under `field`. */
 async function list<Item>(
@@ -108,6 +111,22 @@ export const api = {
     json<T.Audit>("PUT", `${taskPath(task)}/waivers/${segment(finding)}`, { body: { reason } }),
   withdrawWaiver: (task: TaskRef, finding: string) =>
     json<T.Audit>("DELETE", `${taskPath(task)}/waivers/${segment(finding)}`),
+
+  workflows: (project: T.ProjectId) => list<T.WorkflowInfo>("workflows", `${projectPath(project)}/workflows`),
+  taskWorkflows: (task: TaskRef) => list<T.WorkflowInfo>("workflows", `${taskPath(task)}/workflows`),
+  waiveWorkflows: (task: TaskRef, reason: string) =>
+    send("PUT", `${taskPath(task)}/workflows/waiver`, { body: { reason } }),
+  findings: (task: TaskRef) => list<T.PlacedFinding>("findings", `${taskPath(task)}/findings`),
+  startRun: (task: TaskRef, body: T.NewRun) =>
+    json<T.WorkflowRun>("POST", `${taskPath(task)}/runs`, { body }),
+  runs: (project: T.ProjectId) => list<T.RunSummary>("runs", `${projectPath(project)}/runs`),
+  ledger: (project: T.ProjectId) => json<{ markdown: string }>("GET", `${projectPath(project)}/ledger`),
+  run: (run: RunRef) => json<T.WorkflowRun>("GET", runPath(run)),
+  actOnRun: (run: RunRef, body: T.RunCommand) =>
+    json<T.WorkflowRun>("POST", `${runPath(run)}/actions`, { body }),
+  runReport: (run: RunRef) => json<{ markdown: string }>("GET", `${runPath(run)}/report`),
+  stepLog: (run: RunRef, step: string, query: T.LogQuery) =>
+    json<T.LogPage>("GET", `${runPath(run)}/steps/${segment(step)}/log`, { query }),
 
   diff: (task: TaskRef, query: T.DiffQuery = {}) => json<T.Diff>("GET", `${taskPath(task)}/diff`, { query }),
   revisions: (task: TaskRef) => list<T.Revision>("revisions", `${taskPath(task)}/revisions`),

@@ -1,4 +1,4 @@
-import type { TaskRef } from "./client";
+import type { RunRef, TaskRef } from "./client";
 import type { ProjectId } from "./types";
 
 /** Query keys. Each is also the prefix of any key that narrows it, such as a diff's query. */
@@ -10,9 +10,14 @@ export const keys = {
   sandbox: ["sandbox"],
   offer: (agent: string, model: string) => ["offer", agent, model],
   rules: (project: ProjectId) => ["rules", project],
-  /** These two are under the tasks' key, since they change with the tasks. */
+  /** These are under the tasks' key, since they change with the tasks. */
   goals: (project: ProjectId) => ["tasks", project, "goals"],
   usage: (project: ProjectId) => ["tasks", project, "usage"],
+  runs: (project: ProjectId) => ["tasks", project, "runs"],
+  run: (run: RunRef) => ["tasks", run.project, "runs", run.id],
+  taskWorkflows: (task: TaskRef) => ["tasks", task.project, task.id, "workflows"],
+  findings: (task: TaskRef) => ["tasks", task.project, task.id, "findings"],
+  workflows: (project: ProjectId) => ["workflows", project],
   branches: (project: ProjectId) => ["branches", project],
   members: (project: ProjectId) => ["members", project],
   deskLogs: (project: ProjectId) => ["deskLog", project],

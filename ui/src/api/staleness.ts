@@ -27,7 +27,14 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "agentsChanged" || project === null) return [keys.agents, keys.doctor];
   if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")
-    return [keys.settings(project), keys.projects, keys.remote(project), keys.tasks(project), keys.attention];
+    return [
+      keys.settings(project),
+      keys.workflows(project),
+      keys.projects,
+      keys.remote(project),
+      keys.tasks(project),
+      keys.attention,
+    ];
   if (what.kind === "messagesChanged")
     return [keys.messages(project), keys.goals(project), keys.members(project), keys.attention];
   if (id === null) return [keys.members(project), keys.tasks(project), keys.attention];

@@ -16,6 +16,8 @@ import { SettingsPage } from "../settings/SettingsPage";
 import { TaskPage } from "../task/TaskPage";
 import { DeskPage } from "../team/DeskPage";
 import { TeamPage } from "../team/TeamPage";
+import { RunPage } from "../workflows/RunPage";
+import { RunsPage } from "../workflows/RunsPage";
 import styles from "./App.module.css";
 import { CrashScreen } from "./CrashScreen";
 import { recall, remember } from "./remembered";
@@ -81,6 +83,8 @@ function ProjectPage({ project, route }: { project: Project; route: Route }) {
 
   if (route.page === "task") return <TaskPage key={route.id} project={project} route={route} />;
   if (route.page === "desk") return <DeskPage key={route.member} project={project} name={route.member} />;
+  if (route.page === "run") return <RunPage key={route.id} project={project} route={route} />;
+  if (route.page === "runs") return <RunsPage project={project} />;
   if (route.page === "settings") return <SettingsPage project={project} />;
   return route.page === "team" ? <TeamPage project={project} /> : <BoardPage project={project} />;
 }

@@ -15,6 +15,8 @@ test("each address leads back to its page", () => {
     tab: "log",
     reviewer: "zoë",
   });
+  expect(parseRoute(href.runs(2))).toEqual({ page: "runs", project: 2 });
+  expect(parseRoute(href.step(task, "03-check/a"))).toEqual({ page: "run", ...task, step: "03-check/a" });
   expect(parseRoute(href.desk(2, "zoë"))).toEqual({ page: "desk", project: 2, member: "zoë" });
 });
 

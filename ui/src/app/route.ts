@@ -1,15 +1,16 @@
 import { useSyncExternalStore } from "react";
-import type { TaskRef } from "../api/client";
+import type { RunRef, TaskRef } from "../api/client";
 import type { ProjectId } from "../api/types";
 
 export type TaskTab = "changes" | "log" | "timeline";
 
-export type ProjectTab = "board" | "team" | "settings";
+export type ProjectTab = "board" | "runs" | "team" | "settings";
 
 export type Route =
   | { page: "home" }
   | { page: ProjectTab; project: ProjectId }
   | { page: "desk"; project: ProjectId; member: string }
+  | { page: "run"; project: ProjectId; id: number; step?: string; document?: string }
   | { page: "task"; project: ProjectId; id: number; tab: TaskTab; turn?: number; reviewer?: string };
 
 export const href = {
@@ -19,6 +20,11 @@ export const href = {
   desk: (project: ProjectId, member: string) =>
     `#/projects/${project}/team?${new URLSearchParams({ member })}`,
   settings: (project: ProjectId) => `#/projects/${project}/settings`,
+  runs: (project: ProjectId) => `#/projects/${project}/runs`,
+  run: (run: RunRef) => `#/projects/${run.project}/runs/${run.id}`,
+  step: (run: RunRef, step: string): string => `${href.run(run)}?${new URLSearchParams({ step })}`,
+  document: (run: RunRef, document: string): string =>
+    `${href.run(run)}?${new URLSearchParams({ document })}`,
   task: (task: TaskRef, tab: TaskTab = "changes") =>
     `#/projects/${task.project}/tasks/${task.id}${tab === "changes" ? "" : `/${tab}`}`,
   turn: (task: TaskRef, turn: number): string => `${href.task(task, "log")}?turn=${turn}`,
@@ -26,16 +32,21 @@ export const href = {
     `${href.task(task, "log")}?${new URLSearchParams({ reviewer })}`,
 };
 
-const PATH = /^#\/projects\/(\d+)(?:\/(team|settings)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
+const PATH =
+  /^#\/projects\/(\d+)(?:\/(runs|team|settings)|\/runs\/(\d+)|\/tasks\/(\d+)(?:\/(log|timeline))?)?\/?$/;
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
-  const [, project, page, id, tab] = PATH.exec(path) ?? [];
+  const [, project, page, run, id, tab] = PATH.exec(path) ?? [];
   if (!project) return { page: "home" };
   const asked = new URLSearchParams(query);
   const member = asked.get("member");
   if (page === "team" && member) return { page: "desk", project: Number(project), member };
-  if (!id) return { page: page === "team" || page === "settings" ? page : "board", project: Number(project) };
+  if (run) {
+    const [step, document] = [asked.get("step") ?? undefined, asked.get("document") ?? undefined];
+    return { page: "run", project: Number(project), id: Number(run), step, document };
+  }
+  if (!id) return { page: (page as ProjectTab | undefined) ?? "board", project: Number(project) };
   return {
     page: "task",
     project: Number(project),

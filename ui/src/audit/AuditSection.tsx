@@ -13,7 +13,7 @@ import { findingKey, markOf, soughtFinding } from "./findings";
 const LISTED_AT_FIRST = 6;
 
 export function showFinding(task: Task, finding: Finding | undefined) {
-  soughtFinding.set(finding ?? null);
+  soughtFinding.set(finding ? { key: findingKey(finding), file: finding.file } : null);
   navigate(href.task(task));
 }
 

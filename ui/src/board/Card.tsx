@@ -7,9 +7,17 @@ import { Avatar } from "../components/Avatar";
 import { classes } from "../components/classes";
 import { LineCounts } from "../components/LineCounts";
 import { doerOf, haltOf, isBusy, isOpen } from "../task/standing";
+import { runInCharge } from "../workflows/standing";
 import styles from "./Card.module.css";
 import { CardStatus } from "./CardStatus";
 import { selectedCard } from "./selection";
+
+/** Where there is most to see of the task now. */
+function addressOf(task: Task) {
+  const run = runInCharge(task);
+  if (run) return href.run({ project: task.project, id: run.id });
+  return href.task(task, isBusy(task) || haltOf(task) || task.attention === "plan" ? "log" : "changes");
+}
 
 export const Card = memo(function Card({ task }: { task: Task }) {
   const link = useRef<HTMLAnchorElement>(null);
@@ -26,7 +34,7 @@ export const Card = memo(function Card({ task }: { task: Task }) {
       <a
         ref={link}
         className={styles.title}
-        href={href.task(task, isBusy(task) || haltOf(task) || task.attention === "plan" ? "log" : "changes")}
+        href={addressOf(task)}
         data-card={task.uuid}
         onFocus={() => selectedCard.set(task.uuid)}
       >

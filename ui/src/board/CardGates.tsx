@@ -1,9 +1,10 @@
-import type { Checks, Conflict, Task } from "../api/types";
+import type { Checks, Conflict, RunGlance, Task } from "../api/types";
 import type { Tone } from "../components/Badge";
 import { plural, someFiles } from "../components/wording";
 import { isActive } from "../jobs/states";
 import { mergingLabel, PullRequestLink } from "../merging/MergeProgress";
 import { Ongoing } from "../task/Activity";
+import { progressOf, standingOf } from "../workflows/standing";
 import styles from "./Card.module.css";
 
 type Line = { text: string; tone?: Tone; ongoing?: boolean };
@@ -41,6 +42,7 @@ function gatesOf(task: Task): Line[] {
   const lines: (Line | false | undefined | null)[] = [
     setupLine(task),
     task.checks && refused !== "checks_failed" && checksLine(task.checks, task.status === "completed"),
+    task.workflow && workflowLine(task.workflow),
     failures > 0 && refused !== "audit_failed" && { text: plural(failures, "audit failure"), tone: "bad" },
     refused !== "merge_conflict" && conflictLine(task.conflicts, task.target),
   ];
@@ -63,6 +65,17 @@ function checksLine({ state, stale }: Checks, isHandedIn: boolean): Line | undef
   return state === "passed"
     ? { text: "✓ Checks pass", tone: "good" }
     : { text: "Checks failed", tone: "bad" };
+}
+
+function workflowLine(run: RunGlance): Line {
+  if (run.outcome === null) return { text: `${run.workflow}: ${progressOf(run)}`, ongoing: true };
+  const { title, tone } = standingOf(run);
+  if (tone === "good") return { text: `✓ ${run.workflow} passed`, tone };
+  const open = run.open > 0 && !run.stale ? `, ${run.open}\u00a0open` : "";
+  return {
+    text: `${run.workflow}: ${title.toLowerCase()}${open}`,
+    tone: tone === "neutral" ? undefined : tone,
+  };
 }
 
 function conflictLine(conflicts: Conflict[], target: string): Line | undefined {

@@ -10,6 +10,7 @@ import { isActive } from "../jobs/states";
 import { Activity, Ongoing } from "../task/Activity";
 import { busyReviews, failedReviews, haltOf, isBusy, isOpen, whenItStarts } from "../task/standing";
 import { taskBudgetWarning } from "../usage/amounts";
+import { runInCharge } from "../workflows/standing";
 import styles from "./Card.module.css";
 import { CardGates } from "./CardGates";
 
@@ -76,6 +77,8 @@ function AgentStatus({ task }: { task: Task }) {
       </>
     );
   }
+  // A run has a line among the gates.
+  if (runInCharge(task)) return null;
   if (task.run.state === "queued" && isActive(task.setup?.state)) return null;
   if (isBusy(task)) return <Activity run={task.run} />;
   const halt = haltOf(task);

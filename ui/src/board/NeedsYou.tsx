@@ -2,7 +2,7 @@ import { PermissionRequest } from "../actions/PermissionRequest";
 import { QuickAction } from "../actions/QuickAction";
 import { PERSON, type TaskRef } from "../api/client";
 import { useAttention, useProjects } from "../api/queries";
-import type { NeedsYou as Needs, ProjectId, ProjectMember, Task } from "../api/types";
+import type { NeedsYou as Needs, ProjectId, ProjectMember, RunGlance, Task } from "../api/types";
 import { href } from "../app/route";
 import { Dim } from "../components/Dim";
 import { ProblemNote, sentence } from "../components/ProblemText";
@@ -15,6 +15,8 @@ import { ReviewFailures } from "../task/Reviewers";
 import { RunTrouble } from "../task/RunTrouble";
 import { failedReviews, haltOf } from "../task/standing";
 import { DeskAlerts, DeskButton } from "../team/DeskAlerts";
+import { standingOf } from "../workflows/standing";
+import { WorkflowNeed } from "../workflows/TaskRun";
 import { troubleOf } from "./CardGates";
 import styles from "./NeedsYou.module.css";
 
@@ -75,7 +77,11 @@ export function NeedsYou({ project }: { project: ProjectId }) {
               context={about(task, task.title)}
             />
           ))}
-          {task.attention !== "permission" && <Need task={task} name={name(task)} />}
+          {task.attention === "workflow" && task.workflow ? (
+            <HeldUpRun task={task} glance={task.workflow} name={name(task)} />
+          ) : (
+            task.attention !== "permission" && <Need task={task} name={name(task)} />
+          )}
         </div>
       ))}
     </PanelSection>
@@ -94,6 +100,23 @@ function Desk({ desk, where }: { desk: ProjectMember; where: string | undefined 
         </a>
       )}
       <DeskAlerts {...seat} context={where} offer={<DeskButton {...seat} />} />
+    </>
+  );
+}
+
+function HeldUpRun({ task, glance, name }: { task: Task; glance: RunGlance; name: string }) {
+  return (
+    <>
+      <a className={styles.task} href={href.run({ project: task.project, id: glance.id })}>
+        <span className={styles.title}>
+          <b>{name}</b> {task.title}
+        </span>
+        <span className={styles.reason}>
+          {glance.workflow}: {standingOf(glance).title.toLowerCase()}.{" "}
+          {!glance.asks && sentence(glance.reason ?? "")}
+        </span>
+      </a>
+      <WorkflowNeed task={task} glance={glance} />
     </>
   );
 }

@@ -18,7 +18,7 @@ import { useOpenDemo } from "./opening";
 import styles from "./ProjectBar.module.css";
 import { RemoteStatus } from "./RemoteStatus";
 
-type Props = { project: Project; page: ProjectTab; children: ReactNode };
+type Props = { project: Project; page: ProjectTab; children?: ReactNode };
 
 export function ProjectBar({ project, page, children }: Props) {
   useHotkeys({
@@ -36,6 +36,7 @@ export function ProjectBar({ project, page, children }: Props) {
       }
       tabs={[
         { label: "Board", href: href.board(project.id), current: page === "board" },
+        { label: "Runs", href: href.runs(project.id), current: page === "runs" },
         { label: "Team", href: href.team(project.id), current: page === "team" },
         { label: "Settings", href: href.settings(project.id), current: page === "settings" },
       ]}

@@ -23,6 +23,7 @@ import {
   WorktreeSettings,
 } from "./sections";
 import { useSettingsForm } from "./useSettingsForm";
+import { WorkflowSettings } from "./WorkflowSettings";
 
 const OVERTAKEN = {
   code: "stale_settings",
@@ -77,6 +78,7 @@ export function SettingsPage({ project }: { project: Project }) {
               <RunSettings {...editing} />
               <MergeSettings {...editing} project={project} />
               <ReviewersSection project={project.id} />
+              <WorkflowSettings {...editing} project={project.id} />
               <BudgetSettings {...editing} />
               <AgentSettings {...editing} />
             </>

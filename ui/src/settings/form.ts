@@ -1,7 +1,7 @@
 // muster.toml as the fields that edit it, and back.
 
 import { ApiError } from "../api/problem";
-import type { Config, Problem } from "../api/types";
+import type { Config, Problem, WorkflowConfig } from "../api/types";
 
 export type NamedCommand = { name: string; command: string };
 
@@ -10,7 +10,18 @@ export type Form = ReturnType<typeof toForm>;
 /** What a section of the page is given. */
 export type Editing = { form: Form; edit: (fields: Partial<Form>) => void };
 
-export function toForm({ target, worktree, run, checks, review, merge, limits, budget, sandbox }: Config) {
+export function toForm({
+  target,
+  worktree,
+  run,
+  checks,
+  review,
+  merge,
+  limits,
+  budget,
+  sandbox,
+  workflow,
+}: Config) {
   const rows = (commands: Config["run"]): NamedCommand[] =>
     Object.entries(commands).map(([name, command]) => ({ name, command }));
   return {
@@ -37,6 +48,22 @@ export function toForm({ target, worktree, run, checks, review, merge, limits, b
     dayTurns: String(budget.day_turns ?? ""),
     sandboxed: sandbox.enabled,
     writable: sandbox.writable.join("\n"),
+    required: workflow.required,
+    stepSeconds: String(workflow.step_seconds),
+    runDollars: String(workflow.run_dollars ?? ""),
+    runTurns: String(workflow.run_turns ?? ""),
+    concurrency: String(workflow.concurrency ?? ""),
+    designCritic: workflow.design_critic,
+    perspectives: workflow.perspectives.join("\n"),
+    maxIterations: String(workflow.max_iterations),
+    confidenceThreshold: String(workflow.confidence_threshold),
+    fixImpactLimit: workflow.fix_impact_limit,
+    roles: Object.fromEntries(
+      Object.entries(workflow.roles).map(([role, { agent, model, effort }]) => [
+        role,
+        { agent: agent ?? "", model: model ?? "", effort: effort ?? "" },
+      ]),
+    ),
   };
 }
 
@@ -77,6 +104,32 @@ export function toConfig(form: Form, read: Config): Config {
       day_turns: turns(form.dayTurns, "Turns a day"),
     },
     sandbox: { enabled: form.sandboxed, writable: items(form.writable, "\n") },
+    workflow: toWorkflowConfig(form, read.workflow),
+  };
+}
+
+function toWorkflowConfig(form: Form, read: WorkflowConfig): WorkflowConfig {
+  // One perspective in the file may have several lines, which only an edit takes apart.
+  const isUnedited = form.perspectives === read.perspectives.join("\n");
+  const roles = Object.entries(form.roles)
+    .filter(([, player]) => Object.values(player).some((value) => value.trim()))
+    .map(([role, { agent, model, effort }]) => [
+      role,
+      { agent: agent || null, model: model.trim() || null, effort: effort.trim() || null },
+    ]);
+  return {
+    ...read,
+    required: form.required,
+    step_seconds: wholeNumber(form.stepSeconds, 1, "Step deadline"),
+    run_dollars: dollars(form.runDollars, "Dollars a run"),
+    run_turns: turns(form.runTurns, "Agent runs a run"),
+    concurrency: turns(form.concurrency, "Steps at once"),
+    design_critic: form.designCritic,
+    perspectives: isUnedited ? read.perspectives : items(form.perspectives, "\n"),
+    max_iterations: wholeNumber(form.maxIterations, 1, "Most rounds"),
+    confidence_threshold: share(form.confidenceThreshold, "Least confidence"),
+    fix_impact_limit: form.fixImpactLimit,
+    roles: Object.fromEntries(roles),
   };
 }
 
@@ -117,6 +170,11 @@ function byName(rows: NamedCommand[], noun: string) {
 export function wholeNumber(text: string, least: number, label: string) {
   if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
   throw invalid(`${label} can't be "${text}"`, `Give a whole number, ${least} or more.`);
+}
+
+export function share(text: string, label: string) {
+  if (/^\d*\.?\d+$/.test(text.trim()) && Number(text) <= 1) return Number(text);
+  throw invalid(`${label} can't be "${text}"`, "Give a number from 0 to 1, such as 0.7.");
 }
 
 const turns = (text: string, label: string) => (text.trim() ? wholeNumber(text, 1, label) : null);

@@ -191,7 +191,7 @@ type TextField = { [Name in keyof Form]: string extends Form[Name] ? Name : neve
 /** With `lines`, it holds code and may have several. */
 type TextProps = Editing & { field: TextField; label: string; note?: string; lines?: number };
 
-function Text({ form, edit, field, label, note, lines }: TextProps) {
+export function Text({ form, edit, field, label, note, lines }: TextProps) {
   const control = {
     value: form[field],
     onChange: (event: { target: { value: string } }) => edit({ [field]: event.target.value }),

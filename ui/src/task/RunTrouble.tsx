@@ -6,6 +6,7 @@ import { Button } from "../components/Button";
 import { Caution } from "../components/Caution";
 import { Since, Until } from "../components/Clock";
 import { ProblemNote, ProblemText } from "../components/ProblemText";
+import { runUnderWay } from "../workflows/standing";
 import { doerOf, haltOf } from "./standing";
 
 const NUDGE = "You have been silent for a while, so I interrupted you. Say where you are, and go on.";
@@ -14,6 +15,7 @@ const NUDGE = "You have been silent for a while, so I interrupted you. Say where
 export function RunTrouble({ task }: { task: Task }) {
   const performing = usePerform(task);
   const { problem, resumeAt, silentSince } = task.run;
+  const run = runUnderWay(task);
   const offer = (label: string, command: TaskCommand) => (
     <Button
       size="small"
@@ -23,7 +25,7 @@ export function RunTrouble({ task }: { task: Task }) {
       {label}
     </Button>
   );
-  const handOver = canHandOver(task) && (
+  const handOver = !run && canHandOver(task) && (
     <Button size="small" onClick={() => openHandOver(task)}>
       Hand over…
     </Button>
@@ -52,13 +54,15 @@ export function RunTrouble({ task }: { task: Task }) {
       <Caution
         offers={
           <>
-            {!reviewer && offer("Interrupt and ask", { action: "followUp", text: NUDGE, interrupt: true })}
+            {!reviewer &&
+              !run &&
+              offer("Interrupt and ask", { action: "followUp", text: NUDGE, interrupt: true })}
             {offer("Stop", { action: "stop" })}
           </>
         }
       >
-        <b>{reviewer ?? doerOf(task)}</b> has been silent for <Since at={silentSince} />. It may be stuck, or
-        in a long command.
+        <b>{reviewer ?? run?.workflow ?? doerOf(task)}</b> has been silent for <Since at={silentSince} />. It
+        may be stuck, or in a long command.
       </Caution>
     );
   }

@@ -14,6 +14,8 @@ import { isActive } from "../jobs/states";
 import { MergeProgress, PullRequestRow } from "../merging/MergeProgress";
 import { Question } from "../messages/Question";
 import { taskBudgetWarning } from "../usage/amounts";
+import { runInCharge } from "../workflows/standing";
+import { WorkflowAlert } from "../workflows/TaskRun";
 import { Activity } from "./Activity";
 import { PlanProposal } from "./PlanProposal";
 import { ReviewFailures, ReviewsUnderWay } from "./Reviewers";
@@ -31,23 +33,29 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
   );
   if (!isOpen(task)) return null;
   const nearBudget = budget && taskBudgetWarning(task.usage, budget);
+  const inRun = runInCharge(task) !== undefined;
   return (
     <div className={styles.alerts}>
       {!besideLog && <SetupProgress task={task} />}
-      {!besideLog && isWorking(task) && !isActive(task.setup?.state) && task.run.permissions.length === 0 && (
-        <a className={styles.working} href={href.task(task, "log")} title="Watch the agent  2">
-          <p>
-            <b>{doerOf(task)}</b> is working
-          </p>
-          <Activity run={task.run} />
-        </a>
-      )}
+      <WorkflowAlert task={task} />
+      {!besideLog &&
+        !inRun &&
+        isWorking(task) &&
+        !isActive(task.setup?.state) &&
+        task.run.permissions.length === 0 && (
+          <a className={styles.working} href={href.task(task, "log")} title="Watch the agent  2">
+            <p>
+              <b>{doerOf(task)}</b> is working
+            </p>
+            <Activity run={task.run} />
+          </a>
+        )}
       <ReviewsUnderWay task={task} />
       {!besideLog &&
         task.run.permissions.map((permission) => (
           <PermissionRequest key={permission.id} task={task} permission={permission} />
         ))}
-      {task.status === "in_progress" && !doerOf(task) && <OwnWork task={task} />}
+      {task.status === "in_progress" && !inRun && !doerOf(task) && <OwnWork task={task} />}
       {!besideLog && task.attention === "plan" && <PlanProposal task={task} />}
       {questions.map((question) => (
         <Question key={question.id} question={question} />

@@ -8,6 +8,7 @@ import { AuditSection } from "../audit/AuditSection";
 import { Avatar } from "../components/Avatar";
 import { Button } from "../components/Button";
 import { Copyable } from "../components/Copyable";
+import { DetailList } from "../components/DetailList";
 import { Dim } from "../components/Dim";
 import { openDialog } from "../components/dialogs";
 import { Markdown } from "../components/Markdown";
@@ -18,9 +19,9 @@ import { ChecksSection } from "../jobs/ChecksSection";
 import { RunSection } from "../jobs/RunSection";
 import { PullRequestLink } from "../merging/MergeProgress";
 import { contextUse, costAndTurns } from "../usage/amounts";
+import { WorkflowSection } from "../workflows/WorkflowSection";
 import { Reviewers } from "./Reviewers";
 import { doerOf, isOpen, stateOf } from "./standing";
-import styles from "./TaskPanel.module.css";
 
 export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Finding[] }) {
   const result = task.comments.findLast((comment) => comment.kind === "result");
@@ -47,6 +48,7 @@ export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Find
         </PanelSection>
       )}
       {task.revision !== null && <ChecksSection task={task} />}
+      <WorkflowSection task={task} />
       <AuditSection task={task} findings={findings} />
       <RunSection task={task} />
       <Reviewers task={task} />
@@ -95,17 +97,7 @@ function Details({ task }: { task: Task }) {
   };
   return (
     <PanelSection title="Details">
-      <dl className={styles.details}>
-        {Object.entries(details).map(
-          ([term, value]) =>
-            value && (
-              <div key={term}>
-                <dt>{term}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <DetailList details={details} />
     </PanelSection>
   );
 }

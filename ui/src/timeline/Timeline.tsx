@@ -62,6 +62,9 @@ function EventLine({ task, event: { actor, at, what } }: { task: TaskDetail; eve
         {!impersonal && <b>{actor === SYSTEM ? "Muster" : displayName(actor)} </b>}
         {impersonal ? capitalised(did) : did}
         {what.kind === "turnStarted" && <a href={href.turn(task, what.turn)}>Show in the log</a>}
+        {(what.kind === "workflowStarted" || what.kind === "workflowEnded") && (
+          <a href={href.run({ project: task.project, id: what.run })}>Show the run</a>
+        )}
         {detail && <span className={styles.detail}>{detail}</span>}
       </p>
       <Time className={styles.time} at={at} />

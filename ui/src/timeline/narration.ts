@@ -1,6 +1,7 @@
 import type { Decision, Happening } from "../api/types";
 import type { Tone } from "../components/Badge";
 import { nameList, plural, shortCommit } from "../components/wording";
+import { OUTCOMES } from "../workflows/standing";
 
 /** `did` follows the actor's name, unless the event is `impersonal`. A `tone` marks a milestone. */
 export type Narration = { did: string; detail?: string | null; tone?: Tone; impersonal?: true };
@@ -115,6 +116,17 @@ export function narrate(what: Happening): Narration | undefined {
       return { did: `redid ${what.what}` };
     case "threadResolved":
       return { did: `${what.resolved ? "resolved" : "reopened"} a thread` };
+    case "workflowStarted":
+      return { did: `started ${what.workflow}`, tone: "accent" };
+    case "workflowEnded": {
+      const { title, tone } = OUTCOMES[what.outcome];
+      return {
+        did: `Run ${what.run} of ${what.workflow}: ${title.toLowerCase()}`,
+        detail: what.reason,
+        tone,
+        impersonal: true,
+      };
+    }
     case "turnStarted":
       return { did: `began turn ${what.turn}` };
     case "turnEnded":

@@ -1,7 +1,8 @@
 // Lays a whole diff out, reusing the rows of the files that haven't changed.
 
-import type { Comment, DiffFile, Finding } from "../../api/types";
+import type { Comment, DiffFile, Finding, PlacedFinding } from "../../api/types";
 import { stopsMerge } from "../../audit/findings";
+import { isListed } from "../../workflows/standing";
 import type { Block } from "./blocks";
 import { type FileLayout, type FileOptions, layOutFile } from "./fileRows";
 import { type DraftPlace, type Notes, type Viewpoint, withNotes } from "./places";
@@ -24,6 +25,8 @@ export interface LayoutInput {
   files: DiffFile[];
   optionsOf: (file: DiffFile) => FileOptions;
   findings?: Finding[];
+  /** The workflows' findings, as `findings` are the audit's. */
+  placed?: PlacedFinding[];
   comments: Comment[];
   drafts: DraftPlace[];
   view: Viewpoint;
@@ -40,14 +43,25 @@ function cachedLayout(file: DiffFile, options: FileOptions): FileLayout {
   return layout;
 }
 
-const noNotes = (): Notes => ({ findings: [], threads: [], drafts: [] });
+const noNotes = (): Notes => ({ findings: [], placed: [], threads: [], drafts: [] });
 
-export function layOut({ files, optionsOf, findings = [], comments, drafts, view }: LayoutInput): Layout {
+export function layOut({
+  files,
+  optionsOf,
+  findings = [],
+  placed = [],
+  comments,
+  drafts,
+  view,
+}: LayoutInput): Layout {
   const elsewhere: Notes = noNotes();
   const notes = new Map<string | null, Notes>(files.map((file) => [file.path, noNotes()]));
   for (const finding of findings) {
     const outlivesItsFile = finding.file === null || stopsMerge(finding);
     (notes.get(finding.file) ?? (outlivesItsFile ? elsewhere : null))?.findings.push(finding);
+  }
+  for (const it of placed.filter(({ finding }) => finding.state !== "dropped")) {
+    (notes.get(it.file) ?? (isListed(it) ? elsewhere : null))?.placed.push(it);
   }
   for (const root of comments.filter((comment) => comment.kind === "comment" && comment.replyTo === null)) {
     (notes.get(root.file) ?? (root.resolved ? null : elsewhere))?.threads.push(root);

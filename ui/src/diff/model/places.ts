@@ -1,7 +1,8 @@
 // Where threads and drafts go among a file's rows.
 
-import type { Comment, Diff, DiffFile, Finding, Hunk, Side } from "../../api/types";
+import type { Comment, Diff, DiffFile, Finding, Hunk, PlacedFinding, Side } from "../../api/types";
 import { findingKey } from "../../audit/findings";
+import { placedKey } from "../../workflows/standing";
 import type { Block } from "./blocks";
 import { withoutEnd } from "./lines";
 import { changedLines, type Line, linesOf, type Row, type RowContent } from "./rows";
@@ -66,6 +67,7 @@ export function placeOfBlock(block: Block, hunks: Hunk[], diff: Pick<Diff, "from
 
 export interface Notes {
   findings: Finding[];
+  placed: PlacedFinding[];
   threads: Comment[];
   drafts: DraftPlace[];
 }
@@ -83,6 +85,10 @@ export function withNotes(rows: Row[], file: DiffFile | null, notes: Notes, view
   for (const finding of notes.findings) {
     const index = finding.line === null ? -1 : rowAt(rows, "new", finding.line, view);
     put(index, findingKey(finding), { kind: "finding", finding, detached: index < 0 });
+  }
+  for (const placed of notes.placed) {
+    const index = placed.line === null || !view.current ? -1 : rowAt(rows, "new", placed.line, view);
+    put(index, placedKey(placed), { kind: "placed", placed, detached: index < 0 });
   }
   for (const root of notes.threads) {
     const number = view.current ? (root.endLine ?? root.line) : null;

@@ -1,6 +1,6 @@
 // The diff is one flat list of rows, so that only those on screen need to exist in the page.
 
-import type { Comment, DiffFile, Finding, Hunk } from "../../api/types";
+import type { Comment, DiffFile, Finding, Hunk, PlacedFinding } from "../../api/types";
 import type { Block, Change } from "./blocks";
 import type { DraftPlace } from "./places";
 
@@ -38,6 +38,7 @@ export type RowContent =
   | { kind: "image"; change: Change }
   | { kind: "reason"; hunk: Hunk }
   | { kind: "finding"; finding: Finding; detached: boolean }
+  | { kind: "placed"; placed: PlacedFinding; detached: boolean }
   | { kind: "thread"; root: Comment; detached: boolean }
   | { kind: "draft"; place: DraftPlace; detached: boolean }
   | { kind: "end" };

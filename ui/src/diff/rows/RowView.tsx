@@ -2,7 +2,9 @@ import { memo } from "react";
 import type { DiffFile } from "../../api/types";
 import { FindingNote } from "../../audit/FindingNote";
 import { classes } from "../../components/classes";
+import { placeName } from "../../threads/Quote";
 import { Thread } from "../../threads/Thread";
+import { FindingActions, FindingCard } from "../../workflows/FindingCard";
 import type { Row, RowOf } from "../model/rows";
 import { useReview } from "../state/useReview";
 import { BlockHeader } from "./BlockHeader";
@@ -39,6 +41,18 @@ function Content({ row }: { row: Row }) {
     return (
       <div className={classes(styles.note, !detached && styles.underCode)}>
         <FindingNote task={task} finding={finding} namesPlace={namesPlace} canWaive={canDecide} />
+      </div>
+    );
+  }
+  if (row.kind === "placed") {
+    const { run, finding, file, line } = row.placed;
+    return (
+      <div className={classes(styles.note, !row.detached && styles.underCode)}>
+        <FindingCard
+          finding={finding}
+          place={row.detached && placeName(file ?? finding.file, line, null)}
+          actions={<FindingActions run={{ project: task.project, id: run }} finding={finding} />}
+        />
       </div>
     );
   }

@@ -15,6 +15,7 @@ export const LIKELY_HEIGHT: Record<Row["kind"], number> = {
   reason: 36,
   image: 300,
   finding: 45,
+  placed: 72,
   thread: 78,
   draft: 104,
   end: 18,

@@ -4,6 +4,7 @@ import { createContext, use, useMemo, useRef, useState } from "react";
 import type { Diff, DiffFile, DiffQuery, HunkId, TaskDetail } from "../../api/types";
 import { useRemembered } from "../../app/remembered";
 import { isOpen } from "../../task/standing";
+import { usePlacedFindings } from "../../workflows/queries";
 import { changedSince, type Round } from "../model/decisions";
 import type { FileOptions } from "../model/fileRows";
 import { filesToShow } from "../model/files";
@@ -54,6 +55,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
   const files = useMemo(() => filesToShow(diff.files, filter), [diff.files, filter]);
   const { comments } = task;
   const { from, revision, findings } = diff;
+  const placed = usePlacedFindings(task);
   const { pattern } = search;
 
   const layout = useMemo(() => {
@@ -69,6 +71,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
       files,
       optionsOf,
       findings,
+      placed,
       comments,
       drafts: drafts.places,
       view: { from, revision, current },
@@ -81,6 +84,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
     acceptedEarlier,
     pattern,
     findings,
+    placed,
     comments,
     drafts.places,
     from,
