@@ -15,6 +15,7 @@ import { SuccessorDialog } from "../merging/SuccessorDialog";
 import { openUpdate, updateLabel } from "../merging/UpdateDialog";
 import { haltOf, isBusy, isOpen, openThreads } from "../task/standing";
 import { canRunWorkflow, openRunDialog } from "../workflows/RunDialog";
+import { runUnderWay } from "../workflows/standing";
 import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
 import { approval, approveLabel, needsConfirming } from "./approval";
 import { CloseDialog } from "./CloseDialog";
@@ -54,7 +55,13 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
       run: () => (startsAtOnce ? send({ action: "start" }, watchAgent) : chooseAndStart()),
     },
     stop: {
-      label: task.startsItself ? "Hold" : task.column === "review" ? "Stop review" : "Stop",
+      label: runUnderWay(task)
+        ? "Stop the run"
+        : task.startsItself
+          ? "Hold"
+          : task.column === "review"
+            ? "Stop review"
+            : "Stop",
       run: () => send({ action: "stop" }),
     },
     complete: { label: "Complete", run: () => send({ action: "complete" }) },

@@ -11,7 +11,10 @@ export function prominentSteps(task: Task, hasFeedback: boolean): Step[] {
 }
 
 export function isLegal(task: Task, step: Step) {
-  if (step === "stop") return isBusy(task) || task.startsItself || busyReviews(task).length > 0;
+  if (step === "stop")
+    return (
+      isBusy(task) || runUnderWay(task) !== undefined || task.startsItself || busyReviews(task).length > 0
+    );
   // Asking again replaces the reviewers.
   if (step === "requestReview" && task.column === "review") return isOpen(task);
   if (step === "cancelMerge") return task.merging !== null;

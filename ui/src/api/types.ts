@@ -734,7 +734,7 @@ from?: string,
 /**
  * Starts it as soon as its blockers have ended and its owner is free.
  */
-start?: boolean,
+start?: boolean, labels?: Array<string>,
 /**
  * Asking again with the same key returns the task that was made the first time.
  */
@@ -1096,6 +1096,16 @@ export type SaveSettings = { config: Config,
  */
 version: string, };
 
+export type SearchHit = { task: TaskNumber, title: string,
+/**
+ * `null` if it is the task's own title, description and labels that match.
+ */
+comment: CommentId | null,
+/**
+ * One line from around the match; empty if only the title or a label has it.
+ */
+excerpt: string, };
+
 export type Settings = { path: string,
 /**
  * With its defaults filled in. `null` when the file can't be read, and then `problem` says why.
@@ -1182,7 +1192,11 @@ export type StepState = "due" | "done" | "failed" | "notRun";
 
 export type Tally = { critical: number, high: number, medium: number, low: number, };
 
-export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, status: Status, reviewState: ReviewState, column: Column,
+export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, labels: Array<string>,
+/**
+ * Lists are in this order, in which tasks that start themselves also do.
+ */
+position: number, status: Status, reviewState: ReviewState, column: Column,
 /**
  * A member. A task can also have an agent with no member, or neither.
  */
@@ -1256,7 +1270,7 @@ mergeProblem: Problem | null, attention: Attention | null,
  */
 actions: Array<Action>, createdAt: number, updatedAt: number, };
 
-export type TaskCommand = { "action": "start" } & Start | { "action": "stop" } | { "action": "followUp", text: string,
+export type TaskCommand = { "action": "start" } & Start | { "action": "move", before?: TaskNumber, } | { "action": "stop" } | { "action": "followUp", text: string,
 /**
  * Ends the turn that is under way, so that the agent reads it now.
  */
@@ -1290,7 +1304,11 @@ commands: Array<SlashCommand>,
 /**
  * What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
  */
-undo: string | null, redo: string | null, id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, status: Status, reviewState: ReviewState, column: Column,
+undo: string | null, redo: string | null, id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, labels: Array<string>,
+/**
+ * Lists are in this order, in which tasks that start themselves also do.
+ */
+position: number, status: Status, reviewState: ReviewState, column: Column,
 /**
  * A member. A task can also have an agent with no member, or neither.
  */
@@ -1367,7 +1385,7 @@ actions: Array<Action>, createdAt: number, updatedAt: number, };
 /**
  * Absent fields stay as they are. An empty `owner` clears it.
  */
-export type TaskEdit = { title?: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, target?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
+export type TaskEdit = { title?: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, labels?: Array<string>, target?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
 /**
  * The person approves the agent's plan before it may edit.
  */

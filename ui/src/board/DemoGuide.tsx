@@ -26,7 +26,7 @@ export function DemoGuide({ project, tasks }: { project: ProjectId; tasks: Task[
       {unreviewed && (
         <PanelSection title="Try a workflow">
           <p>
-            <b>{HAS_A_BUG}</b> passes its checks, and has a bug. Five reviewers can find it, prove it with a
+            <b>{HAS_A_BUG}</b> has a bug that is easy to miss. Five reviewers can find it, prove it with a
             test, and fix it.
           </p>
           <ButtonRow>

@@ -33,7 +33,7 @@ export function WorkflowSettings({ project, ...editing }: Editing & { project: P
         <Text {...editing} field="stepSeconds" label="Step deadline" note="In seconds." />
         <Text {...editing} field="concurrency" label="Steps at once" note="Empty goes by memory." />
         <Text {...editing} field="runDollars" label="Dollars a run" note="Empty means no limit." />
-        <Text {...editing} field="runTurns" label="Agent runs a run" note="Empty means no limit." />
+        <Text {...editing} field="runTurns" label="Turns a run" note="Empty means no limit." />
       </FieldRow>
       <FieldRow>
         <Text

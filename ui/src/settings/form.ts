@@ -122,7 +122,7 @@ function toWorkflowConfig(form: Form, read: WorkflowConfig): WorkflowConfig {
     required: form.required,
     step_seconds: wholeNumber(form.stepSeconds, 1, "Step deadline"),
     run_dollars: dollars(form.runDollars, "Dollars a run"),
-    run_turns: turns(form.runTurns, "Agent runs a run"),
+    run_turns: turns(form.runTurns, "Turns a run"),
     concurrency: turns(form.concurrency, "Steps at once"),
     design_critic: form.designCritic,
     perspectives: isUnedited ? read.perspectives : items(form.perspectives, "\n"),

@@ -6,6 +6,7 @@ import { href } from "../app/route";
 import { Badge, type Tone } from "../components/Badge";
 import { Button } from "../components/Button";
 import { Dim } from "../components/Dim";
+import { Markdown } from "../components/Markdown";
 import { withCode } from "../components/ProblemText";
 import { capitalised } from "../components/wording";
 import styles from "./Finding.module.css";
@@ -102,12 +103,19 @@ function Particulars({ finding }: { finding: WorkflowFinding }) {
           {repro.file && <Dim>{repro.file}</Dim>}
           {repro.test && <pre className={styles.output}>{repro.test}</pre>}
           {reproOutput && <Dim>What it last printed</Dim>}
-          {reproOutput && <pre className={styles.output}>{reproOutput}</pre>}
+          {reproOutput && <Printed text={reproOutput} />}
         </details>
       )}
     </div>
   );
 }
+
+/** The engine quotes commands and their output as Markdown. */
+export const Printed = ({ text }: { text: string }) => (
+  <div className={styles.printed}>
+    <Markdown text={text} />
+  </div>
+);
 
 export function FindingActions({ run, finding }: { run: RunRef; finding: WorkflowFinding }) {
   const { id, state, filedAs } = finding;

@@ -13,7 +13,7 @@ import { placeName } from "../threads/Quote";
 import { FindingActions, FindingCard } from "./FindingCard";
 import styles from "./Run.module.css";
 import { RunQuestion } from "./RunQuestion";
-import { Stages, Steps, stepTitle } from "./Steps";
+import { Stages, Steps } from "./Steps";
 import { standingOf } from "./standing";
 
 type Props = { run: WorkflowRun; task: Task };
@@ -64,18 +64,12 @@ export function RunOverview({ run, task }: Props) {
 export const Requests = ({ run, task, only }: Props & { only?: string }) =>
   run.live
     .filter(({ key }) => only === undefined || key === only)
-    .flatMap(({ key, run: { permissions } }) => {
-      const step = run.steps.find((it) => it.key === key);
-      return permissions.map((permission) => (
-        <div key={permission.id} className={log.asking}>
-          <PermissionRequest
-            task={task}
-            permission={permission}
-            context={step && `, in ${stepTitle(step)}`}
-          />
-        </div>
-      ));
-    });
+    .flatMap((step) => step.run.permissions)
+    .map((permission) => (
+      <div key={permission.id} className={log.asking}>
+        <PermissionRequest task={task} permission={permission} />
+      </div>
+    ));
 
 function Outcome({ run, task }: Props) {
   const { title, mark } = standingOf(run);
@@ -98,12 +92,13 @@ function Outcome({ run, task }: Props) {
   );
 }
 
-function recommendation({ stale, recommendsMerge, outcome }: WorkflowRun) {
+function recommendation({ stale, recommendsMerge, outcome, findings }: WorkflowRun) {
   if (stale) return "The task's files have changed since, so it says nothing of them as they are now.";
   if (recommendsMerge) return "Merge recommended: no finding stands, and the checks pass on these files.";
-  return outcome === "passed"
-    ? "Merge not recommended: the checks have not passed on these files, or a finding was overridden."
-    : "Merge not recommended.";
+  if (outcome !== "passed") return "Merge not recommended.";
+  return findings.some(({ state }) => state === "overridden")
+    ? "Merge not recommended: a finding was overridden."
+    : "Merge not recommended: the checks have not passed on these files.";
 }
 
 const Part = ({ title, children }: { title: string; children: ReactNode }) => (

@@ -16,7 +16,7 @@ import { Markdown } from "../components/Markdown";
 import { PanelSection, PanelToggle, WithSidePanel } from "../components/SidePanel";
 import { Unavailable } from "../components/States";
 import { Time } from "../components/Time";
-import { capitalised, displayName, duration } from "../components/wording";
+import { capitalised, displayName, duration, plural } from "../components/wording";
 import { Mark } from "../jobs/Mark";
 import { useHotkeys } from "../keys/useHotkeys";
 import log from "../log/AgentLog.module.css";
@@ -153,7 +153,7 @@ function About({ run }: { run: WorkflowRun }) {
     Time: duration((run.endedAt ?? now) - run.startedAt),
     Rounds: run.rounds > 0 && run.rounds,
     Path: run.path && PATHS[run.path],
-    Agents: `${run.usage.turns} ${run.usage.turns === 1 ? "run" : "runs"}`,
+    Agents: plural(run.usage.turns, "run"),
     Spent: run.usage.turns > 0 && capitalised(cost(run.usage)),
     Files: <Copyable text={run.folder} what="the path" />,
   };

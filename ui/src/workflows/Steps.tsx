@@ -6,7 +6,7 @@ import { Markdown } from "../components/Markdown";
 import { sentence } from "../components/ProblemText";
 import { Mark, type MarkState } from "../jobs/Mark";
 import { Activity } from "../task/Activity";
-import finding from "./Finding.module.css";
+import { Printed } from "./FindingCard";
 import { useWorkflows } from "./queries";
 import styles from "./Run.module.css";
 
@@ -83,8 +83,7 @@ function Step({ run, step }: { run: WorkflowRun; step: StepRecord }) {
         {role === null ? <Dim>by Muster</Dim> : <a href={href.step(run, step.key)}>Log</a>}
       </summary>
       <div className={styles.stack}>
-        {summary &&
-          (role === null ? <pre className={finding.output}>{summary}</pre> : <Markdown text={summary} />)}
+        {summary && (role === null ? <Printed text={summary} /> : <Markdown text={summary} />)}
         {[...new Set(failures)].map((failure) => (
           <p key={failure} className={styles.failure}>
             {sentence(failure)}
@@ -106,7 +105,7 @@ function Step({ run, step }: { run: WorkflowRun; step: StepRecord }) {
 }
 
 function gist(run: WorkflowRun, { state, role, summary, failures }: StepRecord) {
-  if (state === "notRun") return "Not run";
+  if (state === "notRun") return "Not run: the project has none, or they are not trusted";
   if (state === "due")
     return run.outcome !== null ? "No report" : role === null ? "Running" : "Waits its turn";
   if (role === null) return state === "done" ? "Passed" : "Failed";

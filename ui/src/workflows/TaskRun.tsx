@@ -7,6 +7,7 @@ import { ButtonRow } from "../components/ButtonRow";
 import { Caution } from "../components/Caution";
 import { ProblemNote, sentence } from "../components/ProblemText";
 import { Ongoing } from "../task/Activity";
+import { isBusy } from "../task/standing";
 import alerts from "../task/TaskAlerts.module.css";
 import { useRun, useRunCommand } from "./queries";
 import { RequiredWorkflows } from "./Required";
@@ -18,9 +19,17 @@ type Props = { task: Task; glance: RunGlance };
 
 const refOf = ({ task, glance }: Props) => ({ project: task.project, id: glance.id });
 
+/** A run that has left the task unfinished, which no agent has taken up since. */
+function leftOff(task: Task) {
+  const { workflow, status } = task;
+  if (!workflow) return undefined;
+  const isUntouched = status === "in_progress" && !workflow.stale && !isBusy(task);
+  return workflow.asks || (canResume(workflow) && isUntouched) ? workflow : undefined;
+}
+
 /** For the task's page: the run that is under way or held up, or else the one that approval waits for. */
 export function WorkflowAlert({ task }: { task: Task }) {
-  const glance = runInCharge(task) ?? (task.workflow?.asks ? task.workflow : undefined);
+  const glance = runInCharge(task) ?? leftOff(task);
   if (!glance) return task.status === "completed" && <RequiredWorkflows task={task} />;
   if (glance.outcome === null) {
     return (
@@ -63,7 +72,7 @@ function RunOffers(props: Props) {
   return (
     <>
       <Button size="small" onClick={() => navigate(href.run(refOf(props)))}>
-        {props.glance.asks ? "Answer" : "See why"}
+        {props.glance.asks ? "Answer" : "Open the run"}
       </Button>
       {canResume(props.glance) && (
         <Button size="small" busy={resuming.isPending} onClick={() => resuming.mutate({ action: "resume" })}>
