@@ -5,6 +5,7 @@
 
 mod agent;
 mod audit;
+mod board;
 mod comment;
 mod diff;
 mod event;
@@ -26,6 +27,7 @@ mod workflow;
 
 pub use agent::*;
 pub use audit::*;
+pub use board::*;
 pub use comment::*;
 pub use diff::*;
 pub use event::*;

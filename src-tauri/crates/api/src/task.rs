@@ -22,6 +22,9 @@ pub struct Task {
     pub project: ProjectId,
     pub title: String,
     pub description: String,
+    pub labels: Vec<String>,
+    /// Lists are in this order, in which tasks that start themselves also do.
+    pub position: f64,
     pub status: Status,
     pub review_state: ReviewState,
     pub column: Column,
@@ -135,6 +138,7 @@ pub struct NewTask {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub start: bool,
+    pub labels: Option<Vec<String>>,
     /// Asking again with the same key returns the task that was made the first time.
     pub key: Option<String>,
 }
@@ -163,6 +167,7 @@ pub struct TaskEdit {
     #[serde(flatten)]
     pub worker: WorkerChoice,
     pub blocked_by: Option<Vec<TaskNumber>>,
+    pub labels: Option<Vec<String>>,
     pub target: Option<String>,
 }
 
@@ -170,6 +175,11 @@ pub struct TaskEdit {
 #[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum TaskCommand {
     Start(Start),
+    /// Puts it just ahead of another task, or last.
+    Move {
+        #[ts(optional)]
+        before: Option<TaskNumber>,
+    },
     Stop,
     /// A message to the agent. It reopens a completed task, and waits its turn if the agent is busy.
     FollowUp {

@@ -36,7 +36,7 @@ fn the_ui_has_todays_types() {
     visit!(Task, TaskDetail, NewTask, TaskEdit, TaskCommand, Revision, DiffQuery, Diff, Decide, HunkOrigin);
     visit!(Offer, Doctor, MemberEdit, PermissionRule, UsageReport);
     visit!(NewTeam, DeskCommand, NewGoal, GoalCommand, NewMessage, MessageQuery, NeedsYou, PromptFile);
-    visit!(WorkflowInfo, NewRun, WorkflowRun, RunSummary, RunCommand, PlacedFinding);
+    visit!(WorkflowInfo, NewRun, WorkflowRun, RunSummary, RunCommand, PlacedFinding, SearchHit);
     visit!(NewComment, Resolve, Draft, Push, LogQuery, LogPage);
     visit!(
         Audit,

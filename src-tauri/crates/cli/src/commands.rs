@@ -32,8 +32,10 @@ mod workflow;
 
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::output::{Output, print_bytes, print_json};
@@ -77,6 +79,8 @@ pub enum Command {
     /// Add, start, follow and end tasks
     #[command(subcommand)]
     Task(task::Command),
+    /// Search the titles, descriptions, labels and comments of this project's tasks
+    Search(task::Search),
     /// Answer an agent that asks to use a tool
     #[command(subcommand)]
     Permission(permission::Command),
@@ -165,6 +169,7 @@ impl Command {
             Self::Message(command) => command.run(output),
             Self::Team(command) => command.run(output),
             Self::Task(command) => command.run(output),
+            Self::Search(command) => command.run(output),
             Self::Permission(command) => command.run(output),
             Self::Diff(command) => command.run(output),
             Self::Hunk(command) => command.run(output),
@@ -207,4 +212,11 @@ fn completions(shell: Shell, output: Output) -> Result {
         Output::People => print_bytes(&script),
         Output::Json => print_json(&json!({ "script": String::from_utf8_lossy(&script) })),
     }
+}
+
+/// An enum of the API's, by its names in JSON.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &[&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use muster_api::{Connection, EngineInfo, Failure, Problem};
 use muster_engine::{Home, INHERITED_LOCATIONS, VERSION};
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 
 use crate::Result;
 use crate::client::{CONNECTION_LOST, Client, UNREACHABLE};
@@ -35,6 +37,37 @@ pub fn ensure_engine(program: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
+/// Returns once the engine and its agents have gone.
+pub fn stop_engine() -> Result {
+    let home = Home::locate()?;
+    if let Some((engine, client)) = published(&home)? {
+        match client.post::<IgnoredAny>("/shutdown", &json!({})) {
+            // It may be stopping already, or go before it has answered.
+            Err(problem) if ![UNREACHABLE, CONNECTION_LOST].contains(&problem.code.as_str()) => {
+                return Err(problem);
+            }
+            _ => {}
+        }
+        let is_replaced = || home.running().is_some_and(|(other, _)| other.pid != engine.pid);
+        until_settled(&home, "stop", || Ok((!home.is_locked() || is_replaced()).then_some(())))?;
+    }
+    Ok(())
+}
+
+/// None, if no engine is running.
+pub fn agents_at_work() -> Result<u64> {
+    let Some((_, connection)) = answering(&Home::locate()?)? else { return Ok(0) };
+    Ok(Client::new(connection).get::<Value>("/activity")?["agents"].as_u64().unwrap_or_default())
+}
+
+/// The engine that holds the lock, waiting for one that is still starting.
+pub fn published(home: &Home) -> Result<Option<(EngineInfo, Client)>> {
+    until_settled(home, "start", || {
+        let found = home.running().map(|(engine, connection)| (engine, Client::new(connection)));
+        Ok((found.is_some() || !home.is_locked()).then_some(found))
+    })
+}
+
 /// The running engine, unless it is still starting or already stopping.
 pub fn answering(home: &Home) -> Result<Option<(EngineInfo, Connection)>> {
     let Some((_, connection)) = home.running() else { return Ok(None) };
@@ -46,7 +79,7 @@ pub fn answering(home: &Home) -> Result<Option<(EngineInfo, Connection)>> {
 }
 
 /// Looks until `look` finds something. A lock gives no notice when it changes hands.
-pub fn until_settled<T>(home: &Home, verb: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+fn until_settled<T>(home: &Home, verb: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     let deadline = Instant::now() + PATIENCE;
     while Instant::now() < deadline {
         if let Some(found) = look()? {

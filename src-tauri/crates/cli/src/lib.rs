@@ -5,20 +5,23 @@
 
 mod client;
 mod commands;
+mod examples;
 mod launch;
 mod output;
 mod page;
+mod pager;
 mod progress;
 #[cfg(test)]
 mod reference;
 mod scope;
+mod ticker;
 mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
-pub use launch::{ensure_engine, this_program};
+use clap::FromArgMatches;
+pub use launch::{agents_at_work, ensure_engine, stop_engine, this_program};
 use muster_api::Problem;
 pub use muster_server::Assets;
 
@@ -30,7 +33,10 @@ type Result<T = ()> = std::result::Result<T, Problem>;
 /// Runs the command in this process's arguments. `assets` is the UI that `serve` gives to browsers.
 pub fn run(assets: Assets) -> ExitCode {
     let (output, arguments) = split_json_flag(std::env::args_os());
-    match Cli::try_parse_from(arguments) {
+    match examples::command()
+        .try_get_matches_from(arguments)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+    {
         Ok(cli) => output.conclude(cli.command.run(output, assets)),
         Err(error) => output.usage(&error),
     }

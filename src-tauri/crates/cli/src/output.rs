@@ -8,8 +8,8 @@ use muster_api::{Failure, Problem};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Result;
 use crate::page::{Page, bad, dim, plain, steers_terminal};
+use crate::{Result, pager};
 
 const BAD_USAGE: u8 = 2;
 const CLOSED_PIPE: &str = "closed_pipe";
@@ -26,6 +26,11 @@ impl Output {
             Self::People => self.progress(page),
             Self::Json => print_json(value),
         }
+    }
+
+    /// The same, through a pager on a terminal.
+    pub fn show_long(self, value: &impl Serialize, page: &Page) -> Result {
+        if self == Self::People && pager::show(page) { Ok(()) } else { self.show(value, page) }
     }
 
     /// Prints what only people get, such as a log as it grows.

@@ -24,6 +24,8 @@ pub mod text;
 pub mod workflow;
 
 mod raw_bytes;
+#[cfg(test)]
+mod test_changes;
 
 pub use change::Contents;
 pub use ids::{CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, RevisionNumber, RunId, TaskNumber};

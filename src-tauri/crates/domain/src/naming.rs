@@ -5,14 +5,19 @@ use crate::actor::{OUTSIDE, PERSON, SYSTEM};
 
 pub const TITLE_LIMIT: usize = 500;
 pub const TEXT_LIMIT: usize = 200_000;
+const LABEL_LIMIT: usize = 50;
+const LABELS_LIMIT: usize = 500;
 const NAME_LIMIT: usize = 32;
 const SLUG_LIMIT: usize = 40;
 
 /// A title is one line.
 pub fn title(typed: &str) -> Result<String, Refusal> {
-    let words: Vec<&str> =
-        typed.split(|c: char| c.is_whitespace() || c == '\0').filter(|w| !w.is_empty()).collect();
-    bounded("the title", &words.join(" "), TITLE_LIMIT)?.ok_or(Refusal::Empty("the title"))
+    bounded("the title", &one_line(typed), TITLE_LIMIT)?.ok_or(Refusal::Empty("the title"))
+}
+
+pub fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split(|c: char| c.is_whitespace() || c == '\0').filter(|word| !word.is_empty()))
+        .join(" ")
 }
 
 pub fn text(what: &'static str, typed: &str) -> Result<String, Refusal> {
@@ -30,6 +35,19 @@ pub fn edit_text(what: &'static str, text: &mut Option<String>, typed: Option<&s
         *text = optional_text(what, typed)?;
     }
     Ok(())
+}
+
+/// Each on one line, and none twice.
+pub fn labels(typed: &[String]) -> Result<Vec<String>, Refusal> {
+    let mut labels = Vec::<String>::new();
+    for label in typed {
+        let label = bounded("a label", &one_line(label), LABEL_LIMIT)?;
+        labels.extend(
+            label.filter(|label| labels.iter().all(|other| other.to_lowercase() != label.to_lowercase())),
+        );
+        bounded("the list of labels", &labels.concat(), LABELS_LIMIT)?;
+    }
+    Ok(labels)
 }
 
 /// The name of a member or an agent.

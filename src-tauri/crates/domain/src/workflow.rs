@@ -29,9 +29,10 @@ pub use self::finding::{Claim, Evidence, Finding, FindingId, Impact, Repro, Seve
 pub use self::journal::{
     Access, Answer, Checked, Choice, Decision, Failure, Journal, Key, Request, Step, Trial, failure_key,
 };
-pub use self::markdown::{table_cell, word};
+pub use self::markdown::{fenced, table_cell, word};
 pub use self::progress::{Document, Ending, Outcome, Path, Progress, Question, StepRecord, StepState};
 pub use self::report::{Expects, Report};
+pub use self::run::ABANDONED;
 use self::run::{Flow, Halt, Run};
 pub use self::settings::{Brief, RoleConfig, Share, WorkflowConfig, WorkflowName, concurrency_for};
 pub use self::triggers::calls_for_production;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use muster_api::{Connection, NewMcpToken};
 use muster_domain::actor::{Actor, OUTSIDE, PERSON, Role};
 use muster_domain::{GoalId, ProjectId};
-use muster_store::TaskRecord;
+use muster_store::{TaskKey, TaskRecord};
 use uuid::Uuid;
 
 use crate::run::{Duty, Seat};
@@ -86,6 +86,16 @@ impl Caller {
         match self {
             Self::Person => None,
             Self::Agent(grant) => Some(grant),
+        }
+    }
+
+    /// A step of a workflow has to do with its own task alone.
+    pub(crate) fn require_in_reach(&self, task: TaskKey) -> Result<()> {
+        match self.grant().and_then(|grant| grant.seat.as_ref()) {
+            Some(Seat::Step(own, _)) if *own != task => {
+                Err(Error::invalid("that is not your task", "Your prompt names it."))
+            }
+            _ => Ok(()),
         }
     }
 

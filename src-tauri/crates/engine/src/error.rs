@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use muster_api::{Finding, Job, JobKind, JobState, Problem};
 use muster_domain::{
     CommentId, Explain, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber,
-    RunId, TaskNumber,
+    RunId, TaskNumber, workflow,
 };
 
 const MOST_LISTED: usize = 12;
@@ -99,9 +99,9 @@ pub enum Error {
     NoVerdict(String),
     #[error("it ended its turn without a report{}", quoting(.0))]
     NoReport(String),
-    #[error("it had not reported after {0} s")]
+    #[error("it had not reported after {0} s, which is `workflow.step_seconds`")]
     StepTimedOut(u32),
-    #[error("there is no workflow named {0:?}")]
+    #[error("there is no workflow named {:?}, only {}", .0, list(&workflow::ALL.map(|it| it.name)))]
     UnknownWorkflow(String),
     #[error("the project has no workflow run {0}")]
     UnknownWorkflowRun(RunId),

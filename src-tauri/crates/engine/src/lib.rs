@@ -10,6 +10,7 @@
 mod access;
 mod agents;
 mod attachments;
+mod board;
 mod config;
 mod demo;
 mod disk;

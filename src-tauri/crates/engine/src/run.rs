@@ -35,6 +35,10 @@ pub(crate) enum Seat {
 }
 
 impl Seat {
+    pub fn is_agent(&self) -> bool {
+        !matches!(self, Self::Workflow(_))
+    }
+
     pub fn task(&self) -> Option<TaskKey> {
         match self {
             Self::Owner(task) | Self::Reviewer(task, _) | Self::Workflow(task) | Self::Step(task, _) => {
@@ -46,6 +50,11 @@ impl Seat {
 }
 
 impl Engine {
+    /// In all projects.
+    pub fn agents_at_work(&self) -> usize {
+        self.runs.agents()
+    }
+
     /// Does nothing if the seat is taken.
     pub(crate) fn launch(&self, project: ProjectId, seat: Seat, member: Option<String>) {
         let Some(run) = self.runs.begin(project, &seat, member, self.stopping.child_token()) else { return };

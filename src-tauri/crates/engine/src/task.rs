@@ -80,6 +80,7 @@ impl Engine {
     pub(crate) async fn load(&self, caller: &Caller, address: &TaskAddress) -> Result<TaskHandle<'_>> {
         let project = self.project(caller, address.project).await?;
         let record = self.find_task(project.id, &address.task).await?;
+        caller.require_in_reach(record.key)?;
         Ok(TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold: () })
     }
 

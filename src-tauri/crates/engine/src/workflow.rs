@@ -46,7 +46,8 @@ impl Engine {
 
     pub async fn run(&self, caller: &Caller, project: ProjectId, id: RunId) -> Result<WorkflowRun> {
         let record = self.run_record(caller, project, id).await?;
-        let (progress, task) = (self.marked(id, record.progress).await?, self.load_own(record.task).await?);
+        let (progress, task) =
+            (self.marked(&record, record.progress.clone()).await?, self.load_own(record.task).await?);
         let Progress { steps, findings, documents, notes, path, question, ending, .. } = progress;
         let (mut summary, now) = (record.summary, task.newest_revision().await.ok());
         summary.glance.stale =
@@ -79,6 +80,12 @@ impl Engine {
             }
             changes.await;
         }
+    }
+
+    /// As its journal has it, with none of the person's marks.
+    async fn replay(&self, run: &RunRecord) -> Result<Progress> {
+        let journal = self.store.journal(run.id()).await?;
+        Ok(named(&run.summary.glance.workflow)?.advance(&run.brief, &journal).0)
     }
 
     pub(crate) async fn run_record(

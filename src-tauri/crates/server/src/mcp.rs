@@ -3,6 +3,8 @@
 mod comments;
 mod kanban;
 mod planning;
+#[cfg(test)]
+mod reference;
 mod review;
 mod tasks;
 mod team;
@@ -84,6 +86,10 @@ impl ServerHandler for Server {
         let Some(entry) = known.find(|entry| entry.tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
+        if grant.is_reviewing() && !entry.is_offered_to(&grant) {
+            let refusal = "a reviewer can't use that tool. Comment on the task, and give your verdict.";
+            return Ok(CallToolResult::error(vec![ContentBlock::text(refusal)]).into());
+        }
         let board = Board::new(self.0.clone(), grant);
         let call = self.0.detach((entry.call)(board, request.arguments.unwrap_or_default()));
         let result = match call.await.unwrap_or_else(|_| Err(Refused::crashed().0)) {

@@ -25,6 +25,8 @@ pub struct Gates {
     pub audit: AuditCounts,
     /// The latest.
     pub workflow: Option<RunGlance>,
+    /// It was approved when nobody could tell which were required.
+    pub owes_workflows: bool,
     pub merging: Option<MergeRequest>,
     /// Why the last request left the queue unmerged, for whoever waits for it.
     pub last_refusal: Option<Problem>,

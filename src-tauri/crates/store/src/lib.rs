@@ -5,6 +5,7 @@
 
 mod agents;
 mod attachments;
+mod board;
 mod columns;
 mod comments;
 mod error;
@@ -35,6 +36,7 @@ use tokio::sync::watch;
 
 pub use self::agents::CustomAgent;
 pub use self::attachments::AttachmentRecord;
+pub use self::board::Hit;
 pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
 pub use self::gates::{CheckRun, Gates, MergeRequest, Proposal};

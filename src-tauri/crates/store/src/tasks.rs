@@ -28,6 +28,9 @@ pub struct TaskRecord {
     pub uuid: String,
     pub title: String,
     pub description: String,
+    pub labels: Vec<String>,
+    /// Saving the task leaves it alone.
+    pub position: f64,
     pub target: String,
     pub state: State,
     pub assignment: Assignment,
@@ -156,8 +159,11 @@ impl Store {
     }
 
     pub async fn tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE project = ? ORDER BY number").bind(project.0))
-            .await
+        self.select_tasks(
+            query("SELECT * FROM tasks WHERE project = ? ORDER BY coalesce(position, number)")
+                .bind(project.0),
+        )
+        .await
     }
 
     pub async fn tasks_in(&self, run_state: RunState) -> Result<Vec<TaskRecord>> {
@@ -169,7 +175,7 @@ impl Store {
     }
 
     pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE due ORDER BY key")).await
+        self.select_tasks(query("SELECT * FROM tasks WHERE due ORDER BY coalesce(position, number)")).await
     }
 
     pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {
@@ -231,7 +237,7 @@ impl Tx<'_> {
         let update = query(
             "UPDATE tasks SET title = ?, description = ?, target = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
                               counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?,
-                              gates = ?, goal = ?, teamwork = ?, due = ?, updated_at = ?
+                              gates = ?, goal = ?, teamwork = ?, due = ?, updated_at = ?, labels = ?
              WHERE key = ?",
         )
         .bind(&task.title)
@@ -251,6 +257,7 @@ impl Tx<'_> {
         .bind(Json(&task.teamwork))
         .bind(task.is_due())
         .bind(task.updated_at)
+        .bind(Json(&task.labels))
         .bind(task.key.0);
         update.execute(&mut *self.sql).await?;
         Ok(())
@@ -265,6 +272,10 @@ fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
         uuid: row.try_get("uuid")?,
         title: row.try_get("title")?,
         description: row.try_get("description")?,
+        labels: row.json("labels")?,
+        position: row
+            .try_get::<Option<f64>, _>("position")?
+            .unwrap_or(row.try_get::<u32, _>("number")?.into()),
         target: row.try_get("target")?,
         state: row.json("state")?,
         assignment: row.json("assignment")?,

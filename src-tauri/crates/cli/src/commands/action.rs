@@ -8,7 +8,7 @@ use crate::client::Client;
 use crate::output::Output;
 use crate::page::{Page, plain};
 use crate::scope::TaskId;
-use crate::{Result, progress, view};
+use crate::{Result, progress, ticker, view};
 
 #[derive(Args, Clone, Copy)]
 pub struct Wait {
@@ -58,6 +58,8 @@ impl Wait {
         }
         progress::during(routes, output, || {
             let sent: Task = routes.post("/actions", command)?;
+            let uuid = sent.uuid.clone();
+            ticker::start(routes, output, move |task| task.uuid == uuid);
             let task: Task = routes.get("/wait")?;
             // On a finished task whose agent wasn't woken, a failure is an old one and not this command's.
             let involves_agent = sent.run.state.is_busy() || sent.status == Status::InProgress;

@@ -27,6 +27,6 @@ impl Show {
     pub fn run(self, output: Output) -> Result {
         let Self { id, since_review, from, to } = self;
         let diff: Diff = id.routes()?.query("/diff", &DiffQuery { since_review, from, to })?;
-        output.show(&diff, &view::diff::page(&diff))
+        output.show_long(&diff, &view::diff::page(&diff))
     }
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::client::Client;
 use crate::output::Output;
-use crate::{Result, scope, view};
+use crate::{Result, scope, ticker, view};
 
 #[derive(Args)]
 pub struct Ask {
@@ -81,6 +81,8 @@ impl Wait {
     fn show(self, project: &Client, mut goal: Goal, output: Output) -> Result {
         let mut needs = NeedsYou::default();
         if self.wait {
+            let id = goal.id;
+            ticker::start(project, output, move |task| task.goal == Some(id));
             goal = project.under("goals", goal.id).get("/wait")?;
             let members: Vec<Member> = project.list("/members", "members")?;
             let lead = members.into_iter().find(|member| member.role == Role::Lead).map(|lead| lead.run);

@@ -104,6 +104,7 @@ fn open_window(route: &str) -> bool {
     command.arg(route).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command.spawn().is_ok_and(|mut window| {
         thread::sleep(WINDOW_START);
-        matches!(window.try_wait(), Ok(None))
+        // It leaves at once, and well, if a window that is open already has taken the route.
+        window.try_wait().is_ok_and(|ended| ended.is_none_or(|status| status.success()))
     })
 }

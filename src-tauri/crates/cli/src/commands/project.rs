@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Subcommand, ValueEnum};
 use muster_api::{DiskUse, NewProject, Project, Settings, Trust};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::output::Output;
+use crate::output::{Output, print_json};
 use crate::page::{Page, bold, dim, plain};
 use crate::{Result, scope, view};
 
@@ -23,6 +23,8 @@ pub enum Command {
     },
     /// List the projects
     List,
+    /// Print the whole board as JSON: tasks, comments, history, team, goals, messages and runs
+    Export,
     /// Let Muster run the commands that muster.toml has now
     Trust,
     /// Show the disk that this project's worktrees use
@@ -58,6 +60,7 @@ impl Command {
                 let projects: Vec<Project> = scope::engine()?.list("/projects", "projects")?;
                 output.show(&json!({ "projects": projects }), &table(&projects))
             }
+            Self::Export => print_json(&scope::project()?.get::<Value>("/export")?),
             Self::Trust => trust(output),
             Self::Disk { reclaim } => disk(reclaim, output),
         }

@@ -1,14 +1,18 @@
 //! `muster task`.
 
+mod finding;
+mod writing;
+
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Subcommand};
-use muster_api::{
-    Event, HandOver, NewSuccessor, NewTask, Open, Start, Task, TaskCommand, TaskDetail, TaskEdit,
-};
+use clap::{Args, Subcommand};
+use muster_api::{Event, HandOver, Open, Start, TaskCommand, TaskDetail};
 use muster_domain::TaskNumber;
 use serde_json::json;
 
+use self::finding::List;
+pub use self::finding::Search;
+use self::writing::{Add, Edit, Successor};
 use super::action::{Wait, act};
 use super::attach::Files;
 use super::log::ShowLog;
@@ -23,15 +27,19 @@ pub enum Command {
     /// Add a task
     Add(Add),
     /// List this project's tasks
-    List {
-        /// List the deleted ones in their place
-        #[arg(long)]
-        deleted: bool,
-    },
+    List(List),
     /// Show a task with its comments
     Show(TaskId),
-    /// Change a task's text, owner, agent or blockers
+    /// Change a task's text, labels, owner, agent or blockers
     Edit(Edit),
+    /// Change a task's place in the order, in which waiting tasks also start
+    Move {
+        #[command(flatten)]
+        id: TaskId,
+        /// The task to put it ahead of; by default it goes last
+        #[arg(long, value_name = "ID")]
+        before: Option<TaskNumber>,
+    },
     /// Make a task's worktree and start its agent
     Start {
         #[command(flatten)]
@@ -151,86 +159,12 @@ pub struct Awaited {
     wait: Wait,
 }
 
-#[derive(Args)]
-pub struct Successor {
-    #[command(flatten)]
-    id: TaskId,
-    /// The new task's title
-    title: Option<String>,
-    /// The details, in Markdown
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    description: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Add {
-    /// What is to be done, in one line
-    title: String,
-    /// The details, in Markdown
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    description: Option<String>,
-    /// The member who will do it
-    #[arg(long, value_name = "MEMBER")]
-    owner: Option<String>,
-    #[command(flatten)]
-    worker: TaskWorker,
-    /// A task that must be merged or closed first; may be repeated
-    #[arg(long, value_name = "ID")]
-    blocked_by: Vec<TaskNumber>,
-    /// The branch to merge into, if not the project's
-    #[arg(long, value_name = "BRANCH")]
-    target: Option<String>,
-    /// Review an existing branch or commit, which is left as it is
-    #[arg(long, value_name = "REV")]
-    from: Option<String>,
-    /// Start it as soon as its blockers have ended and its owner is free
-    #[arg(long, conflicts_with = "from")]
-    start: bool,
-    /// Adding again with the same key returns the same task
-    #[arg(long)]
-    key: Option<String>,
-    /// A file or an image for its agent; may be repeated
-    #[arg(long, value_name = "FILE")]
-    attach: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-#[command(group = ArgGroup::new("change").required(true).multiple(true)
-    .args(["title", "description", "owner", "agent", "model", "effort", "permissions", "plan_first", "blocked_by", "unblock", "target"]))]
-pub struct Edit {
-    #[command(flatten)]
-    id: TaskId,
-    /// A new title
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    title: Option<String>,
-    /// A new description
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    description: Option<String>,
-    /// A new owner. An empty name clears it, as it does the agent or the model
-    #[arg(long, value_name = "MEMBER")]
-    owner: Option<String>,
-    #[command(flatten)]
-    worker: TaskWorker,
-    /// Replace its blockers; may be repeated
-    #[arg(long, value_name = "ID")]
-    blocked_by: Vec<TaskNumber>,
-    /// Remove all its blockers
-    #[arg(long, conflicts_with = "blocked_by")]
-    unblock: bool,
-    /// Another branch to merge into
-    #[arg(long, value_name = "BRANCH")]
-    target: Option<String>,
-}
-
 impl Command {
     pub fn run(self, output: Output) -> Result {
         match self {
             Self::Add(add) => add.run(output),
-            Self::List { deleted } => {
-                let route = if deleted { "/tasks?deleted=true" } else { "/tasks?fresh=true" };
-                let tasks: Vec<Task> = scope::project()?.list(route, "tasks")?;
-                output.show(&json!({ "tasks": tasks }), &view::task::list(&tasks, deleted))
-            }
+            Self::List(list) => list.run(output),
+            Self::Move { id, before } => act(&id, &TaskCommand::Move { before }, output),
             Self::Show(id) => {
                 let detail: TaskDetail = id.routes()?.get("?fresh=true")?;
                 output.show(&detail, &view::task::detail(&detail))
@@ -268,7 +202,7 @@ impl Command {
                 let routes = id.routes()?;
                 let events: Vec<Event> = routes.list("/timeline", "events")?;
                 let TaskDetail { comments, .. } = routes.get("")?;
-                output.show(&json!({ "events": events }), &view::timeline::page(&events, &comments))
+                output.show_long(&json!({ "events": events }), &view::timeline::page(&events, &comments))
             }
             Self::Open { id, file, line, terminal } => {
                 act(&id, &TaskCommand::Open(Open { terminal, file, line }), output)
@@ -292,50 +226,5 @@ impl Command {
 impl Awaited {
     fn act(self, command: &TaskCommand, output: Output) -> Result {
         self.wait.after(&self.id.routes()?, command, output)
-    }
-}
-
-impl Successor {
-    fn add(self, revert: bool, output: Output) -> Result {
-        let Self { id, title, description } = self;
-        let task: Task = id.routes()?.post("/successors", &NewSuccessor { revert, title, description })?;
-        output.show(&task, &view::task::summary(&task))
-    }
-}
-
-impl Add {
-    fn run(self, output: Output) -> Result {
-        let Self { title, description, owner, worker, blocked_by, target, from, start, key, attach } = self;
-        let (files, project) = (Files::read(&attach)?, scope::project()?);
-        let new = NewTask {
-            title,
-            description,
-            owner,
-            worker: worker.into(),
-            blocked_by,
-            target,
-            from,
-            start,
-            key,
-        };
-        let task: Task = project.post("/tasks", &new)?;
-        files.attach(&project.under("tasks", task.id))?;
-        output.show(&task, &view::task::summary(&task))
-    }
-}
-
-impl Edit {
-    fn run(self, output: Output) -> Result {
-        let Self { id, title, description, owner, worker, blocked_by, unblock, target } = self;
-        let blocked_by = (unblock || !blocked_by.is_empty()).then_some(blocked_by);
-        let task: Task = id.routes()?.patch(&TaskEdit {
-            title,
-            description,
-            owner,
-            worker: worker.into(),
-            blocked_by,
-            target,
-        })?;
-        output.show(&task, &view::task::summary(&task))
     }
 }

@@ -5,18 +5,16 @@ mod follow;
 use std::num::NonZeroU32;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use muster_api::{LogQuery, NewRun, RunCommand, RunSummary, Waive, WorkerChoice, WorkflowInfo, WorkflowRun};
 use muster_domain::workflow::{self, Choice, Decision, FindingId, Impact, Share};
 use muster_domain::{RunId, TaskNumber};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::follow::Follow;
-use super::log;
 use super::worker::Worker;
+use super::{log, one_of};
 use crate::client::Client;
 use crate::output::Output;
 use crate::page::{Page, plain};
@@ -215,13 +213,6 @@ fn print_markdown(routes: &Client, route: &str, output: Output) -> Result {
     let mut page = Page::default();
     page.quote(0, plain, document["markdown"].as_str().unwrap_or_default());
     output.show(&document, &page)
-}
-
-/// An enum of the API's, by its names in JSON.
-fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: &[&'static str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 fn parse_share(text: &str) -> std::result::Result<Share, String> {

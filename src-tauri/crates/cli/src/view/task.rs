@@ -19,11 +19,24 @@ pub fn list(tasks: &[Task], deleted: bool) -> Page {
             plain(if counts.total == 0 { "" } else { &decided }),
             now(task).unwrap_or_else(|| plain("")),
             plain(&task.title),
+            dim(task.labels.join(", ")),
         ]
     });
     let empty =
         if deleted { "No deleted tasks." } else { "No tasks yet. Add one with `muster task add TITLE`." };
-    Page::table(["ID", "STATE", "OWNER", "DECIDED", "NOW", "TITLE"], rows, empty)
+    Page::table(
+        [
+            "ID",
+            "STATE",
+            "OWNER",
+            "DECIDED",
+            "NOW",
+            "TITLE",
+            if tasks.iter().all(|task| task.labels.is_empty()) { "" } else { "LABELS" },
+        ],
+        rows,
+        empty,
+    )
 }
 
 /// What a command prints after it has acted on a task.
@@ -40,6 +53,7 @@ pub fn detail(
     let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
     for (label, value) in [
         ("branch", branch),
+        ("labels", Some(task.labels.join(", "))),
         ("owner", task.owner.clone()),
         ("agent", task.agent.clone()),
         ("model", task.model.clone()),
@@ -185,7 +199,7 @@ fn standing(task: &Task) -> Span {
 }
 
 /// A few words on what is happening to it.
-fn now(task: &Task) -> Option<Span> {
+pub fn now(task: &Task) -> Option<Span> {
     if let Some(commit) = &task.merged_commit {
         return Some(dim(format!("{} on {}", commit.short(), task.target)));
     }

@@ -1,7 +1,9 @@
 //! Workflows, and their runs.
 
 use muster_api::{RunGlance, RunSummary, WorkflowInfo, WorkflowRun};
-use muster_domain::workflow::{Choice, Evidence, Finding, Outcome, StepRecord, StepState, Tally, word};
+use muster_domain::workflow::{
+    ABANDONED, Choice, Evidence, Finding, Outcome, StepRecord, StepState, Tally, word,
+};
 
 use super::{cost, count, time};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
@@ -127,7 +129,11 @@ fn next_step(WorkflowRun { summary, question, live, .. }: &WorkflowRun) -> Strin
             format!("muster permission list {task}")
         }
         (None, _) => format!("muster workflow show {id} --wait"),
-        (Some(Outcome::Failed | Outcome::Stopped), _) => format!("muster workflow resume {id}"),
+        (Some(Outcome::Failed | Outcome::Stopped), _)
+            if summary.glance.reason.as_deref() != Some(ABANDONED) =>
+        {
+            format!("muster workflow resume {id}")
+        }
         (Some(_), _) => format!("muster diff {task}"),
     }
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Share;
+use crate::audit::is_test;
+use crate::change::EntryChange;
 use crate::{ObjectId, RepoPath, TaskNumber};
 
 const NEAR_LINES: u32 = 3;
@@ -158,6 +160,14 @@ impl Finding {
         (self.evidence != Evidence::Reproduced, self.claim.severity, self.evidence, self.id)
     }
 
+    /// What is settled stays on record, unless the fault is back in earnest. So does what the person overrode.
+    pub(super) fn is_return_of(&self, earlier: &Self) -> bool {
+        let is_lesser = earlier.claim.is_serious() && !self.claim.is_serious();
+        self.claim.repeats(&earlier.claim)
+            && earlier.state != State::Overridden
+            && (earlier.stands() || !is_lesser)
+    }
+
     pub(super) fn is_weaker_than(&self, other: &Self) -> bool {
         let lacks_proof = other.evidence == Evidence::Reproduced && self.evidence != other.evidence;
         lacks_proof || self.claim.severity > other.claim.severity
@@ -170,7 +180,7 @@ impl Finding {
 
 impl Claim {
     pub fn path(&self) -> RepoPath {
-        RepoPath::from_display(self.file.trim_start_matches("./"))
+        path_of(&self.file)
     }
 
     /// `src/a.rs:40`.
@@ -200,7 +210,7 @@ impl Claim {
     }
 
     /// A graver fault near one that was dismissed is news.
-    pub(super) fn is_dismissed_with(&self, dismissed: &Self) -> bool {
+    pub fn is_dismissed_with(&self, dismissed: &Self) -> bool {
         self.repeats(dismissed) && (self.severity >= dismissed.severity || self.echoes(dismissed))
     }
 
@@ -213,6 +223,22 @@ impl Claim {
         let (ours, theirs) = (words(self), words(other));
         ours.intersection(&theirs).count() * 2 > ours.union(&theirs).count()
     }
+}
+
+impl Repro {
+    pub fn path(&self) -> Option<RepoPath> {
+        self.file.as_deref().map(path_of)
+    }
+
+    /// Whether writing it has made only `changes` that a test may: a new file, or a new text for a test.
+    pub fn may_make(changes: &[EntryChange]) -> bool {
+        changes.iter().all(|change| change.new.is_some() && (change.old.is_none() || is_test(&change.path)))
+    }
+}
+
+/// As an agent has written it.
+pub(super) fn path_of(file: &str) -> RepoPath {
+    RepoPath::from_display(file.trim_start_matches("./"))
 }
 
 /// Claims that are one fault, with who made each. Never empty.

@@ -1,13 +1,12 @@
 //! `iterative-review`: five reviewers, a filter and minimal fixes, until a round fixes nothing.
 
-use super::finding::Group;
+use super::finding::{Group, path_of};
 use super::report::Verdict;
 use super::run::{Flow, Run};
 use super::{
     Access, Checked, Ending, Evidence, Expects, Finding, FindingId, Impact, Outcome, Report, Share, State,
     Step, Work, Workflow, WorkflowConfig, prompts,
 };
-use crate::RepoPath;
 
 const REVIEWERS: [&str; 5] = ["correctness", "security", "performance", "reliability", "quality"];
 /// What a fix of high impact costs in confidence, where it is allowed at all.
@@ -67,14 +66,12 @@ fn play(run: &mut Run) -> Flow<Ending> {
 
 fn conclude(run: &mut Run, work: &Work) -> Flow<Ending> {
     let checks = run.checks(work)?;
-    Ok(match (run.progress.standing(), &checks) {
-        (0, Checked::Failed(_)) => Ending::new(Outcome::Blocked, "No finding is open, but the checks fail."),
-        (0, _) => run.pass(work, "A round found nothing to fix.", &checks),
-        (1, _) => Ending::new(Outcome::Blocked, "A finding that passed the filter is left unfixed."),
-        (many, _) => {
-            Ending::new(Outcome::Blocked, format!("{many} findings that passed the filter are left unfixed."))
-        }
-    })
+    let left = match run.progress.standing() {
+        0 => return Ok(run.pass(work, "A round found nothing to fix.", &checks)),
+        1 => "A finding that passed the filter is".to_owned(),
+        many => format!("{many} findings that passed the filter are"),
+    };
+    Ok(Ending::new(Outcome::Blocked, format!("{left} left unfixed.")))
 }
 
 fn review(run: &mut Run, work: &Work) -> Flow<()> {
@@ -172,14 +169,13 @@ fn fix(run: &mut Run, open: &[FindingId]) -> Flow<Round> {
 
 /// Takes out edits to files outside the diff, but for the repros and those without which the checks fail.
 fn confine(run: &mut Run, before: &Work, mut after: Work, report: &Report, open: &[FindingId]) -> Flow<Work> {
-    let repros = open.iter().filter_map(|id| run.finding(*id).claim.repro.clone()?.file);
-    let repros = Vec::from_iter(repros.map(|file| RepoPath::from_display(&file)));
+    let repros = Vec::from_iter(open.iter().filter_map(|id| run.finding(*id).claim.repro.as_ref()?.path()));
     let outside = after
         .changes_since(before)
         .into_iter()
         .filter(|path| !before.touches(path) && !repros.contains(path));
     let (broken, mut strays): (Vec<_>, Vec<_>) =
-        outside.partition(|path| report.broken_files.contains(&path.to_string()));
+        outside.partition(|path| report.broken_files.iter().any(|file| path_of(file) == *path));
     if !strays.is_empty() {
         after = run.restore(before, strays.clone())?;
     }

@@ -23,7 +23,9 @@ impl Progress {
             "## Steps\n\n| Round | Step | Role | Result |\n|---|---|---|---|{}",
             self.step_rows()
         ));
-        parts.extend(self.documents.iter().map(|it| format!("## {}\n\n{}", it.name, it.text.trim())));
+        parts.extend(
+            self.documents.iter().map(|it| format!("## {}\n\n{}", it.name, fenced("markdown", &it.text))),
+        );
         parts.join("\n\n") + "\n"
     }
 
@@ -79,13 +81,20 @@ pub(super) fn table<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<S
     (!rows.is_empty()).then(|| format!("{headings}{rows}"))
 }
 
-/// Text on one line, which can end no cell and make no tag or image.
+/// Text on one line, which can end no cell and make no tag, link or image.
 pub fn table_cell(text: &str) -> String {
     let line = Vec::from_iter(text.split(char::is_control).filter(|part| !part.is_empty())).join(" ");
-    line.replace('\\', "\\\\").replace('|', "\\|").replace('<', "\\<").replace("![", "!\\[")
+    line.replace('\\', "\\\\").replace('|', "\\|").replace('<', "\\<").replace('[', "\\[")
 }
 
 /// An enum's name in JSON.
 pub fn word(value: impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+/// A code block that no line of `body` can close.
+pub fn fenced(language: &str, body: &str) -> String {
+    let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", body.trim_end_matches('\n'))
 }

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{ObjectId, RepoPath};
 
+pub const ABANDONED: &str = "The person abandoned it.";
 /// A step gets one retry.
 const ATTEMPTS: usize = 2;
 /// After this many batches in a row in which a worker was killed, steps run one at a time.
@@ -125,7 +126,7 @@ impl<'a> Run<'a> {
         let choice = format!("{:?}", decision.choice).to_lowercase();
         self.note(format!("{text} The person chose to {choice}{reason}"));
         match decision.choice {
-            Choice::Abandon => Err(Halt::Ended(Ending::new(Outcome::Stopped, "The person abandoned it."))),
+            Choice::Abandon => Err(Halt::Ended(Ending::new(Outcome::Stopped, ABANDONED))),
             _ => Ok(decision.clone()),
         }
     }
@@ -155,7 +156,11 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Unless the checks have failed.
     pub fn pass(&self, work: &Work, reason: impl Into<String>, checks: &Checked) -> Ending {
+        if matches!(checks, Checked::Failed(_)) {
+            return Ending::new(Outcome::Blocked, "No finding is open, but the checks fail.");
+        }
         let is_overridden = self.progress.findings.iter().any(|it| it.state == super::State::Overridden);
         Ending {
             tree: Some(work.content.tree.clone()),

@@ -16,15 +16,14 @@ impl Run<'_> {
         let mut ids = Vec::new();
         for (index, group) in groups.iter().enumerate() {
             let mut finding = self.graded(work, group, located.get(index) == Some(&true))?;
-            let is_it =
-                |earlier: &&mut Finding| !ids.contains(&earlier.id) && finding.claim.repeats(&earlier.claim);
-            match self.progress.findings.iter_mut().find(is_it) {
+            let earlier = self
+                .progress
+                .findings
+                .iter_mut()
+                .filter(|it| !ids.contains(&it.id) && finding.is_return_of(it));
+            match earlier.min_by_key(|it| !it.stands()) {
                 // A milder word for it takes nothing back.
                 Some(earlier) if earlier.stands() && finding.is_weaker_than(earlier) => ids.push(earlier.id),
-                Some(earlier) if earlier.state == State::Fixed && !finding.claim.is_serious() => {
-                    ids.push(finding.id);
-                    self.progress.findings.push(finding);
-                }
                 Some(earlier) => {
                     (finding.id, finding.fixes, finding.filed_as) =
                         (earlier.id, earlier.fixes, earlier.filed_as);

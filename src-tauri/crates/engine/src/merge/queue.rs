@@ -55,7 +55,7 @@ impl LockedTask<'_> {
         self.require_idle()?;
         let captured = self.capture().await?;
         let content = self.content_to_land(&captured, options.accepted_only)?;
-        if options.accepted_only {
+        if (options.accepted_only || self.record.gates.owes_workflows) && self.gate_config().is_ok() {
             self.require_workflows_passed(&captured.revision).await?;
         }
         self.enqueue(PERSON, content, MergeOptions { message, r#override: overridden, ..options })?;

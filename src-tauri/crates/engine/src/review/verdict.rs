@@ -65,7 +65,7 @@ impl LockedTask<'_> {
         }
         let gate = self.require_workflows_passed(&seen.revision).await;
         let guard = match self.actor.is_person() {
-            true => gate.map(|()| None)?,
+            true => self.defer_if_unreadable(gate).map(|()| None)?,
             false => {
                 self.gate_config()?.protection().guard(&seen.review).or(gate.err().map(|it| it.to_string()))
             }

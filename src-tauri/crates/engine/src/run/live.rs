@@ -93,11 +93,14 @@ impl LiveRuns {
 
     /// How many of the project's runs are not waiting for permission.
     pub fn working_in(&self, project: ProjectId) -> usize {
-        let is_agent = |seat: &Seat| !matches!(seat, Seat::Workflow(_));
         self.select(|seat, run| {
-            is_agent(seat) && run.project == project && run.report().permissions.is_empty()
+            seat.is_agent() && run.project == project && run.report().permissions.is_empty()
         })
         .len()
+    }
+
+    pub fn agents(&self) -> usize {
+        self.select(|seat, _| seat.is_agent()).len()
     }
 
     pub fn any_needs_the_person(&self, project: ProjectId) -> bool {

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use muster_api::{Attachment, Checks, Comment, Job, JobState, Message};
 use muster_domain::actor::PERSON;
 use muster_domain::review::Reviewed;
-use muster_domain::workflow::Repro;
+use muster_domain::workflow::{Repro, fenced};
 use muster_store::{Prompt, TaskRecord};
 
 /// A quoted hunk stops here. The agent wrote it, and needs only enough to know it again.
@@ -224,12 +224,6 @@ pub(super) fn quote<'a>(language: &str, lines: impl Iterator<Item = &'a str>) ->
         lines.splice(QUOTED_LINES.., [format!("… and {more} more lines")]);
     }
     if lines.is_empty() { String::new() } else { format!("\n\n{}", fenced(language, &lines.join("\n"))) }
-}
-
-pub(super) fn fenced(language: &str, body: &str) -> String {
-    let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", body.trim_end_matches('\n'))
 }
 
 #[cfg(test)]

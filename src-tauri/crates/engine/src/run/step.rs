@@ -7,7 +7,7 @@ use std::time::Duration;
 use muster_agent::TurnEnd;
 use muster_api::{LogEntry, Member};
 use muster_domain::RunId;
-use muster_domain::workflow::{Access, Answer, Failure, Report, Step, Workflow, failure_key};
+use muster_domain::workflow::{Access, Answer, Failure, Report, Step, Workflow, failure_key, fenced};
 use muster_store::{Player, RunRecord};
 use tokio::sync::SetOnce;
 use tokio::time::sleep;
@@ -17,7 +17,7 @@ use super::briefings::Briefing;
 use super::outcome::resume_time;
 use super::spending::Account;
 use super::turn::{Brief, Heard, Stage, Turn};
-use super::{LiveRun, Seat, prompts};
+use super::{LiveRun, Seat};
 use crate::job::port_variables;
 use crate::task::{TaskHandle, Worker};
 use crate::{Caller, Engine, Error, Result, config};
@@ -121,7 +121,7 @@ impl Engine {
         let live =
             self.runs.begin(turn.project.id, &seat, writer, stop.child_token()).ok_or(Error::AgentBusy)?;
         let _ending = self.runs.end_on_drop(&seat);
-        let limit = run.brief.config.step_seconds.get();
+        let limit = turn.config.workflow.step_seconds.get();
         let outcome = {
             let mut talk = pin!(self.converse(&mut turn, &live));
             tokio::select! {
@@ -212,7 +212,7 @@ impl TaskHandle<'_> {
             let (patch, file) =
                 (self.git(|git| git.patch(&content.base, &content.tree))?, copy.annex().join("change.diff"));
             let shown = if patch.len() <= DIFF_BYTES {
-                prompts::fenced("diff", &String::from_utf8_lossy(&patch))
+                fenced("diff", &String::from_utf8_lossy(&patch))
             } else {
                 std::fs::write(&file, patch).map_err(Error::at(&file))?;
                 format!("It is long, so read it in `{}`.", file.display())

@@ -24,6 +24,7 @@ impl Engine {
                     task.actor.is_owner() && caller.grant().is_some_and(|grant| grant.seat.is_none());
                 task.start(caller.name(), Start { manual: start.manual || is_own_hands, ..start }).await
             }
+            TaskCommand::Move { before } => task.move_before(before).await,
             TaskCommand::Stop => task.stop().await,
             TaskCommand::FollowUp { text, attachments, .. } => task.follow_up(&text, &attachments).await,
             TaskCommand::HandOver(to) => task.hand_over(to).await,

@@ -127,6 +127,8 @@ impl Engine {
             project: record.project,
             title: record.title,
             description: record.description,
+            labels: record.labels,
+            position: record.position,
             status: state.status(),
             review_state: state.review,
             column: state.column(),

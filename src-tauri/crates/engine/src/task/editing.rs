@@ -1,6 +1,6 @@
 //! Writing a task, and changing what it says.
 
-use muster_api::{NewTask, Project, Task, TaskEdit};
+use muster_api::{NewTask, Project, Push, Task, TaskEdit};
 use muster_domain::edit::digest;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::{State, Status};
@@ -31,11 +31,11 @@ impl Engine {
         existing: Option<Existing>,
     ) -> Result<LockedTask<'_>> {
         let request = digest(&serde_json::to_vec(&new).expect("a request is plain data"));
-        let NewTask { title, description, owner, worker, blocked_by, target, from, start, key } = new;
+        let NewTask { title, description, owner, worker, blocked_by, target, from, start, labels, key } = new;
         if worker.permissions.is_some() {
             caller.require_person("set what an agent may do")?;
         }
-        let title = naming::title(&title)?;
+        let (title, labels) = (naming::title(&title)?, naming::labels(&labels.unwrap_or_default())?);
         let description =
             naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
         let mut assignment = Assignment::default();
@@ -74,9 +74,11 @@ impl Engine {
         if let Some(key) = &key {
             tx.add_task_key(&record, key, &request).await?;
         }
-        if start || goal.is_some() {
+        if start || goal.is_some() || !labels.is_empty() {
+            record.labels = labels;
             // A goal's tasks start together, once the lead has ended its turn.
-            (record.teamwork.starts_itself, record.goal) = (goal.is_none(), goal.map(|goal| goal.id));
+            (record.teamwork.starts_itself, record.goal) =
+                (start && goal.is_none(), goal.map(|goal| goal.id));
             tx.save_task(&record).await?;
         }
         tx.record(Some(project.id), Some(record.number), caller.name(), &Happening::Created).await?;
@@ -151,7 +153,7 @@ impl Engine {
 impl LockedTask<'_> {
     pub(super) async fn edit(
         &mut self,
-        TaskEdit { title, description, owner, worker, blocked_by, target }: TaskEdit,
+        TaskEdit { title, description, owner, worker, blocked_by, labels, target }: TaskEdit,
     ) -> Result<()> {
         let (engine, project, before) = (self.engine, self.project.id, self.record.clone());
         before.state.require_open()?;
@@ -160,6 +162,9 @@ impl LockedTask<'_> {
         }
         if let Some(title) = title {
             self.record.title = naming::title(&title)?;
+        }
+        if let Some(labels) = labels {
+            self.record.labels = naming::labels(&labels)?;
         }
         if description.is_some() {
             self.record.description =
@@ -192,6 +197,18 @@ impl LockedTask<'_> {
         if self.record.target != before.target {
             self.capture_if_started().await?;
         }
+        Ok(())
+    }
+
+    pub(super) async fn move_before(&mut self, other: Option<TaskNumber>) -> Result<()> {
+        self.require_person("order the board")?;
+        let before = self.engine.keys_of(self.project.id, other.as_slice()).await?.pop();
+        let mut tx = self.engine.store.begin().await?;
+        tx.move_task(self.project.id, self.record.key, before).await?;
+        tx.commit().await?;
+        self.record.position = self.engine.store.task(self.record.key).await?.position;
+        // Making room may have moved every other task too.
+        self.engine.push(Push::Project { project: self.project.id });
         Ok(())
     }
 

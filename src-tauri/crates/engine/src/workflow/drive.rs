@@ -38,7 +38,10 @@ impl Engine {
         let mut under_way =
             UnderWay { keys: HashSet::new(), endings: JoinSet::new(), stop: live.cancel.child_token() };
         let outcome = self.play(&run, &mut under_way).await;
-        under_way.stop.cancel();
+        // After an error, such as a spent budget, the reports of those at work are still worth having.
+        if outcome.is_ok() {
+            under_way.stop.cancel();
+        }
         under_way.endings.join_all().await;
 
         let mut task = self.lock_own(key).await?;
@@ -69,7 +72,7 @@ impl Engine {
             if under_way.stop.is_cancelled() || !task.record.gates.is_in_workflow() {
                 return Err(Error::Stopping);
             }
-            let progress = self.marked(run.id(), progress).await?;
+            let progress = self.marked(run, progress).await?;
             task.keep_progress((run.id(), workflow.name), &progress, self.store.begin().await?).await?;
             drop(task);
 
@@ -103,7 +106,7 @@ impl LockedTask<'_> {
             return Ok(());
         };
         let run = self.engine.run_record(&Caller::Person, self.project.id, glance.id).await?;
-        let progress = Progress { question: None, ending: Some(ending), ..run.progress.clone() };
+        let progress = Progress { question: None, ending: Some(ending), ..self.engine.replay(&run).await? };
         self.end_run(&run, &progress).await
     }
 
@@ -135,7 +138,7 @@ impl LockedTask<'_> {
             SYSTEM,
             Happening::WorkflowEnded { run: run.id(), workflow: workflow.clone(), outcome, reason },
         );
-        let progress = engine.marked(run.id(), progress.clone()).await?;
+        let progress = engine.marked(run, progress.clone()).await?;
         engine.write_ending(run, &progress);
         self.keep_progress((run.id(), &workflow), &progress, engine.store.begin().await?).await
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use muster_api::{NewTask, PlacedFinding};
 use muster_domain::workflow::{Claim, Finding, FindingId, Progress, State};
-use muster_domain::{RunId, TaskNumber};
+use muster_domain::{RunId, TaskNumber, naming};
 use muster_store::{FindingMark, RunRecord};
 
 use crate::review::Locator;
@@ -45,9 +45,15 @@ impl Engine {
     }
 
     /// With what the person has done since the workflow last looked.
-    pub(super) async fn marked(&self, run: RunId, mut progress: Progress) -> Result<Progress> {
-        let marks = self.store.finding_marks(run).await?;
+    pub(super) async fn marked(&self, run: &RunRecord, mut progress: Progress) -> Result<Progress> {
+        let (marks, dismissed) =
+            (self.store.finding_marks(run.id()).await?, self.store.dismissed_claims(run.task).await?);
         for finding in &mut progress.findings {
+            if finding.state == State::Dismissed
+                && !dismissed.iter().any(|claim| finding.claim.is_dismissed_with(claim))
+            {
+                finding.set(State::Noted, "It is no longer dismissed, so a later review will weigh it.");
+            }
             let Some(mark) = marks.get(&finding.id) else { continue };
             finding.filed_as = finding.filed_as.or(mark.filed_as);
             if let Some(reason) = mark.dismissal.as_ref().filter(|_| finding.state != State::Fixed) {
@@ -73,15 +79,10 @@ impl Engine {
         // What is stored has the earlier marks in it, so the findings are played afresh.
         let RunRecord { mut summary, progress, .. } =
             self.run_record(&Caller::Person, task.project.id, run.id()).await?;
-        let played = super::named(&summary.glance.workflow)?
-            .advance(&run.brief, &self.store.journal(run.id()).await?)
-            .0;
-        let findings = if played.findings.len() < progress.findings.len() {
-            progress.findings.clone()
-        } else {
-            played.findings
-        };
-        let progress = self.marked(run.id(), Progress { findings, ..progress }).await?;
+        let played = self.replay(run).await?.findings;
+        let findings =
+            if played.len() < progress.findings.len() { progress.findings.clone() } else { played };
+        let progress = self.marked(run, Progress { findings, ..progress }).await?;
         summary.glance.open = progress.standing();
         task.record
             .gates
@@ -92,6 +93,19 @@ impl Engine {
         let mut tx = self.store.begin().await?;
         tx.save_run(&summary.glance, &progress).await?;
         task.commit(tx).await
+    }
+
+    /// It may have been dismissed in an earlier run.
+    pub(super) async fn undismiss(&self, run: &RunRecord, id: FindingId) -> Result<()> {
+        let (claim, project) = (&finding_of(run, id)?.claim, run.summary.project);
+        for other in self.store.runs(project, Some(run.task)).await? {
+            let other = self.run_record(&Caller::Person, project, other.glance.id).await?;
+            let dismissed = other.progress.findings.iter().filter(|it| it.state == State::Dismissed);
+            for finding in dismissed.filter(|it| claim.is_dismissed_with(&it.claim)) {
+                self.mark(&other, finding.id, |mark| mark.dismissal = None).await?;
+            }
+        }
+        Ok(())
     }
 
     /// The task waits for the one that the finding is about. Filing it again makes no second.
@@ -111,11 +125,8 @@ impl Engine {
             run.id(),
         );
         text.extend(repro.as_ref().map(crate::run::prompts::repro));
-        let words = Vec::from_iter(
-            issue.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()),
-        );
         let new = NewTask {
-            title: words.join(" ").chars().take(TITLE_CHARS).collect(),
+            title: naming::one_line(issue).chars().take(TITLE_CHARS).collect(),
             description: Some(text),
             blocked_by: Vec::from_iter(source.state.is_open().then_some(source.number)),
             target: Some(source.target),

@@ -128,12 +128,15 @@ impl TaskHandle<'_> {
 
     async fn run_repro(&self, mut content: Content, repro: Repro, stop: &CancellationToken) -> Result<Job> {
         let trusted = self.engine.trusted(&self.project, self.gate_config()?).await?;
-        let command = ShellCommand::try_from(repro.command).map_err(|flaw| Error::invalid(flaw, ""))?;
-        if let Some((file, test)) = repro.file.zip(repro.test) {
-            let path = RepoPath::from_display(file.trim_start_matches("./"));
+        if let Some((path, test)) = repro.path().zip(repro.test) {
             let write = TreeEdit::Write(path, Mode::File, test.into_bytes());
-            content.tree = self.git(|git| git.edit_tree(&content.tree, vec![write]))?;
+            let tree = self.git(|git| git.edit_tree(&content.tree, vec![write]))?;
+            if !Repro::may_make(&self.git(|git| git.compare_paths(&content.tree, &tree, &[]))?) {
+                return Err(Error::invalid("it would replace a file that is no test", ""));
+            }
+            content.tree = tree;
         }
+        let command = ShellCommand::try_from(repro.command).map_err(|flaw| Error::invalid(flaw, ""))?;
         let order = Order::shell(JobKind::Repro, "repro", &command);
         Trial::new(self, Place::Checks, &content, &trusted, stop).run_alone(order).await
     }

@@ -106,6 +106,12 @@ impl<Hold> TaskHandle<'_, Hold> {
 }
 
 impl LockedTask<'_> {
+    /// A muster.toml that can't be read stops the merge, and not the approval, so the merge has to look again.
+    pub fn defer_if_unreadable(&mut self, gate: Result<()>) -> Result<()> {
+        self.record.gates.owes_workflows = matches!(gate, Err(Error::BadConfig { .. }));
+        if self.record.gates.owes_workflows { Ok(()) } else { gate }
+    }
+
     /// For an agent's task that has just been handed in. Says whether one has begun; the news of it then waits.
     pub async fn start_required_workflow(&mut self) -> Result<bool> {
         let is_eligible = self.record.state.is_handed_in()

@@ -30,9 +30,7 @@ impl Engine {
                 let reason = naming::optional_text("the reason", reason.as_deref())?.unwrap_or_default();
                 self.mark(&run, finding, |mark| mark.dismissal = Some(reason)).await?;
             }
-            RunCommand::Undismiss { finding } => {
-                self.mark(&run, finding, |mark| mark.dismissal = None).await?
-            }
+            RunCommand::Undismiss { finding } => self.undismiss(&run, finding).await?,
             RunCommand::File { finding } => {
                 let task = self.file_finding(PERSON, &run, finding_of(&run, finding)?).await?;
                 self.mark(&run, finding, |mark| mark.filed_as = Some(task)).await?;
@@ -60,6 +58,13 @@ impl LockedTask<'_> {
                 "the run was not stopped, and has not failed",
                 "Answer it, or start another.",
             ));
+        }
+        if self.engine.replay(&run).await?.outcome() == Some(Outcome::Stopped) {
+            return Err(Error::invalid("the run was abandoned", "Start a new one."));
+        }
+        // It would take the person's edits for its agent's.
+        if run.summary.glance.tree != Some(self.capture().await?.revision.content.tree) {
+            return Err(Error::invalid("the files have changed since the run ended", "Start a new one."));
         }
         let mut tx = self.engine.store.begin().await?;
         for step in

@@ -42,7 +42,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 
 pub struct Entry {
     pub tool: rmcp::model::Tool,
-    audience: Audience,
+    pub audience: Audience,
     pub call: fn(Board, JsonObject) -> BoxFuture<'static, Outcome>,
 }
 

@@ -16,6 +16,7 @@ use crate::reply::{Refused, Reply, done, list, one};
 pub fn routes() -> Routes {
     Routes::new()
         .route("/status", get(status))
+        .route("/activity", get(activity))
         .route("/shutdown", post(shut_down))
         .route("/events", get(events))
         .route("/attention", get(attention))
@@ -39,6 +40,10 @@ struct Chosen {
 
 async fn status(Call(engine, _): Call) -> Json<EngineInfo> {
     Json(crate::info(&engine))
+}
+
+async fn activity(Call(engine, _): Call) -> Json<Value> {
+    Json(serde_json::json!({ "agents": engine.agents_at_work() }))
 }
 
 async fn shut_down(Call(engine, caller): Call) -> Reply<Value> {

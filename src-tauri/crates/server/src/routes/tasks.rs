@@ -1,7 +1,9 @@
 //! Routes of tasks and their agents.
 
 use axum::routing::{get, post};
-use muster_api::{LogPage, LogQuery, NewSuccessor, NewTask, Task, TaskCommand, TaskDetail, TaskEdit};
+use muster_api::{
+    BoardExport, LogPage, LogQuery, NewSuccessor, NewTask, Task, TaskCommand, TaskDetail, TaskEdit,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -17,7 +19,28 @@ pub fn routes() -> Routes {
         .route("/wait", get(wait))
         .route("/timeline", get(timeline))
         .route("/log", get(log));
-    Routes::new().route(&format!("{PROJECT}/tasks"), get(tasks).post(add)).nest(TASK, of_one)
+    let of_all = Routes::new()
+        .route("/tasks", get(tasks).post(add))
+        .route("/search", get(search))
+        .route("/export", get(export));
+    Routes::new().nest(PROJECT, of_all).nest(TASK, of_one)
+}
+
+#[derive(Deserialize)]
+struct Search {
+    q: String,
+}
+
+async fn search(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Query(Search { q }): Query<Search>,
+) -> Reply<Value> {
+    list("hits", engine.search(&caller, project, &q).await)
+}
+
+async fn export(Call(engine, caller): Call, InProject(project): InProject) -> Reply<BoardExport> {
+    one(engine.export(&caller, project).await)
 }
 
 #[derive(Default, Deserialize)]

@@ -1,0 +1,225 @@
+use serde_json::json;
+
+use super::sim::*;
+
+const NAME: &str = "code-production";
+
+fn at(name: &'static str) -> impl FnMut(&Step) -> bool {
+    move |step| step.name == name
+}
+
+fn hotfix(files: &[(&str, String)]) -> (Sim, Progress) {
+    let mut sim = Sim::pending(NAME);
+    sim.brief.is_hotfix = true;
+    let progress = sim.play(|step, all| {
+        all.extend(
+            files
+                .iter()
+                .filter(|_| step.name == "implement")
+                .map(|(path, text)| ((*path).to_owned(), text.clone())),
+        );
+        json!({})
+    });
+    (sim, progress)
+}
+
+#[test]
+fn the_stages_run_in_order_and_end_in_a_note() {
+    let mut sim = Sim::pending(NAME);
+    let progress = sim.play(only(at("critic"), finding("low")));
+    assert_ends(&progress, Outcome::Passed, "critic: APPROVE");
+    assert_eq!(sim.story(), "research design implement critic security");
+    assert_eq!((progress.path, sim.filed.len()), (Some(Path::Full), 0));
+    let note = sim.hand_off.unwrap();
+    assert!(["## Spec", "## Interface", "once too often"].iter().all(|part| note.contains(part)), "{note}");
+}
+
+#[test]
+fn a_failed_gate_is_repeated_three_times_with_its_failure_and_then_asks() {
+    for (stage, report, words) in [
+        ("research", json!({ "document": "See `src/none.rs`." }), "cites no file"),
+        ("research", json!({ "meddled": true }), "changed files"),
+        ("design", json!({ "meddled": true }), "changed files"),
+        ("design", json!({ "document": "```\nif (x) { y }\n```" }), "holds logic"),
+        ("implement", json!({ "idle": true }), "No file was changed"),
+    ] {
+        let mut sim = Sim::pending(NAME);
+        let progress = sim.play(only(at(stage), report));
+        assert_ends(&progress, Outcome::Blocked, stage);
+        assert_eq!((sim.count(stage), sim.steps.last().unwrap().name), (4, stage));
+        assert!(material(sim.last(stage)).contains(words), "{words}");
+        sim.answer(&progress, Choice::Retry);
+        assert_ends(&sim.play(clean), Outcome::Passed, "");
+    }
+}
+
+#[test]
+fn finding_nothing_is_a_valid_spec() {
+    let mut sim = Sim::pending(NAME);
+    sim.play(only(at("research"), json!({ "document": "No prior implementation found." })));
+    assert_eq!(sim.count("research"), 1);
+}
+
+#[test]
+fn no_critic_starts_while_the_checks_fail() {
+    let mut sim = Sim::pending(NAME);
+    sim.checks = Some(Checked::Failed("raw failure".into()));
+    assert_ends(&sim.play(clean), Outcome::Blocked, "implement");
+    assert_eq!(sim.story(), "research design implement implement implement implement");
+    assert!(material(sim.last("implement")).contains("raw failure"));
+}
+
+#[test]
+fn with_no_checks_it_asks_for_some() {
+    let mut sim = Sim::pending(NAME);
+    sim.checks = Some(Checked::NotConfigured);
+    let progress = sim.play(clean);
+    assert_ends(&progress, Outcome::Blocked, "no checks");
+    assert_eq!((sim.count("critic"), progress.steps.last().unwrap().state), (0, StepState::NotRun));
+}
+
+#[test]
+fn the_critic_gets_four_things_and_none_of_the_implementers_words() {
+    let mut sim = Sim::pending(NAME);
+    sim.play(only(
+        at("implement"),
+        json!({ "summary": "MARK", "document": "MARK\n```\nfn wider(x: u64);\n```\nMARK" }),
+    ));
+    let critic = sim.last("critic");
+    let headings = Vec::from_iter(critic.material.iter().map(|(heading, _)| *heading));
+    assert_eq!(
+        headings,
+        ["Spec", "Interface", "Declared changes to the interface", "What the checks printed"]
+    );
+    let text = material(critic);
+    assert!(
+        text.contains("fn wider")
+            && text.contains("raw output")
+            && !text.contains("MARK")
+            && !text.contains("request")
+    );
+    assert!(
+        matches!(&critic.access, Access::Sealed { tree: Some(tree), diff: Some(_) } if *tree == sim.tree())
+    );
+}
+
+#[test]
+fn the_verdicts_are_computed_from_the_findings() {
+    for (role, severity, outcome, words, is_filed) in [
+        ("critic", "medium", Outcome::Passed, "critic: APPROVE", false),
+        ("critic", "high", Outcome::Passed, "critic: WARN", true),
+        ("critic", "critical", Outcome::Blocked, "BLOCK", false),
+        ("security", "low", Outcome::Passed, "", false),
+        ("security", "medium", Outcome::Passed, "", true),
+        ("security", "high", Outcome::Blocked, "BLOCK", false),
+        ("security", "critical", Outcome::Blocked, "BLOCK", false),
+    ] {
+        let mut sim = Sim::pending(NAME);
+        assert_ends(&sim.play(only(at(role), finding(severity))), outcome, words);
+        assert_eq!(sim.filed == [1], is_filed, "{role} {severity}");
+        assert_eq!(sim.count("implement"), 1, "nothing is retried unasked");
+    }
+}
+
+#[test]
+fn a_block_waits_for_one_of_the_persons_choices() {
+    for (choice, outcome, rest) in [
+        (Choice::Retry, Outcome::Passed, " implement critic security"),
+        (Choice::Redesign, Outcome::Passed, " design implement critic security"),
+        (Choice::Override, Outcome::Passed, " security"),
+        (Choice::Abandon, Outcome::Stopped, ""),
+    ] {
+        let mut sim = Sim::pending(NAME);
+        let blocked = sim.play(only(at("critic"), finding("critical")));
+        assert_eq!(blocked.question.as_ref().unwrap().findings, [1]);
+        sim.answer(&blocked, choice);
+        let progress = sim.play(clean);
+        assert_ends(&progress, outcome, "");
+        assert_eq!(sim.story(), format!("research design implement critic{rest}"));
+        let (finding, ending) = (&progress.findings[0], progress.ending.as_ref().unwrap());
+        match choice {
+            Choice::Override => {
+                assert_eq!((finding.note.as_deref(), ending.recommends_merge), (Some("Because"), false))
+            }
+            Choice::Retry => assert!(material(sim.last("implement")).contains("once too often")),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_reproduced_block_stands_until_its_repro_passes_whatever_the_next_critic_says() {
+    let mut sim = Sim::pending(NAME);
+    let blocked = sim.play(only(at("critic"), finding_with("critical", &repro("test"))));
+    sim.answer(&blocked, Choice::Retry);
+    let again = sim.play(clean);
+    assert_ends(&again, Outcome::Blocked, "BLOCK");
+    sim.answer(&again, Choice::Retry);
+    append(&mut sim.files, FILE, "mended");
+    assert_eq!(sim.play(clean).findings[0].state, State::Fixed);
+}
+
+#[test]
+fn a_misunderstanding_returns_to_research_once_the_person_agrees() {
+    let mut sim = Sim::pending(NAME);
+    let progress = sim.play(only(at("implement"), json!({ "misunderstood": "It means uploads" })));
+    assert_eq!((progress.outcome(), sim.count("research")), (Some(Outcome::Blocked), 1));
+    sim.answer(&progress, Choice::Research);
+    sim.play(clean);
+    assert_eq!(sim.story(), "research design implement research design implement critic security");
+    assert!(material(sim.last("research")).contains("It means uploads"));
+}
+
+#[test]
+fn the_design_critic_reads_the_interface_alone() {
+    let mut sim = Sim::pending(NAME).set("design_critic = true");
+    let mut is_first = true;
+    sim.play(only(|step| step.prompt == "design-critic" && std::mem::take(&mut is_first), finding("high")));
+    assert_eq!(sim.story(), "research design critic design critic implement critic security");
+    assert_eq!((&sim.steps[2].access, sim.steps[2].material.len()), (&Access::NOTHING, 1));
+}
+
+#[test]
+fn work_that_exists_is_planned_from_its_base_and_not_written_again() {
+    let mut sim = Sim::of(NAME);
+    sim.play(clean);
+    assert_eq!(sim.story(), "research design critic security");
+    let base = Access::Sealed { tree: Some(crate::test_changes::object_id("base")), diff: None };
+    assert!(sim.steps[..2].iter().all(|step| step.access == base));
+}
+
+#[test]
+fn a_change_with_no_code_needs_no_agent() {
+    let mut sim = Sim::pending(NAME);
+    sim.brief.is_built = true;
+    append(&mut sim.files, "README.md", "Words");
+    let progress = sim.play(clean);
+    assert_eq!(
+        (progress.outcome(), progress.path, sim.story()),
+        (Some(Outcome::Passed), Some(Path::DocsOnly), String::new())
+    );
+}
+
+#[test]
+fn a_hotfix_is_two_files_and_twenty_lines_apart_from_tests() {
+    let (sim, progress) =
+        hotfix(&[("src/c.rs", lines(10)), ("src/d.rs", lines(10)), ("tests/e.rs", lines(99))]);
+    assert_eq!((sim.story().as_str(), progress.path), ("implement critic security", Some(Path::Hotfix)));
+    assert_eq!(sim.last("critic").material[0], ("Spec", "The request".to_owned()));
+
+    let one = |path| vec![(path, lines(1))];
+    for files in [
+        vec![("src/c.rs", lines(10)), ("src/d.rs", lines(11))],
+        [one("src/c.rs"), one("src/d.rs"), one("src/e.rs")].concat(),
+        one("src/auth/user.rs"),
+        one("src/crypto.rs"),
+        one("migrations/1.sql"),
+        one(".github/workflows/ci.yml"),
+        vec![("src/c.rs", "serde_json::from_str(x)\n".to_owned())],
+    ] {
+        let (sim, progress) = hotfix(&files);
+        assert_eq!(sim.story(), "implement research design critic security", "{files:?}");
+        assert_eq!(progress.path, Some(Path::Full));
+    }
+    assert_eq!(hotfix(&one("src/author.rs")).1.path, Some(Path::Hotfix));
+}

@@ -1,0 +1,167 @@
+use serde_json::json;
+
+use super::sim::*;
+
+const NAME: &str = "fresh-eyes";
+
+fn b_in(rounds: &'static [u32]) -> impl FnMut(&Step) -> bool {
+    move |step| (step.name, step.role) == ("check", "b") && rounds.contains(&step.round)
+}
+
+/// B reports `found` in the first round, and the step `name` says `report`.
+fn with(found: &serde_json::Value, name: &str, report: &serde_json::Value) -> (Sim, Progress) {
+    let mut sim = Sim::of(NAME);
+    let progress = sim.play(|step, _| match () {
+        () if b_in(&[1])(step) => found.clone(),
+        () if step.name == name => report.clone(),
+        () => json!({}),
+    });
+    (sim, progress)
+}
+
+#[test]
+fn two_clean_rounds_pass_and_empty_reports_are_not_consolidated() {
+    let mut sim = Sim::of(NAME);
+    assert_eq!(sim.play(clean).rounds, 2);
+    assert_eq!(sim.story(), "check check check check");
+    assert_eq!(
+        (&sim.steps[0].expects, &sim.steps[0].material),
+        (&Expects::Perspectives(12), &sim.steps[1].material)
+    );
+}
+
+#[test]
+fn a_p0_or_p1_starts_the_count_again_and_a_p2_is_never_fixed() {
+    for (severity, rounds, state) in
+        [("critical", 4, State::Fixed), ("high", 4, State::Fixed), ("medium", 2, State::Noted)]
+    {
+        let mut sim = Sim::of(NAME);
+        let progress = sim.play(only(b_in(&[2]), finding(severity)));
+        assert_eq!((progress.rounds, progress.findings[0].state), (rounds, state));
+        assert_eq!(sim.count("fix"), usize::from(state == State::Fixed));
+    }
+}
+
+#[test]
+fn a_fixes_nothing_and_b_verifies_nothing() {
+    let (sim, _) = with(&finding("high"), "", &json!({}));
+    let roles = ["consolidate", "fix", "verify"].map(|name| sim.last(name).role);
+    assert_eq!((roles, &sim.last("consolidate").access), (["a", "b", "a"], &Access::NOTHING));
+}
+
+#[test]
+fn clean_rounds_on_different_trees_do_not_count() {
+    let progress = Sim::of(NAME).play(|step, files| {
+        if b_in(&[1])(step) {
+            append(files, FILE, "The person's edit");
+        }
+        json!({})
+    });
+    assert_eq!(progress.rounds, 3);
+}
+
+#[test]
+fn ten_rounds_at_most() {
+    let passed = Sim::of(NAME).play(only(b_in(&[1, 2, 3, 4, 5, 6, 7, 8]), finding("high")));
+    assert_eq!((passed.outcome(), passed.rounds), (Some(Outcome::Passed), 10));
+    let capped = Sim::of(NAME).play(only(b_in(&[1, 2, 3, 4, 5, 6, 7, 8, 9]), finding("high")));
+    assert_eq!((capped.outcome(), capped.rounds), (Some(Outcome::CapReached), 10));
+}
+
+#[test]
+fn a_p1_is_dropped_only_with_a_reason() {
+    let drop = |note| json!({ "outcomes": [{ "findingId": 1, "result": "dropped", "note": note }] });
+    for (report, state) in [
+        (json!({}), State::Fixed),
+        (drop(" "), State::Fixed),
+        (finding("low"), State::Fixed),
+        (drop("It is guarded above"), State::Dropped),
+    ] {
+        let (_, progress) = with(&finding("high"), "consolidate", &report);
+        assert_eq!(
+            (progress.findings[0].claim.severity, progress.findings[0].state),
+            (Severity::High, state),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn anything_but_a_verified_fix_stays_open_though_nobody_reports_it_again() {
+    for (found, name, report) in [
+        (finding("high"), "verify", json!({ "result": "fail" })),
+        (finding("high"), "verify", json!({ "result": "unverifiable" })),
+        (finding("high"), "fix", json!({ "result": "declined" })),
+        (finding("high"), "fix", json!({ "result": "reverted" })),
+        (finding("high"), "fix", json!({ "idle": true })),
+        (finding_with("high", &repro("test")), "", json!({})),
+    ] {
+        let (_, progress) = with(&found, name, &report);
+        assert_eq!(
+            (progress.outcome(), progress.findings[0].state),
+            (Some(Outcome::CapReached), State::Open),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_failed_audit_or_check_returns_to_fix_twice_and_never_reaches_verify() {
+    for (word, failure) in [("secret", "A secret in"), ("broken", "raw failure")] {
+        for (bad_fixes, outcome, verified) in [(2, Outcome::Passed, 1), (3, Outcome::Blocked, 0)] {
+            let (mut sim, mut fixes) = (Sim::of(NAME), 0);
+            let progress = sim.play(|step, files| {
+                if step.name == "fix" {
+                    fixes += 1;
+                    files.insert(
+                        "src/c.rs".into(),
+                        format!("{} {fixes}\n", if fixes <= bad_fixes { word } else { "fine" }),
+                    );
+                }
+                only(b_in(&[1]), finding("high"))(step, files)
+            });
+            assert_eq!(
+                (progress.outcome(), sim.count("fix"), sim.count("verify")),
+                (Some(outcome), 3, verified)
+            );
+            assert!(material(sim.last("fix")).contains(failure));
+        }
+    }
+}
+
+#[test]
+fn a_project_has_its_own_perspectives_and_can_ask_for_all_of_itself() {
+    let mut sim = Sim::of(NAME).set("perspectives = ['A lawyer']");
+    sim.brief.whole_project = true;
+    sim.play(clean);
+    assert_eq!(sim.steps[0].expects, Expects::Perspectives(1));
+    assert!(["1. A lawyer", "whole project"].iter().all(|words| material(&sim.steps[0]).contains(words)));
+}
+
+#[test]
+fn concurrency_follows_memory_unless_it_is_set() {
+    for (gigabytes, limit, below) in [(12, 2, 1), (24, 4, 2), (48, 6, 4)] {
+        assert_eq!(
+            [concurrency_for(gigabytes << 30), concurrency_for((gigabytes << 30) - 1)],
+            [limit, below]
+        );
+    }
+    for (mut sim, limit) in [(Sim::of(NAME), 2), (Sim::of(NAME).set("concurrency = 1"), 1)] {
+        sim.play(clean);
+        assert_eq!(sim.at_once[0], limit);
+    }
+}
+
+#[test]
+fn a_killed_worker_makes_its_batch_serial_and_two_such_batches_in_a_row_the_run() {
+    for (killed_in, last_limit) in [([1, 2], 1), ([1, 3], 2)] {
+        let mut sim = Sim::of(NAME);
+        let progress = sim.play(|step, files| match (step.name, step.role, step.attempt) {
+            ("check", "a", 1) if killed_in.contains(&step.round) => json!("killed"),
+            ("check", "a", 2) => json!("crashed"),
+            _ => only(b_in(&[1, 2]), finding("high"))(step, files),
+        });
+        assert_eq!((progress.outcome(), &sim.at_once[..4]), (Some(Outcome::Passed), &[2, 1, 1, 1][..]));
+        assert_eq!(sim.at_once.last(), Some(&last_limit));
+    }
+}

@@ -1,0 +1,91 @@
+//! The rules that read a diff, a task's words or a document.
+
+use super::super::documents::logic_in;
+use super::sim::*;
+use crate::RevisionNumber;
+use crate::lifecycle::Content;
+use crate::protection::Protection;
+use crate::test_changes::{changes, object_id};
+
+fn work(files: &[(&str, &str, &str)]) -> Work {
+    let content = Content { base: object_id("base"), tree: object_id("tree") };
+    Work::new((RevisionNumber(1), content), &changes(files).0, &Protection::default(), Vec::new())
+}
+
+#[test]
+fn docs_plain_config_and_bare_bumps_are_exempt_and_all_else_is_not() {
+    for (path, old, new, has_code) in [
+        ("docs/a.md", "a\n", "b\n", false),
+        ("page.html", "a\n", "<p>b\n", false),
+        ("page.html", "a\n", "<script>b()</script>\n", true),
+        ("app.yaml", "port: 1\n", "port: 2\n", false),
+        ("app.yaml", "port: 1\n", "command: rm -rf x\n", true),
+        (".github/workflows/ci.yml", "a: 1\n", "a: 2\n", true),
+        ("Cargo.toml", "serde = \"1.0.1\"\n", "serde = \"1.2\"\n", false),
+        ("Cargo.toml", "serde = \"1\"\n", "serde = \"1\"\nleft-pad = \"1\"\n", true),
+        ("requirements.txt", "a==1\n", "b==1\n", true),
+        ("Cargo.lock", "a\n", "b\n", false),
+        ("CMakeLists.txt", "a\n", "b\n", true),
+        ("notes.md", "", "-> src/a.rs", true),
+        ("src/a.rs", "a\n", "b\n", true),
+        ("tool.unknown", "a\n", "b\n", true),
+    ] {
+        let work = work(&[(path, old, new)]);
+        assert_eq!(ALL.map(|workflow| workflow.applies_to(&work)), [has_code, true, true], "{path}: {new}");
+    }
+}
+
+#[test]
+fn only_a_fix_of_under_five_lines_can_be_waived() {
+    let is_small = |old, new| {
+        work(&[(FILE, &format!("a\n{}", lines(old)), &format!("a\n{}", "new\n".repeat(new)))]).is_small_fix()
+    };
+    assert_eq!([is_small(0, 4), is_small(4, 4), is_small(0, 5), is_small(5, 0)], [true, true, false, false]);
+}
+
+#[test]
+fn a_task_calls_for_production_unless_it_is_plainly_not_code() {
+    for (request, is_called_for) in [
+        ("Implement the docs generator", true),
+        ("Fix the bug in config loading", true),
+        ("Uploads are slow", true),
+        ("Mend typos in the README", false),
+        ("Mend typos in a.rs", false),
+        ("Mend typos in a.rs and src/b.py", true),
+        ("Config, about 50 lines", false),
+        ("Config, about 51 lines", true),
+    ] {
+        assert_eq!(calls_for_production(request), is_called_for, "{request}");
+    }
+}
+
+#[test]
+fn loops_and_branches_are_logic_and_signatures_are_not() {
+    let has_logic =
+        |code: &str| logic_in(&format!("If it fails, for now:\n\n```\n{code}\n```\nwhile (x) {{")).is_some();
+    for code in [
+        "if x > 1 {",
+        "    if (x) return;",
+        "fn f() { for x in xs { g(x) } }",
+        "for (let i = 0; i < n; i++) {",
+        "for i := range xs {",
+        "while True:",
+        "loop {",
+        "match kind {",
+        "} else {",
+        "def f(x): return 1 if x else 2",
+        "switch (kind) {",
+    ] {
+        assert!(has_logic(code), "{code}");
+    }
+    for code in [
+        "impl Read for File {}",
+        "fn wait_for(x: u32); // if it is ready",
+        "def f(x: int) -> int:\n    \"\"\"\n    if x is odd, raises\n    \"\"\"\n    ...",
+        "match(pattern: string): boolean;",
+        "interface Rule { if: string; for?: Target; while_ms: number }",
+        "where F: for<'a> Fn(&'a str)",
+    ] {
+        assert!(!has_logic(code), "{code}");
+    }
+}
