@@ -117,6 +117,7 @@ export const api = {
   waiveWorkflows: (task: TaskRef, reason: string) =>
     send("PUT", `${taskPath(task)}/workflows/waiver`, { body: { reason } }),
   findings: (task: TaskRef) => list<T.PlacedFinding>("findings", `${taskPath(task)}/findings`),
+  taskRuns: (task: TaskRef) => list<T.RunSummary>("runs", `${taskPath(task)}/runs`),
   startRun: (task: TaskRef, body: T.NewRun) =>
     json<T.WorkflowRun>("POST", `${taskPath(task)}/runs`, { body }),
   runs: (project: T.ProjectId) => list<T.RunSummary>("runs", `${projectPath(project)}/runs`),

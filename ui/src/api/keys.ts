@@ -16,6 +16,7 @@ export const keys = {
   runs: (project: ProjectId) => ["tasks", project, "runs"],
   run: (run: RunRef) => ["tasks", run.project, "runs", run.id],
   taskWorkflows: (task: TaskRef) => ["tasks", task.project, task.id, "workflows"],
+  taskRuns: (task: TaskRef) => ["tasks", task.project, task.id, "runs"],
   findings: (task: TaskRef) => ["tasks", task.project, task.id, "findings"],
   workflows: (project: ProjectId) => ["workflows", project],
   branches: (project: ProjectId) => ["branches", project],

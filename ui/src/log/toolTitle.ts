@@ -22,6 +22,9 @@ const BOARD_TOOLS = new Map([
   ["review_approve", "Approve"],
   ["review_request_changes", "Request changes"],
   ["review_decide", "Decide hunks"],
+  ["report_submit", "Hand in the report"],
+  ["workflow_run", "Run a workflow"],
+  ["workflow_report", "Read a run's report"],
 ]);
 
 export const toolTitle = (title: string) =>

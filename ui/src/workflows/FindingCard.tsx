@@ -102,7 +102,7 @@ function Particulars({ finding }: { finding: WorkflowFinding }) {
           </summary>
           {repro.file && <Dim>{repro.file}</Dim>}
           {repro.test && <pre className={styles.output}>{repro.test}</pre>}
-          {reproOutput && <Dim>What it last printed</Dim>}
+          {reproOutput && <Dim>What it printed</Dim>}
           {reproOutput && <Printed text={reproOutput} />}
         </details>
       )}

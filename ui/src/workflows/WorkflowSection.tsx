@@ -10,7 +10,7 @@ import { Mark } from "../jobs/Mark";
 import { placeName } from "../threads/Quote";
 import styles from "./Finding.module.css";
 import { FindingActions } from "./FindingCard";
-import { usePlacedFindings, useRuns, useTaskWorkflows } from "./queries";
+import { usePlacedFindings, useTaskRuns, useTaskWorkflows } from "./queries";
 import run from "./Run.module.css";
 import { canRunWorkflow, openRunDialog } from "./RunDialog";
 import { isListed, placedKey, progressOf, standingOf, stands } from "./standing";
@@ -27,7 +27,7 @@ const REQUIREMENTS = {
 
 /** The latest run of each workflow, and the findings that are the person's to settle. */
 export function WorkflowSection({ task }: { task: Task }) {
-  const runs = (useRuns(task.project).data ?? []).filter((it) => it.task === task.id);
+  const runs = useTaskRuns(task).data ?? [];
   const latest = new Map(runs.toSorted((a, b) => a.id - b.id).map((it) => [it.workflow, it]));
   const unrun = (useTaskWorkflows(task).data ?? []).filter(({ name }) => !latest.has(name));
   const placed = usePlacedFindings(task);

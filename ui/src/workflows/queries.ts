@@ -16,6 +16,13 @@ export const useTaskWorkflows = (task: TaskRef) =>
 export const useRuns = (project: ProjectId) =>
   useQuery({ queryKey: [...keys.runs(project), "ledger"], queryFn: () => api.runs(project) });
 
+export const useTaskRuns = (task: Task) =>
+  useQuery({
+    queryKey: keys.taskRuns(task),
+    queryFn: () => api.taskRuns(task),
+    enabled: task.workflow !== null,
+  });
+
 export const useRun = (run: RunRef) => useQuery({ queryKey: keys.run(run), queryFn: () => api.run(run) });
 
 export const usePlacedFindings = (task: Task) =>
