@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use muster_api::{NewTask, PlacedFinding};
 use muster_domain::workflow::{Claim, Finding, FindingId, Progress, State};
-use muster_domain::{RunId, TaskNumber, naming};
+use muster_domain::{TaskNumber, naming};
 use muster_store::{FindingMark, RunRecord};
 
 use crate::review::Locator;
