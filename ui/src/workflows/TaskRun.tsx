@@ -23,7 +23,7 @@ const refOf = ({ task, glance }: Props) => ({ project: task.project, id: glance.
 function leftOff(task: Task) {
   const { workflow, status } = task;
   if (!workflow) return undefined;
-  const isUntouched = status === "in_progress" && !workflow.stale && !isBusy(task);
+  const isUntouched = status === "in_progress" && !isBusy(task);
   return workflow.asks || (canResume(workflow) && isUntouched) ? workflow : undefined;
 }
 

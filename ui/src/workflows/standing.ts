@@ -30,7 +30,8 @@ export const runInCharge = (task: Task) =>
 export const progressOf = ({ stage, rounds }: RunGlance) =>
   `${stage ?? "starting"}${rounds > 1 ? `, round\u00a0${rounds}` : ""}`;
 
-export const canResume = ({ outcome }: RunGlance) => outcome === "stopped" || outcome === "failed";
+export const canResume = ({ outcome, stale }: RunGlance) =>
+  !stale && (outcome === "stopped" || outcome === "failed");
 
 export const isLacking = ({ requirement }: WorkflowInfo) =>
   requirement === "missing" || requirement === "waivable";
