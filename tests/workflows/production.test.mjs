@@ -105,8 +105,8 @@ test("an abandoned run leaves the files, and doesn't pretend that it can be resu
   assertOutcome(await bench.answer("abandon"), "stopped", /abandoned/);
   assert.deepEqual([bench.played, bench.worktree.read("add.sh")], [[], BUG["add.sh"]]);
   assert.match((await bench.repo.refusal("workflow", "answer", bench.id, "retry")).message, /asks nothing/);
-  const resumed = await bench.repo.run("workflow", "resume", bench.id);
-  assert.ok(resumed.status === 1 || (await bench.wait()).asks, resumed.stdout);
+  assert.match((await bench.repo.refusal("workflow", "resume", bench.id)).message, /abandoned/);
+  assert.doesNotMatch((await bench.repo.run("workflow", "show", bench.id)).stdout, /workflow resume/);
 });
 
 test("with no checks, or untrusted ones, no critic starts until the person has mended that", async (t) => {

@@ -75,11 +75,11 @@ test("stopping ends the agents and their tokens, and resuming goes on from there
 test("what the person writes while a run is stopped is not taken out as the fixer's", async (t) => {
   const bench = await newBench(t);
   const fix = held();
-  await bench.start("iterative-review", { "review/correctness": finds({}), fix: [fix, { writes: FIX }] });
+  await bench.start("iterative-review", { "review/correctness": finds({}), fix });
   await fix.turn;
   await bench.act("stop");
   bench.worktree.write({ "README.md": "# Sums\n\nMy own words.\n" });
-  assertOutcome(await bench.resume(), "passed");
+  assert.match((await bench.repo.refusal("workflow", "resume", bench.id)).message, /changed/);
   assert.match(bench.worktree.read("README.md"), /My own words/);
 });
 
