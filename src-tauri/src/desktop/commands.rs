@@ -48,7 +48,7 @@ pub async fn save_text(app: AppHandle, name: String, text: String) -> Result<boo
 pub fn notify(app: AppHandle, title: String, body: String, route: String) {
     // It waits for as long as the notification is kept, which is too long for the runtime's pool.
     std::thread::spawn(move || {
-        show(&app, Notification::new().appname("Muster").summary(&title), &body, &route)
+        show(&app, Notification::new().appname("Muster").summary(&title), &body, &route);
     });
 }
 

@@ -14,7 +14,7 @@ fn main() -> tauri::Result<()> {
     context.config_mut().identifier += &window::suffix_for_the_data_folder();
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
-            window::raise(app, arguments.get(1).map(String::as_str))
+            window::raise(app, arguments.get(1).map(String::as_str));
         }))
         .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(remembered).build())
         .plugin(tauri_plugin_dialog::init())

@@ -1520,7 +1520,7 @@ originals: Array<Claim>,
  */
 round: number, tree: ObjectId,
 /**
- * The end of what its repro last printed.
+ * The end of what its repro printed, when it last did not pass.
  */
 reproOutput: string | null,
 /**

@@ -72,7 +72,7 @@ impl Connection {
             Some(Err(error)) if error.code == ErrorCode::AUTH_REQUIRED => {
                 Err(Error::NotSignedIn { program, cause: describe(&error) })
             }
-            Some(Err(error)) if !is_lost(&error) => Err(Error::classified(program, describe(&error))),
+            Some(Err(error)) if !is_lost(&error) => Err(Error::classified(program, &describe(&error))),
             _ => Err(Error::Failed { program, cause: self.process.fate().await }),
         }
     }

@@ -36,9 +36,9 @@ const NOT_THE_MODELS: [&str; 8] = [
 const BEFORE_A_WAIT: [&str; 4] = ["try again in ", "retry in ", "retry after ", "retry-after: "];
 
 impl Error {
-    pub(crate) fn classified(program: String, cause: String) -> Self {
+    pub(crate) fn classified(program: String, cause: &str) -> Self {
         let text = cause.to_lowercase();
-        let cause = plain(&cause);
+        let cause = plain(cause);
         let says = |signs: &[&str]| signs.iter().any(|sign| has_word(&text, sign));
         match () {
             () if says(&LIMITED) && !says(&UNPAID) => {
@@ -53,7 +53,7 @@ impl Error {
     pub(crate) fn in_last_words(program: &str, words: &str) -> Option<Self> {
         let text = words.trim().to_lowercase().replace('’', "'");
         let is_error = NOT_THE_MODELS.iter().any(|opening| text.starts_with(opening));
-        is_error.then(|| Self::classified(program.to_owned(), words.trim().to_owned()))
+        is_error.then(|| Self::classified(program.to_owned(), words.trim()))
     }
 }
 
@@ -107,7 +107,7 @@ mod tests {
             ("429 insufficient_quota", "agent_failed"),
             ("500, request 14290-401a", "agent_failed"),
         ] {
-            assert_eq!(Error::classified(String::new(), cause.into()).code(), code, "{cause}");
+            assert_eq!(Error::classified(String::new(), cause).code(), code, "{cause}");
         }
         assert!(Error::in_last_words("", "I added a retry for 429 and its rate limit.").is_none());
     }
@@ -115,7 +115,7 @@ mod tests {
     #[test]
     fn a_cause_is_known_by_all_of_its_body_and_shown_without_it() {
         let body = r#"Internal error: 429 {"error": {"type": "insufficient_quota", "message": "Pay up"}}"#;
-        assert_eq!(Error::classified("x".into(), body.into()).to_string(), "`x` failed: 429 Pay up");
+        assert_eq!(Error::classified("x".into(), body).to_string(), "`x` failed: 429 Pay up");
     }
 
     #[test]

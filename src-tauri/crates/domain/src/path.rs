@@ -18,6 +18,22 @@ const GENERATED_ENDINGS: [&str; 10] = [
     ".pb.go",
 ];
 
+const AGENTS_OWN: [&str; 13] = [
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".agents",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".opencode",
+    ".mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
 const DEPENDENCY_ENDINGS: [&str; 16] = [
     ".lock",
     "-lock.json",
@@ -69,6 +85,13 @@ impl RepoPath {
         let name = self.file_name();
         name.starts_with(b"requirements")
             || DEPENDENCY_ENDINGS.iter().any(|ending| name.ends_with_str(ending))
+    }
+
+    /// Whether an agent that finds it in its folder takes it as instructions or settings.
+    pub fn steers_agents(&self) -> bool {
+        self.0
+            .split_str("/")
+            .any(|part| AGENTS_OWN.iter().any(|name| part.eq_ignore_ascii_case(name.as_bytes())))
     }
 
     /// The folders above this path, outermost first.

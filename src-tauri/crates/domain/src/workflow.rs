@@ -48,6 +48,8 @@ pub struct Workflow {
     pub stages: &'static [&'static str],
     /// Each can have an agent of its own.
     pub roles: &'static [&'static str],
+    /// What can be chosen for one run of it, by the names in JSON.
+    pub options: &'static [&'static str],
     /// Each prompt's name and built-in text.
     pub prompts: &'static [(&'static str, &'static str)],
     /// Whether it can take a task that has no work yet. Such a one doesn't apply to a change with no code.

@@ -28,35 +28,19 @@ impl Engine {
     }
 
     pub async fn runs_of(&self, caller: &Caller, address: &TaskAddress) -> Result<Vec<RunSummary>> {
-        let task = self.load(caller, address).await?;
-        let (mut runs, tree) = (
-            self.store.runs(address.project, Some(task.record.key)).await?,
-            task.newest_revision().await.ok(),
-        );
-        for run in &mut runs {
-            run.glance.stale = run
-                .glance
-                .tree
-                .as_ref()
-                .zip(tree.as_ref())
-                .is_some_and(|(then, now)| *then != now.content.tree);
-        }
-        Ok(runs)
+        let task = self.load(caller, address).await?.record.key;
+        Ok(self.store.runs(address.project, Some(task)).await?)
     }
 
     pub async fn run(&self, caller: &Caller, project: ProjectId, id: RunId) -> Result<WorkflowRun> {
         let record = self.run_record(caller, project, id).await?;
-        let (progress, task) =
-            (self.marked(&record, record.progress.clone()).await?, self.load_own(record.task).await?);
-        let Progress { steps, findings, documents, notes, path, question, ending, .. } = progress;
-        let (mut summary, now) = (record.summary, task.newest_revision().await.ok());
-        summary.glance.stale =
-            summary.glance.tree.as_ref().zip(now).is_some_and(|(then, now)| *then != now.content.tree);
+        let Progress { steps, findings, documents, notes, path, question, ending, .. } =
+            self.marked(&record, record.progress.clone()).await?;
         let live = if ending.is_none() { self.runs.steps_of(record.task) } else { Vec::new() };
         let recommends_merge = ending.is_some_and(|ending| ending.recommends_merge);
         let folder = self.home.runs().join(record.folder);
         Ok(WorkflowRun {
-            summary,
+            summary: record.summary,
             steps,
             live,
             findings,

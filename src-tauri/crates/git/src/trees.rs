@@ -80,6 +80,18 @@ impl Repository {
         git().args(["write-tree", "--missing-ok"]).object_id()
     }
 
+    /// `tree`, with those of its changes since `earlier` undone that `is_unwanted` picks.
+    pub fn tree_without(
+        &self,
+        tree: &ObjectId,
+        earlier: &ObjectId,
+        is_unwanted: impl Fn(&EntryChange) -> bool,
+    ) -> Result<ObjectId> {
+        let unwanted = self.compare_paths(earlier, tree, &[])?.into_iter().filter(is_unwanted);
+        let edits = Vec::from_iter(unwanted.map(|change| TreeEdit::set(change.path, change.old)));
+        if edits.is_empty() { Ok(tree.clone()) } else { self.edit_tree(tree, edits) }
+    }
+
     /// Those of `paths` that the user's own checkout marks `linguist-generated`. An agent can't mark one.
     pub fn marked_generated<'a>(
         &self,

@@ -17,6 +17,7 @@ mod jobs;
 mod links;
 mod members;
 mod messages;
+mod opening;
 mod projects;
 mod prompts;
 mod revisions;
@@ -26,11 +27,9 @@ mod steps;
 mod tasks;
 mod teamwork;
 
-use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use muster_api::Timestamp;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
@@ -52,8 +51,6 @@ pub use self::steps::{Effect, Step, StepId};
 pub use self::tasks::{Assignment, Conversation, Location, TaskKey, TaskRecord, Workspace};
 pub use self::teamwork::{ReviewRun, Standing, Teamwork};
 
-const READERS: u32 = 3;
-
 pub struct Store {
     writer: SqlitePool,
     readers: SqlitePool,
@@ -67,22 +64,6 @@ pub struct Tx<'s> {
 }
 
 impl Store {
-    /// Opens the database at `path`, creating and migrating it as needed.
-    pub async fn open(path: &Path) -> Result<Self> {
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Full);
-        // With no time-outs the pools keep no timer, and an idle engine never wakes.
-        let pool =
-            |size| SqlitePoolOptions::new().max_connections(size).idle_timeout(None).max_lifetime(None);
-        let writer = pool(1).connect_with(options.clone()).await?;
-        sqlx::migrate!("../../../migrations").run(&writer).await?;
-        let readers = pool(READERS).connect_with(options.read_only(true)).await?;
-        Ok(Self { writer, readers, commits: watch::Sender::new(()) })
-    }
-
     pub async fn begin(&self) -> Result<Tx<'_>> {
         Ok(Tx { sql: self.writer.begin().await?, store: self })
     }

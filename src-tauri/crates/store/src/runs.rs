@@ -19,7 +19,8 @@ macro_rules! runs {
             "SELECT project, number, title, started_by, started_at, ended_at, glance",
             $columns,
             ", (SELECT json_object('turns', count(*), 'dollars', sum(dollars), 'unpricedTurns', count(*) - count(dollars))
-                FROM spending WHERE run = runs.id) AS spent
+                FROM spending WHERE run = runs.id) AS spent,
+                (SELECT tree FROM revisions WHERE (task, number) = (tasks.key, tasks.revision)) AS newest
              FROM runs JOIN tasks ON tasks.key = runs.task ",
             $rest
         ))
@@ -158,8 +159,10 @@ impl Tx<'_> {
 }
 
 fn summary(row: &SqliteRow) -> sqlx::Result<RunSummary> {
+    let (mut glance, newest): (RunGlance, Option<&str>) = (row.json("glance")?, row.try_get("newest")?);
+    glance.stale = glance.tree.as_ref().zip(newest).is_some_and(|(tree, newest)| tree.as_str() != newest);
     Ok(RunSummary {
-        glance: row.json("glance")?,
+        glance,
         project: ProjectId(row.try_get("project")?),
         task: TaskNumber(row.try_get("number")?),
         title: row.try_get("title")?,

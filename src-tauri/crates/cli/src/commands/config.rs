@@ -41,7 +41,7 @@ impl Command {
         let (mut settings, config) = read(&project)?;
         let changed = match self {
             Self::Show => None,
-            Self::Set { key, value } => Some(edited(&config, &key, Some(value))?),
+            Self::Set { key, value } => Some(edited(&config, &key, Some(&value))?),
             Self::Unset { key } => Some(edited(&config, &key, None)?),
             Self::Suggest { .. } if settings.suggested.is_none() => {
                 let why = if config.commands_digest().is_some() {
@@ -73,25 +73,33 @@ pub fn read(project: &Client) -> Result<(Settings, Config)> {
 }
 
 /// The value that a key has now says whether `words` are a list, a number, a switch or text.
-fn edited(config: &Config, key: &str, words: Option<Vec<String>>) -> Result<Config> {
+fn edited(config: &Config, key: &str, words: Option<&[String]>) -> Result<Config> {
     let invalid = |cause: String| {
         Problem::new("invalid_input", format!("{key}: {cause}"), "docs/configuration.md lists the keys.")
     };
     let mut json = json!(config);
     let (table, name) = match key.split_once('.') {
+        Some(("workflow", rest)) if rest.starts_with("roles.") && rest.matches('.').count() == 2 => {
+            let (role, name) = rest["roles.".len()..].split_once('.').unwrap_or_default();
+            let role = &mut json["workflow"]["roles"][role];
+            *role = if role.is_null() { json!({}) } else { role.take() };
+            (Some(role), name)
+        }
         Some((table, name)) => (json.get_mut(table), name),
         None => (Some(&mut json), key),
     };
     let table =
         table.and_then(Value::as_object_mut).ok_or_else(|| invalid("there is no such table".into()))?;
-    let value = match (table.get(name), words.as_deref()) {
+    let value = match (table.get(name), words) {
         (None, None) => return Err(invalid("there is no such key".into())),
         (_, None) => None,
         (Some(Value::Array(_)), Some(words)) => Some(json!(words)),
         (Some(Value::Bool(_) | Value::Number(_)), Some([word])) => {
             Some(word.parse().unwrap_or_else(|_| json!(word)))
         }
-        (Some(Value::Null), Some([word])) if key.starts_with("budget.") => {
+        (Some(Value::Null), Some([word]))
+            if key.starts_with("budget.") || key.starts_with("workflow.") && !key.contains(".roles.") =>
+        {
             Some(word.parse().unwrap_or_else(|_| json!(word)))
         }
         (_, Some([word])) => Some(json!(word)),

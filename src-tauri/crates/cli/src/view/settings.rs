@@ -12,7 +12,7 @@ pub fn page(settings: &Settings, config: &Config) -> Page {
     for (name, value) in fields {
         match value {
             Value::Object(table) => {
-                table.iter().for_each(|(key, value)| entry(&mut page, &format!("{name}.{key}"), value))
+                table.iter().for_each(|(key, value)| entry(&mut page, &format!("{name}.{key}"), value));
             }
             value => entry(&mut page, &name, &value),
         }

@@ -23,6 +23,7 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     summary: "Builds a task through six gates: a spec, an interface, the code, its tests, an isolated critic and security.",
     stages: &["research", "design", "implement", "checks", "critic", "security"],
     roles: &["research", "design", "implement", "critic", "security"],
+    options: &["hotfix"],
     prompts: prompts!("code-production": "research", "design", "design-critic", "implement", "critic", "security"),
     builds: true,
     agent_runs: |config| {
@@ -75,7 +76,7 @@ fn play(run: &mut Run) -> Flow<Ending> {
                 run.fail_gate(&failure);
                 repeats[stage as usize] += 1;
                 if repeats[stage as usize] > REPEATS {
-                    give_up(run, stage, failure)?
+                    give_up(run, stage, &failure)?
                 } else {
                     Gate::Failed(stage, failure)
                 }
@@ -188,6 +189,9 @@ fn judge(run: &mut Run) -> Flow<Gate> {
     }
     if !work.has_code() {
         run.progress.path = Some(Path::DocsOnly);
+        for id in run.in_state(State::Open) {
+            run.finding(id).set(State::Noted, "The change no longer has any code.");
+        }
         let reason = "The change is only docs, logic-free config or dependency bumps, so no gate applies.";
         return Ok(Gate::Passed(run.pass(&work, reason, &Checked::NotConfigured)));
     }
@@ -248,7 +252,8 @@ fn review(run: &mut Run, work: &Work, role: &'static str, output: &str) -> Flow<
         .with(AMENDMENT, run.document(AMENDMENT))
         .with("What the checks printed", output);
     let report = run.agent(step)?.report;
-    let found = run.admit(work, report.claims(role).map(|claim| Group(vec![claim])).collect())?;
+    let found =
+        run.admit(work, &Vec::from_iter(report.claims(role).map(|claim| Group(vec![claim]))), Some(role))?;
 
     let mut standing = Vec::new();
     for id in run.in_state(State::Open) {
@@ -261,12 +266,18 @@ fn review(run: &mut Run, work: &Work, role: &'static str, output: &str) -> Flow<
     Ok(standing)
 }
 
-/// `None` if the person overrides it.
+/// `None` if the person overrides it, or has dismissed all that blocked.
 fn block(run: &mut Run, role: &str, found: &[FindingId], blocking: Severity) -> Flow<Option<Gate>> {
     let is_misread = |claim: &Claim| claim.category.to_lowercase().starts_with("requirement");
     let mut choices = vec![Choice::Retry, Choice::Redesign, Choice::Override];
     choices.extend(found.iter().any(|id| is_misread(&run.finding(*id).claim)).then_some(Choice::Research));
+    run.fail_gate("Its verdict is BLOCK.");
     let decision = run.ask(&format!("The {role} step's verdict is BLOCK."), &choices, found.to_vec())?;
+    run.heed_dismissals()?;
+    let found = &Vec::from_iter(found.iter().copied().filter(|id| run.finding(*id).stands()));
+    if decision.choice == Choice::Retry && found.iter().all(|id| run.finding(*id).claim.severity > blocking) {
+        return Ok(None);
+    }
     if decision.choice != Choice::Override {
         let findings = if decision.choice == Choice::Retry { String::new() } else { run.describe(found) };
         return Ok(Some(sent_back(
@@ -294,7 +305,7 @@ fn doubt(run: &mut Run, report: &Report) -> Flow<Option<Gate>> {
     Ok((decision.choice == Choice::Research).then(|| sent_back(run, decision, Stage::Research, &text)))
 }
 
-fn give_up(run: &mut Run, stage: Stage, failure: String) -> Flow<Gate> {
+fn give_up(run: &mut Run, stage: Stage, failure: &str) -> Flow<Gate> {
     let choices: &[_] = match stage {
         Stage::Research => &[Choice::Retry],
         Stage::Design => &[Choice::Retry, Choice::Research],
@@ -306,7 +317,7 @@ fn give_up(run: &mut Run, stage: Stage, failure: String) -> Flow<Gate> {
         choices,
         Vec::new(),
     )?;
-    Ok(sent_back(run, decision, stage, &failure))
+    Ok(sent_back(run, decision, stage, failure))
 }
 
 fn sent_back(run: &mut Run, Decision { choice, reason }: Decision, retried: Stage, failure: &str) -> Gate {

@@ -120,7 +120,7 @@ pub struct Finding {
     /// When it was last reported, and the files that `line` is about.
     pub round: u32,
     pub tree: ObjectId,
-    /// The end of what its repro last printed.
+    /// The end of what its repro printed, when it last did not pass.
     pub repro_output: Option<String>,
     /// How often a fix for it was made.
     pub fixes: u32,
@@ -228,6 +228,10 @@ impl Claim {
 impl Repro {
     pub fn path(&self) -> Option<RepoPath> {
         self.file.as_deref().map(path_of)
+    }
+
+    pub fn could_be_weakened_by(change: &EntryChange) -> bool {
+        change.old.is_some() && is_test(&change.path)
     }
 
     /// Whether writing it has made only `changes` that a test may: a new file, or a new text for a test.

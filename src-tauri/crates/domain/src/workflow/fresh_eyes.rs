@@ -36,6 +36,7 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     summary: "Two blind reviewers, a fix and its verification, round after round, until two rounds in a row are clean.",
     stages: &["check", "consolidate", "fix", "checks", "verify"],
     roles: &["a", "b"],
+    options: &["wholeProject"],
     prompts: prompts!("fresh-eyes": "check", "consolidate", "fix", "verify"),
     builds: false,
     agent_runs: |_| 2 * CLEAN_ROUNDS..=MOST_ROUNDS * (2 + 1 + (1 + RETURNS) + 1),
@@ -91,14 +92,14 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
     let (groups, dropped) = if claims.is_empty() { Default::default() } else { consolidate(run, claims)? };
     let (kept, was_open) = (groups.len(), run.in_state(State::Open));
     let (dropped, reasons): (Vec<_>, Vec<_>) = dropped.into_iter().unzip();
-    let ids = run.admit(work, [groups, dropped].concat())?;
+    let ids = run.admit(work, &[groups, dropped].concat(), None)?;
     for (index, id) in ids.into_iter().enumerate() {
         let finding = run.finding(id);
         match index.checked_sub(kept) {
             _ if finding.state != State::Open || was_open.contains(&id) => {}
             Some(index) => finding.set(State::Dropped, &reasons[index]),
             None if !finding.claim.is_serious() => {
-                finding.set(State::Noted, "P2 is reported, and never fixed.")
+                finding.set(State::Noted, "P2 is reported, and never fixed.");
             }
             None => {}
         }

@@ -19,6 +19,7 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     summary: "Five reviewers read the diff at once. What is serious, sure and small enough is fixed, and reviewed again.",
     stages: &["review", "fix", "checks"],
     roles: &["correctness", "security", "performance", "reliability", "quality", "fix"],
+    options: &["maxIterations", "confidenceThreshold", "fixImpactLimit"],
     prompts: prompts!("iterative-review": "correctness", "security", "performance", "reliability", "quality", "fix"),
     builds: false,
     agent_runs: |config| 5..=config.max_iterations.get().saturating_mul(6).saturating_add(5),
@@ -84,7 +85,7 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
     let claims = claims.filter(|(role, claim)| role != "quality" || claim.is_serious());
 
     let (config, earlier) = (&run.brief.config, run.progress.findings.clone());
-    for id in run.admit(work, Group::merging(claims))? {
+    for id in run.admit(work, &Group::merging(claims), None)? {
         let before = earlier.iter().find(|finding| finding.id == id && finding.stands());
         let finding = run.finding(id);
         finding.claim.impact =

@@ -27,7 +27,12 @@ pub enum Request {
     Checks(Content),
     /// Whether each file, and line, exists in a tree.
     Locate(ObjectId, Vec<(RepoPath, Option<u32>)>),
-    Repro(Content, Repro),
+    /// The test files are put back as they are in `tests_of`, so that no fix can weaken one.
+    Repro {
+        on: Content,
+        repro: Repro,
+        tests_of: ObjectId,
+    },
     /// What the person has dismissed on this task so far, in any run.
     Dismissed,
     /// Makes these paths of the worktree as they are in a tree.

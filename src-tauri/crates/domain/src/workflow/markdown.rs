@@ -43,8 +43,9 @@ impl Progress {
             match ending.outcome {
                 _ if ending.recommends_merge =>
                     "green. No finding stands, and the checks pass on these files",
-                Outcome::Passed =>
-                    "not green. The checks have not passed on these files, or a finding was overridden",
+                Outcome::Passed if self.findings.iter().any(|it| it.state == State::Overridden) =>
+                    "not green. A finding was overridden",
+                Outcome::Passed => "not green. No checks ran",
                 _ => "red",
             }
         ));

@@ -6,11 +6,12 @@ use super::finding::Group;
 use super::report::Verdict;
 use super::run::{Flow, Halt, Run, need};
 use super::{Answer, Claim, Due, Evidence, Finding, FindingId, Report, Repro, Request, State, Trial, Work};
+use crate::ObjectId;
 
 impl Run<'_> {
     /// Records each group as an open finding, unless the person has dismissed it. One that repeats an earlier
-    /// finding is that finding again. Returns them all, the dismissed too.
-    pub fn admit(&mut self, work: &Work, groups: Vec<Group>) -> Flow<Vec<FindingId>> {
+    /// finding is that finding again; with `role`, only if that role made it. Returns them all, the dismissed too.
+    pub fn admit(&mut self, work: &Work, groups: &[Group], role: Option<&str>) -> Flow<Vec<FindingId>> {
         let places = groups.iter().map(Group::merged).map(|claim| (claim.path(), claim.line)).collect();
         let located = if groups.is_empty() { Vec::new() } else { self.locate(&work.content.tree, places)? };
         let mut ids = Vec::new();
@@ -21,6 +22,7 @@ impl Run<'_> {
                 .findings
                 .iter_mut()
                 .filter(|it| !ids.contains(&it.id) && finding.is_return_of(it));
+            let earlier = earlier.filter(|it| role.is_none_or(|role| it.reporters == [role]));
             match earlier.min_by_key(|it| !it.stands()) {
                 // A milder word for it takes nothing back.
                 Some(earlier) if earlier.stands() && finding.is_weaker_than(earlier) => ids.push(earlier.id),
@@ -68,16 +70,16 @@ impl Run<'_> {
 
     /// Counts a fix, unless the finding was reproduced and that same test doesn't pass on `work`.
     pub fn confirm_fix(&mut self, id: FindingId, work: &Work, note: &str) -> Flow<()> {
-        let Finding { claim, evidence, .. } = self.finding(id).clone();
+        let Finding { claim, evidence, tree, .. } = self.finding(id).clone();
         let trial = match claim.repro.filter(|_| evidence == Evidence::Reproduced) {
-            Some(repro) => Some(self.try_repro(work, repro)?),
+            Some(repro) => Some(self.try_repro(work, repro, tree)?),
             None => None,
         };
         let finding = self.finding(id);
         match trial {
             None => finding.set(State::Fixed, note),
             Some(Trial::Passed(_)) => {
-                finding.set(State::Fixed, format!("Its repro now passes. {note}").trim_end())
+                finding.set(State::Fixed, format!("Its repro now passes. {note}").trim_end());
             }
             Some(Trial::Failed(output) | Trial::NotRun(output)) => {
                 finding.repro_output = Some(output);
@@ -124,7 +126,7 @@ impl Run<'_> {
         let mut repros = Vec::from_iter(group.claims().filter_map(|claim| claim.repro.clone()));
         repros.dedup();
         for repro in repros {
-            let trial = self.try_repro(work, repro.clone())?;
+            let trial = self.try_repro(work, repro.clone(), work.content.tree.clone())?;
             let (Trial::Passed(output) | Trial::Failed(output) | Trial::NotRun(output)) = &trial;
             (finding.claim.repro, finding.repro_output) = (Some(repro), Some(output.clone()));
             if matches!(trial, Trial::Failed(_)) {
@@ -135,11 +137,12 @@ impl Run<'_> {
         Ok(finding)
     }
 
-    fn try_repro(&mut self, work: &Work, repro: Repro) -> Flow<Trial> {
-        need!(self, "repro", Request::Repro(work.content.clone(), repro), Answer::Tried(trial) => trial.clone())
+    fn try_repro(&mut self, work: &Work, repro: Repro, tests_of: ObjectId) -> Flow<Trial> {
+        let request = Request::Repro { on: work.content.clone(), repro, tests_of };
+        need!(self, "repro", request, Answer::Tried(trial) => trial.clone())
     }
 
-    fn heed_dismissals(&mut self) -> Flow<()> {
+    pub fn heed_dismissals(&mut self) -> Flow<()> {
         if self.progress.findings.is_empty() {
             return Ok(());
         }

@@ -33,7 +33,7 @@ impl Engine {
         let live = self.runs.get(&Seat::Desk(project, name.clone()));
         match (command, live) {
             (DeskCommand::AnswerPermission { id, allow, always }, live) => {
-                drop(self.answer(project, live.as_slice(), id, allow, always).await?)
+                drop(self.answer(project, live.as_slice(), id, allow, always).await?);
             }
             (DeskCommand::Start, Some(_)) => return Err(Error::AgentBusy),
             (DeskCommand::Start, None) => self.set_desk(project, &name, RunState::Queued.into()).await?,
@@ -96,7 +96,7 @@ impl Engine {
         let desk = tx
             .change_desk(id, name, |desk| {
                 if !has_cause {
-                    desk.standing = RunState::Idle.into()
+                    desk.standing = RunState::Idle.into();
                 }
             })
             .await?;

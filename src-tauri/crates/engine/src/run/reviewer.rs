@@ -10,7 +10,7 @@ use muster_store::{ReviewRun, Standing, TaskKey};
 use super::briefings::Briefing;
 use super::outcome::standing_after;
 use super::spending::Account;
-use super::turn::{Brief, Heard, Stage, Turn};
+use super::turn::{Brief, Heard, Turn};
 use super::{LiveRun, Seat, prompts};
 use crate::task::LockedTask;
 use crate::work::Captured;
@@ -58,14 +58,14 @@ impl LockedTask<'_> {
         let (worker, config) =
             (engine.worker_for(self.project.id, &review.name).await?, config::read(&self.project.path)?);
         let Captured { worktree, revision, .. } = self.capture().await?;
-        let (setting, attachments) = ((&self.project, &config), Some(self.attachments_folder()));
-        let mut stage = engine.stage(setting, &worker, (&worktree, false), attachments.clone()).await?;
-        if stage.host.sandbox.is_none() {
-            // Nothing else would keep what its commands write out of the work.
-            stage = Stage {
-                attachments,
-                ..engine.stage_copy(setting, &worker, Some(&revision.content.tree)).await?
-            };
+        let (setting, attachments) = ((&self.project, &config), self.attachments_folder());
+        let mut stage = engine.stage(setting, &worker, (&worktree, false), Some(attachments.clone())).await?;
+        let tree = self.fit_to_review(&revision.content.tree).await?;
+        // With no sandbox, nothing else would keep what its commands write out of the work.
+        if stage.host.sandbox.is_none() || tree != revision.content.tree {
+            stage = engine.stage_copy(setting, &worker, Some(&tree)).await?;
+            stage.host.sandbox.iter_mut().for_each(|sandbox| sandbox.let_read(&attachments));
+            stage.attachments = Some(attachments);
         }
         self.record
             .teamwork

@@ -163,8 +163,10 @@ impl TaskHandle<'_> {
                 env = port_variables(&self.record.workspace.ports);
                 engine.stage(setting, &worker, (&worktree, true), Some(self.attachments_folder())).await?
             }
-            Access::Copy(tree) => engine.stage_copy(setting, &worker, Some(tree)).await?,
-            Access::Sealed { tree, .. } => engine.stage_copy(setting, &worker, tree.as_ref()).await?,
+            Access::Copy(tree) | Access::Sealed { tree: Some(tree), .. } => {
+                engine.stage_copy(setting, &worker, Some(&self.fit_to_review(tree).await?)).await?
+            }
+            Access::Sealed { tree: None, .. } => engine.stage_copy(setting, &worker, None).await?,
         };
         let text = self.step_prompt(workflow, step, &worker, &stage)?;
         let attachments = if duty.writes() { self.attachments(false).await? } else { Vec::new() };

@@ -13,7 +13,7 @@ use muster_store::{Conversation, SpendId, TaskKey};
 use super::log::Log;
 use super::{Duty, Seat};
 use crate::machine::Cell;
-use crate::task::Worker;
+use crate::task::{TaskHandle, Worker};
 use crate::{Engine, Grant, Result};
 
 pub(super) struct Turn {
@@ -100,6 +100,14 @@ impl Engine {
 
     async fn sandbox_settings(&self, project: &Project, config: &Config) -> SandboxConfig {
         self.trusted(project, config.clone()).await.map(|it| it.config.sandbox).unwrap_or_default()
+    }
+}
+
+impl<Hold> TaskHandle<'_, Hold> {
+    /// `tree` with agents' own files as the base has them, so that a change can't instruct its own reviewer.
+    pub(super) async fn fit_to_review(&self, tree: &ObjectId) -> Result<ObjectId> {
+        let base = self.newest_revision().await?.content.base;
+        self.git(|git| git.tree_without(tree, &base, |change| change.path.steers_agents()))
     }
 }
 

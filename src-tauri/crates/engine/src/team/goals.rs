@@ -159,10 +159,10 @@ impl Engine {
                     record.teamwork.starts_itself = true;
                 }
                 (Status::InProgress, RunState::Stopped | RunState::Interrupted) if is_persons_word => {
-                    task.wake()
+                    task.wake();
                 }
                 (Status::Completed, _) if is_persons_word && record.awaits_reviewers() => {
-                    task.summon_reviewers()
+                    task.summon_reviewers();
                 }
                 _ => continue,
             }

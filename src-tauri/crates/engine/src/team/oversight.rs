@@ -115,11 +115,11 @@ impl LockedTask<'_> {
         self.commit(tx).await
     }
 
-    /// Of a member's task. `what` follows its name in a sentence.
+    /// Of a member's task, or of any that it `wakes` for. `what` follows its name in a sentence.
     pub async fn tell_lead(&mut self, what: &str, wakes: bool) -> Result<()> {
         let is_teamwork =
             self.record.goal.is_some() || (self.record.assignment.owner.is_some() && self.is_delegated());
-        let Some(lead) = self.engine.lead(self.project.id).await?.filter(|_| is_teamwork) else {
+        let Some(lead) = self.engine.lead(self.project.id).await?.filter(|_| is_teamwork || wakes) else {
             return Ok(());
         };
         let wakes = wakes && self.record.teamwork.lead_wakes < MOST_LEAD_WAKES;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use muster_domain::actor::SYSTEM;
 use muster_domain::config::InnerPath;
 use muster_domain::lifecycle::Content;
+use muster_domain::workflow::{Ending, Outcome};
 use muster_domain::{ObjectId, RevisionNumber, naming};
 use muster_git::{Repository, Worktree};
 use muster_store::{Location, RevisionRecord};
@@ -90,6 +91,7 @@ impl LockedTask<'_> {
 
     /// Comes after the task's ending is saved. A worktree that can't be removed doesn't take that back.
     pub async fn tidy_up(&mut self) -> Result<()> {
+        self.end_latest_run(Ending::new(Outcome::Stopped, "The task has ended.")).await?;
         if let Err(error) = self.release_worktree().await {
             self.notice(format!("The worktree could not be removed: {error}"));
             self.save().await?;

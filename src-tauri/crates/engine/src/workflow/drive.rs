@@ -37,7 +37,10 @@ impl Engine {
         let run = Arc::new(self.run_record(&Caller::Person, task.project.id, glance.id).await?);
         let mut under_way =
             UnderWay { keys: HashSet::new(), endings: JoinSet::new(), stop: live.cancel.child_token() };
-        let outcome = self.play(&run, &mut under_way).await;
+        let outcome = match task.record.gates.setup.as_ref().and_then(|setup| setup.problem.clone()) {
+            Some(problem) => Err(Error::Recorded(problem)),
+            None => self.play(&run, &mut under_way).await,
+        };
         // After an error, such as a spent budget, the reports of those at work are still worth having.
         if outcome.is_ok() {
             under_way.stop.cancel();
@@ -88,7 +91,7 @@ impl Engine {
             let (key, outcome) = loop {
                 self.write_status(run, &progress);
                 if let Ok(ended) = timeout(HEARTBEAT, under_way.endings.join_next()).await {
-                    break ended.and_then(|ended| ended.ok()).ok_or(Error::Stopping)?;
+                    break ended.and_then(std::result::Result::ok).ok_or(Error::Stopping)?;
                 }
             };
             under_way.keys.remove(&key);

@@ -42,7 +42,11 @@ impl Engine {
                 Answer::Work(self.lock_own(run.task).await?.restore_paths(&tree, paths).await?)
             }
             Request::Checks(content) => Answer::Checked(task.check_for_a_run(&content, stop).await?),
-            Request::Repro(content, repro) => Answer::Tried(task.try_repro(content, repro, stop).await?),
+            Request::Repro { on, repro, tests_of } => {
+                let tree =
+                    task.git(|git| git.tree_without(&on.tree, &tests_of, Repro::could_be_weakened_by))?;
+                Answer::Tried(task.try_repro(Content { tree, ..on }, repro, stop).await?)
+            }
             Request::Locate(tree, places) => {
                 Answer::Located(places.iter().map(|(path, line)| task.exists(&tree, path, *line)).collect())
             }

@@ -67,7 +67,10 @@ impl<Hold> TaskHandle<'_, Hold> {
     pub fn required_builder(&self) -> Option<&'static Workflow> {
         let required = self.gate_config().ok()?.workflow.required;
         let is_for_it = calls_for_production(&format!("{}\n{}", self.record.title, self.record.description));
-        let builder = required.iter().map(|name| name.workflow()).find(|workflow| workflow.builds);
+        let builder = required
+            .iter()
+            .map(muster_domain::workflow::WorkflowName::workflow)
+            .find(|workflow| workflow.builds);
         builder.filter(|_| is_for_it && !self.record.assignment.is_planning())
     }
 

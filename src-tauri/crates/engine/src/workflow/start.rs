@@ -5,9 +5,10 @@ use muster_api::{Member, NewRun, Start, WorkflowRun};
 use muster_domain::actor::Role;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::Status;
-use muster_domain::workflow::{Brief, Ending, Outcome, Progress, Workflow, WorkflowConfig};
+use muster_domain::workflow::{ALL, Brief, Ending, Outcome, Progress, Workflow, WorkflowConfig};
 use muster_domain::{RunId, naming};
 use muster_store::{Casting, Player};
+use serde_json::json;
 
 use super::named;
 use crate::agents::require_installed;
@@ -26,6 +27,7 @@ impl Engine {
             caller.require_person("choose how a workflow runs")?;
         }
         let (workflow, mut task) = (named(&new.workflow)?, self.lock(caller, address).await?);
+        require_own_options(workflow, &new)?;
         task.record.state.require_open()?;
         task.require_idle()?;
         if task.record.gates.merging.is_some() || task.record.teamwork.is_under_review() {
@@ -120,6 +122,19 @@ impl<Hold> TaskHandle<'_, Hold> {
             casting.insert((*role).to_owned(), player);
         }
         Ok(casting)
+    }
+}
+
+/// Whoever meant to cap a run's cost must not be left to think that they have.
+fn require_own_options(workflow: &Workflow, new: &NewRun) -> Result<()> {
+    let (given, unset) = (json!(new), json!(NewRun::default()));
+    let others = ALL.iter().filter(|other| other.name != workflow.name);
+    let mut options = others.flat_map(|other| other.options.iter().map(|option| (*option, other.name)));
+    match options.find(|(option, _)| given[option] != unset[option] && !workflow.options.contains(option)) {
+        Some((option, other)) => {
+            Err(Error::invalid(format!("{option} is an option of {other}"), "Leave it out."))
+        }
+        None => Ok(()),
     }
 }
 

@@ -6,6 +6,7 @@ use muster_api::{Decide, DiffFile, DiffQuery, Hunk, Problem, TaskCommand, Verdic
 use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision;
 use muster_domain::{HunkId, RevisionNumber};
+use muster_engine::Caller;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,6 +15,9 @@ use super::tool::{Audience, Board, Entry, Id, Outcome, Tool};
 
 /// Agents cut off a tool's result not far above this.
 const PAGE_BYTES: usize = 40_000;
+/// What a blind reviewer is not told of a hunk.
+const OTHERS_VIEWS: [&str; 7] =
+    ["decision", "decidedBy", "decidedIn", "reason", "rejectedLines", "returned", "sinceAccepted"];
 const SIDE_CHARS: usize = 16_000;
 
 pub fn tools() -> Vec<Entry> {
@@ -49,6 +53,7 @@ impl Tool for ReadDiff {
     async fn call(self, board: &Board) -> Outcome {
         let query = DiffQuery { since_review: self.since_review, ..DiffQuery::default() };
         let diff = board.engine.diff(&board.caller, &board.address(self.task_id), query).await?;
+        let is_isolated = matches!(&board.caller, Caller::Agent(grant) if grant.is_isolated());
         let is_wanted =
             |file: &&DiffFile| self.path.as_ref().is_none_or(|path| Path::new(&file.path).starts_with(path));
         let hunks =
@@ -56,7 +61,7 @@ impl Tool for ReadDiff {
 
         let (mut files, mut bytes, mut next_offset) = (Vec::<(&DiffFile, Vec<Value>)>::new(), 0, None);
         for (index, (file, hunk)) in hunks.enumerate().skip(self.offset) {
-            let hunk = compact(hunk);
+            let hunk = compact(hunk, is_isolated);
             bytes += hunk.to_string().len();
             if bytes > PAGE_BYTES && index > self.offset {
                 next_offset = Some(index);
@@ -81,10 +86,11 @@ impl Tool for ReadDiff {
 }
 
 /// Without the fields that say nothing, and with a very long side cut short.
-fn compact(hunk: &Hunk) -> Value {
+fn compact(hunk: &Hunk, is_isolated: bool) -> Value {
     let mut compact = json!(hunk);
     if let Some(fields) = compact.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
+        fields
+            .retain(|name, value| !(value.is_null() || is_isolated && OTHERS_VIEWS.contains(&name.as_str())));
     }
     for (side, text) in [("removed", &hunk.lines.removed), ("added", &hunk.lines.added)] {
         if let Some((cut, _)) = text.char_indices().nth(SIDE_CHARS) {

@@ -139,7 +139,7 @@ fn a_block_waits_for_one_of_the_persons_choices() {
         let (finding, ending) = (&progress.findings[0], progress.ending.as_ref().unwrap());
         match choice {
             Choice::Override => {
-                assert_eq!((finding.note.as_deref(), ending.recommends_merge), (Some("Because"), false))
+                assert_eq!((finding.note.as_deref(), ending.recommends_merge), (Some("Because"), false));
             }
             Choice::Retry => assert!(material(sim.last("implement")).contains("once too often")),
             _ => {}

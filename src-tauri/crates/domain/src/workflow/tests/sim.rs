@@ -110,7 +110,7 @@ impl Sim {
                 None if says(&self.trees[&content.tree], "broken") => Checked::Failed("raw failure".into()),
                 None => Checked::Passed("raw output".into()),
             }),
-            Request::Repro(content, repro) => Answer::Tried(match repro.command.as_str() {
+            Request::Repro { on: content, repro, .. } => Answer::Tried(match repro.command.as_str() {
                 "missing" => Trial::NotRun("not found".into()),
                 command if command == "true" || says(&self.trees[&content.tree], "mended") => {
                     Trial::Passed("ok".into())
