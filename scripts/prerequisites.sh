@@ -4,7 +4,7 @@
 # What Tauri and the C parts of git2 and SQLite compile against.
 BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev git)
 # What drives the real window with no screen.
-WINDOW_PACKAGES=(webkit2gtk-driver xvfb xauth dbus)
+WINDOW_PACKAGES=(webkit2gtk-driver xvfb xauth dbus xdotool openbox dunst)
 VIRTUAL_DISPLAY=(xvfb-run --auto-servernum --server-args "-screen 0 1600x1000x24" dbus-run-session --)
 
 say() { printf '\n== %s\n' "$*" >&2; }

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { until } from "../support/until.mjs";
 import { musterBin } from "../support/world.mjs";
 
-const desktopBin = join(dirname(musterBin), "muster-desktop");
+export const desktopBin = join(dirname(musterBin), "muster-desktop");
 
 const CALL_MS = 60_000;
 
