@@ -1,87 +1,28 @@
 import { Ellipsis } from "lucide-react";
-import { useSettings } from "../api/queries";
-import type { Diff, TaskCommand, TaskDetail } from "../api/types";
+import { Fragment, useEffect } from "react";
+import type { Diff, TaskDetail } from "../api/types";
 import { href, navigate } from "../app/route";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/dialogs";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
 import { taskNumbers } from "../components/wording";
-import { EditTaskDialog } from "../editing/EditTaskDialog";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
-import { MergeDialog } from "../merging/MergeDialog";
-import { afterApproval, queueMerge } from "../merging/request";
 import { SuccessorDialog } from "../merging/SuccessorDialog";
-import { openUpdate, updateLabel } from "../merging/UpdateDialog";
-import { haltOf, isBusy, isOpen, openThreads } from "../task/standing";
-import { canRunWorkflow, openRunDialog } from "../workflows/RunDialog";
-import { runUnderWay } from "../workflows/standing";
-import { announceDeletion, openNextReview, watchAgent } from "./afterwards";
-import { approval, approveLabel, needsConfirming } from "./approval";
-import { CloseDialog } from "./CloseDialog";
-import { canHandOver, openHandOver } from "./HandOverDialog";
-import { type Job, usePerform } from "./perform";
+import { diffOnScreen } from "../palette/subject";
+import { openThreads } from "../task/standing";
+import { useTaskCommands } from "./controls";
 import { isLegal, prominentSteps, type Step } from "./prominence";
-import { openReviewers } from "./RequestReviewDialog";
-import { StartDialog, useStartsAtOnce } from "./StartDialog";
-import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
 
-type Control = { label: string; run: () => void; keyHint?: string };
-
-/** With no diff `shown`, there is nothing for a verdict to be on, and the way to the diff stands in for both. */
 export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | undefined }) {
-  const performing = usePerform(task);
-  const send = (command: TaskCommand, done?: Job["done"]) => performing.mutate({ commands: [command], done });
-  const readChanges = () => navigate(href.task(task));
+  const { controls, commands, performing, mergeAndGoOn } = useTaskCommands(task, shown);
   const can = (step: Step) => isLegal(task, step);
-  const automatic = afterApproval(task, useSettings(task.project).data?.config);
-  const startsAtOnce = useStartsAtOnce(task);
-  const succeed = (revert: boolean) => openDialog(<SuccessorDialog task={task} revert={revert} />);
   const counts = shown?.counts ?? task.counts;
 
-  function approve(andMerge: boolean) {
-    if (!shown) readChanges();
-    else if (needsConfirming(shown))
-      openDialog(<ApproveDialog task={task} shown={shown} andMerge={andMerge} />);
-    else performing.mutate(approval(shown, andMerge));
-  }
-
-  const chooseAndStart = () => openDialog(<StartDialog task={task} done={watchAgent} />);
-  const mergeAndGoOn = () => (can("merge") ? send(queueMerge(), openNextReview) : approve(true));
-
-  const controls: Record<Step, Control> = {
-    start: {
-      label: haltOf(task)?.remedy ?? "Start",
-      run: () => (startsAtOnce ? send({ action: "start" }, watchAgent) : chooseAndStart()),
-    },
-    stop: {
-      label: runUnderWay(task)
-        ? "Stop the run"
-        : task.startsItself
-          ? "Hold"
-          : task.column === "review"
-            ? "Stop review"
-            : "Stop",
-      run: () => send({ action: "stop" }),
-    },
-    complete: { label: "Complete", run: () => send({ action: "complete" }) },
-    requestReview: {
-      label: task.column === "review" ? "Assign reviewers…" : "Request review…",
-      run: () => openReviewers(task),
-    },
-    requestChanges: {
-      label: "Request changes",
-      keyHint: "Shift+R",
-      run: () => (shown ? openDialog(<RequestChangesDialog task={task} shown={shown} />) : readChanges()),
-    },
-    approve: { label: approveLabel(counts, automatic), keyHint: "Shift+A", run: () => approve(false) },
-    merge: { label: "Merge", keyHint: "m", run: () => openDialog(<MergeDialog task={task} />) },
-    cancelMerge: { label: "Cancel merge", run: () => send({ action: "cancelMerge" }) },
-    reopen: { label: "Reopen", run: () => send({ action: "reopen" }) },
-    close: { label: "Close without merging…", run: () => openDialog(<CloseDialog task={task} />) },
-    delete: { label: "Delete", run: () => send({ action: "delete" }, announceDeletion) },
-    restore: { label: "Restore", run: () => send({ action: "restore" }) },
-  };
+  useEffect(() => {
+    diffOnScreen.set(shown);
+    return () => diffOnScreen.set(undefined);
+  }, [shown]);
 
   const idle = !performing.isPending;
   useHotkeys({
@@ -95,18 +36,11 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   const buttons = prominent.filter((step) => shown || (step !== "approve" && step !== "requestChanges"));
   const mustRead = !shown && prominent.includes("approve");
   const blocked = task.waitingFor.length > 0;
-  const item = (step: Step) =>
-    can(step) &&
-    !prominent.includes(step) && (
-      <MenuItem onSelect={controls[step].run} keyHint={controls[step].keyHint} danger={step === "delete"}>
-        {controls[step].label}
-      </MenuItem>
-    );
 
   return (
     <>
       {mustRead && (
-        <Button variant="primary" onClick={readChanges}>
+        <Button variant="primary" onClick={() => navigate(href.task(task))}>
           Review changes
         </Button>
       )}
@@ -126,7 +60,9 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
             {controls[step].label}
           </Button>
         ))}
-      {task.mergedCommit && <Button onClick={() => succeed(false)}>Follow up</Button>}
+      {task.mergedCommit && (
+        <Button onClick={() => openDialog(<SuccessorDialog task={task} revert={false} />)}>Follow up</Button>
+      )}
       <Menu
         trigger={
           <Button variant="quiet" aria-label="More actions">
@@ -134,46 +70,21 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
           </Button>
         }
       >
-        {can("start") && !isBusy(task) && !blocked && (
-          <MenuItem onSelect={chooseAndStart}>Start with…</MenuItem>
-        )}
-        {canHandOver(task) && <MenuItem onSelect={() => openHandOver(task)}>Hand over…</MenuItem>}
-        {canRunWorkflow(task) && <MenuItem onSelect={() => openRunDialog(task)}>Run a workflow…</MenuItem>}
-        {item("complete")}
-        {item("requestReview")}
-        {item("approve")}
-        {(can("approve") || can("merge")) && (
-          <MenuItem keyHint="Shift+M" onSelect={mergeAndGoOn}>
-            {can("merge") ? "Merge" : "Approve, merge"} and open the next
-          </MenuItem>
-        )}
-        {item("merge")}
-        {isOpen(task) && task.column !== "approved" && !task.merging && counts.accepted > 0 && (
-          <MenuItem onSelect={() => openDialog(<MergeDialog task={task} acceptedOnly />)}>
-            Merge accepted hunks…
-          </MenuItem>
-        )}
-        {isOpen(task) && task.behind && (
-          <MenuItem onSelect={() => openUpdate(task)}>{updateLabel(task)}…</MenuItem>
-        )}
-        {task.landed.length > 0 && <MenuItem onSelect={() => succeed(true)}>Revert…</MenuItem>}
-        {item("reopen")}
-        <MenuSeparator />
-        {isOpen(task) && (
-          <MenuItem onSelect={() => openDialog(<EditTaskDialog task={task} />)}>Edit…</MenuItem>
-        )}
-        {task.worktree && (
-          <>
-            <MenuItem onSelect={() => send({ action: "open" })}>Open in editor</MenuItem>
-            <MenuItem onSelect={() => send({ action: "open", terminal: true })}>Open in terminal</MenuItem>
-          </>
-        )}
+        {commands.map((group) => (
+          <Fragment key={commands.indexOf(group)}>
+            {group
+              .filter(({ step }) => !step || !prominent.includes(step))
+              .map(({ label, run, keyHint, step }) => (
+                <MenuItem key={label} onSelect={run} keyHint={keyHint} danger={step === "delete"}>
+                  {label}
+                </MenuItem>
+              ))}
+            <MenuSeparator />
+          </Fragment>
+        ))}
         <MenuItem keyHint="?" onSelect={openHelp}>
           Keyboard shortcuts
         </MenuItem>
-        <MenuSeparator />
-        {item("close")}
-        {item("delete")}
       </Menu>
     </>
   );

@@ -25,7 +25,7 @@ const runPath = (run: RunRef) => `${projectPath(run.project)}/runs/${run.id}`;
 async function list<Item>(
   field: string,
   path: string,
-  query?: { deleted?: true } | T.MessageQuery,
+  query?: { deleted?: true; q?: string } | T.MessageQuery,
 ): Promise<Item[]> {
   return (await json<Record<string, Item[]>>("GET", path, { query }))[field] ?? [];
 }
@@ -96,6 +96,9 @@ export const api = {
     list<T.Task>("tasks", `${projectPath(project)}/tasks`, { deleted: true }),
   addTask: (project: T.ProjectId, body: T.NewTask) =>
     json<T.Task>("POST", `${projectPath(project)}/tasks`, { body }),
+  search: (project: T.ProjectId, q: string) =>
+    list<T.SearchHit>("hits", `${projectPath(project)}/search`, { q }),
+  exportBoard: (project: T.ProjectId) => json<unknown>("GET", `${projectPath(project)}/export`),
 
   task: (task: TaskRef) => json<T.TaskDetail>("GET", taskPath(task)),
   editTask: (task: TaskRef, body: T.TaskEdit) => json<T.Task>("PATCH", taskPath(task), { body }),

@@ -30,6 +30,7 @@ export const keys = {
   disk: (project: ProjectId) => ["disk", project],
   /** The board, the deleted tasks and each task's detail: a change to one task can release another. */
   tasks: (project: ProjectId) => ["tasks", project],
+  board: (project: ProjectId) => ["tasks", project, "board"],
   task: (task: TaskRef) => ["tasks", task.project, task.id],
   diff: (task: TaskRef) => ["diff", task.project, task.id],
   revisions: (task: TaskRef) => ["revisions", task.project, task.id],

@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { queryOptions, skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
 import { api, type TaskRef } from "./client";
 import { keys } from "./keys";
@@ -54,8 +54,14 @@ export const useRemote = (project: ProjectId) =>
 export const useJobs = (task: TaskRef) =>
   useQuery({ queryKey: keys.jobs(task), queryFn: () => api.jobs(task) });
 
-export const useTasks = (project: ProjectId) =>
-  useQuery({ queryKey: [...keys.tasks(project), "board"], queryFn: () => api.tasks(project) });
+/** With no project, it reads nothing. */
+export const boardQuery = (project: ProjectId | undefined) =>
+  queryOptions({
+    queryKey: keys.board(project ?? 0),
+    queryFn: project ? () => api.tasks(project) : skipToken,
+  });
+
+export const useTasks = (project: ProjectId) => useQuery(boardQuery(project));
 
 export const useDeletedTasks = (project: ProjectId) =>
   useQuery({ queryKey: [...keys.tasks(project), "deleted"], queryFn: () => api.deletedTasks(project) });

@@ -1,8 +1,9 @@
-import { useEffect } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import { link } from "../api/events";
-import { useProjects } from "../api/queries";
+import { useAttention, useProjects } from "../api/queries";
 import type { Project } from "../api/types";
 import { BoardPage } from "../board/BoardPage";
+import { countNeeds } from "../board/NeedsYou";
 import { Button } from "../components/Button";
 import { CurrentDialog } from "../components/dialogs";
 import { withCode } from "../components/ProblemText";
@@ -11,6 +12,8 @@ import { Empty, Failed, Loading, Unavailable } from "../components/States";
 import { Toasts } from "../components/Toasts";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
+import { useNotices } from "../notifications/useNotices";
+import { Palette } from "../palette/Palette";
 import { Welcome } from "../projects/Welcome";
 import { SettingsPage } from "../settings/SettingsPage";
 import { TaskPage } from "../task/TaskPage";
@@ -23,8 +26,10 @@ import { CrashScreen } from "./CrashScreen";
 import { recall, remember } from "./remembered";
 import { href, navigate, type Route, useRoute } from "./route";
 import { useStore } from "./store";
+import { followTheme } from "./theme";
 
 export function App() {
+  useLayoutEffect(followTheme, []);
   const { everConnected, problem } = useStore(link);
   useHotkeys({ "?": openHelp });
 
@@ -42,11 +47,24 @@ export function App() {
       )}
       <CrashScreen>
         <Page />
+        <OnEveryPage />
         <CurrentDialog />
       </CrashScreen>
       <Toasts />
     </div>
   );
+}
+
+function OnEveryPage() {
+  const route = useRoute();
+  const project = useProjects().data?.find(({ id }) => route.page !== "home" && id === route.project);
+  const waiting = countNeeds(useAttention().data);
+  const title = `${waiting > 0 ? `(${waiting}) ` : ""}${project ? `${project.name} · ` : ""}Muster`;
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+  useNotices();
+  return <Palette project={project} />;
 }
 
 function Page() {
@@ -76,10 +94,7 @@ function Home({ projects }: { projects: Project[] }) {
 }
 
 function ProjectPage({ project, route }: { project: Project; route: Route }) {
-  useEffect(() => {
-    remember("project", String(project.id));
-    document.title = `${project.name} · Muster`;
-  }, [project]);
+  useEffect(() => remember("project", String(project.id)), [project.id]);
 
   if (route.page === "task") return <TaskPage key={route.id} project={project} route={route} />;
   if (route.page === "desk") return <DeskPage key={route.member} project={project} name={route.member} />;

@@ -16,6 +16,8 @@ export type Route =
 export const href = {
   home: "#/",
   board: (project: ProjectId) => `#/projects/${project}`,
+  /** The board, with its side panel open. */
+  needs: (project: ProjectId) => `#/projects/${project}?show=needs`,
   team: (project: ProjectId) => `#/projects/${project}/team`,
   desk: (project: ProjectId, member: string) =>
     `#/projects/${project}/team?${new URLSearchParams({ member })}`,

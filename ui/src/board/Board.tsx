@@ -1,78 +1,76 @@
-import { ChevronRight } from "lucide-react";
-import { useState } from "react";
-import type { Column, Task } from "../api/types";
-import { classes } from "../components/classes";
+import { memo, useMemo } from "react";
+import type { Column, ProjectId, Task } from "../api/types";
+import { Button } from "../components/Button";
+import { Empty, Loading } from "../components/States";
+import { plural } from "../components/wording";
 import { COLUMNS, isOpen } from "../task/standing";
-import styles from "./Board.module.css";
-import { Card } from "./Card";
+import { BoardColumn } from "./BoardColumn";
+import { Carrying } from "./Carrying";
+import { FilterBar } from "./FilterBar";
+import { isSet, type Matches, NO_FILTER, useFilter, useMatches } from "./filter";
 import { useCardKeys } from "./selection";
 
-const FOLD_PAGE = 50;
+type Props = { project: ProjectId; tasks: Task[]; deleted: Task[] | undefined };
 
-export function Board({ tasks, deleted }: { tasks: Task[]; deleted: Task[] }) {
-  const board = useCardKeys();
-  const folds: Partial<Record<Column, Record<string, Task[]>>> = {
-    todo: { deleted },
-    approved: {
-      merged: tasks.filter((task) => task.mergedCommit),
-      closed: tasks.filter((task) => task.closed),
-    },
-  };
+export function Board({ project, tasks, deleted }: Props) {
+  const all = useMemo(() => tasks.concat(deleted ?? []), [tasks, deleted]);
+  const [filter, changeFilter] = useFilter(project);
+  const { matches, searching, caveat } = useMatches(project, all, filter);
+  useCardKeys();
 
-  return (
-    <div className={styles.board} ref={board}>
-      {Object.entries(COLUMNS).map(([column, { title, tone }]) => {
-        const cards = tasks.filter((task) => task.column === column && isOpen(task));
-        const folded = Object.entries(folds[column as Column] ?? {}).filter(([, ended]) => ended.length > 0);
-        return (
-          <section
-            key={column}
-            className={classes(styles.column, cards.length + folded.length === 0 && styles.vacant)}
-            aria-label={title}
-          >
-            <h2 className={styles.heading} data-tone={tone}>
-              {title} <span className={styles.count}>{cards.length}</span>
-            </h2>
-            <div className={styles.cards}>
-              {cards.map((task) => (
-                <Card key={task.id} task={task} />
-              ))}
-              {folded.map(([ending, ended]) => (
-                <Fold key={ending} ending={ending} tasks={ended} />
-              ))}
-            </div>
-          </section>
-        );
-      })}
-    </div>
-  );
-}
-
-/** Tasks that are over, newest first, behind one line. */
-function Fold({ ending, tasks }: { ending: string; tasks: Task[] }) {
-  const [shown, setShown] = useState(0);
   return (
     <>
-      <button
-        type="button"
-        className={styles.fold}
-        aria-expanded={shown > 0}
-        onClick={() => setShown(shown ? 0 : FOLD_PAGE)}
-      >
-        <ChevronRight size={12} />
-        {tasks.length} {ending}
-      </button>
-      {tasks
-        .toSorted((a, b) => b.updatedAt - a.updatedAt)
-        .slice(0, shown)
-        .map((task) => (
-          <Card key={task.id} task={task} />
-        ))}
-      {shown > 0 && shown < tasks.length && (
-        <button type="button" className={styles.fold} onClick={() => setShown(shown + FOLD_PAGE)}>
-          Show older
-        </button>
+      <FilterBar tasks={tasks} filter={filter} onChange={changeFilter}>
+        {caveat && `${caveat} · `}
+        {matches.tasks.length} of {plural(all.length, "task")}
+      </FilterBar>
+      {matches.tasks.length > 0 ? (
+        <Columns matches={matches} filtered={isSet(filter)} />
+      ) : searching ? (
+        <Loading>Searching…</Loading>
+      ) : (
+        <Empty
+          title="Nothing matches"
+          action={<Button onClick={() => changeFilter(NO_FILTER)}>Clear the filters</Button>}
+        >
+          Try fewer words or fewer filters. Titles, descriptions, labels and comments are searched.
+        </Empty>
       )}
     </>
   );
 }
+
+const ORDER = Object.keys(COLUMNS) as Column[];
+
+const Columns = memo(function Columns({ matches, filtered }: { matches: Matches; filtered: boolean }) {
+  const { tasks, excerpts } = matches;
+  const columns = Object.fromEntries(
+    ORDER.map((column) => [column, tasks.filter((task) => task.column === column && isOpen(task))]),
+  ) as Record<Column, Task[]>;
+  const kept = tasks.filter((task) => task.status !== "deleted");
+  const folds: Partial<Record<Column, Record<string, Task[]>>> = {
+    todo: { deleted: tasks.filter((task) => task.status === "deleted") },
+    approved: {
+      merged: kept.filter((task) => task.mergedCommit),
+      closed: kept.filter((task) => task.closed),
+    },
+  };
+
+  return (
+    <Carrying columns={columns}>
+      {(carry) =>
+        ORDER.map((column) => (
+          <BoardColumn
+            key={column}
+            column={column}
+            tasks={columns[column]}
+            ended={folds[column]}
+            excerpts={excerpts}
+            filtered={filtered}
+            carry={carry}
+          />
+        ))
+      }
+    </Carrying>
+  );
+});

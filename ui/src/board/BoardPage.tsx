@@ -2,7 +2,7 @@ import { useAttention, useDeletedTasks, useTasks } from "../api/queries";
 import type { Project } from "../api/types";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/dialogs";
-import { PanelToggle, WithSidePanel } from "../components/SidePanel";
+import { PanelToggle, usePanelOpen, WithSidePanel } from "../components/SidePanel";
 import { Unavailable } from "../components/States";
 import { NewTaskDialog } from "../editing/NewTaskDialog";
 import { Goals } from "../goals/Goals";
@@ -14,14 +14,17 @@ import { Board } from "./Board";
 import { DemoGuide } from "./DemoGuide";
 import { EmptyBoard } from "./EmptyBoard";
 import { countNeeds, NeedsYou } from "./NeedsYou";
+import { askTheLead, useWaysIntoPanel } from "./panel";
 import { TeamGlance } from "./TeamGlance";
 
 export function BoardPage({ project }: { project: Project }) {
   const tasks = useTasks(project.id);
-  const deleted = useDeletedTasks(project.id).data ?? [];
+  const deleted = useDeletedTasks(project.id).data;
   const waiting = countNeeds(useAttention().data);
   const newTask = () => openDialog(<NewTaskDialog project={project} />);
-  useHotkeys({ c: newTask });
+  const panelOpen = usePanelOpen();
+  useHotkeys({ c: newTask, a: !panelOpen && (() => askTheLead(project.id)) });
+  useWaysIntoPanel(project.id);
 
   return (
     <>
@@ -46,10 +49,10 @@ export function BoardPage({ project }: { project: Project }) {
       >
         {!tasks.data ? (
           <Unavailable query={tasks} />
-        ) : tasks.data.length + deleted.length === 0 ? (
+        ) : tasks.data.length === 0 && !deleted?.length ? (
           <EmptyBoard project={project} onNewTask={newTask} />
         ) : (
-          <Board tasks={tasks.data} deleted={deleted} />
+          <Board project={project.id} tasks={tasks.data} deleted={deleted} />
         )}
       </WithSidePanel>
     </>

@@ -1,34 +1,45 @@
-import { useRef } from "react";
 import { createStore } from "../app/store";
 import { useHotkeys } from "../keys/useHotkeys";
 
 /** A task's UUID. It outlives the board, so coming back from a task finds its card again. */
 export const selectedCard = createStore<string | null>(null);
 
-/** Moves the selection among the cards that are drawn within the returned element. */
+/** Columns across and cards down, by key. */
+export const DIRECTIONS: Record<string, [across: number, down: number]> = {
+  h: [-1, 0],
+  l: [1, 0],
+  k: [0, -1],
+  j: [0, 1],
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+const cardsIn = (scope: ParentNode) => [...scope.querySelectorAll<HTMLElement>("[data-card]")];
+
+/** Nothing, if it is filtered out or folded away. */
+export const drawnSelection = () =>
+  cardsIn(document).find((card) => card.dataset.card === selectedCard.get());
+
+export const focusFirstCard = () => cardsIn(document)[0]?.focus();
+
+/** Moves the selection among the cards that are drawn. */
 export function useCardKeys() {
-  const board = useRef<HTMLDivElement>(null);
+  useHotkeys(
+    Object.fromEntries(
+      Object.entries(DIRECTIONS).map(([key, direction]) => [key, () => select(...direction)]),
+    ),
+  );
+}
 
-  const move = (across: number, down: number) => () => {
-    const columns = [...(board.current?.children ?? [])]
-      .map((column) => [...column.querySelectorAll<HTMLElement>("[data-card]")])
-      .filter((cards) => cards.length > 0);
-    const current = columns.flat().find((card) => card.dataset.card === selectedCard.get());
-    (current ? neighbour(columns, current, across, down) : columns[0]?.[0])?.focus();
-  };
-
-  const [left, right, up, down] = [move(-1, 0), move(1, 0), move(0, -1), move(0, 1)];
-  useHotkeys({
-    h: left,
-    l: right,
-    k: up,
-    j: down,
-    ArrowLeft: left,
-    ArrowRight: right,
-    ArrowUp: up,
-    ArrowDown: down,
-  });
-  return board;
+function select(across: number, down: number) {
+  const current = drawnSelection();
+  if (!current) return focusFirstCard();
+  const columns = [...document.querySelectorAll("main section")]
+    .map(cardsIn)
+    .filter((cards) => cards.length > 0);
+  neighbour(columns, current, across, down)?.focus();
 }
 
 /** Stops at the board's edges. In a shorter column it takes the last card. */

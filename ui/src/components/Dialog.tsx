@@ -16,6 +16,10 @@ type Props = {
   children: ReactNode;
 };
 
+/** Escape hides a field's completions before it closes the dialog. */
+const isCompleting = ({ target }: Event) =>
+  target instanceof Element && target.matches("[aria-activedescendant]");
+
 /** Open for as long as it is mounted. */
 export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Props) {
   const [opener] = useState(document.activeElement);
@@ -46,7 +50,7 @@ export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Pro
           aria-describedby={undefined}
           // A stray click must not throw away what was typed.
           onInteractOutside={(event) => onSubmit && event.preventDefault()}
-          onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
+          onEscapeKeyDown={(event) => (isComposing(event) || isCompleting(event)) && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
           <form className={styles.form} onSubmit={submit} onKeyDownCapture={onKeyDown}>

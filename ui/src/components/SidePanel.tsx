@@ -12,6 +12,8 @@ roomForPanel.addEventListener("change", ({ matches }) => panelOpen.set(matches))
 
 export const usePanelOpen = () => useStore(panelOpen);
 
+export const openPanel = () => panelOpen.set(true);
+
 /** A page's body, and beside it a panel that folds away in a narrow window. */
 export function WithSidePanel({
   label,

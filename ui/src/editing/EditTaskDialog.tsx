@@ -9,6 +9,7 @@ import { closeDialog } from "../components/dialogs";
 import { FieldRow } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
+import { LabelsField } from "./LabelsField";
 import { BlockersField, TargetField, WordingFields } from "./TaskFields";
 
 export function EditTaskDialog({ task }: { task: Task }) {
@@ -55,6 +56,7 @@ export function EditTaskDialog({ task }: { task: Task }) {
         />
         <TargetField project={task.project} value={edited.target} onChange={(target) => change({ target })} />
       </FieldRow>
+      <LabelsField project={task.project} initial={task.labels} onChange={(labels) => change({ labels })} />
       <ProblemNote error={saving.error} />
     </Dialog>
   );

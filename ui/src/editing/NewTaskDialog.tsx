@@ -15,6 +15,7 @@ import { closeDialog } from "../components/dialogs";
 import { Field, FieldRow, Select } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { showProblem } from "../components/toast";
+import { LabelsField } from "./LabelsField";
 import { BlockersField, TargetField, WordingFields } from "./TaskFields";
 
 export function NewTaskDialog({ project }: { project: Project }) {
@@ -22,6 +23,7 @@ export function NewTaskDialog({ project }: { project: Project }) {
   const [description, setDescription] = useRemembered(`newTask.${project.id}.description`);
   const [assignee, setAssignee] = useAssignee(project.id);
   const [blockedBy, setBlockedBy] = useState<TaskNumber[]>([]);
+  const [labels, setLabels] = useState<string[]>([]);
   const [target, setTarget] = useState(project.target);
   const [from, setFrom] = useState("");
   const branches = useBranches(project.id).data ?? [project.target];
@@ -39,6 +41,7 @@ export function NewTaskDialog({ project }: { project: Project }) {
     // Without its own, a task follows its owner's.
     permissions: delegated && assignee.permissions !== owner?.permissions ? assignee.permissions : undefined,
     planFirst: delegated && assignee.planFirst,
+    labels,
     blockedBy,
     target,
     from: from || undefined,
@@ -117,6 +120,7 @@ export function NewTaskDialog({ project }: { project: Project }) {
           )}
         </Field>
       </FieldRow>
+      <LabelsField project={project.id} onChange={setLabels} />
       <ProblemNote error={creating.error} />
     </Dialog>
   );

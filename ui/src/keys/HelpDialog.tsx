@@ -8,6 +8,7 @@ type Shortcut = { chords: string[]; does: string };
 
 const GROUPS: Record<string, Shortcut[]> = {
   Everywhere: [
+    { chords: ["Mod+k"], does: "Search, jump or run a command" },
     { chords: ["?"], does: "This list" },
     { chords: ["b"], does: "Go to the board" },
     { chords: ["]"], does: "Show or fold the side panel" },
@@ -17,9 +18,13 @@ const GROUPS: Record<string, Shortcut[]> = {
   Board: [
     { chords: ["c"], does: "New task" },
     { chords: ["a"], does: "Ask the lead" },
+    { chords: ["/"], does: "Search tasks and comments" },
+    { chords: ["n"], does: "Only what needs me" },
+    { chords: ["Escape"], does: "Clear the filters, or put a card back" },
     { chords: ["j", "k", "ArrowDown", "ArrowUp"], does: "Next, previous card" },
     { chords: ["h", "l", "ArrowLeft", "ArrowRight"], does: "Left, right" },
     { chords: ["Enter"], does: "Open the card" },
+    { chords: [" "], does: "Pick it up; arrows move, Space drops" },
     { chords: ["s"], does: "Start or retry it" },
     { chords: ["m"], does: "Merge it" },
     { chords: ["t"], does: "Go to the team" },

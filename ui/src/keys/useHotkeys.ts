@@ -5,7 +5,7 @@ import { chordOf, isComposing } from "./chord";
 export type Hotkeys = Record<string, ((event: KeyboardEvent) => void) | false | undefined>;
 
 const TEXT_FIELD = "textarea, select, [contenteditable], input:not([type=checkbox], [type=radio])";
-const OVERLAY = "[role=dialog], [role=menu]";
+export const OVERLAY = "[role=dialog], [role=menu]";
 
 /** Keys for the whole page. They rest while the person types, and while a dialog or a menu is open. */
 export function useHotkeys(hotkeys: Hotkeys) {

@@ -1,26 +1,28 @@
-import { ChevronDown, Keyboard } from "lucide-react";
+import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { ScriptedBadge } from "../agents/ScriptedBadge";
-import { useProjects } from "../api/queries";
+import { useAttention, useProjects } from "../api/queries";
 import type { Project } from "../api/types";
 import { href, navigate, type ProjectTab } from "../app/route";
+import { countNeeds } from "../board/NeedsYou";
+import { Badge } from "../components/Badge";
 import { Bar } from "../components/Bar";
 import { Button } from "../components/Button";
-import { Dialog } from "../components/Dialog";
 import { Dim } from "../components/Dim";
-import { closeDialog, openDialog } from "../components/dialogs";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
-import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
+import { PaletteButton } from "../palette/Palette";
 import { Today } from "../usage/Today";
-import { OpenRepository } from "./OpenRepository";
+import { openAddProject } from "./AddProjectDialog";
 import { useOpenDemo } from "./opening";
+import { Preferences } from "./Preferences";
 import styles from "./ProjectBar.module.css";
 import { RemoteStatus } from "./RemoteStatus";
 
 type Props = { project: Project; page: ProjectTab; children?: ReactNode };
 
 export function ProjectBar({ project, page, children }: Props) {
+  const waiting = countNeeds(useAttention().data);
   useHotkeys({
     b: () => navigate(href.board(project.id)),
     t: () => navigate(href.team(project.id)),
@@ -44,14 +46,13 @@ export function ProjectBar({ project, page, children }: Props) {
         <>
           <Today project={project.id} />
           <RemoteStatus project={project.id} />
-          <Button
-            variant="quiet"
-            aria-label="Keyboard shortcuts"
-            title="Keyboard shortcuts  ?"
-            onClick={openHelp}
-          >
-            <Keyboard size={15} />
-          </Button>
+          {page !== "board" && waiting > 0 && (
+            <a href={href.needs(project.id)}>
+              <Badge tone="waiting">Needs you · {waiting}</Badge>
+            </a>
+          )}
+          <PaletteButton />
+          <Preferences />
           {children}
         </>
       }
@@ -79,23 +80,12 @@ function ProjectSwitcher({ current }: { current: Project }) {
         </MenuItem>
       ))}
       <MenuSeparator />
-      <MenuItem onSelect={() => openDialog(<AddProjectDialog />)}>Add project…</MenuItem>
+      <MenuItem onSelect={openAddProject}>Add project…</MenuItem>
       {!projects.some((project) => project.demo) && (
         <MenuItem onSelect={demo.mutate}>
           Try the demo <Dim>scripted, no model</Dim>
         </MenuItem>
       )}
     </Menu>
-  );
-}
-
-function AddProjectDialog() {
-  return (
-    <Dialog title="Add project" onClose={closeDialog}>
-      <Dim>
-        Any git repository with a commit. Tasks work in their own worktrees, apart from your checkout.
-      </Dim>
-      <OpenRepository />
-    </Dialog>
   );
 }

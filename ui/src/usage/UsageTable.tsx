@@ -4,6 +4,7 @@ import { Dim } from "../components/Dim";
 import { Roster, RosterEntry } from "../components/Roster";
 import { Unavailable } from "../components/States";
 import { cost } from "./amounts";
+import { CostChart } from "./CostChart";
 import styles from "./UsageTable.module.css";
 
 export function UsageTable({ project }: { project: ProjectId }) {
@@ -17,28 +18,36 @@ export function UsageTable({ project }: { project: ProjectId }) {
           <Dim>No agent has worked in this time.</Dim>
         </RosterEntry>
       ) : (
-        <li className={styles.scroller}>
-          <table className={styles.table}>
-            <thead>
-              <tr>
-                <th>Day</th>
-                <th>Member or agent</th>
-                <th>Turns</th>
-                <th>Cost</th>
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map((row) => (
-                <tr key={`${row.day} ${row.member}`}>
-                  <td>{row.day}</td>
-                  <td>{row.member}</td>
-                  <td>{row.turns}</td>
-                  <td>{cost(row)}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </li>
+        <>
+          <li className={styles.chart}>
+            <CostChart rows={rows} />
+          </li>
+          <li className={styles.scroller}>
+            <details>
+              <summary>As a table</summary>
+              <table className={styles.table}>
+                <thead>
+                  <tr>
+                    <th>Day</th>
+                    <th>Member or agent</th>
+                    <th>Turns</th>
+                    <th>Cost</th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {rows.map((row) => (
+                    <tr key={`${row.day} ${row.member}`}>
+                      <td>{row.day}</td>
+                      <td>{row.member}</td>
+                      <td>{row.turns}</td>
+                      <td>{cost(row)}</td>
+                    </tr>
+                  ))}
+                </tbody>
+              </table>
+            </details>
+          </li>
+        </>
       )}
     </Roster>
   );
