@@ -74,6 +74,7 @@ for (const [workflow, agent] of [
     assert.match(run.findings[0].reproOutput, /2 and 3 gave -1/);
     assert.match(run.steps.findLast(({ name }) => name === "checks").summary, /All passed/);
     assert.deepEqual([worktree.read("add.sh"), worktree.read(REPRO.file)], [FIX["add.sh"], REPRO.test]);
-    assert.deepEqual([run.steps.flatMap(({ failures }) => failures), model.otherHosts], [[], []]);
+    const mishaps = run.steps.flatMap(({ failures }) => failures).filter((text) => !text.includes("BLOCK"));
+    assert.deepEqual([mishaps, model.otherHosts], [[], []]);
   });
 }

@@ -80,6 +80,7 @@ test("a run that can't be is refused with a next step, and leaves none behind", 
   assertHas(await repo.muster("task", "show", 1), { status: "pending" });
   await repo.muster("task", "start", 1, "--manual");
   assert.match((await run("iterative-review", 1, "--agent", agent)).message, /no change/);
+  await run("code-production", 1, "--agent", agent, "--max-iterations", 2);
   await repo.refusal("workflow", "show", 999);
   assert.deepEqual(await repo.muster("workflow", "runs"), { runs: [] });
 });

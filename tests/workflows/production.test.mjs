@@ -109,6 +109,13 @@ test("an abandoned run leaves the files, and doesn't pretend that it can be resu
   assert.doesNotMatch((await bench.repo.run("workflow", "show", bench.id)).stdout, /workflow resume/);
 });
 
+test("merging a blocked task leaves no question behind", async (t) => {
+  const bench = await blocked(t);
+  await bench.repo.muster("review", "approve", 1);
+  await bench.repo.muster("merge", 1);
+  assertHas(await bench.wait(), { asks: false, question: null });
+});
+
 test("with no checks, or untrusted ones, no critic starts until the person has mended that", async (t) => {
   const bench = await newBench(t, { checks: "" });
   assertOutcome(await bench.hotfix(), "blocked", /no checks/);
