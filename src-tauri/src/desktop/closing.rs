@@ -1,10 +1,15 @@
 //! Agents outlive the window, so closing it while they work asks whether they should.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use tauri::{Window, WindowEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogResult};
 
-const KEEP: &str = "Keep working";
-const STOP: &str = "Stop and quit";
+const KEEP: &str = "Close, and let them work";
+const STOP: &str = "Stop them, and quit";
+
+/// While it is set the page, which reconnects by itself, must not start another engine.
+pub static IS_QUITTING: AtomicBool = AtomicBool::new(false);
 
 pub fn ask_if_agents_work(window: &Window, event: &WindowEvent) {
     let WindowEvent::CloseRequested { api, .. } = event else { return };
@@ -30,7 +35,9 @@ fn may_close(window: &Window) -> bool {
     match question.blocking_show_with_result() {
         MessageDialogResult::Custom(choice) if choice == KEEP => true,
         MessageDialogResult::Custom(choice) if choice == STOP => {
+            IS_QUITTING.store(true, Ordering::Relaxed);
             let failure = muster_cli::stop_engine().err();
+            IS_QUITTING.store(failure.is_none(), Ordering::Relaxed);
             failure.inspect(|problem| window.dialog().message(&problem.message).show(drop)).is_none()
         }
         _ => false,

@@ -1,6 +1,7 @@
 //! The few things that the page can't do through the engine.
 
 use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering;
 
 use muster_api::{Connection, Problem};
 use notify_rust::Notification;
@@ -11,6 +12,13 @@ use tauri_plugin_dialog::DialogExt;
 /// The engine's address and the person's token. Starts the `muster` beside this program if need be.
 #[tauri::command]
 pub async fn connection() -> Result<Connection, Problem> {
+    if crate::closing::IS_QUITTING.load(Ordering::Relaxed) {
+        return Err(Problem::new(
+            "engine_stopping",
+            "Muster is stopping its agents",
+            "It closes once they have gone.",
+        ));
+    }
     let connect = || muster_cli::ensure_engine(&muster_cli::this_program()?.with_file_name("muster"));
     spawn_blocking(connect).await.map_err(|error| {
         Problem::new("engine_failed", error.to_string(), "Run `muster serve` to see why it doesn't start.")

@@ -288,7 +288,11 @@ from?: RevisionNumber,
 /**
  * To this revision, not the worktree.
  */
-to?: RevisionNumber, };
+to?: RevisionNumber,
+/**
+ * Only a part of it will be shown, so the caller is not taken to have read this revision.
+ */
+glance?: boolean, };
 
 /**
  * In bytes.
@@ -802,7 +806,11 @@ export type Perspective = { number: number,
 /**
  * What you looked at from it, and what you saw
  */
-note: string, };
+note: string,
+/**
+ * The perspective itself, which Muster fills in.
+ */
+title: string, };
 
 /**
  * Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.

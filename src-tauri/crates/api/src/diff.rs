@@ -34,6 +34,10 @@ pub struct DiffQuery {
     pub from: Option<RevisionNumber>,
     /// To this revision, not the worktree.
     pub to: Option<RevisionNumber>,
+    /// Only a part of it will be shown, so the caller is not taken to have read this revision.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub glance: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

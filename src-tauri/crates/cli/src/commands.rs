@@ -32,7 +32,7 @@ mod workflow;
 
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use serde::de::DeserializeOwned;
@@ -143,7 +143,7 @@ pub enum Command {
     Stop,
     /// Say whether the engine is running, without starting it
     Status,
-    /// Print a completion script for a shell
+    /// Print a completion script for a shell, to load with `source <(muster completions bash)`
     Completions {
         /// The shell that will load it
         shell: Shell,
@@ -216,7 +216,15 @@ fn completions(shell: Shell, output: Output) -> Result {
 
 /// An enum of the API's, by its names in JSON.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: &[&'static str],
+    names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+    let squeezed = |name: &str| name.replace('-', "").to_lowercase();
+    let spellings = names.iter().map(|name| match *name {
+        "inProgress" => PossibleValue::new(*name).alias("in-progress"),
+        "needsFix" => PossibleValue::new(*name).alias("needs-fix"),
+        name => PossibleValue::new(name),
+    });
+    PossibleValuesParser::new(spellings).try_map(move |typed| {
+        serde_json::from_value(names.iter().copied().find(|name| squeezed(name) == squeezed(&typed)).into())
+    })
 }

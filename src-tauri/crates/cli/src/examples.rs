@@ -15,17 +15,17 @@ const FIRST_STEPS: [&str; 6] = [
 ];
 
 /// Each is shown with the command that it runs, and with those above that one.
-const MORE: [&str; 33] = [
+const MORE: [&str; 35] = [
     "agent add mine -- /opt/mine/bin/agent --acp",
     "agent install claude",
     "ask 'Add a dry run, and document it' --plan --wait",
     "audit 12",
     "check 12",
     "comment 12 'Why is this needed?' --file src/upload.js --line 40",
-    "completions zsh",
     "config set checks.test 'cargo test'",
     "diff 12 --since-review",
     "diff 12 --from 1 --to 3",
+    "diff 12 --stat",
     "goal start 1 --wait",
     "hunk accept 12 --rest",
     "hunk reject 12 3f9a -m 'Keep the old timeout'",
@@ -40,9 +40,11 @@ const MORE: [&str; 33] = [
     "search timeout upload",
     "task add 'Review the branch' --from my-branch",
     "task add 'Document it' --owner dev-2 --blocked-by 12 --label docs --start",
+    "task edit 12 --owner dev-1 --label bug",
     "task follow-up 12 'Also handle 429' --wait",
     "task list --column review --label bug",
     "task log 12 --follow",
+    "task move 12 --before 3",
     "task start 12 --agent codex --plan-first",
     "task start 12 --manual",
     "team cross-review --agent claude --reviewer-agent codex",

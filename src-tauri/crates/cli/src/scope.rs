@@ -90,7 +90,7 @@ pub fn repository_path(text: &str) -> std::result::Result<String, &'static str> 
 
 #[derive(Args)]
 pub struct TaskId {
-    /// The task: 12, #12 or its UUID
+    /// The task: 12, '#12' or its UUID
     #[arg(value_name = "ID", value_parser = parse_task_id)]
     task: String,
 }

@@ -37,12 +37,21 @@ pub(crate) async fn play(stage: &mut Stage, (step, role): (&str, &str), prompt: 
         "consolidate" => json!({ "findings": [] }),
         _ => {
             let is_its_field = ["correctness", "reliability", "critic", "a"].contains(&role);
-            let perspectives = (1..=12).map(|number| json!({ "number": number, "note": "Scripted." }));
+            let perspectives =
+                (1..=12).map(|number| json!({ "number": number, "note": "The script has nothing to add." }));
             let perspectives = Vec::from_iter(perspectives.filter(|_| step == "check"));
             json!({ "findings": Vec::from_iter(fault(stage).await.filter(|_| is_its_field)), "perspectives": perspectives })
         }
     };
-    report["summary"] = "A scripted report, with no model behind it.".into();
+    let summary = match (step, report["findings"].as_array().map(Vec::len)) {
+        ("consolidate", _) => "The script merges nothing.",
+        (_, Some(0)) => "The script found nothing.",
+        (_, Some(_)) => "The script found that PARCEL_RETRIES is not checked.",
+        ("fix", _) => "The script added a fallback, and the test for it.",
+        ("verify", _) => "The script read the fixed line.",
+        _ => "The script has played its part.",
+    };
+    report["summary"] = summary.into();
     stage.use_board("report_submit", report).await.map(drop)
 }
 

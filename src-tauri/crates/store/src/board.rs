@@ -21,7 +21,8 @@ impl Store {
     pub async fn search(&self, project: ProjectId, words: &[&str]) -> Result<Vec<Hit>> {
         let hits = query_as(
             "SELECT number, title, comment, text FROM (
-                 SELECT number, title, state, NULL AS comment, description AS text, concat_ws(' ', title, description, labels) AS words
+                 SELECT number, title, state, NULL AS comment, description AS text,
+                     concat_ws(' ', '#' || number, title, description, (SELECT group_concat(value, ' ') FROM json_each(labels))) AS words
                  FROM tasks WHERE project = ?1
                  UNION ALL
                  SELECT number, title, state, id, text, text FROM comments JOIN tasks ON key = task WHERE project = ?1

@@ -6,7 +6,7 @@ mod writing;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use muster_api::{Event, HandOver, Open, Start, TaskCommand, TaskDetail};
+use muster_api::{Event, HandOver, Open, Start, Task, TaskCommand, TaskDetail};
 use muster_domain::TaskNumber;
 use serde_json::json;
 
@@ -27,10 +27,12 @@ pub enum Command {
     /// Add a task
     Add(Add),
     /// List this project's tasks
+    #[command(alias = "ls")]
     List(List),
     /// Show a task with its comments
     Show(TaskId),
     /// Change a task's text, labels, owner, agent or blockers
+    #[command(override_usage = "muster task edit <ID> <OPTIONS>")]
     Edit(Edit),
     /// Change a task's place in the order, in which waiting tasks also start
     Move {
@@ -140,6 +142,7 @@ pub enum Command {
         force: bool,
     },
     /// Delete a task and its worktree; `restore` brings both back
+    #[command(alias = "rm")]
     Delete {
         #[command(flatten)]
         id: TaskId,
@@ -164,7 +167,11 @@ impl Command {
         match self {
             Self::Add(add) => add.run(output),
             Self::List(list) => list.run(output),
-            Self::Move { id, before } => act(&id, &TaskCommand::Move { before }, output),
+            Self::Move { id, before } => {
+                let task: Task = id.routes()?.post("/actions", &TaskCommand::Move { before })?;
+                let place = before.map_or("last".to_owned(), |other| format!("just ahead of #{other}"));
+                output.show(&task, &Page::of([plain(format!("#{} is now {place}.", task.id))]))
+            }
             Self::Show(id) => {
                 let detail: TaskDetail = id.routes()?.get("?fresh=true")?;
                 output.show(&detail, &view::task::detail(&detail))

@@ -43,6 +43,21 @@ pub fn page(diff: &Diff) -> Page {
     page
 }
 
+pub fn stat(diff: &Diff) -> Page {
+    let rows = diff.files.iter().map(|file| {
+        let sum =
+            |lines: fn(&ChangedLines) -> u32| file.hunks.iter().map(|hunk| lines(&hunk.lines)).sum::<u32>();
+        let decided = file.hunks.iter().filter(|hunk| hunk.decision != Decision::Pending).count();
+        [
+            good(format!("+{}", sum(|lines| lines.new_lines))),
+            bad(format!("-{}", sum(|lines| lines.old_lines))),
+            plain(format!("{decided}/{}", file.hunks.len())),
+            bold(&file.path),
+        ]
+    });
+    Page::table(["ADDED", "REMOVED", "DECIDED", "FILE"], rows, "No changes.")
+}
+
 pub fn size(revision: RevisionNumber, counts: Counts) -> [Span; 3] {
     [
         plain(format!("revision {revision}, {}", count(counts.files, "file"))),

@@ -18,25 +18,16 @@ pub fn list(tasks: &[Task], deleted: bool) -> Page {
             plain(task.owner.as_ref().or(task.agent.as_ref()).map_or("", String::as_str)),
             plain(if counts.total == 0 { "" } else { &decided }),
             now(task).unwrap_or_else(|| plain("")),
-            plain(&task.title),
-            dim(task.labels.join(", ")),
+            plain(labelled(task)),
         ]
     });
     let empty =
         if deleted { "No deleted tasks." } else { "No tasks yet. Add one with `muster task add TITLE`." };
-    Page::table(
-        [
-            "ID",
-            "STATE",
-            "OWNER",
-            "DECIDED",
-            "NOW",
-            "TITLE",
-            if tasks.iter().all(|task| task.labels.is_empty()) { "" } else { "LABELS" },
-        ],
-        rows,
-        empty,
-    )
+    Page::table(["ID", "STATE", "OWNER", "DECIDED", "NOW", "TITLE"], rows, empty)
+}
+
+fn labelled(task: &Task) -> String {
+    task.labels.iter().fold(task.title.clone(), |text, label| format!("{text} [{label}]"))
 }
 
 /// What a command prints after it has acted on a task.
@@ -53,7 +44,6 @@ pub fn detail(
     let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
     for (label, value) in [
         ("branch", branch),
-        ("labels", Some(task.labels.join(", "))),
         ("owner", task.owner.clone()),
         ("agent", task.agent.clone()),
         ("model", task.model.clone()),
@@ -102,7 +92,7 @@ pub fn permissions(page: &mut Page, task: &Task) {
 }
 
 fn heading(task: &Task) -> Page {
-    let mut page = Page::of([accent(format!("#{} ", task.id)), bold(&task.title)]);
+    let mut page = Page::of([accent(format!("#{} ", task.id)), bold(labelled(task))]);
     let now = now(task).into_iter().flat_map(|now| [dim(" · "), now]);
     field(&mut page, "state", [standing(task)].into_iter().chain(now));
     if let Some(revision) = task.revision.filter(|_| task.counts.total > 0) {

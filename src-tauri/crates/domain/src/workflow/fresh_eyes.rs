@@ -86,7 +86,12 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
         .with("The scope", scope)
         .with("The perspectives", numbered.join("\n"))
     };
-    let reports = run.agents(vec![check("a"), check("b")], concurrency_for(run.brief.memory))?;
+    let reports = run.agents(vec![check("a"), check("b")], concurrency_for(run.brief.memory));
+    for noted in run.progress.steps.iter_mut().flat_map(|step| &mut step.perspectives) {
+        let title = perspectives.get((noted.number as usize).wrapping_sub(1));
+        noted.title = title.copied().unwrap_or_default().to_owned();
+    }
+    let reports = reports?;
     let claims = Vec::from_iter(reports[0].claims("a").chain(reports[1].claims("b")));
 
     let (groups, dropped) = if claims.is_empty() { Default::default() } else { consolidate(run, claims)? };

@@ -38,6 +38,10 @@ pub struct Perspective {
     pub number: u32,
     /// What you looked at from it, and what you saw
     pub note: String,
+    /// The perspective itself, which Muster fills in.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub title: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

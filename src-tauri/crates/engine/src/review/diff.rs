@@ -46,7 +46,7 @@ impl LockedTask<'_> {
         let protection = config::read(&self.project.path).unwrap_or_default().protection();
         let files = view::files(&changes, &review, &marked, &protection);
 
-        if to.number == newest.number && query.from.is_none() {
+        if to.number == newest.number && query.from.is_none() && !query.glance {
             self.remember_shown(to.number, &files, from.is_none()).await?;
         }
         Ok(Diff {

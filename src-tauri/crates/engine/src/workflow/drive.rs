@@ -128,7 +128,7 @@ impl LockedTask<'_> {
         if outcome != Outcome::Stopped {
             let is_awaited =
                 engine.lead(self.project.id).await?.is_some_and(|lead| lead.name == run.summary.started_by);
-            let news = format!("has an outcome of {workflow}, run {}: {}. {reason}", run.id(), word(outcome));
+            let news = format!("has been through {workflow} (run {}): {}. {reason}", run.id(), word(outcome));
             self.tell_lead(&news, is_awaited).await?;
         }
         self.record.teamwork.is_unannounced &= outcome == Outcome::Passed;
