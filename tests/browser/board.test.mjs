@@ -77,6 +77,11 @@ test("a drop does what the move means, an illegal one nothing, and no approval g
 
   await button(page, "Needs me").click();
   await shows(page, [RETRY.title]);
+  await dragOver(page, retry, region(page, "Approved"));
+  await page.getByText("#1 to Approved").waitFor();
+  await press(page, "Escape");
+  await page.mouse.up();
+  assert.match(page.url(), /needs=me$/, "Escape puts the card back, and does no more");
   await drag(page, retry, region(page, "Approved"), "#1 to Approved: Approve");
   await page.getByRole("dialog").getByText("that you haven't read will go in").waitFor();
   assert.notEqual(await column(), "approved");

@@ -73,10 +73,10 @@ export function Carrying({ columns, children }: Props) {
       const focused = chord === " " && find((event.target as HTMLElement).dataset.card);
       if (!focused) return;
       setHeld({ uuid: focused.uuid, place: { column: focused.column, before: focused.id }, byKeys: true });
-    } else if (!held.byKeys || chord === "Tab") return;
+    } else if (chord === "Escape") release(undefined);
+    else if (!held.byKeys) return;
     else if (direction) setHeld({ ...held, place: step(task, place, columns[task.column], direction) });
     else if (chord === " " || chord === "Enter") release(place);
-    else if (chord === "Escape") release(undefined);
     else return;
     event.preventDefault();
   }

@@ -20,7 +20,7 @@ const isOpen = createStore(false);
 
 export function PaletteButton() {
   return (
-    <Button className={styles.opener} aria-label="Search or jump to" onClick={() => isOpen.set(true)}>
+    <Button className={styles.opener} onClick={() => isOpen.set(true)}>
       <Search size={13} />
       <span className={styles.prompt}>Search or jump to…</span>
       <Kbd chord="Mod+k" />
