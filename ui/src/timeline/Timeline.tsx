@@ -1,21 +1,27 @@
+import { useState } from "react";
 import { api, SYSTEM } from "../api/client";
 import { useTimeline } from "../api/queries";
 import type { Event, TaskDetail } from "../api/types";
 import { href } from "../app/route";
+import { Button } from "../components/Button";
 import { Composer } from "../components/Composer";
 import { Unavailable } from "../components/States";
 import { Time } from "../components/Time";
 import { capitalised, displayName } from "../components/wording";
 import { Feed } from "../task/Feed";
 import { Thread } from "../threads/Thread";
+import { condense } from "./condense";
 import { narrate } from "./narration";
 import styles from "./Timeline.module.css";
 
 export function Timeline({ task }: { task: TaskDetail }) {
   const timeline = useTimeline(task);
+  const [showsAll, setShowsAll] = useState(false);
   if (!timeline.data) return <Unavailable query={timeline} />;
 
-  const events = timeline.data.map((event) => ({
+  const all = timeline.data.filter(({ what, actor }) => narrate(what, actor));
+  const condensed = condense(all);
+  const events = (showsAll ? all : condensed).map((event) => ({
     at: event.at,
     entry: <EventLine key={`event ${event.seq}`} task={task} event={event} />,
   }));
@@ -45,6 +51,18 @@ export function Timeline({ task }: { task: TaskDetail }) {
         )
       }
     >
+      {condensed.length < all.length && (
+        <p className={styles.choice}>
+          <Button
+            variant="quiet"
+            size="small"
+            aria-expanded={showsAll}
+            onClick={() => setShowsAll(!showsAll)}
+          >
+            {showsAll ? "Show fewer events" : `Show all ${all.length} events`}
+          </Button>
+        </p>
+      )}
       <ol className={styles.timeline}>
         {[...events, ...threads].sort((a, b) => a.at - b.at).map(({ entry }) => entry)}
       </ol>
@@ -53,7 +71,7 @@ export function Timeline({ task }: { task: TaskDetail }) {
 }
 
 function EventLine({ task, event: { actor, at, what } }: { task: TaskDetail; event: Event }) {
-  const narration = narrate(what);
+  const narration = narrate(what, actor);
   if (!narration) return null;
   const { did, detail, tone, impersonal } = narration;
   return (

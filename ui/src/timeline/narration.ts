@@ -10,7 +10,7 @@ const DECIDED: Record<Decision, string> = { accepted: "accepted", rejected: "rej
 const MOST_FILES_NAMED = 2;
 
 /** Nothing for a comment, which is shown itself, or for what belongs to no task. */
-export function narrate(what: Happening): Narration | undefined {
+export function narrate(what: Happening, actor: string): Narration | undefined {
   switch (what.kind) {
     case "projectAdded":
     case "agentsChanged":
@@ -37,13 +37,15 @@ export function narrate(what: Happening): Narration | undefined {
     case "completed":
       return { did: `completed the task at revision ${what.revision}`, tone: "accent" };
     case "reviewRequested":
-      return { did: `asked ${nameList(what.reviewers)} to review`, tone: "waiting" };
+      return what.reviewers.every((name) => name === actor)
+        ? { did: "took on the review", tone: "waiting" }
+        : { did: `asked ${nameList(what.reviewers)} to review`, tone: "waiting" };
     case "reviewStarted":
       return { did: "began to review", tone: "accent" };
     case "changesRequested":
       return { did: `requested changes to revision ${what.revision}${takenOut(what.takenOut)}`, tone: "bad" };
     case "approved": {
-      const unread = what.unread > 0 ? `, with ${plural(what.unread, "hunk")} unread` : "";
+      const unread = what.unread > 0 ? `, with ${plural(what.unread, "hunk")} that you had not read` : "";
       return {
         did: `approved revision ${what.revision}${takenOut(what.takenOut)}${unread}`,
         detail: what.last ? null : "Another approval is still needed.",

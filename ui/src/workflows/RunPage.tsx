@@ -72,7 +72,8 @@ function LoadedRun({ project, route, run }: Props & { run: WorkflowRun }) {
         start={
           <>
             <a className={page.back} href={href.task(taskRef)} title={run.title}>
-              <ChevronLeft size={14} />#{run.task}
+              <ChevronLeft size={14} />
+              Task #{run.task}
             </a>
             <h1 className={page.title}>{run.workflow}</h1>
             <span className={page.number}>run {run.id}</span>

@@ -101,7 +101,7 @@ function Line({ run }: { run: RunSummary }) {
       ))}
       <td>{count(run.open)}</td>
       <td>{count(run.usage.turns)}</td>
-      <td>{run.usage.turns > 0 && cost(run.usage)}</td>
+      <td>{run.usage.turns > 0 && cost(run.usage).replace(/^cost /, "")}</td>
     </tr>
   );
 }

@@ -1,3 +1,4 @@
+import { ChevronRight } from "lucide-react";
 import { Fragment } from "react";
 import type { StepRecord, WorkflowRun } from "../api/types";
 import { href } from "../app/route";
@@ -71,36 +72,39 @@ function Step({ run, step }: { run: WorkflowRun; step: StepRecord }) {
   const { role, summary, failures, perspectives } = step;
   const live = liveOf(run, step);
   return (
-    <details className={styles.step}>
-      <summary>
-        <Mark state={markOf(run, step)} />
-        <b>{stepTitle(step)}</b>
-        {live ? (
-          <Activity run={live} />
-        ) : (
-          <span data-tone={step.state === "failed" ? "bad" : undefined}>{gist(run, step)}</span>
-        )}
-        {role === null ? <Dim>by Muster</Dim> : <a href={href.step(run, step.key)}>Log</a>}
-      </summary>
-      <div className={styles.stack}>
-        {summary && (role === null ? <Printed text={summary} /> : <Markdown text={summary} />)}
-        {[...new Set(failures)].map((failure) => (
-          <p key={failure} className={styles.failure}>
-            {sentence(failure)}
-          </p>
-        ))}
-        {perspectives.length > 0 && (
-          <ol className={styles.perspectives} aria-label="Perspectives">
-            {perspectives.map(({ number, note }) => (
-              <li key={`${number} ${note}`} value={number}>
-                {note}
-              </li>
-            ))}
-          </ol>
-        )}
-        {!summary && failures.length === 0 && <Dim>No report.</Dim>}
-      </div>
-    </details>
+    <div className={styles.step}>
+      <details>
+        <summary>
+          <Mark state={markOf(run, step)} />
+          <b>{stepTitle(step)}</b>
+          {live ? (
+            <Activity run={live} />
+          ) : (
+            <span data-tone={step.state === "failed" ? "bad" : undefined}>{gist(run, step)}</span>
+          )}
+          <ChevronRight size={13} />
+        </summary>
+        <div className={styles.stack}>
+          {summary && (role === null ? <Printed text={summary} /> : <Markdown text={summary} />)}
+          {[...new Set(failures)].map((failure) => (
+            <p key={failure} className={styles.failure}>
+              {sentence(failure)}
+            </p>
+          ))}
+          {perspectives.length > 0 && (
+            <ol className={styles.perspectives} aria-label="Perspectives">
+              {perspectives.map(({ number, note }) => (
+                <li key={`${number} ${note}`} value={number}>
+                  {note}
+                </li>
+              ))}
+            </ol>
+          )}
+          {!summary && failures.length === 0 && <Dim>No report.</Dim>}
+        </div>
+      </details>
+      {role === null ? <Dim>by Muster</Dim> : <a href={href.step(run, step.key)}>Log</a>}
+    </div>
   );
 }
 
