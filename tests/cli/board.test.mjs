@@ -26,7 +26,7 @@ test("labels are kept once each, outlive other edits, and are replaced or cleare
   await repo.refusal("task", "edit", 1, "--title", "Lost", ...labelled("x".repeat(500)));
   assertHas(await repo.muster("task", "show", 1), { title: "Renamed", labels });
   for (const command of [["list"], ["show", 1]]) {
-    assert.match((await repo.run("task", ...command)).stdout, /bug, 界面 polish/);
+    assert.match((await repo.run("task", ...command)).stdout, /Renamed \[bug\] \[界面 polish\]/);
   }
   assertHas(await edit(...labelled("docs")), { labels: ["docs"] });
   assertHas(await edit(...labelled("")), { labels: [] });
@@ -46,6 +46,7 @@ test("a list's filters all apply, and one that matches nothing doesn't look like
     ["--owner ann", [1]],
     ["--owner codex", [2]],
     ["--column todo", [1, 2]],
+    ["--column in-progress", []],
     ["--column completed --label bug", [3]],
     ["--column completed --owner ann", []],
   ]) {

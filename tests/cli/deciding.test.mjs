@@ -93,3 +93,11 @@ test("a hunk's id stops working once the hunk is edited", async () => {
   assert.deepEqual(await decisions(repo, id), { swapped: "pending" });
   assert.equal((await repo.refusal("hunk", "accept", id, seen.id)).code, "unknown_hunk");
 });
+
+test("a diff's summary, or a part of it, doesn't let --rest accept what was not shown", async () => {
+  const repo = await newProject();
+  const { id } = await completedTask(repo, { "src/b.txt": "one\ntwo\n", "src-old/c.txt": "three\n" });
+  assert.match((await repo.run("diff", id, "--stat")).stdout, /^\+2 +-0 +0\/1 +src\/b\.txt$/m);
+  assert.deepEqual(await decisions(repo, id, "src"), { "one\ntwo": "pending" });
+  assert.equal((await repo.refusal("hunk", "accept", id, "--rest")).code, "unread");
+});

@@ -38,6 +38,7 @@ test("a search takes its words literally, in any script, and needs them all", as
     [["-size"], [3]],
     [['"'], [2]],
     [["["], []],
+    [["#2"], [2]],
     [["a\\b"], [3]],
   ]) {
     assert.deepEqual(await found(repo, ...words), expected, words.join(" "));

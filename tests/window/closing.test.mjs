@@ -9,7 +9,8 @@ import { startDesktop } from "./desktop.mjs";
 import { desktopBin } from "./window.mjs";
 
 const QUESTION = "Close Muster?";
-const BUTTONS = ["Keep working", "Stop and quit", "Cancel"];
+/** The question's buttons, by their place in it. */
+const [LET_THEM_WORK, STOP_THEM, CANCEL] = [0, 1, 2];
 
 /** With no WebDriver between, so that the program's own end can be seen. */
 async function launch(desktop) {
@@ -19,9 +20,9 @@ async function launch(desktop) {
   return {
     id,
     close,
-    async closeAndAnswer(label) {
+    async closeAndAnswer(place) {
       await close();
-      const tabs = Array(BUTTONS.indexOf(label)).fill("Tab");
+      const tabs = Array(place).fill("Tab");
       await desktop.press(await desktop.window(QUESTION), ...tabs, "space");
       await until("the question to go", async () => !(await desktop.windows(QUESTION)).length);
     },
@@ -59,18 +60,18 @@ test("closing while an agent works asks, and each answer does what it says", asy
   };
 
   const first = await launch(desktop);
-  await first.closeAndAnswer("Cancel");
+  await first.closeAndAnswer(CANCEL);
   await assertWorking();
   assert.deepEqual(await desktop.windows("Muster"), [first.id]);
 
-  await first.closeAndAnswer("Keep working");
+  await first.closeAndAnswer(LET_THEM_WORK);
   await first.ends();
   await assertWorking();
 
   // An agent that is slow to stop gives the page the time to ask for a new engine.
   turn.end = () => {};
   const second = await launch(desktop);
-  await second.closeAndAnswer("Stop and quit");
+  await second.closeAndAnswer(STOP_THEM);
   await second.ends();
   await turn.run.ended;
   assert.equal((await world.muster("status")).running, false);
