@@ -290,7 +290,11 @@ from?: RevisionNumber,
  */
 to?: RevisionNumber,
 /**
- * Only a part of it will be shown, so the caller is not taken to have read this revision.
+ * Only this file, or those in this folder.
+ */
+path?: string,
+/**
+ * Its lines will not be shown, so the caller is not taken to have read them.
  */
 glance?: boolean, };
 

@@ -34,7 +34,9 @@ pub struct DiffQuery {
     pub from: Option<RevisionNumber>,
     /// To this revision, not the worktree.
     pub to: Option<RevisionNumber>,
-    /// Only a part of it will be shown, so the caller is not taken to have read this revision.
+    /// Only this file, or those in this folder.
+    pub path: Option<String>,
+    /// Its lines will not be shown, so the caller is not taken to have read them.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub glance: bool,

@@ -1,7 +1,5 @@
 //! `muster diff`.
 
-use std::path::Path;
-
 use clap::Args;
 use muster_api::{Diff, DiffQuery};
 use muster_domain::RevisionNumber;
@@ -23,22 +21,19 @@ pub struct Show {
     /// End at this revision, not the worktree as it is now
     #[arg(long, value_name = "N")]
     to: Option<RevisionNumber>,
-    /// List the files, with their sizes and how many hunks are left to decide
+    /// List the files, with their sizes and how many hunks are decided
     #[arg(long)]
     stat: bool,
-    /// Only these files or folders
+    /// Only this file or folder
     #[arg(value_name = "PATH", value_parser = scope::repository_path)]
-    paths: Vec<String>,
+    path: Option<String>,
 }
 
 impl Show {
     pub fn run(self, output: Output) -> Result {
-        let Self { id, since_review, from, to, stat, paths } = self;
-        let query = DiffQuery { since_review, from, to, glance: stat || !paths.is_empty() };
-        let mut diff: Diff = id.routes()?.query("/diff", &query)?;
-        diff.files.retain(|file| {
-            paths.is_empty() || paths.iter().any(|path| Path::new(&file.path).starts_with(path))
-        });
+        let Self { id, since_review, from, to, stat, path } = self;
+        let diff: Diff =
+            id.routes()?.query("/diff", &DiffQuery { since_review, from, to, path, glance: stat })?;
         output.show_long(&diff, &if stat { view::diff::stat(&diff) } else { view::diff::page(&diff) })
     }
 }

@@ -23,8 +23,12 @@ pub fn status(output: Output) -> Result {
 
 pub fn stop(output: Output) -> Result {
     scope::require_person("stop the engine")?;
+    let was_running = Home::locate()?.is_locked();
     stop_engine()?;
-    show_status(None, output)
+    match output {
+        Output::People if was_running => output.progress(&Page::of([plain("Muster has stopped.")])),
+        _ => show_status(None, output),
+    }
 }
 
 pub fn show_status(engine: Option<&EngineInfo>, output: Output) -> Result {

@@ -1,5 +1,7 @@
 //! Showing a diff: the task's own, or the one between two of its revisions.
 
+use std::path::Path;
+
 use muster_api::{Diff, DiffFile, DiffQuery, Warning, WarningKind};
 use muster_domain::{ObjectId, RevisionNumber};
 use muster_git::{Merge, Uncaptured};
@@ -44,10 +46,19 @@ impl LockedTask<'_> {
         let marked = self.git(|git| git.marked_generated(changes.iter().map(|file| &file.entries.path)))?;
         // A broken muster.toml stops an agent's approval, but is no reason to hide a diff.
         let protection = config::read(&self.project.path).unwrap_or_default().protection();
-        let files = view::files(&changes, &review, &marked, &protection);
+        let mut files = view::files(&changes, &review, &marked, &protection);
+        if let Some(path) = &query.path {
+            files.retain(|file| Path::new(&file.path).starts_with(path));
+            if files.is_empty() {
+                return Err(Error::invalid(
+                    format!("nothing has changed in {path}"),
+                    "Leave the path out to see all.",
+                ));
+            }
+        }
 
         if to.number == newest.number && query.from.is_none() && !query.glance {
-            self.remember_shown(to.number, &files, from.is_none()).await?;
+            self.remember_shown(to.number, &files, from.is_none() && query.path.is_none()).await?;
         }
         Ok(Diff {
             revision: to.number,
