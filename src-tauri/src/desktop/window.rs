@@ -11,7 +11,10 @@ pub fn open(app: &App) -> tauri::Result<()> {
         config.url = WebviewUrl::App(fragment(&route.to_string_lossy()).into());
     }
     // No link that an agent wrote can put another site in the app's frame.
-    WebviewWindowBuilder::from_config(app, &config)?.on_navigation(|url| url.scheme() == "tauri").build()?;
+    WebviewWindowBuilder::from_config(app, &config)?
+        .on_navigation(|url| url.scheme() == "tauri")
+        .on_document_title_changed(|window, title| _ = window.set_title(&title))
+        .build()?;
     Ok(())
 }
 

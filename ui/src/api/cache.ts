@@ -23,6 +23,9 @@ export const queryClient = new QueryClient({
 });
 
 const GATHER_MS = 30;
+/** During a long burst, a slow read is followed by a rest some times as long, so that the engine gets on with its work. */
+const REST_FACTOR = 3;
+const LONGEST_REST_MS = 1500;
 const refreshing = new Map<string, { again: boolean }>();
 
 /** Reads these queries again. A burst of calls becomes one request at a time, and the last is never lost. */
@@ -35,11 +38,14 @@ export async function refresh(queryKey: QueryKey) {
   }
   const state = { again: true };
   refreshing.set(id, state);
-  while (state.again) {
-    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+  for (let took = 0, reads = 0; state.again; reads++) {
+    const rest = reads < 2 ? 0 : Math.min(took * REST_FACTOR, LONGEST_REST_MS);
+    await new Promise((resolve) => setTimeout(resolve, Math.max(GATHER_MS, rest)));
+    const began = performance.now();
     // A request already in flight may have been answered before the change.
     state.again = queryClient.isFetching({ queryKey }) > 0;
     await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+    took = performance.now() - began;
   }
   refreshing.delete(id);
 }

@@ -20,7 +20,7 @@ pub(crate) async fn play(stage: &mut Stage, prompt: &str) -> io::Result<()> {
     if let Some(goal) = rows("goals").iter().find(|goal| goal["state"] == "planning") {
         return plan(stage, &goal["id"]).await;
     }
-    if prompt.contains("Report to the person") {
+    if prompt.contains("Every task of goal") {
         stage.say("Every task of the goal has ended. Nothing is left for the team to do.").await;
     } else {
         stage

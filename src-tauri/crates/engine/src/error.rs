@@ -127,6 +127,8 @@ pub enum Error {
     CantInstall { package: &'static str, cause: String },
     #[error("the task has not been started, so it has no files of its own")]
     NoDiff,
+    #[error("the diff has {files} files, and the limit is {limit}")]
+    DiffTooLarge { files: usize, limit: usize },
     #[error("you have not been shown this task's diff")]
     Unread,
     #[error("the worktree has changed since revision {seen}, and is now revision {now}")]
@@ -289,6 +291,10 @@ impl Error {
                 "It needs Node.js with npm, and a connection to the registry. Behind a proxy, set npm's `cafile`.",
             ),
             Self::NoDiff => ("no_diff", "Start it first."),
+            Self::DiffTooLarge { .. } => (
+                "diff_too_large",
+                "In the worktree, add what is built or installed to .gitignore, or remove it.",
+            ),
             Self::Unread => ("unread", "Read the diff first, or name the hunks."),
             Self::StaleRevision { .. } => ("stale_revision", "Read the diff again, then give your verdict."),
             Self::ApprovalLapsed => ("stale_revision", "Read the diff again and approve it, then merge."),

@@ -12,10 +12,11 @@ use tokio::task::block_in_place;
 
 use crate::gate::Benches;
 use crate::merge::Forecaster;
-use crate::{Result, locked};
+use crate::{Error, Result, locked};
 
 /// Each decision reads its diff again, and a verdict or "since my last review" reads two.
 const KEPT_DIFFS: usize = 6;
+const MOST_FILES: usize = 50_000;
 
 #[derive(Default)]
 pub(crate) struct Repos(Mutex<HashMap<ProjectId, Arc<Repo>>>);
@@ -80,7 +81,11 @@ impl Repo {
         if let Some(kept) = locked(&self.diffs).iter().find(|kept| kept.old == *old && kept.new == *new) {
             return Ok(kept.clone());
         }
-        let files = self.git(|git| read_changes(git.compare(old, new)?, &git.objects()?))?.into();
+        let entries = self.git(|git| git.compare(old, new))?;
+        if entries.len() > MOST_FILES {
+            return Err(Error::DiffTooLarge { files: entries.len(), limit: MOST_FILES });
+        }
+        let files = self.git(|git| read_changes(entries, &git.objects()?))?.into();
         let kept =
             Arc::new(KeptDiff { old: old.clone(), new: new.clone(), files, findings: OnceLock::new() });
         let mut diffs = locked(&self.diffs);

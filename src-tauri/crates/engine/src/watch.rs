@@ -67,22 +67,29 @@ impl Watches {
         self.end_where(|watch| watch.root == root);
     }
 
-    /// inotify spends a watch on each folder, so there the ignored ones are left out.
-    pub fn cover_worktree(&self, Watch { root, reshaped, .. }: &Watch) {
-        match reshaped.swap(false, Ordering::Relaxed) {
+    /// inotify spends a watch on each folder, so there the ignored ones are left out. Says whether the system has
+    /// had watches enough; if not, it is tried again the next time.
+    pub fn cover_worktree(&self, Watch { root, reshaped, .. }: &Watch) -> bool {
+        let is_covered = match reshaped.swap(false, Ordering::Relaxed) {
             true if cfg!(target_os = "linux") => {
-                self.cover(unignored_folders(root), RecursiveMode::NonRecursive);
+                self.cover(unignored_folders(root), RecursiveMode::NonRecursive)
             }
             true => self.cover(vec![root.clone()], RecursiveMode::Recursive),
-            false => {}
-        }
+            false => true,
+        };
+        reshaped.fetch_or(!is_covered, Ordering::Relaxed);
+        is_covered
     }
 
-    fn cover(&self, folders: Vec<PathBuf>, mode: RecursiveMode) {
-        if let Some(watcher) = locked(&self.watcher).as_mut() {
-            let failure = folders.into_iter().filter_map(|folder| watcher.watch(&folder, mode).err()).last();
-            failure.inspect(|error| tracing::warn!(%error, "some folders are not watched"));
-        }
+    /// A folder that has gone meanwhile needs no watch.
+    fn cover(&self, folders: Vec<PathBuf>, mode: RecursiveMode) -> bool {
+        let mut watcher = locked(&self.watcher);
+        let Some(watcher) = watcher.as_mut() else { return false };
+        let failure = folders
+            .iter()
+            .filter_map(|folder| watcher.watch(folder, mode).err().filter(|_| folder.is_dir()))
+            .last();
+        failure.inspect(|error| tracing::warn!(%error, "some folders are not watched")).is_none()
     }
 
     fn end_where(&self, is_over: impl Fn(&Arc<Watch>) -> bool) {

@@ -206,6 +206,7 @@ impl Engine {
                 GoalState::Planning if tasks.is_empty() => "Plan it.".to_owned(),
                 GoalState::Planning => format!("Finish planning it. You have made {tasks} so far."),
                 GoalState::Proposed => format!("Its tasks are {tasks}, and the person has not started them."),
+                GoalState::Done => format!("Its tasks were {tasks}. Report to the person, unless you have."),
                 _ => format!("Its tasks are {tasks}."),
             };
             parts.push(format!("## Goal {}, from the person\n\n{}\n\n{standing}", goal.id, goal.text));

@@ -121,7 +121,7 @@ impl Engine {
         if tx.move_goal(goal, GoalState::Done, SYSTEM).await?
             && let Some(lead) = lead
         {
-            let text = format!("Every task of goal {} has ended. Report to the person.", goal.id);
+            let text = format!("Every task of goal {} has ended.", goal.id);
             let letter = Letter {
                 from: SYSTEM.to_owned(),
                 to: lead.name,

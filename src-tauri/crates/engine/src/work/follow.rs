@@ -9,6 +9,9 @@ use tokio::task::block_in_place;
 use crate::task::LockedTask;
 use crate::{Engine, Result};
 
+const UNWATCHED: &str = "The system has no more file watches to give, so this task's card may lag until its diff is \
+                         read. Raise fs.inotify.max_user_watches or max_user_instances, and run `muster stop`.";
+
 impl LockedTask<'_> {
     pub fn watch(&self) {
         let Some(root) = self.record.workspace.worktree.as_ref().map(|it| &it.path) else { return };
@@ -16,9 +19,17 @@ impl LockedTask<'_> {
         let (key, watch) =
             (self.record.key, self.engine.watches.begin(root, self.engine.stopping.child_token()));
         self.engine.spawn(|engine| async move {
-            let mut seen = None;
+            let (mut seen, mut was_covered) = (None, true);
             while watch.settled().await {
-                block_in_place(|| engine.watches.cover_worktree(&watch));
+                let is_covered = block_in_place(|| engine.watches.cover_worktree(&watch));
+                if std::mem::replace(&mut was_covered, is_covered)
+                    && !is_covered
+                    && let Ok(mut task) = engine.lock_own(key).await
+                {
+                    task.notice(UNWATCHED.to_owned());
+                    // The log has it too.
+                    let _ = task.save().await;
+                }
                 if let Err(error) = engine.refresh(key, &mut seen).await {
                     tracing::debug!(%error, task = ?key, "could not read a changing worktree");
                 }

@@ -1,0 +1,65 @@
+// The repository that is measured, and the ways of measuring.
+
+import { readFileSync } from "node:fs";
+
+const LINES = 200;
+
+const nameOf = (file) => `src/m${Math.floor(file / 50)}/f${file}.js`;
+
+/** Four runs of ten lines depend on `version`. */
+function textOf(file, version) {
+  const line = (at) => `export const value${at} = compute(${file}, ${at}, ${at % 50 < 10 ? version : 0});\n`;
+  return Array.from({ length: LINES }, (_, at) => line(at)).join("");
+}
+
+const filesOf = (numbers, version) => Object.fromEntries(numbers.map((n) => [nameOf(n), textOf(n, version)]));
+
+/** 2,000 files for each of `size`. */
+export async function fixture(world, name, size = 1) {
+  const repo = await world.project(filesOf(times(2000 * size), 0), { name });
+  repo.git("gc", "--quiet");
+  return repo;
+}
+
+/** Changes every fourth file: 500 files and 20,000 lines for each of `size`. */
+export const edit = (folder, version, size = 1) =>
+  folder.write(
+    filesOf(
+      times(500 * size).map((n) => n * 4),
+      version,
+    ),
+  );
+
+export const times = (count) => Array.from({ length: count }, (_, index) => index);
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export const percentile = (samples, share) =>
+  samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))];
+
+/** The median of each value that `round` gives. */
+export async function medians(count, round) {
+  const rounds = [];
+  for (const index of times(count)) rounds.push(await round(index));
+  return rounds[0].map((_, at) =>
+    percentile(
+      rounds.map((values) => values[at]),
+      0.5,
+    ),
+  );
+}
+
+/** A field of /proc, in MiB. */
+export const memory = (pid, file, field) =>
+  Number(readFileSync(`/proc/${pid}/${file}`, "utf8").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))[1]) /
+  1024;
+
+/** Clock ticks of the process, and of the children that it has waited for. */
+export function ticks(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
+}
