@@ -8,6 +8,7 @@ import { ProblemNote } from "../components/ProblemText";
 import { Unavailable } from "../components/States";
 import { chordOf } from "../keys/chord";
 import { ProjectBar } from "../projects/ProjectBar";
+import { Contents } from "./Contents";
 import { DiskSection } from "./DiskSection";
 import { ReviewersSection } from "./ReviewersSection";
 import { RulesSection } from "./RulesSection";
@@ -59,6 +60,7 @@ export function SettingsPage({ project }: { project: Project }) {
           Save
         </Button>
       </ProjectBar>
+      {editing && <Contents />}
       {Boolean(problem) && (
         <div className={styles.problem}>
           <ProblemNote error={problem} />

@@ -93,9 +93,10 @@ function Step({ run, step }: { run: WorkflowRun; step: StepRecord }) {
           ))}
           {perspectives.length > 0 && (
             <ol className={styles.perspectives} aria-label="Perspectives">
-              {perspectives.map(({ number, note }) => (
+              {perspectives.map(({ number, title, note }) => (
                 <li key={`${number} ${note}`} value={number}>
-                  {note}
+                  <Dim>{title}</Dim>
+                  <p>{note}</p>
                 </li>
               ))}
             </ol>
