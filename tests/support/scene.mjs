@@ -19,6 +19,7 @@ export async function fillDemo(demo) {
   await demo.muster("workflow", "run", "iterative-review", TASKS.retry, "--wait");
   await demo.muster("workflow", "run", "fresh-eyes", TASKS.retry, "--wait");
   await reviewHalfway(demo);
+  await demo.muster("task", "edit", TASKS.retry, "--label", "network");
   await demo.muster("merge", TASKS.quietMode);
   await startAs(demo, "dev-2", TASKS.removeScript);
 

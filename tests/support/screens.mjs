@@ -44,6 +44,7 @@ export const SCREENS = {
   "iterative-review": { route: "/runs/1", shows: "Reproduced by a test" },
   "fresh-eyes": { route: "/runs/2", shows: "Round 1", steps: [{ click: "check · a" }], ends: "A red team" },
   team: { route: "/team", shows: "Rubric" },
+  usage: { route: "/team", shows: "Rubric", steps: [{ click: "As a table" }] },
   member: { route: "/team", shows: "Rubric", steps: [{ click: "Add member" }], ends: "Instructions" },
   desk: { route: "/team?member=lead", shows: "Turn 2" },
   settings: { route: "/settings", shows: "Fix attempts" },

@@ -44,16 +44,17 @@ export function WithSidePanel({
 export function PanelToggle({ waiting = 0 }: { waiting?: number }) {
   const open = usePanelOpen();
   const toggle = () => panelOpen.set(!open);
+  const notice = !open && waiting > 0 && `Needs you · ${waiting}`;
   useHotkeys({ "]": toggle });
   return (
     <Button
       variant="quiet"
-      aria-label="Side panel"
+      aria-label={notice ? `${notice}, in the side panel` : "Side panel"}
       title="Side panel  ]"
       aria-expanded={open}
       onClick={toggle}
     >
-      {!open && waiting > 0 && <Badge tone="waiting">Needs you · {waiting}</Badge>}
+      {notice && <Badge tone="waiting">{notice}</Badge>}
       <PanelRight size={15} />
     </Button>
   );

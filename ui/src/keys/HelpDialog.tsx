@@ -45,7 +45,8 @@ export const openHelp = () => openDialog(<HelpDialog />);
 function HelpDialog() {
   return (
     <Dialog title="Keyboard shortcuts" onClose={closeDialog} wide>
-      <div className={styles.groups}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: only with the focus in it can keys scroll it. */}
+      <div className={styles.groups} tabIndex={0}>
         {Object.entries(GROUPS).map(([title, shortcuts]) => (
           <section key={title} className={styles.group}>
             <h3>{title}</h3>

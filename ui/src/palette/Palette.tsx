@@ -8,7 +8,7 @@ import type { Project, TaskDetail } from "../api/types";
 import { createStore, useStore } from "../app/store";
 import { Button } from "../components/Button";
 import dialog from "../components/Dialog.module.css";
-import { Kbd } from "../components/Kbd";
+import { chordLabel, Kbd } from "../components/Kbd";
 import { chordOf, isComposing } from "../keys/chord";
 import { OVERLAY } from "../keys/useHotkeys";
 import { type Entry, useCommandGroups } from "./commands";
@@ -27,6 +27,18 @@ export function PaletteButton() {
     </Button>
   );
 }
+
+/** For a bar that has no room for more. */
+export const PaletteIcon = () => (
+  <Button
+    variant="quiet"
+    aria-label="Search or jump to"
+    title={`Search or jump to  ${chordLabel("Mod+k")}`}
+    onClick={() => isOpen.set(true)}
+  >
+    <Search size={15} />
+  </Button>
+);
 
 /** `project` is the one on screen. */
 export function Palette({ project }: { project: Project | undefined }) {

@@ -38,12 +38,13 @@ export function OpenRepository() {
           onChange={(event) => setPath(event.target.value)}
           onKeyDown={onKeyDown}
         />
-        {isTauri() && !path.trim() ? (
-          <Button variant="primary" onClick={pickFolder}>
+        {isTauri() && (
+          <Button variant={path.trim() ? "plain" : "primary"} onClick={pickFolder}>
             <FolderOpen size={14} />
             Choose a folder…
           </Button>
-        ) : (
+        )}
+        {(path.trim() || !isTauri()) && (
           <Button variant="primary" disabled={!path.trim()} busy={adding.isPending} onClick={add}>
             Open
           </Button>

@@ -13,6 +13,7 @@ import { taskNumbers } from "../components/wording";
 import { Changes } from "../diff/Changes";
 import { useHotkeys } from "../keys/useHotkeys";
 import { AgentLog } from "../log/AgentLog";
+import { PaletteIcon } from "../palette/Palette";
 import { Timeline } from "../timeline/Timeline";
 import { isOpen, stateOf, whenItStarts } from "./standing";
 import { TaskAlerts } from "./TaskAlerts";
@@ -69,6 +70,7 @@ function LoadedTask({ project, route: { tab, turn, reviewer }, task }: Props & {
         end={
           <>
             <TaskActions task={task} shown={shown} />
+            <PaletteIcon />
             <PanelToggle />
           </>
         }

@@ -80,6 +80,7 @@ function Details({ task }: { task: Task }) {
   const goal = useGoals(task.project).data?.find(({ id }) => id === task.goal);
   const details = {
     Goal: goal && <span title={goal.text}>{goal.text}</span>,
+    Labels: task.labels.length > 0 && task.labels.join(", "),
     Owner: task.owner,
     Agent: task.agent && titleOf(task.agent),
     Model: task.model,

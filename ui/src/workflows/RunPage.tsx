@@ -22,6 +22,7 @@ import { useHotkeys } from "../keys/useHotkeys";
 import log from "../log/AgentLog.module.css";
 import { LogFeed } from "../log/LogFeed";
 import { useLog } from "../log/useLog";
+import { PaletteIcon } from "../palette/Palette";
 import { ProjectBar } from "../projects/ProjectBar";
 import { Activity } from "../task/Activity";
 import { isOpen } from "../task/standing";
@@ -96,6 +97,7 @@ function LoadedRun({ project, route, run }: Props & { run: WorkflowRun }) {
             <MarkdownDownload name={`${run.workflow}-${run.id}.md`} read={() => api.runReport(run)}>
               Report
             </MarkdownDownload>
+            <PaletteIcon />
             <PanelToggle />
           </>
         }
