@@ -47,7 +47,7 @@ test("a diff of over 50,000 files is refused, and is back once they are ignored"
     linkSync(`${world.path}/empty`, `${world.path}/vendor/${file}`);
   renameSync(`${world.path}/vendor`, `${worktree.path}/vendor`);
   worktree.write({ "work.txt": "work\n" });
-  assertHas(await assertExplained(repo, ["diff", id], /50,?000[^]*ignore/), { code: "diff_too_large" });
+  assertHas(await assertExplained(repo, ["diff", id], /50,?000.*ignore/s), { code: "diff_too_large" });
 
   worktree.write({ "vendor/0": null });
   await repo.muster("task", "complete", id);
