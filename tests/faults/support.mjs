@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { assertHas, decide, decisions, land } from "../cli/support.mjs";
 
+export const FULL = /no space left|disk is full/i;
+
 /** Task 1, completed, with a comment and a rejected hunk. `view` gives the worktree as the engine has it. */
 export async function halfReviewed(repo, view = (folder) => folder) {
   const worktree = view((await repo.manualTask("Half reviewed")).worktree);

@@ -1,0 +1,115 @@
+// A database that can't be used, and a repository that has gone.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { renameSync } from "node:fs";
+import { test } from "node:test";
+import { assertHas, completedTask, land } from "../cli/support.mjs";
+import { createWorld } from "../support/world.mjs";
+import { assertExplained, assertReviewSurvived, halfReviewed } from "./support.mjs";
+
+const needsSqlite = { skip: spawnSync("sqlite3", ["-version"]).status !== 0 && "sqlite3 is not installed" };
+const PAGE = 4096;
+
+async function reviewUnderWay(t) {
+  const world = createWorld(t);
+  const repo = await world.project();
+  return { world, repo, data: world.at(world.musterHome), worktree: await halfReviewed(repo) };
+}
+
+for (const [harm, damage] of Object.entries({
+  "with its header overwritten": (bytes) => Buffer.from(bytes).fill(7, 0, 100),
+  "with its tables overwritten": (bytes) => Buffer.from(bytes).fill(7, PAGE),
+  "cut in half": (bytes) => bytes.subarray(0, bytes.length / 2),
+})) {
+  test(`a database ${harm} is refused untouched, and its backup works`, async (t) => {
+    const { world, repo, data, worktree } = await reviewUnderWay(t);
+    await world.muster("stop");
+    const backup = data.bytes("muster.db");
+    data.write({ "muster.db": damage(backup) });
+
+    const refusal = await assertExplained(repo, ["task", "add", "Refused"], /damaged.*backup/s);
+    assertHas(refusal, { code: "damaged_database" });
+    assert.ok(data.bytes("muster.db").equals(damage(backup)));
+    assert.equal(worktree.read("kept.txt"), "kept\n");
+
+    await world.muster("stop");
+    data.write({ "muster.db": backup });
+    await assertReviewSurvived(repo);
+  });
+}
+
+test("a new board in place of a lost database destroys none of the old one's work", async (t) => {
+  const { world, repo, data, worktree } = await reviewUnderWay(t);
+  worktree.write({ "only-here.txt": "in no revision\n" });
+  await world.muster("stop");
+  const refs = repo.git("for-each-ref", "refs/muster").split("\n");
+  data.write({ "muster.db": null });
+
+  await repo.muster("project", "add");
+  const fresh = await repo.manualTask("Half reviewed");
+  assert.deepEqual(await repo.hunks(fresh.id), []);
+  assert.equal(worktree.read("only-here.txt"), "in no revision\n");
+  for (const ref of refs) assert.ok(repo.git("for-each-ref").includes(ref), ref);
+});
+
+test("a database from a newer version is refused untouched", needsSqlite, async (t) => {
+  const { world, repo, data } = await reviewUnderWay(t);
+  const sql = (statement) => execFileSync("sqlite3", [`${data.path}/muster.db`, statement]);
+  await world.muster("stop");
+  sql("INSERT INTO _sqlx_migrations VALUES (9999, 'future', CURRENT_TIMESTAMP, 1, x'00', 0)");
+  const before = data.bytes("muster.db");
+
+  const refusal = await assertExplained(repo, ["task", "list"], /newer version.*Update Muster/s);
+  assertHas(refusal, { code: "newer_database" });
+  assert.ok(data.bytes("muster.db").equals(before));
+
+  sql("DELETE FROM _sqlx_migrations WHERE version = 9999");
+  await assertReviewSurvived(repo);
+});
+
+for (const when of ["runs", "is stopped"]) {
+  test(`a repository that goes while the engine ${when} is named, and works once it is back`, async (t) => {
+    const { world, repo, worktree } = await reviewUnderWay(t);
+    await repo.muster("task", "add", "Not started");
+    if (when === "is stopped") await world.muster("stop");
+    renameSync(repo.path, `${world.path}/away`);
+
+    for (const args of [
+      ["diff", 1],
+      ["review", "approve", 1],
+      ["task", "start", 2, "--manual"],
+    ]) {
+      await assertExplained(worktree, args, new RegExp(`${repo.path}\\b.*back`, "s"));
+    }
+    assert.equal((await worktree.muster("task", "list")).tasks.length, 2);
+    assert.equal(worktree.read("kept.txt"), "kept\n");
+    assert.equal(repo.exists(), false);
+
+    renameSync(`${world.path}/away`, repo.path);
+    await assertReviewSurvived(repo);
+  });
+}
+
+test("a task deleted while its repository is away is restored with its latest edits", async (t) => {
+  const { world, repo, worktree } = await reviewUnderWay(t);
+  renameSync(repo.path, `${world.path}/away`);
+  worktree.write({ "late.txt": "in no revision\n" });
+  await worktree.muster("task", "delete", 1);
+  renameSync(`${world.path}/away`, repo.path);
+  await repo.muster("task", "restore", 1);
+  await assertReviewSurvived(repo);
+  assert.equal(repo.read("late.txt"), "in no revision\n");
+});
+
+test("a deleted repository holds up no other project, and its tasks' files stay", async (t) => {
+  const { world, repo, worktree } = await reviewUnderWay(t);
+  const other = await world.project(undefined, { name: "other" });
+  world.write({ [repo.path]: null });
+  await world.muster("stop");
+
+  await land(other, (await completedTask(other, { "b.txt": "b\n" })).id);
+  assert.equal(other.read("b.txt"), "b\n");
+  assert.equal((await world.run("inbox")).status, 0);
+  assert.equal(worktree.read("kept.txt"), "kept\n");
+});
