@@ -82,6 +82,9 @@ impl Reader {
                     self.notification(&method, params)
                 }
                 Some(Ok(_)) => return Ok(text.map(Into::into)),
+                _ if text.is_some() && line.len() as u64 == LINE_BYTES => self.stray(|| {
+                    format!("A message of the agent's was over {} MiB, and was dropped.", LINE_BYTES >> 20)
+                }),
                 _ => {
                     self.diagnostics.record(&line);
                     let start = &line[..line.len().min(NOTICE_BYTES)];

@@ -52,6 +52,10 @@ pub enum Error {
     UnknownProject(ProjectId),
     #[error("{} is not one of Muster's projects", .0.display())]
     NotAProject(PathBuf),
+    #[error("{} is not one of Muster's projects, but {} was, and is missing", .here.display(), .missing.display())]
+    PerhapsMoved { here: PathBuf, missing: PathBuf },
+    #[error("the repository no longer has this task's history. Its files were last in {}", .0.display())]
+    HistoryGone(PathBuf),
     #[error("there is no task {0} in this project")]
     UnknownTask(String),
     #[error("there is no member named {0:?} in this project")]
@@ -220,6 +224,13 @@ impl Error {
             Self::Invalid { hint, .. } => ("invalid_input", *hint),
             Self::UnknownProject(_) => ("unknown_project", "`muster project list` shows the projects."),
             Self::NotAProject(_) => ("unknown_project", "Run `muster project add` there first."),
+            Self::PerhapsMoved { .. } => (
+                "unknown_project",
+                "If it has moved, move it back to keep its board. Otherwise run `muster project add`.",
+            ),
+            Self::HistoryGone(_) => {
+                ("history_gone", "Restore the old repository, or copy the files into a new task.")
+            }
             Self::UnknownTask(_) => ("unknown_task", "`muster task list` shows the tasks."),
             Self::UnknownMember(_) => ("unknown_member", "`muster member list` shows the members."),
             Self::UnknownAgent(_) => ("unknown_agent", "`muster agent list` shows the agents."),

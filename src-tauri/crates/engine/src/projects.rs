@@ -45,7 +45,14 @@ impl Engine {
             shared.unwrap_or(false)
         };
         let found = at(here.root()).or_else(|| projects.iter().find(is_kin));
-        found.cloned().ok_or_else(|| Error::NotAProject(here.root().to_owned()))
+        let (here, missing) = (
+            here.root().to_owned(),
+            projects.iter().rfind(|project| !project.demo && !project.path.exists()),
+        );
+        found.cloned().ok_or_else(|| match missing {
+            Some(project) => Error::PerhapsMoved { here, missing: project.path.clone() },
+            None => Error::NotAProject(here),
+        })
     }
 
     pub async fn branches(&self, caller: &Caller, project: ProjectId) -> Result<Vec<String>> {

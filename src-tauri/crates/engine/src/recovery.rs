@@ -1,9 +1,16 @@
-//! Start-up: finishes or rolls back whatever the last engine was in the middle of.
+//! Finishes or rolls back what was cut short: by the last engine's end, or by a result that could not be stored.
+
+use std::time::Duration;
 
 use muster_api::RunState;
 use muster_store::{Intent, TaskKey};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
+use crate::run::Seat;
 use crate::{Engine, Result};
+
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 impl Engine {
     /// One task's trouble is logged and keeps no other from opening.
@@ -19,13 +26,8 @@ impl Engine {
                 tracing::warn!(project = project.name, %error, "could not open a project");
             }
         }
-        for (key, intent) in self.store.intents().await? {
-            let mut task = self.lock_own(key).await?;
-            let outcome = match intent {
-                Intent::Rewrite { from, to } => task.roll_back_rewrite(from, &to).await,
-                Intent::Merge { commit } => task.recover_merge(commit).await,
-            };
-            report(key, outcome);
+        for (key, _) in self.store.intents().await? {
+            report(key, self.settle_intent(key).await);
         }
         for record in self.store.tasks_in(RunState::Running).await? {
             report(record.key, self.lock_own(record.key).await?.recover_run().await);
@@ -34,7 +36,7 @@ impl Engine {
         {
             report(record.key, self.lock_own(record.key).await?.recover_reviews().await);
         }
-        self.recover_desks().await?;
+        self.recover_desks(|_, _| true).await?;
         for record in self.store.tasks_with_a_worktree().await? {
             let mut task = self.lock_own(record.key).await?;
             if record.state.is_open() {
@@ -45,6 +47,38 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    /// For a run whose end could not be stored, as on a full disk. It keeps trying until it has been, or `stop`.
+    pub(crate) async fn recover_seat(&self, seat: &Seat, stop: &CancellationToken) {
+        let attempt = async || match seat {
+            Seat::Owner(key) => {
+                let mut task = self.lock_own(*key).await?;
+                if task.record.run_state == RunState::Running { task.recover_run().await } else { Ok(()) }
+            }
+            Seat::Reviewer(key, _) => self.lock_own(*key).await?.recover_reviews().await,
+            Seat::Desk(project, name) => self.recover_desks(|at, of| (at, of) == (*project, name)).await,
+            // Its journal has all that it needs.
+            Seat::Workflow(_) | Seat::Step(..) => Ok(()),
+        };
+        while stop.run_until_cancelled(sleep(RETRY_PAUSE)).await.is_some() && attempt().await.is_err() {}
+    }
+
+    /// The same for a merge or other work on a task, which the scheduler then starts again.
+    pub(crate) async fn recover_chore(&self, task: TaskKey, stop: &CancellationToken) {
+        while stop.run_until_cancelled(sleep(RETRY_PAUSE)).await.is_some()
+            && self.settle_intent(task).await.is_err()
+        {}
+    }
+
+    async fn settle_intent(&self, key: TaskKey) -> Result<()> {
+        let mut task = self.lock_own(key).await?;
+        match self.store.intents().await?.into_iter().find(|(of, _)| *of == key) {
+            Some((_, Intent::Rewrite { from, to })) => task.roll_back_rewrite(from, &to).await,
+            Some((_, Intent::Merge { commit })) => task.recover_merge(commit).await,
+            // That it can be stored shows that the trouble is over.
+            None => task.save().await,
+        }
     }
 }
 

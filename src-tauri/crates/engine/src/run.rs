@@ -69,8 +69,7 @@ impl Engine {
             };
             if let Err(error) = outcome {
                 tracing::error!(?seat, %error, "could not record an agent's run");
-                // It may still be queued, and trying again at once would only fail again.
-                run.stop_asked().await;
+                engine.recover_seat(&seat, &run.cancel).await;
             }
         });
     }

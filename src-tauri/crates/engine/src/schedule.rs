@@ -28,6 +28,18 @@ enum Chore {
     FollowPullRequest(TaskKey),
 }
 
+impl Chore {
+    fn task(self) -> TaskKey {
+        let (Self::Start(task)
+        | Self::Setup(task)
+        | Self::Checks(task, _)
+        | Self::AnnounceCompletion(task)
+        | Self::Merge(task, _)
+        | Self::FollowPullRequest(task)) = self;
+        task
+    }
+}
+
 #[derive(Default)]
 struct Chores {
     under_way: HashMap<Chore, CancellationToken>,
@@ -110,8 +122,7 @@ async fn perform(engine: Arc<Engine>, chore: Chore, cancel: CancellationToken) {
     };
     if let Err(error) = outcome {
         tracing::error!(?chore, %error, "could not record a result");
-        // It may still be asked for, and trying again at once would only fail again.
-        cancel.cancelled().await;
+        engine.recover_chore(chore.task(), &cancel).await;
     }
 }
 

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use muster_domain::ProjectId;
 use muster_engine::{Caller, Engine, TaskAddress};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::BODY_BYTES;
 use crate::reply::Refused;
 
 /// The engine, and who is calling it.
@@ -82,6 +84,11 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Refused> {
         let body = axum::Json::from_request(request, state).await;
-        body.map(|body| Self(body.0)).map_err(|error| Refused::malformed(error.body_text()))
+        body.map(|body| Self(body.0)).map_err(|error| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                Refused::malformed(format!("a request can hold {} MiB at most", BODY_BYTES >> 20))
+            }
+            _ => Refused::malformed(error.body_text()),
+        })
     }
 }

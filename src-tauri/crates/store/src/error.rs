@@ -12,11 +12,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("the database was written by a newer version of Muster")]
     Newer,
-    #[error("the database is damaged: {0}")]
+    #[error("the database is damaged: {}", cause(.0))]
     Damaged(sqlx::Error),
     #[error("the database can't be brought up to date: {0}")]
     Migration(#[from] MigrateError),
-    #[error("the database can't be used: {0}")]
+    #[error("the database can't be used: {}", cause(.0))]
     Sql(sqlx::Error),
 }
 
@@ -54,4 +54,8 @@ impl Explain for Error {
         }
         .to_owned()
     }
+}
+
+fn cause(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().to_owned())
 }

@@ -52,6 +52,8 @@ impl Engine {
 
     pub async fn save_draft(&self, caller: &Caller, address: &TaskAddress, draft: &Draft) -> Result<()> {
         caller.require_person("keep drafts")?;
+        naming::optional_text("the draft", Some(&draft.text))?;
+        naming::optional_text("the draft's key", Some(&draft.key))?;
         let key = self.load(caller, address).await?.record.key;
         let mut tx = self.store.begin().await?;
         tx.save_draft(key, draft).await?;

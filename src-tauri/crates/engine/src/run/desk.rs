@@ -53,10 +53,10 @@ impl Engine {
     }
 
     /// After a crash.
-    pub(crate) async fn recover_desks(&self) -> Result<()> {
+    pub(crate) async fn recover_desks(&self, is_lost: impl Fn(ProjectId, &String) -> bool) -> Result<()> {
         let mut tx = self.store.begin().await?;
         for (project, name, desk) in self.store.busy_desks().await? {
-            if desk.standing.state == RunState::Running {
+            if desk.standing.state == RunState::Running && is_lost(project, &name) {
                 tx.mark_unread(project, &name, desk.turns).await?;
                 tx.change_desk(project, &name, |desk| desk.standing = RunState::Queued.into()).await?;
             }

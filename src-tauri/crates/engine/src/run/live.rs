@@ -193,10 +193,6 @@ impl LiveRun {
         }
     }
 
-    pub(super) async fn stop_asked(&self) {
-        self.cancel.cancelled().await;
-    }
-
     pub(super) fn begin(&self, log: Log, is_sandboxed: bool) {
         *locked(&self.now) = Now { log: Some(log), sandboxed: Some(is_sandboxed), ..Now::default() };
     }

@@ -56,6 +56,7 @@ impl Engine {
             return Err(Error::NoAgent);
         }
 
+        let key = naming::optional_text("the key", key.as_deref())?;
         // A lead may well use the same keys for each goal.
         let key = key.map(|key| goal.as_ref().map_or(key.clone(), |goal| format!("goal {}: {key}", goal.id)));
         let mut tx = self.store.begin().await?;

@@ -12,7 +12,7 @@ use muster_store::{Location, RevisionRecord};
 
 use crate::home::free_path;
 use crate::task::{LockedTask, TaskHandle};
-use crate::{Result, config};
+use crate::{Error, Result, config};
 
 /// Where a worktree's branch stands, and the files that it is given.
 struct Checkout {
@@ -76,6 +76,9 @@ impl LockedTask<'_> {
     pub async fn worktree(&mut self, newest: &RevisionRecord) -> Result<Worktree> {
         match self.recorded_worktree()? {
             Some(worktree) if worktree.exists() => return Ok(worktree),
+            Some(remains) if self.git(|git| git.tree_of(&newest.content.tree)).is_err() => {
+                return Err(Error::HistoryGone(remains.path().to_owned()));
+            }
             Some(remains) => {
                 self.notice(
                     "The worktree was gone, and has been made again from the newest revision.".into(),
