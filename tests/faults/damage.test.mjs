@@ -102,6 +102,14 @@ test("a task deleted while its repository is away is restored with its latest ed
   assert.equal(repo.read("late.txt"), "in no revision\n");
 });
 
+test("in a repository's new place, Muster says where it was", async (t) => {
+  const { world, repo, worktree } = await reviewUnderWay(t);
+  renameSync(repo.path, `${world.path}/moved`);
+  const moved = world.at("moved");
+  await assertExplained(moved, ["task", "list"], new RegExp(`${repo.path}\\b`));
+  assert.equal(worktree.read("kept.txt"), "kept\n");
+});
+
 test("a deleted repository holds up no other project, and its tasks' files stay", async (t) => {
   const { world, repo, worktree } = await reviewUnderWay(t);
   const other = await world.project(undefined, { name: "other" });
@@ -112,4 +120,17 @@ test("a deleted repository holds up no other project, and its tasks' files stay"
   assert.equal(other.read("b.txt"), "b\n");
   assert.equal((await world.run("inbox")).status, 0);
   assert.equal(worktree.read("kept.txt"), "kept\n");
+});
+
+test("a fresh clone in a deleted repository's place doesn't cost a task its files", async (t) => {
+  const { world, repo, worktree } = await reviewUnderWay(t);
+  world.git("clone", "--quiet", "--no-local", "--single-branch", "repo", "clone");
+  world.write({ [repo.path]: null });
+  renameSync(`${world.path}/clone`, repo.path);
+
+  const { message, hint } = await assertExplained(repo, ["diff", 1], /repository/);
+  assert.ok(`${message} ${hint}`.includes(worktree.path), "it says where the files are");
+  assert.equal(worktree.read("kept.txt"), "kept\n");
+  await land(repo, (await completedTask(repo, { "b.txt": "b\n" })).id);
+  assert.equal(repo.read("b.txt"), "b\n");
 });

@@ -45,6 +45,7 @@ for (const [what, limit, route, body] of [
   ["a member's name", 32, "POST /members", (name) => ({ name, agent: "cat" })],
   ["a description", TEXT, "POST /tasks", (description) => ({ title: "T", description })],
   ["a comment", TEXT, "POST /tasks/1/comments", (text) => ({ text })],
+  ["a draft", TEXT, "PUT /tasks/1/drafts", (text) => ({ key: "comment", text })],
   ["a member's rubric", TEXT, "POST /members", (rubric) => ({ name: "ann", agent: "cat", rubric })],
   ["a message", TEXT, "POST /messages", (text) => ({ to: "ann", text })],
   ["a verdict's message", TEXT, "POST /tasks/1/actions", (message) => ({ action: "approve", message })],
@@ -75,6 +76,12 @@ test("an attachment of 25 MiB comes back whole, and a larger one is refused", as
   const { attachments } = await send("GET /tasks/1");
   assert.equal(attachments.length, 1);
   assert.ok(world.bytes(attachments[0].path).equals(bytes.subarray(1)));
+});
+
+test("a request may have 16 MiB, and a larger one is told so", async () => {
+  const padded = (size) => '{"title": "Padded"}'.padEnd(size);
+  assertHas(await send("POST /tasks", padded(16 * MIB)), { title: "Padded" });
+  assertRefusal(await send("POST /tasks", padded(16 * MIB + 1)), "16 MiB");
 });
 
 test("JSON that is cut short or nested without end is refused, and the engine goes on", async () => {
@@ -124,5 +131,6 @@ test("an agent's message may have 6 MiB, and a longer one costs only itself", as
   assertHas(await turn.finish(repo), { column: "completed" });
   const { stdout } = await repo.run("task", "log", turn.id);
   assert.match(stdout, /Fits\..*Goes on\./s);
+  assert.match(stdout, /over 6 MiB/);
   assert.doesNotMatch(stdout, /Overflows/);
 });
