@@ -180,6 +180,7 @@ test("an unknown cost is never zero, a budget warns, and a sandbox that is off i
   await page.getByText("Near a budget").waitFor();
   await page.getByRole("banner").getByRole("link", { name: "$1.70 of $2.00" }).click();
   await region(page, "Members").getByText("at least $1.70, 2 turns").waitFor();
+  await page.getByText("As a table").click();
   await page.getByRole("cell", { name: "at least $1.70" }).waitFor();
 
   const agent = (name) =>

@@ -28,7 +28,7 @@ export const SCREENS = {
   menu: { ...ofDiff, steps: [more], ends: "Open in terminal" },
   "request-changes": { ...ofDiff, steps: [{ press: "Shift+R" }], ends: "will be passed on" },
   approve: { ...ofDiff, steps: [{ press: "Shift+A" }], ends: "Cancel" },
-  "edit-task": { ...ofDiff, steps: [more, { click: "Edit…" }], ends: "Labels" },
+  "edit-task": { ...ofDiff, steps: [more, { click: "Edit…" }], ends: "Merges into" },
   "run-workflow": { ...ofDiff, steps: [{ click: "Run a workflow…" }], ends: "Most rounds" },
   merge: {
     route: `/tasks/${TASKS.dryRun}`,

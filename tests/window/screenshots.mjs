@@ -35,6 +35,7 @@ async function photograph(world, { theme, gtk, manual }) {
   await take("welcome");
   const demo = await openDemo(world);
   await fillDemo(demo);
+  await until("the toast to go", () => window.evaluate("!document.body.innerText.includes('Merged #')"));
   for (const [name, screen] of Object.entries(SCREENS)) {
     if (!all && !manual[name]) continue;
     await visit(window, demo.project, screen);
