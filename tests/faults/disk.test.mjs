@@ -87,21 +87,21 @@ test(
 test("a read-only data folder is named, and works again once it is writable", needsNamespace, async (t) => {
   const { world, view, disk, repo } = await dataOnSmallDisk(t);
   await world.muster("stop");
-  disk.remount("ro");
+  await disk.remount("ro");
   const { message } = await assertExplained(repo, ["task", "add", "Refused"], /read-only/i);
   assert.ok(message.includes(world.musterHome), message);
-  disk.remount("rw");
+  await disk.remount("rw");
   await assertReviewSurvived(repo, view);
 });
 
 test("a read-only database acknowledges nothing", needsNamespace, async (t) => {
-  const { world, inside, view, repo } = await dataOnSmallDisk(t);
+  const { world, inside, onceFree, view, repo } = await dataOnSmallDisk(t);
   const database = `${world.musterHome}/muster.db`;
   await world.muster("stop");
   inside('mount --bind -o ro "$1" "$1"', database);
   await assertExplained(repo, ["task", "add", "Refused"], /read-?only.*writable/is);
   await world.muster("stop");
-  inside('umount "$1"', database);
+  await onceFree('umount "$1"', database);
   await assertReviewSurvived(repo, view);
 });
 

@@ -114,7 +114,9 @@ test("a killed engine leaves each action wholly done or not done, and keeps what
       assert.equal(state(await world.api("GET", route)), "done", where);
       assertRepositoryIsSound(repo, where);
     }
-    assert.equal(repo.git("worktree", "list").split("\n").length, 1, `#${number} has left a worktree`);
+    // The worktree goes just after the merge is recorded.
+    await until(`#${number} to leave no worktree`, () => !repo.git("worktree", "list").includes("\n"));
+    await until(`#${number} to leave no branch`, () => repo.git("branch", "--list", "muster/*") === "");
   }
   t.diagnostic(JSON.stringify(tally));
 });

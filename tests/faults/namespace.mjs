@@ -5,6 +5,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, readlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { until } from "../support/until.mjs";
 import { createWorld, musterBin } from "../support/world.mjs";
 
 const UNSHARE = ["--user", "--map-root-user", "--mount"];
@@ -34,9 +35,14 @@ export async function confinedWorld(t) {
       stdio: "pipe",
     });
 
+  /** The same for a change of mounts, which an engine's last instant may still hold up. */
+  const onceFree = (script, ...args) =>
+    until(script, () => inside(`${script} && echo done || true`, ...args));
+
   return {
     world,
     inside,
+    onceFree,
     /** A folder as the namespace has it, for reading and writing files. */
     view: ({ path }) => world.at(`/proc/${holder.pid}/root${path}`),
     /** Moves a folder to a small disk of its own. */
@@ -47,7 +53,7 @@ export async function confinedWorld(t) {
         fill: () =>
           assert.throws(() => inside('head -c 17M /dev/zero >> "$1/filler"', path), /No space left/),
         free: () => inside('rm "$1/filler"', path),
-        remount: (mode) => inside('mount -o "remount,bind,$2" "$1"', path, mode),
+        remount: (mode) => onceFree('mount -o "remount,bind,$2" "$1"', path, mode),
       };
     },
     /** The files in /proc/sys/user belong to the namespace of whoever opens them. */

@@ -43,9 +43,9 @@ class Desktop {
     return stdout.trim();
   }
 
-  /** The ids of the windows on the screen that have this title. */
+  /** The ids of the windows on the screen that have a title with this ending. */
   async windows(title) {
-    const search = this.run("xdotool", "search", "--onlyvisible", "--name", `^${title.replace("?", "[?]")}$`);
+    const search = this.run("xdotool", "search", "--onlyvisible", "--name", `${title.replace("?", "[?]")}$`);
     return (await search.catch(() => "")).split("\n").filter(Boolean);
   }
 

@@ -8,6 +8,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::run::Seat;
+use crate::task::LockedTask;
 use crate::{Engine, Result};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
@@ -75,10 +76,28 @@ impl Engine {
         let mut task = self.lock_own(key).await?;
         match self.store.intents().await?.into_iter().find(|(of, _)| *of == key) {
             Some((_, Intent::Rewrite { from, to })) => task.roll_back_rewrite(from, &to).await,
+            Some((_, Intent::Checkout { path, branch, head })) => {
+                task.roll_back_checkout(&path, &branch, &head).await
+            }
             Some((_, Intent::Merge { commit })) => task.recover_merge(commit).await,
             // That it can be stored shows that the trouble is over.
             None => task.save().await,
         }
+    }
+}
+
+impl LockedTask<'_> {
+    /// Stores what git is about to do, and nothing of the task, so that it can be settled if it is cut short.
+    pub async fn intend(&self, intent: &Intent) -> Result<()> {
+        let mut tx = self.engine.store.begin().await?;
+        tx.set_intent(self.record.key, intent).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn save_without_intent(&mut self) -> Result<()> {
+        let mut tx = self.engine.store.begin().await?;
+        tx.clear_intent(self.record.key).await?;
+        self.commit(tx).await
     }
 }
 

@@ -55,7 +55,7 @@ impl Watches {
     /// Watches those of `folders` that `root` has, at any depth.
     pub fn begin_within(&self, root: &Path, folders: &[&str], ended: CancellationToken) -> Arc<Watch> {
         let folders = folders.iter().map(|folder| root.join(folder)).filter(|folder| folder.is_dir());
-        self.cover(folders.collect(), RecursiveMode::Recursive);
+        self.cover(&Vec::from_iter(folders), RecursiveMode::Recursive);
         self.begin(root, ended)
     }
 
@@ -72,9 +72,9 @@ impl Watches {
     pub fn cover_worktree(&self, Watch { root, reshaped, .. }: &Watch) -> bool {
         let is_covered = match reshaped.swap(false, Ordering::Relaxed) {
             true if cfg!(target_os = "linux") => {
-                self.cover(unignored_folders(root), RecursiveMode::NonRecursive)
+                self.cover(&unignored_folders(root), RecursiveMode::NonRecursive)
             }
-            true => self.cover(vec![root.clone()], RecursiveMode::Recursive),
+            true => self.cover(std::slice::from_ref(root), RecursiveMode::Recursive),
             false => true,
         };
         reshaped.fetch_or(!is_covered, Ordering::Relaxed);
@@ -82,7 +82,7 @@ impl Watches {
     }
 
     /// A folder that has gone meanwhile needs no watch.
-    fn cover(&self, folders: Vec<PathBuf>, mode: RecursiveMode) -> bool {
+    fn cover(&self, folders: &[PathBuf], mode: RecursiveMode) -> bool {
         let mut watcher = locked(&self.watcher);
         let Some(watcher) = watcher.as_mut() else { return false };
         let failure = folders

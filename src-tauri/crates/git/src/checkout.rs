@@ -59,16 +59,7 @@ impl Repository {
 
     /// Gives a git that an earlier engine left at work in the branch's checkout the time to finish.
     pub fn wait_out_git_on(&self, branch: &str) -> Result<()> {
-        let Some(checkout) = self.checkout_of(branch)? else { return Ok(()) };
-        let lock = Git::within(&checkout).args(["rev-parse", "--git-path", "index.lock"]).run()?;
-        let lock = checkout.join(OsStr::from_bytes(lock.trim_ascii_end()));
-        let deadline = Instant::now() + ORPHAN_PATIENCE;
-        // It moves the branch just after it lets go of the index, so there is a pause at the end too.
-        while lock.exists() && Instant::now() < deadline {
-            thread::sleep(LOCK_PAUSE);
-        }
-        thread::sleep(LOCK_PAUSE);
-        Ok(())
+        self.checkout_of(branch)?.map_or(Ok(()), |checkout| wait_out_git_in(&checkout))
     }
 
     /// Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
@@ -201,4 +192,16 @@ fn despite_brief_locks(attempt: impl Fn() -> Result<()>) -> Result<()> {
         }
     }
     attempt()
+}
+
+pub(crate) fn wait_out_git_in(checkout: &Path) -> Result<()> {
+    let lock = Git::within(checkout).args(["rev-parse", "--git-path", "index.lock"]).run()?;
+    let lock = checkout.join(OsStr::from_bytes(lock.trim_ascii_end()));
+    let deadline = Instant::now() + ORPHAN_PATIENCE;
+    while lock.exists() && Instant::now() < deadline {
+        thread::sleep(LOCK_PAUSE);
+    }
+    // It moves the branch just after it lets go of the index.
+    thread::sleep(LOCK_PAUSE);
+    Ok(())
 }

@@ -18,6 +18,7 @@ use muster_domain::{ObjectId, RepoPath};
 pub use self::bench::Bench;
 pub use self::rewrite::Rewritten;
 pub use self::snapshot::{Snapshot, Uncaptured};
+use crate::checkout::wait_out_git_in;
 use crate::command::{Git, os_path, run_hook};
 use crate::{Error, Repository, Result};
 
@@ -60,6 +61,15 @@ impl Repository {
             return Err(error);
         }
         Ok(worktree)
+    }
+
+    /// Takes back an [`Self::add_worktree`] that was cut short, however far it came.
+    pub fn abandon_worktree(&self, path: &Path) -> Result<()> {
+        // Each of these fails if git had not come so far.
+        let _ = wait_out_git_in(path);
+        let _registry = self.registry.lock();
+        let _ = self.git().args(["worktree", "remove", "--force", "--force"]).arg(path).run();
+        if path.exists() { fs::remove_dir_all(path).map_err(Error::at(path)) } else { Ok(()) }
     }
 }
 

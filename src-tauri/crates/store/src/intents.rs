@@ -1,5 +1,7 @@
 //! Work in git that has begun and whose result is not yet recorded.
 
+use std::path::PathBuf;
+
 use muster_domain::{ObjectId, RevisionNumber};
 use serde::{Deserialize, Serialize};
 use sqlx::sqlite::SqliteRow;
@@ -14,6 +16,8 @@ use crate::{Result, Store, TaskKey, Tx};
 pub enum Intent {
     /// The worktree is being changed from this revision to this tree.
     Rewrite { from: RevisionNumber, to: ObjectId },
+    /// A worktree is being made here, with its branch at `head`. Nobody has worked in it.
+    Checkout { path: PathBuf, branch: String, head: ObjectId },
     /// The target is being moved to this commit.
     Merge { commit: ObjectId },
 }

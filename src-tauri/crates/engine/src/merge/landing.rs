@@ -85,9 +85,7 @@ impl<'a> Landing<'a> {
             }
             let commit = task.git(|git| self.commit(git, &candidate, &message, &task.record.title))?;
 
-            let mut tx = self.engine.store.begin().await?;
-            tx.set_intent(self.key, &Intent::Merge { commit: commit.clone() }).await?;
-            tx.commit().await?;
+            task.intend(&Intent::Merge { commit: commit.clone() }).await?;
             if let Moved::Yes { warning } = task.git(|git| git.fast_forward(&target, &tip, &commit))? {
                 warning.into_iter().for_each(|warning| task.notice(warning));
                 return task.record_landing(commit, true).await;
@@ -170,12 +168,6 @@ impl LockedTask<'_> {
                 Err(Error::MergeConflict { target: self.record.target.clone(), files })
             }
         }
-    }
-
-    pub(super) async fn save_without_intent(&mut self) -> Result<()> {
-        let mut tx = self.engine.store.begin().await?;
-        tx.clear_intent(self.record.key).await?;
-        self.commit(tx).await
     }
 
     fn is_queued_as(&self, request: &MergeRequest) -> bool {

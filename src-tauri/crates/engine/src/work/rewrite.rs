@@ -34,9 +34,7 @@ impl<'e> LockedTask<'e> {
         }
         let parent = if content.base == from.content.base { &from.head } else { &content.base };
         self.git(|_| now.worktree.require_settled())?;
-        let mut tx = self.engine.store.begin().await?;
-        tx.set_intent(self.record.key, &Intent::Rewrite { from: from.number, to: tree.clone() }).await?;
-        tx.commit().await?;
+        self.intend(&Intent::Rewrite { from: from.number, to: tree.clone() }).await?;
 
         match self.write_files(&now.worktree, &now.snapshot, &tree, parent, message) {
             Ok(head) => self.next_revision(content, head, author.to_owned(), None),
@@ -89,9 +87,7 @@ impl<'e> LockedTask<'e> {
                 self.write_files(&worktree, &snapshot, &tree, &from.head, "Roll back an interrupted change")?;
             }
         }
-        let mut tx = self.engine.store.begin().await?;
-        tx.clear_intent(self.record.key).await?;
-        self.commit(tx).await
+        self.save_without_intent().await
     }
 
     fn write_files(

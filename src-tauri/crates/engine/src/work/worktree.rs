@@ -1,6 +1,6 @@
 //! Making a task's worktree, making it again when it has gone, and removing it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use muster_domain::actor::SYSTEM;
 use muster_domain::config::InnerPath;
@@ -8,7 +8,7 @@ use muster_domain::lifecycle::Content;
 use muster_domain::workflow::{Ending, Outcome};
 use muster_domain::{ObjectId, RevisionNumber, naming};
 use muster_git::{Repository, Worktree};
-use muster_store::{Location, RevisionRecord};
+use muster_store::{Intent, Location, RevisionRecord};
 
 use crate::home::free_path;
 use crate::task::{LockedTask, TaskHandle};
@@ -145,10 +145,16 @@ impl LockedTask<'_> {
     async fn make_worktree(&mut self, from: &RevisionRecord) -> Result<Worktree> {
         let path = free_path(&self.engine.worktrees_of(&self.project).join(self.slug()));
         let Checkout { branch, head, tree } = self.git(|git| self.checkout(git, from))?;
+        self.intend(&Intent::Checkout { path: path.clone(), branch: branch.clone(), head: head.clone() })
+            .await?;
         let worktree = self.git(|git| git.add_worktree(&path, &branch, &head, &tree))?;
         self.record.workspace.branch = Some(branch);
         self.record.workspace.worktree = Some(Location { path, git_dir: worktree.git_dir().to_owned() });
 
+        // With the salvaged files in it, the worktree must no longer be rolled back.
+        if self.record.workspace.salvaged.is_some() {
+            self.save_without_intent().await?;
+        }
         let salvaged = self.record.workspace.salvaged.take();
         let prepared = self.git(|_| {
             salvaged.map_or(Ok(()), |trash| worktree.put_back(&trash))?;
@@ -159,9 +165,19 @@ impl LockedTask<'_> {
             self.notice(warning);
         }
         self.supply(&worktree);
-        self.save().await?;
+        self.save_without_intent().await?;
         self.watch();
         Ok(worktree)
+    }
+
+    pub async fn roll_back_checkout(&mut self, path: &Path, branch: &str, head: &ObjectId) -> Result<()> {
+        self.git(|git| git.abandon_worktree(path))?;
+        let is_new = self.record.workspace.branch.as_deref() != Some(branch);
+        if is_new && self.git(|git| git.optional_tip(branch))?.as_ref() == Some(head) {
+            // git refuses if the user has checked the branch out, and then it is theirs.
+            let _ = self.git(|git| git.delete_branch(branch));
+        }
+        self.save_without_intent().await
     }
 
     fn remember_salvage(&mut self, trash: PathBuf) {

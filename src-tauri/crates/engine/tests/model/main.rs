@@ -115,6 +115,8 @@ impl Model {
         match self.rng.u32(0..4) {
             0 if at < lines.len() && lines.len() > 1 => drop(lines.remove(at)),
             1 | 2 if at < lines.len() => lines[at] = line,
+            // Two lines, so that there are hunks to reject in part.
+            3 => lines.insert(at, format!("{line}line {} goes on\n", self.lines_made)),
             _ => lines.insert(at, line),
         }
         fs::write(path, lines.concat()).unwrap();
