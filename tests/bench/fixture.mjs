@@ -1,6 +1,7 @@
 // The repository that is measured, and the ways of measuring.
 
 import { readFileSync } from "node:fs";
+import { setTimeout as after } from "node:timers/promises";
 
 const LINES = 200;
 
@@ -63,3 +64,21 @@ export function ticks(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
   return fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
 }
+
+/** Calls the project's routes on one connection. */
+export async function client(world, repo) {
+  const connection = await world.connection();
+  return (method, path, body) =>
+    world.api(method, `/api/projects/${repo.project.id}${path}`, body, connection);
+}
+
+/** Lets the engine finish what an edit or a start has set off, so that it is charged to neither side. */
+export async function rest(world) {
+  const { pid } = await world.muster("status");
+  for (let before = -1; before !== ticks(pid); await after(400)) before = ticks(pid);
+}
+
+export const addTasks = (api, count) =>
+  timed(async () => {
+    for (const number of times(count)) await api("POST", "/tasks", { title: `Task ${number}` });
+  });

@@ -50,6 +50,7 @@ test("the whole loop needs no mouse", async (t) => {
   const page = await openPage(world);
   const dialog = page.getByRole("dialog");
   const closed = () => dialog.waitFor({ state: "detached" });
+  const offers = (name) => page.getByRole("banner").getByRole("button", { name, disabled: false }).waitFor();
 
   await tabAndEnter(page, button(page, "Try the demo"));
   await card(page, RETRY.title).waitFor();
@@ -66,6 +67,7 @@ test("the whole loop needs no mouse", async (t) => {
   await cursorAt(page, "src/config.js:3");
   await press(page, "r");
   await decided(page, 1, 8);
+  await offers(/^Request changes/);
   await press(page, "Shift+R");
   await dialog.waitFor();
   await page.keyboard.type("Leave the timeout alone");
@@ -74,11 +76,13 @@ test("the whole loop needs no mouse", async (t) => {
 
   await inState(page, "Review");
   await decided(page, 0, 7);
+  await offers(/^Approve/);
   await press(page, "Shift+A");
   await dialog.waitFor();
   await press(page, "ControlOrMeta+Enter");
   await inState(page, "Approved");
   await closed();
+  await offers(/^Merge/);
   await press(page, "m");
   await dialog.getByLabel("Commit message").waitFor();
   await press(page, "ControlOrMeta+Enter");

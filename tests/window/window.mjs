@@ -49,19 +49,27 @@ export async function openWindow(world, { route, env } = {}) {
   await until("WebKitWebDriver", () => call("GET", `${driver}/status`).catch(() => false));
 
   const program = { binary: desktopBin, args: route ? [route] : [] };
+  const launchedAt = performance.now();
   const { sessionId } = await call("POST", `${driver}/session`, {
     capabilities: { alwaysMatch: { "webkitgtk:browserOptions": program } },
   });
-  const session = `${driver}/session/${sessionId}`;
-  world.onDispose(() => call("DELETE", session));
-  return new Window(session);
+  const window = new Window(`${driver}/session/${sessionId}`, launchedAt);
+  world.onDispose(() => window.close());
+  return window;
 }
 
 class Window {
   #session;
+  #closing;
 
-  constructor(session) {
+  constructor(session, launchedAt) {
     this.#session = session;
+    this.launchedAt = launchedAt;
+  }
+
+  close() {
+    this.#closing ??= call("DELETE", this.#session);
+    return this.#closing;
   }
 
   /** By its size, since the driver's own `displayed` is false for some text in dialogs that is in plain sight. */

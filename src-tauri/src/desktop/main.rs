@@ -2,6 +2,7 @@
 //!
 //! Its one optional argument is the route to open, such as `/projects/1`.
 
+mod assets;
 mod closing;
 mod commands;
 mod window;
@@ -12,6 +13,9 @@ fn main() -> tauri::Result<()> {
     let remembered = StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED;
     let mut context = tauri::generate_context!();
     context.config_mut().identifier += &window::suffix_for_the_data_folder();
+    if let Some(assets) = muster_cli::ui_folder::assets() {
+        context.set_assets(Box::new(assets::Replacement(assets)));
+    }
     tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             window::raise(app, arguments.get(1).map(String::as_str));

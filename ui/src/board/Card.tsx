@@ -16,7 +16,9 @@ import { selectedCard } from "./selection";
 export function addressOf(task: Task) {
   const run = runInCharge(task);
   if (run) return href.run({ project: task.project, id: run.id });
-  return href.task(task, isBusy(task) || haltOf(task) || task.attention === "plan" ? "log" : "changes");
+  // A turn goes on for a moment after it has completed its task.
+  const isAtWork = isBusy(task) && task.status !== "completed";
+  return href.task(task, isAtWork || haltOf(task) || task.attention === "plan" ? "log" : "changes");
 }
 
 /** `excerpt` is from the comment that a search found it by. */

@@ -11,11 +11,8 @@ use muster_engine::{Home, INHERITED_LOCATIONS, VERSION};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::Result;
 use crate::client::{CONNECTION_LOST, Client, UNREACHABLE};
-
-/// Names a folder to serve in place of the built-in UI.
-pub const UI_DIR: &str = "MUSTER_UI_DIR";
+use crate::{Result, ui_folder};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const GLANCE: Duration = Duration::from_millis(15);
@@ -123,8 +120,8 @@ fn spawn_detached(program: &Path, home: &Home) -> io::Result<(String, String)> {
     for name in INHERITED_LOCATIONS {
         command.env_remove(name);
     }
-    if let Some(folder) = std::env::var_os(UI_DIR).filter(|folder| !folder.is_empty()) {
-        command.env(UI_DIR, path::absolute(folder)?);
+    if let Some(folder) = ui_folder::path() {
+        command.env(ui_folder::VARIABLE, path::absolute(folder)?);
     }
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
 

@@ -15,6 +15,7 @@ mod progress;
 mod reference;
 mod scope;
 mod ticker;
+pub mod ui_folder;
 mod view;
 
 use std::ffi::OsString;

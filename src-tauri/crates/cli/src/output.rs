@@ -1,5 +1,6 @@
 //! Prints a result as one JSON object or as a page, and picks the exit code.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::{ExitCode, Termination};
 
@@ -97,12 +98,11 @@ fn explanation(problem: &Problem) -> Page {
 
 /// One line of JSON. Serde leaves some control characters raw; a parser reads their escapes the same.
 pub fn print_json(value: &impl Serialize) -> Result {
-    let mut line = String::new();
-    for character in serde_json::to_string(value).map_err(|error| unwritable(error.into()))?.chars() {
-        if steers_terminal(character) {
-            line += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            line.push(character);
+    let mut line = serde_json::to_string(value).map_err(|error| unwritable(error.into()))?;
+    if !line.is_ascii() || line.contains('\x7f') {
+        let raw: BTreeSet<_> = line.chars().filter(|character| steers_terminal(*character)).collect();
+        for character in raw {
+            line = line.replace(character, &format!("\\u{:04x}", u32::from(character)));
         }
     }
     line.push('\n');

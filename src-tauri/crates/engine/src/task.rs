@@ -81,7 +81,7 @@ impl Engine {
         let project = self.project(caller, address.project).await?;
         let record = self.find_task(project.id, &address.task).await?;
         caller.require_in_reach(record.key)?;
-        Ok(TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold: () })
+        Ok(self.handle(caller, project, record, ()))
     }
 
     pub(crate) async fn lock(&self, caller: &Caller, address: &TaskAddress) -> Result<LockedTask<'_>> {
@@ -101,7 +101,17 @@ impl Engine {
     async fn hold<Hold>(&self, caller: &Caller, key: TaskKey, hold: Hold) -> Result<TaskHandle<'_, Hold>> {
         let record = self.store.task(key).await?;
         let project = self.project(caller, record.project).await?;
-        Ok(TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold })
+        Ok(self.handle(caller, project, record, hold))
+    }
+
+    fn handle<Hold>(
+        &self,
+        caller: &Caller,
+        project: Project,
+        record: TaskRecord,
+        hold: Hold,
+    ) -> TaskHandle<'_, Hold> {
+        TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold }
     }
 
     pub(crate) async fn find_task(&self, project: ProjectId, name: &str) -> Result<TaskRecord> {

@@ -22,6 +22,8 @@ pub struct Objects<'r> {
 
 impl Repository {
     pub fn objects(&self) -> Result<Objects<'_>> {
+        // git doesn't hash again what it reads either, and that would be half of a diff's time.
+        git2::opts::strict_hash_verification(false);
         let odb = Odb::new()?;
         if let Some(folder) = self.common_dir.join("objects").to_str() {
             odb.add_disk_alternate(folder)?;

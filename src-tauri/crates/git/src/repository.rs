@@ -132,6 +132,9 @@ impl Repository {
     /// had. If the user amends or drops a commit that the work began from, that commit is not the task's.
     pub fn base_of(&self, head: &ObjectId, target: &str, previous: &ObjectId) -> Result<ObjectId> {
         let Some(tip) = self.optional_tip(target)? else { return Ok(previous.clone()) };
+        if *head == tip && tip == *previous {
+            return Ok(tip);
+        }
         match self.merge_base(head, &tip)? {
             Some(base) if base != *previous => {
                 let target_went_back =

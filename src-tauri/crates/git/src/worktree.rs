@@ -4,6 +4,7 @@ mod bench;
 mod rewrite;
 mod salvage;
 mod snapshot;
+mod stat_cache;
 mod submodules;
 mod supplies;
 

@@ -17,7 +17,7 @@ pub struct Dependency {
 }
 
 impl Store {
-    /// All of the project's, or only those that `involving` is at either end of.
+    /// All of the project's, or only those that `involving` is at either end of. They are ordered by task.
     pub async fn dependencies(
         &self,
         project: ProjectId,

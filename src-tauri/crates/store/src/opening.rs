@@ -22,8 +22,13 @@ impl Store {
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full);
         // With no time-outs the pools keep no timer, and an idle engine never wakes.
-        let pool =
-            |size| SqlitePoolOptions::new().max_connections(size).idle_timeout(None).max_lifetime(None);
+        let pool = |size| {
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .idle_timeout(None)
+                .max_lifetime(None)
+                .test_before_acquire(false)
+        };
         let writer = pool(1).connect_with(options.clone()).await?;
         if let Err(error) = migrate(&writer, path).await {
             writer.close().await;

@@ -166,6 +166,19 @@ impl Store {
         .await
     }
 
+    pub async fn deleted_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        let deleted = "SELECT * FROM tasks WHERE project = ? AND state ->> 'deleted' ORDER BY coalesce(position, number)";
+        self.select_tasks(query(deleted).bind(project.0)).await
+    }
+
+    /// Those that have not ended, less those that nobody has tried to start.
+    pub async fn tasks_under_way(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        let under_way =
+            "SELECT * FROM tasks WHERE project = ? AND (revision IS NOT NULL OR run_state != 'idle')
+                         AND state ->> 'ending' IS NULL ORDER BY coalesce(position, number)";
+        self.select_tasks(query(under_way).bind(project.0)).await
+    }
+
     pub async fn tasks_in(&self, run_state: RunState) -> Result<Vec<TaskRecord>> {
         self.select_tasks(query("SELECT * FROM tasks WHERE run_state = ?").bind(word(run_state))).await
     }

@@ -3,8 +3,9 @@
 use clap::Args;
 use muster_api::{Diff, DiffQuery};
 use muster_domain::RevisionNumber;
+use serde_json::value::RawValue;
 
-use crate::output::Output;
+use crate::output::{Output, print_json};
 use crate::scope::{self, TaskId};
 use crate::{Result, view};
 
@@ -32,8 +33,12 @@ pub struct Show {
 impl Show {
     pub fn run(self, output: Output) -> Result {
         let Self { id, since_review, from, to, stat, path } = self;
-        let diff: Diff =
-            id.routes()?.query("/diff", &DiffQuery { since_review, from, to, path, glance: stat })?;
+        let query = DiffQuery { since_review, from, to, path, glance: stat };
+        if output == Output::Json {
+            // It can be many megabytes, so it is passed on without being taken apart.
+            return print_json(&id.routes()?.query::<Box<RawValue>>("/diff", &query)?);
+        }
+        let diff: Diff = id.routes()?.query("/diff", &query)?;
         output.show_long(&diff, &if stat { view::diff::stat(&diff) } else { view::diff::page(&diff) })
     }
 }

@@ -1,11 +1,9 @@
 //! The commands that are not clients: the engine itself, and the demo's agent.
 
-use std::borrow::Cow;
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
-use std::{env, io, panic, process};
+use std::fs::File;
+use std::path::Path;
+use std::{io, panic, process};
 
 use clap::Args;
 use muster_api::{Connection, EngineInfo, Problem};
@@ -14,9 +12,8 @@ use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::EnvFilter;
 
 use super::engine::show_status;
-use crate::launch::UI_DIR;
 use crate::output::Output;
-use crate::{Assets, Result, scope};
+use crate::{Assets, Result, scope, ui_folder};
 
 const DAYS_OF_LOGS: usize = 7;
 
@@ -39,10 +36,7 @@ impl Serve {
         let home = Home::locate()?;
         home.create()?;
         log_to(&home.log_dir())?;
-        let assets = match env::var_os(UI_DIR).filter(|folder| !folder.is_empty()) {
-            Some(folder) => folder_assets(folder.into()),
-            None => built_in,
-        };
+        let assets = ui_folder::assets().unwrap_or(built_in);
         let announce = |connection: &Connection| {
             let url = connection.url.clone();
             let engine = EngineInfo { version: VERSION.to_owned(), pid: process::id(), url };
@@ -95,27 +89,6 @@ fn release_pipes() -> io::Result<()> {
     Ok(rustix::stdio::dup2_stderr(&nowhere)?)
 }
 
-fn folder_assets(folder: PathBuf) -> Assets {
-    Arc::new(move |name| {
-        let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        stays_inside.then(|| fs::read(folder.join(name)).ok()).flatten().map(Cow::Owned)
-    })
-}
-
 fn failure(attempt: &str, cause: impl Display) -> Problem {
     Problem::new("system", format!("Muster can't {attempt}: {cause}"), "Remove the cause and try again.")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_ui_folder_gives_nothing_from_outside_it() {
-        let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let assets = folder_assets(package.join("src"));
-        assert!(assets("commands/serve.rs").is_some());
-        assert!(assets("../Cargo.toml").is_none());
-        assert!(assets(package.join("Cargo.toml").to_str().unwrap()).is_none());
-    }
 }

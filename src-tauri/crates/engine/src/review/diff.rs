@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use muster_api::{Diff, DiffFile, DiffQuery, Warning, WarningKind};
+use muster_domain::change::FileChange;
 use muster_domain::{ObjectId, RevisionNumber};
 use muster_git::{Merge, Uncaptured};
 use muster_store::RevisionRecord;
@@ -43,19 +44,20 @@ impl LockedTask<'_> {
         };
 
         let changes = self.repo()?.diff(&old_side, &to.content.tree)?;
+        let is_wanted = |file: &&FileChange| {
+            query.path.as_ref().is_none_or(|path| Path::new(&file.entries.path.to_string()).starts_with(path))
+        };
+        let changes = Vec::from_iter(changes.iter().filter(is_wanted));
+        if let Some(path) = query.path.as_ref().filter(|_| changes.is_empty()) {
+            return Err(Error::invalid(
+                format!("nothing has changed in {path}"),
+                "Leave the path out to see all.",
+            ));
+        }
         let marked = self.git(|git| git.marked_generated(changes.iter().map(|file| &file.entries.path)))?;
         // A broken muster.toml stops an agent's approval, but is no reason to hide a diff.
         let protection = config::read(&self.project.path).unwrap_or_default().protection();
-        let mut files = view::files(&changes, &review, &marked, &protection);
-        if let Some(path) = &query.path {
-            files.retain(|file| Path::new(&file.path).starts_with(path));
-            if files.is_empty() {
-                return Err(Error::invalid(
-                    format!("nothing has changed in {path}"),
-                    "Leave the path out to see all.",
-                ));
-            }
-        }
+        let files = view::files(&changes, &review, &marked, &protection);
 
         if to.number == newest.number && query.from.is_none() && !query.glance {
             self.remember_shown(to.number, &files, from.is_none() && query.path.is_none()).await?;

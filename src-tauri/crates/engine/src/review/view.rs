@@ -19,7 +19,7 @@ const HEADING_CHARS: usize = 120;
 
 /// `shown` is the task's own diff or another; `review` is always of the task's own.
 pub(super) fn files(
-    shown: &[FileChange],
+    shown: &[&FileChange],
     review: &Review,
     marked_generated: &HashSet<RepoPath>,
     protection: &Protection,
@@ -43,7 +43,7 @@ pub(super) fn files(
             hunks: hunks(file, &own),
         }
     };
-    shown.iter().map(view).collect()
+    shown.iter().copied().map(view).collect()
 }
 
 fn status(file: &FileChange) -> FileStatus {

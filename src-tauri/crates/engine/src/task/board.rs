@@ -18,6 +18,7 @@ use crate::{Caller, Engine, Result};
 /// What a card says that its task's record doesn't hold.
 struct Surroundings {
     members: Vec<Member>,
+    /// Ordered by task.
     links: Vec<Dependency>,
     before_the_lead: Vec<TaskNumber>,
 }
@@ -25,19 +26,22 @@ struct Surroundings {
 impl Engine {
     /// Those on the board, or with `deleted` only those that are not.
     pub async fn tasks(&self, caller: &Caller, project: ProjectId, deleted: bool) -> Result<Vec<Task>> {
-        let around = self.surroundings(self.project(caller, project).await?.id, None).await?;
-        let records = self.store.tasks(project).await?.into_iter();
-        let wanted = records.filter(|record| record.state.deleted == deleted);
-        Ok(wanted.map(|record| self.card(caller, record, &around)).collect())
+        let project = self.project(caller, project).await?.id;
+        let mut records = if deleted {
+            self.store.deleted_tasks(project).await?
+        } else {
+            self.store.tasks(project).await?
+        };
+        records.retain(|record| record.state.deleted == deleted);
+        self.cards(caller, project, records).await
     }
 
     pub async fn attention(&self, caller: &Caller) -> Result<NeedsYou> {
         caller.require_person("see what waits for the person")?;
         let mut all = NeedsYou::default();
         for Project { id: project, .. } in self.projects(caller).await? {
-            all.tasks.extend(
-                self.tasks(caller, project, false).await?.into_iter().filter(|task| task.attention.is_some()),
-            );
+            let cards = self.cards(caller, project, self.store.tasks_under_way(project).await?).await?;
+            all.tasks.extend(cards.into_iter().filter(|task| task.attention.is_some()));
             all.questions
                 .extend(self.store.open_questions(project).await?.into_iter().filter(|it| it.to == PERSON));
             all.goals.extend(
@@ -74,6 +78,16 @@ impl Engine {
         Ok(self.store.timeline(project, number).await?)
     }
 
+    async fn cards(
+        &self,
+        caller: &Caller,
+        project: ProjectId,
+        records: Vec<TaskRecord>,
+    ) -> Result<Vec<Task>> {
+        let around = self.surroundings(project, None).await?;
+        Ok(records.into_iter().map(|record| self.card(caller, record, &around)).collect())
+    }
+
     /// Of one task, or of them all.
     async fn surroundings(&self, project: ProjectId, task: Option<TaskKey>) -> Result<Surroundings> {
         Ok(Surroundings {
@@ -88,7 +102,8 @@ impl Engine {
         let actor = caller.actor_on(&record);
         let state = &record.state;
         let Member { agent, model, effort, permissions, .. } = as_member(&record.assignment, members);
-        let blockers = || links.iter().filter(|link| link.task == record.number);
+        let links = &links[links.partition_point(|link| link.task < record.number)..];
+        let blockers = || links.iter().take_while(|link| link.task == record.number);
         let mut run = Run {
             state: record.run_state,
             problem: record.run_problem.clone(),

@@ -71,7 +71,9 @@ impl Engine {
         }
         let uuid = Uuid::new_v4().to_string();
         let mut record = tx.add_task(project.id, &uuid, (&title, &description), &target, &assignment).await?;
-        tx.set_blockers(record.key, &blockers).await?;
+        if !blockers.is_empty() {
+            tx.set_blockers(record.key, &blockers).await?;
+        }
         if let Some(key) = &key {
             tx.add_task_key(&record, key, &request).await?;
         }
@@ -87,7 +89,7 @@ impl Engine {
         let lock = self.locks.take(record.key).await;
         tx.commit().await?;
 
-        let mut task = self.hold(caller, record.key, lock).await?;
+        let mut task = self.handle(caller, project, record, lock);
         if let Some(existing) = existing {
             task.adopt(existing).await?;
         }

@@ -66,6 +66,9 @@ impl<Hold> TaskHandle<'_, Hold> {
     fn look_at(&self, worktree: &Worktree, newest: &RevisionRecord) -> Result<(Snapshot, Content, ObjectId)> {
         self.git(|git| {
             let snapshot = worktree.snapshot(&self.record.workspace.withheld)?;
+            if snapshot.tree == newest.content.tree {
+                snapshot.remember();
+            }
             let head = snapshot.head.clone().unwrap_or_else(|| newest.head.clone());
             let base = git.base_of(&head, &self.record.target, &newest.content.base)?;
             let content = Content { base, tree: snapshot.tree.clone() };
@@ -90,6 +93,7 @@ impl LockedTask<'_> {
         if is_new {
             let (author, turn) = self.current_author().await?;
             revision = self.next_revision(content, head, author, turn)?;
+            snapshot.remember();
         } else if has_moved {
             revision.head = head;
             self.keep_revision(&revision)?;

@@ -46,7 +46,8 @@ impl Engine {
         key: TaskKey,
         seen: &mut Option<(Content, Option<RevisionNumber>)>,
     ) -> Result<()> {
-        let before = self.load_own(key).await?;
+        // Whoever holds the task may be reading the same files.
+        let before = self.lock_own(key).await?.unlock();
         let content = before.peek().await?;
         // The same files are news again if Muster has rewritten them in between.
         if seen.as_ref().is_some_and(|seen| seen.0 == content && seen.1 == before.record.revision) {

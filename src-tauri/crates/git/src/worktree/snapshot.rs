@@ -1,15 +1,18 @@
 //! Captures a worktree as a tree, leaving its files and its index alone.
 
 use std::fs;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 use tempfile::TempDir;
 
+use super::stat_cache::StatCache;
 use super::{Worktree, submodules};
 use crate::command::{Git, records};
 use crate::{Error, Result};
+
+/// In the scratch folder, the index as it was before any untracked file was added.
+const UPDATED: &str = "updated";
 
 pub struct Snapshot {
     pub tree: ObjectId,
@@ -18,6 +21,16 @@ pub struct Snapshot {
     pub uncaptured: Vec<Uncaptured>,
     /// Holds an index that matches `tree` and the files.
     pub(super) scratch: TempDir,
+    cache: Option<StatCache>,
+}
+
+impl Snapshot {
+    /// Makes the next snapshot quicker. Only for a tree that a ref holds, since git could else collect
+    /// blobs that the next one would take to be stored.
+    pub fn remember(&self) {
+        // A snapshot is right without it.
+        let _ = self.cache.as_ref().map(|cache| cache.keep(&self.scratch.path().join(UPDATED)));
+    }
 }
 
 /// Something in the worktree, not ignored, that a snapshot doesn't hold.
@@ -44,10 +57,10 @@ impl Worktree {
         let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
         let git = || self.git_on(&scratch);
         let head = self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()?;
-        let index = self.git_dir.join("index");
-        if index.exists() {
-            copy_index(&index, &scratch.path().join("index")).map_err(Error::at(index))?;
-        } else if let Some(head) = &head {
+        let (index, copy) = (self.git_dir.join("index"), scratch.path().join("index"));
+        let cache = index.exists().then(|| StatCache::seed(&self.git_dir, &copy));
+        let cache = cache.transpose().map_err(Error::at(index))?;
+        if let (None, Some(head)) = (&cache, &head) {
             git().args(["read-tree", head.as_str()]).run()?;
         }
 
@@ -61,6 +74,8 @@ impl Worktree {
                 .map(drop),
         };
         update_tracked()?;
+        // git replaces an index, and never writes into one.
+        let cache = cache.filter(|_| fs::hard_link(&copy, scratch.path().join(UPDATED)).is_ok());
         let listing = self.list(git(), withheld)?;
         if !listing.hidden.is_empty() {
             update_index("--no-assume-unchanged", &listing.hidden)?;
@@ -76,7 +91,7 @@ impl Worktree {
                 .run()?;
         }
         let tree = git().args(["write-tree", "--missing-ok"]).object_id()?;
-        Ok(Snapshot { tree, head, uncaptured: listing.uncaptured, scratch })
+        Ok(Snapshot { tree, head, uncaptured: listing.uncaptured, scratch, cache })
     }
 
     pub(super) fn git_on(&self, scratch: &TempDir) -> Git {
@@ -117,12 +132,4 @@ impl Worktree {
         }
         Ok(listing)
     }
-}
-
-/// git trusts a file's cached timestamp only if the index is younger, so the copy must be no younger.
-fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
-    let mut source = fs::File::open(from)?;
-    let mut copy = fs::File::create(to)?;
-    std::io::copy(&mut source, &mut copy)?;
-    copy.set_modified(source.metadata()?.modified()?)
 }

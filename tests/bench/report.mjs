@@ -1,0 +1,11 @@
+// The rows of the table.
+
+export function report(work, ours, limit, unit, basis = "") {
+  const figure = (value) => `${value.toFixed(value < 10 ? 1 : 0)} ${unit}`;
+  console.log(
+    `| ${work} | ${figure(ours)} | ${figure(limit)}${basis} | ${ours <= limit ? "Met" : "Missed"} |`,
+  );
+}
+
+export const against = (work, ours, factor, baseline, name) =>
+  report(work, ours, factor * baseline, "ms", `: ${factor}× ${name}, ${baseline.toFixed(0)} ms`);

@@ -1,0 +1,36 @@
+// What one snapshot remembers of the files must never change what the next one sees.
+
+import assert from "node:assert/strict";
+import { statSync, utimesSync } from "node:fs";
+import { test } from "node:test";
+import { begin, repository } from "./support.mjs";
+
+const added = async ({ project, id }) =>
+  Object.fromEntries((await project.hunks(id)).map(({ path, added }) => [path, added]));
+
+test("an edit of the same size and with the same time is seen", async () => {
+  const task = await begin(repository({ "a.txt": "one\n" }), { "a.txt": "two\n" });
+  const file = `${task.worktree.path}/a.txt`;
+  const { atime, mtime } = statSync(file);
+  assert.deepEqual(await added(task), { "a.txt": "two\n" });
+  task.worktree.write({ "a.txt": "six\n" });
+  utimesSync(file, atime, mtime);
+  assert.deepEqual(await added(task), { "a.txt": "six\n" });
+});
+
+test("a tracked file that is ignored too counts when it comes back, and a new one leaves once it is ignored", async () => {
+  const project = repository({ "kept.log": "kept\n" });
+  project.commit("Ignore logs", { ".gitignore": "*.log\n" });
+  const task = await begin(project, { "new.tmp": "new\n" });
+  task.worktree.write({ "kept.log": null });
+  assert.deepEqual(await added(task), { "kept.log": "", "new.tmp": "new\n" });
+  task.worktree.write({ "kept.log": "back\n", ".gitignore": "*.log\n*.tmp\n" });
+  assert.deepEqual(await added(task), { "kept.log": "back\n", ".gitignore": "*.tmp\n" });
+});
+
+test("what the agent stages after a snapshot is seen", async () => {
+  const task = await begin(repository({ ".gitignore": "*.log\n" }), { "a.txt": "a\n", "b.log": "b\n" });
+  assert.deepEqual(await added(task), { "a.txt": "a\n" });
+  task.worktree.git("add", "--force", "b.log");
+  assert.deepEqual(await added(task), { "a.txt": "a\n", "b.log": "b\n" });
+});
