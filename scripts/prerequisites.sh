@@ -51,6 +51,8 @@ prepare_system() {
   require cargo "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)" \
     "Install Rust from https://rustup.rs, or run \`rustup update\`."
   require node 20.19 "Install a current Node.js from https://nodejs.org."
+  # Vite runs on neither 21 nor an early 22.
+  [[ $(node --version) == v20.* ]] || require node 22.12 "Install a current Node.js from https://nodejs.org."
   has npm || fail "npm is not installed" "Install Node.js from https://nodejs.org, which includes it."
   install_packages "${BUILD_PACKAGES[@]}" "$@"
   if [[ $OSTYPE == darwin* ]]; then

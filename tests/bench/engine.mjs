@@ -79,12 +79,12 @@ export const ENGINE_PARTS = {
   },
 
   async create(world) {
-    const api = await client(world, await world.project());
+    const repo = await world.project();
     const setup =
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE IF NOT EXISTS t (title);";
     const input = setup + "INSERT INTO t VALUES ('Task');".repeat(1000);
     const [ours, sqlite] = await medians(3, async () => [
-      await addTasks(api, 1000),
+      await addTasks(world, repo, 1000),
       await timed(() => execFileSync("sqlite3", [`${world.path}/baseline.db`], { input })),
     ]);
     report(
@@ -142,7 +142,7 @@ export const ENGINE_PARTS = {
       const repo = await fixture(world, `size-${size}`, size);
       const api = await client(world, repo);
       const [[start], [diff]] = [await starts(world, repo, 3), await diffs(world, repo, 3, size)];
-      const create = await addTasks(api, 1000 * size);
+      const create = await addTasks(world, repo, 1000 * size);
       const [list] = await medians(ROUNDS, async () => [await timed(() => api("GET", "/tasks"))]);
       return {
         start,

@@ -1,5 +1,6 @@
 // The repository that is measured, and the ways of measuring.
 
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as after } from "node:timers/promises";
 
@@ -78,7 +79,11 @@ export async function rest(world) {
   for (let before = -1; before !== ticks(pid); await after(400)) before = ticks(pid);
 }
 
-export const addTasks = (api, count) =>
-  timed(async () => {
-    for (const number of times(count)) await api("POST", "/tasks", { title: `Task ${number}` });
-  });
+/** One after another, with curl, since Node's own client takes as long as the engine does. */
+export async function addTasks(world, repo, count) {
+  const { url, token } = await world.connection();
+  const input = `url = ${url}/api/projects/${repo.project.id}/tasks\n`.repeat(count);
+  const request = ["--oauth2-bearer", token, "--json", '{"title": "A task"}', "--config", "-"];
+  const options = { input, env: world.env, stdio: ["pipe", "ignore", "inherit"] };
+  return timed(() => execFileSync("curl", ["--silent", "--fail", "--fail-early", ...request], options));
+}

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as after } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { openWindow } from "../window/window.mjs";
-import { addTasks, client, edit, fixture, medians, memory, percentile, rest } from "./fixture.mjs";
+import { addTasks, edit, fixture, medians, memory, percentile, rest } from "./fixture.mjs";
 import { against, report } from "./report.mjs";
 
 const ROUNDS = 5;
@@ -100,7 +100,7 @@ async function review({ frame, painted }, route) {
 export const WINDOW_PARTS = {
   async board(world) {
     const repo = await world.project();
-    await addTasks(await client(world, repo), 1000);
+    await addTasks(world, repo, 1000);
     const [route, empty] = [`/projects/${repo.project.id}`, emptyPage(world)];
     const [time, size, emptyTime, emptySize] = await medians(ROUNDS, async () => [
       ...(await launch(world, route, `${ui}/dist`)),

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { refresh } from "../api/cache";
+import { refreshDiffs } from "../api/diffs";
 import { keys } from "../api/keys";
 import type { Problem, Task, TaskCommand } from "../api/types";
 import { href, navigate } from "../app/route";
@@ -67,7 +67,7 @@ const withForce = (command: TaskCommand): TaskCommand =>
     : command;
 
 function showCurrentDiff(task: Task) {
-  void refresh(keys.diff(task));
+  void refreshDiffs(keys.diff(task));
   navigate(href.task(task));
 }
 

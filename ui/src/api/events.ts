@@ -2,6 +2,7 @@ import { createParser } from "eventsource-parser";
 import { createStore } from "../app/store";
 import { queryClient, refresh } from "./cache";
 import { forgetConnection } from "./connection";
+import { refreshDiffs } from "./diffs";
 import { flushDrafts } from "./drafts";
 import { send } from "./http";
 import { keys } from "./keys";
@@ -32,7 +33,9 @@ export async function followEvents(onEvent: (event: Event) => void): Promise<nev
       seq = push.event.seq;
       onEvent(push.event);
     }
-    for (const key of staleAfter(push)) void refresh(key);
+    const decided =
+      push.type === "event" && push.event.what.kind === "decided" ? push.event.what.files : undefined;
+    for (const key of staleAfter(push)) void (key[0] === "diff" ? refreshDiffs(key, decided) : refresh(key));
   }
 
   addEventListener("focus", () => refresh(keys.allSettings));

@@ -1,6 +1,7 @@
 import { queryOptions, skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
 import { api, type TaskRef } from "./client";
+import { diffQuery } from "./diffs";
 import { keys } from "./keys";
 import type { DiffQuery, ProjectId, TaskCommand } from "./types";
 
@@ -69,8 +70,7 @@ export const useDeletedTasks = (project: ProjectId) =>
 export const useTask = (task: TaskRef) =>
   useQuery({ queryKey: keys.task(task), queryFn: () => api.task(task) });
 
-export const useDiff = (task: TaskRef, query: DiffQuery = {}) =>
-  useQuery({ queryKey: [...keys.diff(task), query], queryFn: () => api.diff(task, query) });
+export const useDiff = (task: TaskRef, query: DiffQuery = {}) => useQuery(diffQuery(task, query));
 
 export const useRevisions = (task: TaskRef) =>
   useQuery({ queryKey: keys.revisions(task), queryFn: () => api.revisions(task) });

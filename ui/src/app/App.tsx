@@ -1,6 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useLayoutEffect } from "react";
 import { link } from "../api/events";
-import { useAttention, useProjects } from "../api/queries";
+import { boardQuery, useAttention, useProjects } from "../api/queries";
 import type { Project } from "../api/types";
 import { BoardPage } from "../board/BoardPage";
 import { countNeeds } from "../board/NeedsYou";
@@ -70,6 +71,8 @@ function OnEveryPage() {
 function Page() {
   const route = useRoute();
   const projects = useProjects();
+  // A board's tasks take longest to read, so they don't wait for the projects.
+  useQuery({ ...boardQuery(route.page === "board" ? route.project : undefined), notifyOnChangeProps: [] });
   if (!projects.data) return <Unavailable query={projects} />;
   if (route.page === "home") return <Home projects={projects.data} />;
 

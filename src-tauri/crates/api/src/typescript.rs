@@ -60,5 +60,5 @@ fn the_ui_has_todays_types() {
         std::fs::write(&path, &expected).unwrap();
     }
     let actual = std::fs::read_to_string(&path).unwrap();
-    assert!(actual == expected, "types.ts is stale: run `UPDATE_TYPES=1 cargo test -p muster-api`");
+    assert!(actual == expected, "types.ts is stale: run `UPDATE_TYPES=1 cargo test --workspace todays`");
 }

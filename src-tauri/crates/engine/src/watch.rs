@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -34,12 +34,13 @@ impl Watches {
     pub fn new() -> Self {
         let all = Arc::<Mutex<Vec<Arc<Watch>>>>::default();
         let watches = all.clone();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // Reading the files must not count as a change to them.
-            if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
+        let hear = move |event: notify::Result<Event>| {
+            if let Ok(event) = event {
                 locked(&watches).iter().for_each(|watch| watch.hear(&event));
             }
-        });
+        };
+        // Reading the files must not count as a change to them, or even wake the watcher.
+        let watcher = RecommendedWatcher::new(hear, Config::default().with_event_kinds(EventKindMask::CORE));
         let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "files can't be watched"));
         Self { watcher: Mutex::new(watcher.ok()), all }
     }

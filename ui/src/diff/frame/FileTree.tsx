@@ -8,7 +8,7 @@ import { ProgressBar } from "../../components/ProgressBar";
 import { plural } from "../../components/wording";
 import { isComposing } from "../../keys/chord";
 import { openThreads } from "../../task/standing";
-import { hunksOf, progressOf } from "../model/decisions";
+import { progressOf } from "../model/decisions";
 import { folderOf, nameOf } from "../model/files";
 import { withSigns } from "../model/spans";
 import { useReview } from "../state/useReview";
@@ -92,7 +92,7 @@ export function FileTree() {
 /** The progress is always that of the whole diff, since a verdict is on all of it. */
 function Summary() {
   const { whole, filter, viewport } = useReview();
-  const progress = useMemo(() => progressOf(hunksOf(whole.files)), [whole.files]);
+  const progress = useMemo(() => progressOf(whole.files.flatMap((file) => file.hunks)), [whole.files]);
   const { total, unread } = progress;
 
   function onKeyDown(event: KeyboardEvent) {

@@ -123,6 +123,13 @@ export function withDecision(diff: Diff, decide: Decide): Diff {
   return { ...diff, files, counts };
 }
 
+/** Gives nothing if a hunk is not there, so that it can't be told. */
+export function filesDecidedBy({ hunks }: Decide, { files }: Diff): string[] | undefined {
+  const ids = new Set(hunks);
+  const decided = files.filter((file) => file.hunks.filter((hunk) => ids.delete(hunk.id)).length > 0);
+  return ids.size === 0 && decided.length > 0 ? decided.map((file) => file.path) : undefined;
+}
+
 function recount(counts: Counts, before: Hunk, after: Hunk) {
   counts[before.decision] -= 1;
   counts[after.decision] += 1;

@@ -8,15 +8,13 @@ export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 const order = (one: string, other: string) => Number(one > other) - Number(one < other);
 
-const compare = (one: string, other: string) =>
-  order(one.toLowerCase(), other.toLowerCase()) || order(one, other);
-
-/** A folder's files stay together, before its subfolders. Those at the root come last. */
-export function comparePaths(one: string, other: string): number {
-  const [first, second] = [folderOf(one), folderOf(other)];
-  if (first === second) return compare(one, other);
-  return Number(first === "") - Number(second === "") || compare(`${first}/`, `${second}/`);
+/** A folder's files stay together, before its subfolders. Those at the root come last. Case only breaks ties. */
+function sortKey(path: string): string {
+  const folder = `${folderOf(path)}/`;
+  return [Number(folder === "/"), folder.toLowerCase(), folder, path.toLowerCase(), path].join("\0");
 }
+
+export const comparePaths = (one: string, other: string) => order(sortKey(one), sortKey(other));
 
 /** Each word of the filter must be in the path, and a word that starts with "!" must not. */
 export function filesToShow(files: DiffFile[], filter: string): DiffFile[] {
@@ -25,7 +23,9 @@ export function filesToShow(files: DiffFile[], filter: string): DiffFile[] {
     words.every((word) => (word.startsWith("!") ? !path.includes(word.slice(1)) : path.includes(word)));
   return files
     .filter((file) => passes(file.path.toLowerCase()))
-    .sort((one, other) => comparePaths(one.path, other.path));
+    .map((file) => ({ file, key: sortKey(file.path) }))
+    .sort((one, other) => order(one.key, other.key))
+    .map(({ file }) => file);
 }
 
 export const lineCountsOf = ({ hunks }: DiffFile) => ({

@@ -12,7 +12,7 @@ export interface Layout {
   rows: Row[];
   blocks: Block[];
   /** The rows of each block, and of each file by its path. */
-  extents: Map<Block | string, Extent>;
+  extents: { get(owner: Block | string): Extent | undefined };
 }
 
 /** Indexes of rows. */
@@ -36,11 +36,16 @@ const laidOut = new WeakMap<DiffFile, { options: FileOptions; layout: FileLayout
 
 function cachedLayout(file: DiffFile, options: FileOptions): FileLayout {
   const cached = laidOut.get(file);
-  const names = Object.keys({ ...cached?.options, ...options }) as (keyof FileOptions)[];
-  if (cached && names.every((name) => cached.options[name] === options[name])) return cached.layout;
+  if (cached && agrees(cached.options, options) && agrees(options, cached.options)) return cached.layout;
   const layout = layOutFile(file, options);
   laidOut.set(file, { options, layout });
   return layout;
+}
+
+function agrees(one: FileOptions, other: FileOptions) {
+  let name: keyof FileOptions;
+  for (name in one) if (one[name] !== other[name]) return false;
+  return true;
 }
 
 const noNotes = (): Notes => ({ findings: [], placed: [], threads: [], drafts: [] });
@@ -55,39 +60,54 @@ export function layOut({
   view,
 }: LayoutInput): Layout {
   const elsewhere: Notes = noNotes();
-  const notes = new Map<string | null, Notes>(files.map((file) => [file.path, noNotes()]));
+  const paths = new Set<string | null>(files.map((file) => file.path));
+  const notes = new Map<string | null, Notes>();
+  const on = (path: string | null) =>
+    paths.has(path) ? (notes.get(path) ?? notes.set(path, noNotes()).get(path)) : undefined;
   for (const finding of findings) {
     const outlivesItsFile = finding.file === null || stopsMerge(finding);
-    (notes.get(finding.file) ?? (outlivesItsFile ? elsewhere : null))?.findings.push(finding);
+    (on(finding.file) ?? (outlivesItsFile ? elsewhere : null))?.findings.push(finding);
   }
   for (const it of placed.filter(({ finding }) => finding.state !== "dropped")) {
-    (notes.get(it.file) ?? (isListed(it) ? elsewhere : null))?.placed.push(it);
+    (on(it.file) ?? (isListed(it) ? elsewhere : null))?.placed.push(it);
   }
   for (const root of comments.filter((comment) => comment.kind === "comment" && comment.replyTo === null)) {
-    (notes.get(root.file) ?? (root.resolved ? null : elsewhere))?.threads.push(root);
+    (on(root.file) ?? (root.resolved ? null : elsewhere))?.threads.push(root);
   }
-  for (const place of drafts) (notes.get(place.file) ?? elsewhere).drafts.push(place);
+  for (const place of drafts) (on(place.file) ?? elsewhere).drafts.push(place);
 
   const rows = withNotes([], null, elsewhere, view);
   const blocks: Block[] = [];
+  const ofFiles = new Map<string, Extent>();
   for (const file of files) {
-    const layout = cachedLayout(file, optionsOf(file));
-    for (const row of withNotes(layout.rows, file, notes.get(file.path) ?? elsewhere, view)) rows.push(row);
+    const [layout, first, own] = [cachedLayout(file, optionsOf(file)), rows.length, notes.get(file.path)];
+    for (const row of own ? withNotes(layout.rows, file, own, view) : layout.rows) rows.push(row);
     for (const block of layout.blocks) blocks.push(block);
+    ofFiles.set(file.path, { first, last: rows.length });
     rows.push({ kind: "end", key: `${file.path}\0end`, file, block: null });
   }
-  return { rows, blocks, extents: extentsOf(rows) };
+  return { rows, blocks, extents: extentsOf(rows, ofFiles) };
 }
 
-function extentsOf(rows: Row[]): Layout["extents"] {
-  const extents: Layout["extents"] = new Map();
-  const reach = (owner: Block | string, index: number) =>
-    extents.set(owner, { first: extents.get(owner)?.first ?? index, last: index });
-  rows.forEach(({ kind, file, block }, index) => {
-    if (file && (kind === "file" || kind === "end")) reach(file.path, index);
-    if (block && (rows[index - 1]?.block !== block || rows[index + 1]?.block !== block)) reach(block, index);
-  });
-  return extents;
+/** A file's blocks are looked for only once one of them is asked about. */
+function extentsOf(rows: Row[], ofFiles: Map<string, Extent>): Layout["extents"] {
+  const ofBlocks = new Map<Block, Extent>();
+  const searched = new Set<string>();
+  function search(path: string) {
+    searched.add(path);
+    const { first, last } = ofFiles.get(path) ?? { first: 0, last: 0 };
+    for (let index = first; index < last; index++) {
+      const block = rows[index]?.block;
+      if (block) ofBlocks.set(block, { first: ofBlocks.get(block)?.first ?? index, last: index });
+    }
+  }
+  return {
+    get(owner) {
+      if (typeof owner === "string") return ofFiles.get(owner);
+      if (!searched.has(owner.path)) search(owner.path);
+      return ofBlocks.get(owner);
+    },
+  };
 }
 
 /** From the first row that passes `test` to the last. */

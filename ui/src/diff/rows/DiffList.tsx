@@ -72,7 +72,9 @@ export function DiffList() {
 function useRowKeys(rows: Row[]) {
   const [keyed, setKeyed] = useState(rows);
   const same = useMemo(
-    () => rows.length === keyed.length && rows.every((row, index) => row.key === keyed[index]?.key),
+    () =>
+      rows.length === keyed.length &&
+      rows.every((row, index) => row === keyed[index] || row.key === keyed[index]?.key),
     [rows, keyed],
   );
   if (!same) setKeyed(rows);

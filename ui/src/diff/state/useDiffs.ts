@@ -2,15 +2,14 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { queryClient, refresh } from "../../api/cache";
-import { api, type TaskRef } from "../../api/client";
+import { queryClient } from "../../api/cache";
+import { api } from "../../api/client";
+import { diffQuery, refreshDiffs } from "../../api/diffs";
 import { keys } from "../../api/keys";
 import type { Decide, Diff, DiffQuery, Task } from "../../api/types";
-import { withDecision } from "../model/decisions";
+import { filesDecidedBy, withDecision } from "../model/decisions";
 
 export type Diffs = ReturnType<typeof useDiffs>;
-
-export const diffKey = (task: TaskRef, query: DiffQuery | null) => [...keys.diff(task), query];
 
 /** Verdicts are sent in this scope too, so nothing overtakes the decision made just before it. */
 export const inOrder = (task: Task) => ({ id: `task-${task.uuid}` });
@@ -35,9 +34,12 @@ export function useDiffs(task: Task, scope: DiffQuery) {
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueriesData<Diff>({ queryKey }, (diff) => diff && withDecision(diff, decision));
     },
-    onSettled(_result, _error, decision) {
+    onSettled(_result, error, decision) {
       setUnanswered((all) => all.filter((other) => other !== decision));
-      void refresh(keys.diff(task));
+      void refreshDiffs(
+        keys.diff(task),
+        error ? undefined : whole.data && filesDecidedBy(decision, whole.data),
+      );
     },
   });
 
@@ -54,11 +56,7 @@ export function useDiffs(task: Task, scope: DiffQuery) {
 }
 
 function useDecidedDiff(task: Task, query: DiffQuery | null, unanswered: Decide[], enabled: boolean) {
-  const { data, error, refetch } = useQuery({
-    queryKey: diffKey(task, query),
-    queryFn: () => api.diff(task, query ?? {}),
-    enabled,
-  });
+  const { data, error, refetch } = useQuery({ ...diffQuery(task, query), enabled });
   return {
     data: useMemo(() => data && unanswered.reduce(withDecision, data), [data, unanswered]),
     error,

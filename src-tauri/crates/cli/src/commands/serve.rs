@@ -19,7 +19,7 @@ const DAYS_OF_LOGS: usize = 7;
 
 #[derive(Args)]
 pub struct Serve {
-    /// The port on 127.0.0.1; by default a free one
+    /// The port on 127.0.0.1; by default the last one used, or else a free one
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Leave the caller's session, and let go of its pipes once ready
