@@ -138,3 +138,13 @@ test("#12 is taken wherever a task's number is", async () => {
   }
   assert.equal(repo.read("b.txt"), "b\n");
 });
+
+test("--open leaves out what has ended", async () => {
+  const repo = await projectOf(2);
+  await repo.muster("task", "close", 1);
+  const { tasks } = await repo.muster("task", "list", "--open");
+  assert.deepEqual(
+    tasks.map(({ id }) => id),
+    [2],
+  );
+});

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { changed, filesIn, lay, stored } from "./disk.mjs";
-import { approved, repository, status, vacant } from "./support.mjs";
+import { approved, begin, repository, status, vacant } from "./support.mjs";
 
 const BASE = {
   ".gitignore": "*.local\n",
@@ -187,4 +187,13 @@ test("the merge is the user's commit, and signed if their settings say so", asyn
   const commit = project.git("cat-file", "commit", "main");
   assert.match(commit, /^author Test User <test@example.com> .*\ncommitter Test User <test@example.com> /m);
   assert.match(commit, /-----END SSH SIGNATURE-----\n\nTidy up$/);
+});
+
+test("a path stays marked as protected while the checkout is on a branch from before muster.toml", async () => {
+  const project = repository({ "auth/a.txt": "a\n" });
+  project.git("branch", "old");
+  project.commit("Protect", { "muster.toml": 'review.protected = ["./auth"]\n' });
+  const { id } = await begin(project, { "auth/a.txt": "b\n" });
+  project.git("switch", "--quiet", "old");
+  assert.equal((await project.muster("diff", id)).files[0].protected, true);
 });

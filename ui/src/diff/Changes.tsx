@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import type { Diff, DiffQuery, TaskDetail } from "../api/types";
 import { Button } from "../components/Button";
 import { ProblemNote } from "../components/ProblemText";
@@ -67,7 +67,8 @@ function ReviewView({
   const { diff, scope, files, layout, search, tree } = review;
   useReviewKeys(review);
   useSoughtFinding(review);
-  useEffect(() => {
+  // Before the paint, so that a verdict's key is never pressed on an older diff than the one on screen.
+  useLayoutEffect(() => {
     if (scope.to === undefined) onShown(diff);
   }, [diff, scope, onShown]);
 

@@ -50,7 +50,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// One in which only the caches can be written, or why this machine can have none.
+    /// One in which nothing of the machine's can be written, or why this machine can have none.
     pub async fn find(host: &Host) -> Result<Self, String> {
         if !cfg!(target_os = "linux") {
             return Err("it needs Linux".to_owned());

@@ -116,7 +116,11 @@ impl Call {
             (Some(command), _) => format!("Run {}", command.trim()),
             (_, Reach::Reads(paths)) => named("Read", &paths),
             (_, Reach::Edits(paths)) if !paths.is_empty() => named("Edit", &paths),
-            _ => joined([self.whole_title()].into_iter().chain(self.input())).unwrap_or_default(),
+            _ => {
+                let title = self.whole_title();
+                let input = self.input().filter(|input| !title.ends_with(&format!(" {input}")));
+                joined([title].into_iter().chain(input)).unwrap_or_default()
+            }
         }
     }
 

@@ -9,6 +9,8 @@ pub const PERSON: &str = "user";
 pub const SYSTEM: &str = "muster";
 /// An agent that reaches the board through `muster mcp` without being a member.
 pub const OUTSIDE: &str = "outside";
+/// A lead answers to these, whatever its name.
+pub const LEAD_ALIASES: [&str; 2] = ["lead", "team-lead"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

@@ -6,6 +6,7 @@
 pub mod actor;
 pub mod anchor;
 pub mod audit;
+pub mod budget;
 pub mod change;
 pub mod comparison;
 pub mod config;

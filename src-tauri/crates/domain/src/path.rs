@@ -18,21 +18,12 @@ const GENERATED_ENDINGS: [&str; 10] = [
     ".pb.go",
 ];
 
-const AGENTS_OWN: [&str; 13] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    ".agents",
-    ".claude",
-    ".codex",
-    ".gemini",
-    ".opencode",
-    ".mcp.json",
-    "opencode.json",
-    "opencode.jsonc",
-];
+const AGENT_INSTRUCTIONS: [&str; 6] =
+    ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".agents"];
+
+/// The files and folders that say what an agent may do.
+pub const AGENT_SETTINGS: [&str; 7] =
+    [".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"];
 
 const DEPENDENCY_ENDINGS: [&str; 16] = [
     ".lock",
@@ -83,15 +74,18 @@ impl RepoPath {
     /// Whether it is a manifest or a lockfile, which say what a package manager installs.
     pub fn lists_dependencies(&self) -> bool {
         let name = self.file_name();
-        name.starts_with(b"requirements")
+        (name.starts_with(b"requirements") && (name.ends_with(b".txt") || name.ends_with(b".in")))
             || DEPENDENCY_ENDINGS.iter().any(|ending| name.ends_with_str(ending))
     }
 
     /// Whether an agent that finds it in its folder takes it as instructions or settings.
     pub fn steers_agents(&self) -> bool {
-        self.0
-            .split_str("/")
-            .any(|part| AGENTS_OWN.iter().any(|name| part.eq_ignore_ascii_case(name.as_bytes())))
+        self.0.split_str("/").any(|part| {
+            AGENT_INSTRUCTIONS
+                .iter()
+                .chain(&AGENT_SETTINGS)
+                .any(|name| part.eq_ignore_ascii_case(name.as_bytes()))
+        })
     }
 
     /// The folders above this path, outermost first.

@@ -38,7 +38,8 @@ impl Protection {
     pub fn new(patterns: &[String]) -> Result<Self, globset::Error> {
         let mut set = GlobSetBuilder::new();
         for pattern in ALWAYS.into_iter().chain(patterns.iter().map(String::as_str)) {
-            set.add(GlobBuilder::new(pattern.trim_matches('/')).empty_alternates(true).build()?);
+            let pattern = pattern.trim_start_matches("./").trim_matches('/');
+            set.add(GlobBuilder::new(pattern).empty_alternates(true).build()?);
         }
         set.build().map(Self)
     }
@@ -71,7 +72,7 @@ mod tests {
 
     #[test]
     fn configured_paths_ci_and_hooks_are_protected() {
-        let protection = Protection::new(&["src/auth/**".into(), "migrations/".into()]).unwrap();
+        let protection = Protection::new(&["src/auth/**".into(), "./migrations/".into()]).unwrap();
         let covered = |path: &str| protection.covers(&RepoPath::new(path));
         for path in
             ["src/auth/a/b.rs", "migrations/1.sql", "muster.toml", ".github/workflows/ci.yml", "lefthook.yml"]

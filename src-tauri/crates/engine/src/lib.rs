@@ -31,6 +31,7 @@ mod schedule;
 mod settings;
 mod task;
 mod team;
+mod waiting;
 mod watch;
 mod work;
 mod workflow;

@@ -18,6 +18,11 @@ impl Engine {
         Ok(projects)
     }
 
+    /// A file that can't be read is reported where it matters more, and the last target on record stands.
+    pub(crate) fn usual_target(&self, project: &Project) -> String {
+        config::read(&project.path).unwrap_or_default().target.unwrap_or_else(|| project.target.clone())
+    }
+
     /// Adding one again returns it, with its target chosen afresh.
     pub async fn add_project(&self, caller: &Caller, new: NewProject) -> Result<Project> {
         caller.require_person("add a project")?;

@@ -1,10 +1,15 @@
 //! Making commits: the user's, which go on their branches, and Muster's own, which never do.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use muster_domain::ObjectId;
 
+use crate::command::Git;
 use crate::{Error, Repository, Result};
 
 /// Time enough to touch a hardware key, or to answer an agent's dialog.
@@ -36,6 +41,17 @@ impl Repository {
             )),
             other => other,
         })
+    }
+
+    /// The hook that a commit in the user's checkout would run. A task's own copy of it never counts.
+    pub fn commit_hook(&self, name: &str) -> Result<Option<PathBuf>> {
+        let query = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
+        let folder = Git::with_hooks(self.root()).args(query).run()?;
+        let hook = Path::new(OsStr::from_bytes(folder.trim_end_with(|c| c == '\n'))).join(name);
+        Ok(hook
+            .metadata()
+            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+            .then_some(hook))
     }
 
     /// Unsigned, and needing no identity of the user's.

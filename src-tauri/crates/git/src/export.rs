@@ -33,12 +33,6 @@ impl Repository {
         }
         Ok(export)
     }
-
-    /// As `git diff` prints it, whatever the user's settings are.
-    pub fn patch(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<u8>> {
-        let options = ["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", "--no-textconv"];
-        self.git().args(options).args([old.as_str(), new.as_str()]).run()
-    }
 }
 
 impl Export {
@@ -61,8 +55,6 @@ impl Export {
             .env("GIT_DIR", self.repository.git_dir())
             .env("GIT_WORK_TREE", self.files());
         let git = git.env("GIT_INDEX_FILE", self.scratch.path().join("index"));
-        git.setting("core.splitIndex=false")
-            .setting("core.sparseCheckout=false")
-            .setting("core.fsmonitor=false")
+        git.setting("core.splitIndex=false").setting("core.sparseCheckout=false")
     }
 }

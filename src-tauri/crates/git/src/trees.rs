@@ -31,6 +31,12 @@ impl Repository {
         parse_changes(&self.diff_tree(old, new).args(["--no-renames"]).paths(paths.iter().copied()).run()?)
     }
 
+    /// As `git diff` prints it, whatever the user's settings are.
+    pub fn patch(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<u8>> {
+        let options = ["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", "--no-textconv"];
+        self.git().args(options).args([old.as_str(), new.as_str()]).run()
+    }
+
     /// What `tree` holds at `path`, unless that is nothing or a folder.
     pub fn entry(&self, tree: &ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
         let plain = os_path(path).components().all(|part| matches!(part, Component::Normal(_)));

@@ -1,7 +1,7 @@
 //! The board in SQLite.
 //!
 //! [`Store`] reads, on a few connections. [`Tx`] writes, on the only one that may, so writers queue
-//! here and never meet a locked database. This crate applies no rules and knows nothing of git.
+//! here and never meet a locked database. This crate decides nothing about tasks, and knows nothing of git.
 
 mod agents;
 mod attachments;

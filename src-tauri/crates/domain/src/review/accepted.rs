@@ -12,9 +12,7 @@ use crate::{HunkId, RevisionNumber};
 #[derive(Debug)]
 pub struct AcceptedVersion {
     pub revision: RevisionNumber,
-    /// The accepted edits that this hunk has replaced.
-    pub edits: Vec<Edit>,
-    /// For lines, the part of the base that the hunk and those edits cover together.
+    /// For lines, the part of the base that the hunk and the edits that it replaced cover together.
     pub region: LineRange,
     /// For a whole file, the accepted one.
     pub entry: Option<Entry>,
@@ -91,8 +89,7 @@ fn lines_version<C: Contents>(
         old_offset: region.start,
         new_offset: hunk.span.new.start - (hunk.span.old.start - region.start),
     };
-    let edits = replaced.iter().map(|edit| edit.mark.edit.clone()).collect();
-    Ok(AcceptedVersion { revision, edits, region, entry: None, comparison: Some(comparison) })
+    Ok(AcceptedVersion { revision, region, entry: None, comparison: Some(comparison) })
 }
 
 fn file_version<C: Contents>(
@@ -119,7 +116,6 @@ fn file_version<C: Contents>(
     };
     Ok(Some(AcceptedVersion {
         revision: mark.revision,
-        edits: vec![mark.edit.clone()],
         region: LineRange::default(),
         entry: Some(entry.clone()),
         comparison,

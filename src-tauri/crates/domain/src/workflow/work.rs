@@ -22,6 +22,7 @@ const SMALL_FIX_LINES: u32 = 5;
 
 const DOCS: &str =
     r"(?i)\.(md|rst|txt|adoc|html?|png|jpe?g|gif|webp)$|(^|/)(LICEN[CS]E|README|CHANGELOG|NOTICE)$";
+const WEB_PAGE: &str = r"(?i)\.html?$";
 const CONFIG: &str = r"(?i)\.(ya?ml|toml|json|ini|env)$";
 const SCRIPT_IN_DOCS: &str = r"(?i)<script|\son\w+=|\{%";
 const LOGIC_IN_CONFIG: &str =
@@ -149,16 +150,16 @@ impl Touched {
 }
 
 fn has_code(change: &FileChange) -> bool {
-    static PATTERNS: LazyLock<[Regex; 4]> =
-        LazyLock::new(|| [DOCS, CONFIG, SCRIPT_IN_DOCS, LOGIC_IN_CONFIG].map(pattern));
+    static PATTERNS: LazyLock<[Regex; 5]> =
+        LazyLock::new(|| [DOCS, WEB_PAGE, CONFIG, SCRIPT_IN_DOCS, LOGIC_IN_CONFIG].map(pattern));
     static PIPELINES: LazyLock<Protection> = LazyLock::new(Protection::default);
-    let [docs, config, script, logic] = &*PATTERNS;
+    let [docs, page, config, script, logic] = &*PATTERNS;
     let is_inert = |path: &RepoPath| match path.as_bytes() {
         _ if PIPELINES.covers(path) || path.file_name() == b"CMakeLists.txt" => false,
-        _ if path.lists_dependencies() || path.file_name() == b"go.sum" => {
+        _ if path.lists_dependencies() => {
             path.looks_generated() || change.hunks.iter().all(|hunk| is_bump(change, hunk))
         }
-        name if docs.is_match(name) => !(name.ends_with(b"html") && mentions(change, script)),
+        name if docs.is_match(name) => !(page.is_match(name) && mentions(change, script)),
         name => config.is_match(name) && !mentions(change, logic),
     };
     let is_plain = change.entries.new.as_ref().is_none_or(|entry| entry.mode == Mode::File);

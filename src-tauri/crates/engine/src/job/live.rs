@@ -119,9 +119,10 @@ impl LiveJob {
 
 /// The port with a `[run]` command's name, or else one that it mentions.
 fn own_port(job: &Job, ports: &BTreeMap<String, u16>) -> Option<u16> {
-    let mentioned =
-        || ports.iter().find(|(name, _)| job.command.contains(&PortName::variable(name))).map(|it| it.1);
-    ports.get(&job.name).or_else(mentioned).copied().filter(|_| job.kind == JobKind::Run)
+    let mentioned = ports.iter().filter(|(name, _)| job.command.contains(&PortName::variable(name)));
+    // `$MUSTER_PORT_API_DOCS` has `$MUSTER_PORT_API` in it.
+    let mentioned = mentioned.rev().max_by_key(|(name, _)| name.len()).map(|(_, port)| port);
+    ports.get(&job.name).or(mentioned).copied().filter(|_| job.kind == JobKind::Run)
 }
 
 /// Only the scheme and the port are taken from the output, so a task can't send the person anywhere else.

@@ -161,7 +161,7 @@ impl LockedTask<'_> {
     }
 
     /// The same change on another base.
-    pub(super) fn rebased_on(&self, Content { base, tree }: &Content, tip: &ObjectId) -> Result<Content> {
+    pub fn rebased_on(&self, Content { base, tree }: &Content, tip: &ObjectId) -> Result<Content> {
         match self.git(|git| git.merge_trees(base, tip, tree))? {
             Merge::Clean(tree) => Ok(Content { base: tip.clone(), tree }),
             Merge::Conflicts(files) => {

@@ -10,7 +10,7 @@ use muster_store::RevisionRecord;
 
 use super::view;
 use crate::task::{LockedTask, TaskHandle};
-use crate::{Caller, Engine, Error, Result, TaskAddress, config};
+use crate::{Caller, Engine, Error, Result, TaskAddress};
 
 impl Engine {
     pub async fn diff(&self, caller: &Caller, address: &TaskAddress, query: DiffQuery) -> Result<Diff> {
@@ -56,7 +56,7 @@ impl LockedTask<'_> {
         }
         let marked = self.git(|git| git.marked_generated(changes.iter().map(|file| &file.entries.path)))?;
         // A broken muster.toml stops an agent's approval, but is no reason to hide a diff.
-        let protection = config::read(&self.project.path).unwrap_or_default().protection();
+        let protection = self.gate_config().unwrap_or_default().protection();
         let files = view::files(&changes, &review, &marked, &protection);
 
         if to.number == newest.number && query.from.is_none() && !query.glance {

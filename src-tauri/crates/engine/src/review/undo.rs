@@ -65,13 +65,7 @@ impl LockedTask<'_> {
         let wanted = self.revision(number).await?.content;
         let now = self.capture().await?;
         // On today's base, or restoring it would also revert what the target has gained since.
-        let tree =
-            match self.git(|git| git.merge_trees(&wanted.base, &now.revision.content.base, &wanted.tree))? {
-                Merge::Clean(tree) => tree,
-                Merge::Conflicts(files) => {
-                    return Err(Error::MergeConflict { target: self.record.target.clone(), files });
-                }
-            };
+        let tree = self.rebased_on(&wanted, &now.revision.content.base)?.tree;
         if tree == now.revision.content.tree {
             return Ok(());
         }

@@ -55,7 +55,14 @@ impl Engine {
             })?);
         }
         match &query.reviewer {
-            Some(name) => task.review_log(&naming::name(name)?, 0).page(query),
+            Some(name) => {
+                // One who has left the team still has a log.
+                let name = self
+                    .member(task.project.id, name)
+                    .await
+                    .map_or_else(|_| naming::name(name), |it| Ok(it.name))?;
+                task.review_log(&name, 0).page(query)
+            }
             None => task.log(0).page(query),
         }
     }

@@ -8,15 +8,12 @@ use muster_api::{LogEntry, Permission, PermissionRule, Permissions};
 use muster_domain::ProjectId;
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
+use muster_domain::path::AGENT_SETTINGS;
 
 use super::LiveRun;
 use super::turn::Turn;
 use crate::task::LockedTask;
 use crate::{Caller, Engine, Error, Result};
-
-/// An edit to one of these could give the agent more leave than it has, before anyone reviews it.
-const STEERING: [&str; 8] =
-    [".git", ".claude", ".codex", ".gemini", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"];
 
 impl Engine {
     pub async fn rules(&self, caller: &Caller, project: ProjectId) -> Result<Vec<PermissionRule>> {
@@ -120,7 +117,9 @@ fn is_within(folder: &Path, path: &Path) -> bool {
 fn steers(path: &Path, folder: &Path) -> bool {
     let is_steering = |path: &Path| {
         path.strip_prefix(folder).is_ok_and(|inner| {
-            inner.iter().any(|part| STEERING.iter().any(|name| part.eq_ignore_ascii_case(name)))
+            inner.iter().any(|part| {
+                AGENT_SETTINGS.iter().chain([&".git"]).any(|name| part.eq_ignore_ascii_case(name))
+            })
         })
     };
     is_steering(path) || resolved(path).is_none_or(|real| is_steering(&real))

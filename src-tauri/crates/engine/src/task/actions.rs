@@ -6,7 +6,7 @@ use muster_domain::lifecycle::{Action, Column};
 use muster_store::RevisionRecord;
 
 use super::{LockedTask, TaskAddress};
-use crate::{Caller, Engine, Error, Result, config};
+use crate::{Caller, Engine, Error, Result};
 
 impl Engine {
     pub async fn act(&self, caller: &Caller, address: &TaskAddress, command: TaskCommand) -> Result<Task> {
@@ -114,7 +114,7 @@ impl LockedTask<'_> {
     }
 
     pub(super) fn expect_announcement(&mut self) {
-        let config = config::read(&self.project.path).unwrap_or_default();
+        let config = self.gate_config().unwrap_or_default();
         let is_news =
             config.review.auto_request || (self.is_delegated() && self.record.assignment.owner.is_some());
         self.record.teamwork.is_unannounced = (is_news && self.record.state.column() == Column::Completed)

@@ -9,7 +9,7 @@ use muster_store::{Assignment, TaskKey};
 use uuid::Uuid;
 
 use super::{LockedTask, TaskAddress};
-use crate::{Caller, Engine, Error, Result, config};
+use crate::{Caller, Engine, Error, Result};
 
 /// Work that exists already: a commit, and where it left the target.
 pub(super) struct Existing {
@@ -118,11 +118,6 @@ impl Engine {
             keys.push(self.find_task(project, &number.to_string()).await?.key);
         }
         Ok(keys)
-    }
-
-    /// A file that can't be read is reported where it matters more, and the last target on record stands.
-    pub(crate) fn usual_target(&self, project: &Project) -> String {
-        config::read(&project.path).unwrap_or_default().target.unwrap_or_else(|| project.target.clone())
     }
 
     fn choose_target(&self, project: &Project, named: Option<String>) -> Result<String> {

@@ -1,6 +1,7 @@
 //! A project's team.
 
 use muster_api::{Member, MemberEdit, NewMember, Run};
+use muster_domain::actor::LEAD_ALIASES;
 use muster_domain::actor::{PERSON, Role};
 use muster_domain::history::Happening;
 use muster_domain::{ProjectId, naming};
@@ -127,7 +128,7 @@ impl Engine {
     /// Names ignore case, and the lead also answers to `lead` and `team-lead`.
     pub(crate) async fn member(&self, project: ProjectId, name: &str) -> Result<Member> {
         let (members, name) = (self.store.members(project).await?, name.trim_start_matches('@'));
-        let is_alias = ["lead", "team-lead"].iter().any(|alias| name.eq_ignore_ascii_case(alias));
+        let is_alias = LEAD_ALIASES.iter().any(|alias| name.eq_ignore_ascii_case(alias));
         let named = members.iter().find(|member| member.name.eq_ignore_ascii_case(name));
         let found = named.or_else(|| members.iter().find(|member| is_alias && member.role == Role::Lead));
         found.cloned().ok_or_else(|| Error::UnknownMember(name.to_owned()))

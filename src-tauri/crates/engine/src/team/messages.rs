@@ -185,7 +185,11 @@ impl Engine {
         name: &str,
         about: Option<TaskRecord>,
     ) -> Result<Option<TaskRecord>> {
-        let is_theirs = |task: &TaskRecord| is_worked_on_by(task, name);
+        // A member may have the name of an agent that works on tasks with no owner.
+        let is_member = self.member(project, name).await.is_ok();
+        let is_theirs = |task: &TaskRecord| {
+            is_worked_on_by(task, name) && (task.assignment.owner.is_some() || !is_member)
+        };
         if name == PERSON || about.as_ref().is_some_and(is_theirs) {
             return Ok(about.filter(is_theirs));
         }

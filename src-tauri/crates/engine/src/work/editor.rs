@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use muster_agent::Host;
 use muster_api::Open;
 use muster_domain::RepoPath;
-use tokio::process::Command;
 
 use crate::task::LockedTask;
 use crate::{Error, Result};
@@ -25,15 +25,16 @@ impl LockedTask<'_> {
         self.record.state.require_open()?;
         let newest = self.newest_revision().await?;
         let root = self.worktree(&newest).await?.path().to_owned();
+        let host = Host { path: self.engine.found().await.host.path.clone(), ..Host::default() };
         let (kind, words) =
-            if terminal { ("terminal", terminal_command()) } else { ("editor", editor_command()) };
+            if terminal { ("terminal", terminal_command(&host)) } else { ("editor", editor_command(&host)) };
         let cant_open = |cause: String| Error::CantOpen { kind, cause };
         let Some([program, arguments @ ..]) = words.as_deref() else {
             return Err(cant_open("none was found".to_owned()));
         };
 
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(&root).process_group(0);
+        let mut command = host.command(program.as_ref(), arguments, &root);
+        command.process_group(0);
         match file {
             _ if terminal => &mut command,
             Some(file) => command.args(place(program, within(&root, &file)?, line)),
@@ -50,16 +51,16 @@ fn within(root: &Path, file: &str) -> Result<PathBuf> {
     real.filter(|path| path.starts_with(root)).ok_or(Error::UnknownFile(file))
 }
 
-fn editor_command() -> Option<Vec<String>> {
+fn editor_command(host: &Host) -> Option<Vec<String>> {
     let has_a_window = |words: &Vec<String>| !TERMINAL_EDITORS.contains(&name_of(&words[0]));
     let usual = || ["VISUAL", "EDITOR"].into_iter().filter_map(command_in).find(has_a_window);
-    command_in("MUSTER_EDITOR").or_else(usual).or_else(|| first_installed(&EDITORS))
+    command_in("MUSTER_EDITOR").or_else(usual).or_else(|| first_installed(host, &EDITORS))
 }
 
-fn terminal_command() -> Option<Vec<String>> {
+fn terminal_command(host: &Host) -> Option<Vec<String>> {
     let macs = || cfg!(target_os = "macos").then(|| ["open", "-a", "Terminal", "."].map(String::from).into());
     let chosen = ["MUSTER_TERMINAL", "TERMINAL"].into_iter().find_map(command_in);
-    chosen.or_else(macs).or_else(|| first_installed(&TERMINALS))
+    chosen.or_else(macs).or_else(|| first_installed(host, &TERMINALS))
 }
 
 /// The arguments that open `file` at `line`, for the editors whose spelling is known.
@@ -84,8 +85,8 @@ fn command_in(variable: &str) -> Option<Vec<String>> {
     shell_words::split(&std::env::var(variable).ok()?).ok().filter(|words| !words.is_empty())
 }
 
-fn first_installed(programs: &[&str]) -> Option<Vec<String>> {
-    programs.iter().find(|program| which::which(program).is_ok()).map(|program| vec![(*program).to_owned()])
+fn first_installed(host: &Host, programs: &[&str]) -> Option<Vec<String>> {
+    programs.iter().find(|program| host.locate(program).is_some()).map(|program| vec![(*program).to_owned()])
 }
 
 fn name_of(program: &str) -> &str {

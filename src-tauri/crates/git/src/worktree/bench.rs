@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,7 +9,6 @@ use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
-use crate::command::Git;
 use crate::{Error, Repository, Result};
 
 #[derive(Clone)]
@@ -48,17 +46,6 @@ impl Repository {
         let add = ["worktree", "add", "--quiet", "--force", "--detach", "--no-checkout"];
         self.git().args(add).arg(path).arg(commit.as_str()).run()?;
         self.find_bench(path).ok_or_else(|| Error::NoSuchFolder(path.to_owned()))
-    }
-
-    /// The hook that a commit in the user's checkout would run. A task's own copy of it never counts.
-    pub fn commit_hook(&self, name: &str) -> Result<Option<PathBuf>> {
-        let query = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
-        let folder = Git::with_hooks(self.root()).args(query).run()?;
-        let hook = Path::new(OsStr::from_bytes(folder.trim_end_with(|c| c == '\n'))).join(name);
-        Ok(hook
-            .metadata()
-            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-            .then_some(hook))
     }
 }
 

@@ -32,9 +32,9 @@ const BUILD_OUTPUT: [&str; 10] = [
 const MODULES: &str = ".git";
 
 impl Worktree {
-    /// Removes the worktree, whose files `snapshot` holds. Says whether anything was left in `trash`,
-    /// which must not exist yet. `built` names more folders of build output.
-    pub fn remove(&self, snapshot: &Snapshot, built: &[RepoPath], trash: &Path) -> Result<bool> {
+    /// Removes the worktree, whose files `snapshot` holds. The rest is left in `trash`, which
+    /// must not exist yet. `built` names more folders of build output.
+    pub fn remove(&self, snapshot: &Snapshot, built: &[RepoPath], trash: &Path) -> Result<()> {
         let mut safe_folders = self.ignored(snapshot)?;
         safe_folders.retain(|path| {
             built.contains(path) || BUILD_OUTPUT.iter().any(|name| name.as_bytes() == path.file_name())
@@ -67,7 +67,7 @@ impl Worktree {
         }
         self.unregister()?;
         prune_empty_folders(trash);
-        Ok(trash.exists())
+        Ok(())
     }
 
     /// Clears away a worktree that has lost its folder or its git directory. Files that are still there

@@ -1,7 +1,5 @@
 //! The tools for reading a diff and reviewing it.
 
-use std::path::Path;
-
 use muster_api::{Decide, DiffFile, DiffQuery, Hunk, Problem, TaskCommand, Verdict};
 use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision;
@@ -51,13 +49,10 @@ impl Tool for ReadDiff {
     const READ_ONLY: bool = true;
 
     async fn call(self, board: &Board) -> Outcome {
-        let query = DiffQuery { since_review: self.since_review, ..DiffQuery::default() };
+        let query = DiffQuery { since_review: self.since_review, path: self.path, ..DiffQuery::default() };
         let diff = board.engine.diff(&board.caller, &board.address(self.task_id), query).await?;
         let is_isolated = matches!(&board.caller, Caller::Agent(grant) if grant.is_isolated());
-        let is_wanted =
-            |file: &&DiffFile| self.path.as_ref().is_none_or(|path| Path::new(&file.path).starts_with(path));
-        let hunks =
-            diff.files.iter().filter(is_wanted).flat_map(|file| file.hunks.iter().map(move |it| (file, it)));
+        let hunks = diff.files.iter().flat_map(|file| file.hunks.iter().map(move |it| (file, it)));
 
         let (mut files, mut bytes, mut next_offset) = (Vec::<(&DiffFile, Vec<Value>)>::new(), 0, None);
         for (index, (file, hunk)) in hunks.enumerate().skip(self.offset) {

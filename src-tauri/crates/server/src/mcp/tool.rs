@@ -7,6 +7,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use muster_api::{Member, Problem, Task, TaskCommand};
 use muster_domain::ProjectId;
+use muster_domain::actor::LEAD_ALIASES;
 use muster_engine::{Caller, Engine, Grant, TaskAddress};
 use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
 use schemars::generate::SchemaSettings;
@@ -20,7 +21,7 @@ const CLAIMS: [&str; 5] = ["from", "actor", "createdBy", "memberName", "fromMemb
 
 pub type Outcome = Result<Value, Problem>;
 
-/// Who is shown a tool. The engine decides each call by its own rules.
+/// Who is shown a tool. A reviewer's run and a step can call no other; the engine's rules decide the rest.
 #[derive(Clone, Copy)]
 pub enum Audience {
     Everyone,
@@ -127,7 +128,7 @@ impl Board {
     }
 
     fn is_called(&self, name: &str) -> bool {
-        let aliases = if self.lead { &["lead", "team-lead"][..] } else { &[] };
+        let aliases = if self.lead { &LEAD_ALIASES[..] } else { &[] };
         aliases.iter().chain([&self.caller.name()]).any(|own| own.eq_ignore_ascii_case(name))
     }
 }

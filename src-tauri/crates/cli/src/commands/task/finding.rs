@@ -16,6 +16,9 @@ pub struct List {
     /// List the deleted ones in their place
     #[arg(long)]
     deleted: bool,
+    /// Leave out those that are merged or closed
+    #[arg(long, conflicts_with = "deleted")]
+    open: bool,
     /// Only those in this column
     #[arg(long, value_parser = one_of::<Column>(&["todo", "inProgress", "completed", "review", "needsFix", "approved"]))]
     column: Option<Column>,
@@ -50,7 +53,8 @@ impl List {
     fn lets_through(&self, task: &Task) -> bool {
         let is_same = |ours: &String, theirs: &String| ours.to_lowercase() == theirs.to_lowercase();
         let worker = task.owner.as_ref().or(task.agent.as_ref());
-        self.column.is_none_or(|column| column == task.column)
+        !(self.open && (task.closed || task.merged_commit.is_some()))
+            && self.column.is_none_or(|column| column == task.column)
             && self.owner.as_ref().is_none_or(|name| worker.is_some_and(|worker| is_same(name, worker)))
             && self.labels.iter().all(|label| task.labels.iter().any(|own| is_same(label, own)))
     }

@@ -48,12 +48,12 @@ pub struct Add {
     #[arg(long, value_name = "REV")]
     from: Option<String>,
     /// Start it as soon as its blockers have ended and its owner is free
-    #[arg(long, conflicts_with = "from")]
+    #[arg(long, conflicts_with_all = ["from", "attach"])]
     start: bool,
     /// Adding again with the same key returns the same task
     #[arg(long)]
     key: Option<String>,
-    /// A file or an image for its agent; may be repeated
+    /// A file or an image for its agent; may be repeated. Start it afterwards, with `task start`
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
 }
