@@ -129,3 +129,16 @@ test("the diff follows the worktree, and the line being read stays where it is",
   await becomes(height, before);
   assert.ok((await linesOf(page, "context")).includes("line 210"));
 });
+
+test("a decision made elsewhere shows, and only its file is read again", async (t) => {
+  const task = await editedTask(t, { "a.txt": "a\n", "b.txt": "b\n" }, { "a.txt": "A\n", "b.txt": "B\n" });
+  const [, second] = await task.repository.hunks(task.id);
+  const page = await task.open();
+  await decided(page, 0, 2);
+  const reading = page.waitForRequest(/\/diff\?.*path=b\.txt/);
+  await task.repository.muster("hunk", "reject", task.id, second.id, "-m", "Not this one");
+  await reading;
+  await decided(page, 1, 2);
+  await diffOf(page).getByText("Not this one").waitFor();
+  assert.deepEqual(await linesOf(page, "added"), ["A", "B"]);
+});

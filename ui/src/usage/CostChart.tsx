@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { capitalised, plural } from "../components/wording";
 import { cost, costAndTurns, money } from "./amounts";
 import styles from "./CostChart.module.css";
-import { daysToChart, shortDay, total } from "./days";
+import { daysToChart, shortDay, total, withStepsJoined } from "./days";
 
 type Measure = {
   of: (usage: Usage) => number;
@@ -33,7 +33,8 @@ const MEASURES = {
 const DAYS_PER_TICK = 7;
 
 /** A row of bars for each member, all on one scale, so that no colour has to tell them apart. */
-export function CostChart({ rows }: { rows: UsageRow[] }) {
+export function CostChart({ rows: reported }: { rows: UsageRow[] }) {
+  const rows = withStepsJoined(reported);
   const [name, setName] = useState<keyof typeof MEASURES>(total(rows).dollars ? "Cost" : "Turns");
   const measure: Measure = MEASURES[name];
   const days = daysToChart(rows, new Date());

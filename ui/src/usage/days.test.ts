@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cost } from "./amounts";
-import { daysToChart, total } from "./days";
+import { daysToChart, total, withStepsJoined } from "./days";
 
 const row = (day: string, dollars: number | null) => ({
   day,
@@ -19,4 +19,14 @@ test("a sum never passes unknown costs off as nothing", () => {
 test("a day that has begun only where the engine runs is still charted", () => {
   const days = daysToChart([row("2026-04-01", 1)], new Date(2026, 2, 31, 23));
   expect([days.length, days[0], days.at(-1)]).toEqual([31, "2026-03-02", "2026-04-01"]);
+});
+
+test("a workflow's steps are charted as one member", () => {
+  const by = (member: string, day: string) => ({ ...row(day, 1), member });
+  const rows = [by("fresh-eyes/a", "1"), by("dev", "1"), by("fresh-eyes/b", "1"), by("fresh-eyes/a", "2")];
+  expect(withStepsJoined(rows).map(({ member, day, dollars }) => [member, day, dollars])).toEqual([
+    ["fresh-eyes", "1", 2],
+    ["dev", "1", 1],
+    ["fresh-eyes", "2", 1],
+  ]);
 });

@@ -24,6 +24,18 @@ export function total(rows: Usage[]): Usage {
   };
 }
 
+/** A workflow's steps spend as `WORKFLOW/STEP`. Here they are one row for each day. */
+export function withStepsJoined(rows: UsageRow[]): UsageRow[] {
+  const joined = new Map<string, UsageRow>();
+  for (const row of rows) {
+    const member = row.member.replace(/\/.*/, "");
+    const key = `${row.day} ${member}`;
+    const before = joined.get(key);
+    joined.set(key, { ...row, ...(before && total([before, row])), member });
+  }
+  return [...joined.values()];
+}
+
 const SHORT_DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
 export const shortDay = (day: string) => SHORT_DAY.format(new Date(day));
