@@ -51,9 +51,14 @@ impl Repository {
             let add = ["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-B", branch];
             self.git().args(add).arg(path).arg(head.as_str()).run()?;
         }
-        let git_dir = Git::within(path).args(["rev-parse", "--absolute-git-dir"]).run()?;
-        let worktree = self.worktree(path.to_owned(), OsStr::from_bytes(git_dir.trim_end()).into());
-        if let Err(error) = worktree.git().args(["read-tree", "--reset", "-u", tree.as_str()]).run() {
+        // Nothing but git has written to it yet.
+        let pointer = fs::read(path.join(".git")).map_err(Error::at(path))?;
+        let git_dir =
+            path.join(OsStr::from_bytes(pointer.trim_end().strip_prefix(b"gitdir: ").unwrap_or_default()));
+        let worktree = self.worktree(path.to_owned(), git_dir.canonicalize().map_err(Error::at(&git_dir))?);
+        // A worker for each core.
+        let git = worktree.git().setting("checkout.workers=0");
+        if let Err(error) = git.args(["read-tree", "--reset", "-u", tree.as_str()]).run() {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
             worktree.unregister()?;
             if branch_is_new {
@@ -95,14 +100,13 @@ impl Worktree {
         Ok(paths)
     }
 
-    /// Fills in the submodules, and perhaps runs the post-checkout hook. Their failures only warn.
-    pub fn prepare(&self, with_hook: bool) -> Result<Vec<String>> {
+    /// Fills in the submodules, and runs the post-checkout hook if it is told which commit is `checked_out`.
+    /// Their failures only warn.
+    pub fn prepare(&self, checked_out: Option<&ObjectId>) -> Result<Vec<String>> {
         let mut warnings = submodules::populate(self.repository.root(), &self.path)?;
-        if !with_hook {
-            return Ok(warnings);
-        }
-        let head = self.git().args(["rev-parse", "HEAD"]).object_id()?;
-        warnings.extend(run_hook(&self.path, "post-checkout", &[&"0".repeat(40), head.as_str(), "1"]));
+        let hook =
+            |head: &ObjectId| run_hook(&self.path, "post-checkout", &[&"0".repeat(40), head.as_str(), "1"]);
+        warnings.extend(checked_out.and_then(hook));
         Ok(warnings)
     }
 

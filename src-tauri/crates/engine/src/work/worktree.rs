@@ -159,7 +159,7 @@ impl LockedTask<'_> {
         let prepared = self.git(|_| {
             salvaged.map_or(Ok(()), |trash| worktree.put_back(&trash))?;
             // The hook runs outside the sandbox, so never on files that an agent has written.
-            worktree.prepare(from.number == RevisionNumber::START)
+            worktree.prepare((from.number == RevisionNumber::START).then_some(&head))
         });
         for warning in prepared.unwrap_or_else(|error| vec![error.to_string()]) {
             self.notice(warning);
