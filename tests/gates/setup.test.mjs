@@ -116,3 +116,13 @@ test("reclaiming frees the checks' worktrees and the trash, and leaves open task
   assert.equal(repo.git("worktree", "list").split("\n").length, 2);
   assert.equal((await repo.muster("check", id, "--wait")).checks.state, "passed");
 });
+
+test("a preview gets the port that it mentions, and not one whose name begins the same", async () => {
+  const repo = await configured(
+    "[worktree]\nports = ['api', 'api-docs']\n[run]\ndocs = 'echo $MUSTER_PORT_API_DOCS; tail -f /dev/null'",
+  );
+  const { id } = await checkedTask(repo, { "b.txt": "b\n" });
+  const { url } = await repo.muster("run", "start", id, "docs");
+  const { ports } = await repo.muster("task", "show", id);
+  assert.equal(Number(new URL(url).port), ports["api-docs"]);
+});

@@ -4,6 +4,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { assertHas } from "../cli/support.mjs";
 import { script } from "../gates/support.mjs";
+import { until } from "../support/until.mjs";
 import { createWorld } from "../support/world.mjs";
 
 /** A world whose PATH has only what it is given, so that it finds none of the machine's own agents. */
@@ -56,4 +57,14 @@ test("installing a preset, with a stand-in for npm, needs nothing outside the da
   const { signInCommand } = await world.muster("agent", "install", "opencode");
   assert.equal(signInCommand, `${world.musterHome}/agents/opencode/${program} auth login`);
   assert.equal((await health("opencode")).problem, null);
+});
+
+test("an editor that only the login shell's PATH has is found", async (t) => {
+  const { world } = bareWorld(t);
+  script(world, "shell", `PATH=${world.home}/tools:$PATH; shift 3; eval "$1"`);
+  world.env.SHELL = `${world.path}/shell`;
+  script(world, "home/tools/code", `: > ${world.path}/opened`);
+  const repo = await world.project();
+  await repo.muster("task", "open", (await repo.manualTask()).id);
+  await until("the editor to start", () => world.exists("opened"));
 });

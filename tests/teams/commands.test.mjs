@@ -107,7 +107,7 @@ test("a reviewer's request and log are the task's, and apart from its owner's lo
   critic.say("It reads well.");
   await rule(critic, "approve");
   await team.atRest(1);
-  assert.match(await printed(team.repo, "task", "log", 1, "--reviewer", "critic"), /It reads well\./);
+  assert.match(await printed(team.repo, "task", "log", 1, "--reviewer", "Critic"), /It reads well\./);
   assert.doesNotMatch(await printed(team.repo, "task", "log", 1), /It reads well\./);
 });
 

@@ -133,3 +133,13 @@ test("a member reads only its own messages", async (t) => {
   );
   await ann.refusal("message_send", { to: "user", text: "Seen", replyTo: secret.id });
 });
+
+test("a message reaches a member who has the name of the sender's agent", async (t) => {
+  const team = await newTeam(t, { ann: {}, bob: {} });
+  const agent = team.puppets.ann.name;
+  await team.api("POST", "/members", { name: agent, agent: team.puppets.bob.name, role: "developer" });
+  await team.assign(undefined, { agent });
+  const sender = await team.turn("ann", "owner");
+  await sender.call("message_send", { to: agent, text: "Which port is it?" });
+  assert.match((await team.turn("bob", "desk")).prompt, /Which port is it\?/);
+});

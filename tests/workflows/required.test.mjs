@@ -115,3 +115,12 @@ test("the lead starts a workflow, is woken by its outcome, and reads the report"
   assert.match((await turn.call("workflow_report", { runId: id })).markdown, /Blocked: High Impact/);
   turn.end();
 });
+
+test("a required workflow starts while the checkout is on a branch with no muster.toml", async (t) => {
+  const bench = await newBench(t, { toml: requiring("fresh-eyes"), change: null });
+  bench.repo.git("switch", "--quiet", "--create", "without");
+  bench.repo.commit("Drop the settings", { "muster.toml": null });
+  bench.script({ owner: handsIn(BUG) });
+  await bench.repo.muster("task", "start", 1, "--agent", bench.agent);
+  assertHas(await bench.awaitRun(1), { workflow: "fresh-eyes" });
+});
