@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use tokio::process::{Child, Command};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::Host;
 use crate::watchdog::Post;
@@ -17,7 +17,12 @@ use crate::watchdog::Post;
 /// their own, and a background job loses its parent, so neither of those finds them all.
 const LINEAGE: &str = "MUSTER_LINEAGE";
 
-/// Process ids, each with whether it is only the sandbox around the others.
+/// How long a process has to tidy up once it is asked to end.
+const GRACE: Duration = Duration::from_secs(3);
+/// Only a parent is told of an exit, so the others are looked for.
+const POLL: Duration = Duration::from_millis(20);
+
+/// Process ids, each with whether it is at work. A zombie is not, nor is the sandbox around the others.
 type Members = HashMap<u32, bool>;
 
 /// Dropping it kills them all.
@@ -37,18 +42,18 @@ impl Family {
         Ok(Self { group: child.id().and_then(pid), child, lineage, _watch: watch })
     }
 
-    /// Calls `hang_up`, gives the process `grace` to leave by itself, and kills whatever is left.
-    pub async fn end(&mut self, hang_up: impl FnOnce(), grace: Duration) {
+    /// Calls `hang_up`, gives the process `patience` to leave by itself, and terminates whatever is left.
+    pub async fn end(&mut self, hang_up: impl FnOnce(), patience: Duration) {
         // Taken first, because its exit orphans its children.
         let members = self.members();
         hang_up();
-        self.wait_and_kill(members, grace).await;
+        let _ = timeout(patience, self.child.wait()).await;
+        self.terminate_with(members).await;
     }
 
-    pub async fn terminate(&mut self, grace: Duration) {
-        let members = self.members();
-        signal(workers(&members), Signal::TERM);
-        self.wait_and_kill(members, grace).await;
+    /// Asks them all to end, and kills those that don't.
+    pub async fn terminate(&mut self) {
+        self.terminate_with(self.members()).await;
     }
 
     /// Lets them live on.
@@ -61,8 +66,18 @@ impl Family {
         workers(&self.members()).count()
     }
 
-    async fn wait_and_kill(&mut self, members: Members, grace: Duration) {
-        let _ = timeout(grace, self.child.wait()).await;
+    /// Waits for the whole family: Claude Code saves its conversation and its cost after its adapter has left.
+    async fn terminate_with(&mut self, known: Members) {
+        let survivors = |known: Members| find(&self.lineage, &known.into_keys().collect());
+        let (mut members, deadline) = (survivors(known), Instant::now() + GRACE);
+        // Frozen meanwhile, or a shell could see its command end and go on to the next.
+        for step in [Signal::STOP, Signal::TERM, Signal::CONT] {
+            signal(workers(&members), step);
+        }
+        while workers(&members).next().is_some() && Instant::now() < deadline {
+            sleep(POLL).await;
+            members = survivors(members);
+        }
         self.kill(members);
         let _ = self.child.wait().await;
     }
@@ -122,7 +137,10 @@ fn find(lineage: &str, known: &HashSet<u32>) -> Members {
             let is_marked =
                 || process.environ().iter().any(|it| it.as_encoded_bytes().starts_with(mark.as_bytes()));
             if is_child || known.contains(&id.as_u32()) || is_marked() {
-                members.insert(id.as_u32(), process.name() == "bwrap");
+                members.insert(
+                    id.as_u32(),
+                    process.name() != "bwrap" && process.status() != ProcessStatus::Zombie,
+                );
             }
         }
         if members.len() == before {
@@ -132,7 +150,7 @@ fn find(lineage: &str, known: &HashSet<u32>) -> Members {
 }
 
 fn workers(members: &Members) -> impl Iterator<Item = u32> {
-    members.iter().filter(|(_, is_sandbox)| !**is_sandbox).map(|(id, _)| *id)
+    members.iter().filter(|(_, works)| **works).map(|(id, _)| *id)
 }
 
 fn pid(id: u32) -> Option<Pid> {

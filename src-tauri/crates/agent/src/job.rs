@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Host;
 use crate::family::Family;
 
-/// How long a job has to tidy up once it is asked to end, and its pipe has to empty.
+/// How long the pipe of a job that has ended has to empty.
 const GRACE: Duration = Duration::from_secs(2);
 const LAST_OUTPUT: Duration = Duration::from_millis(50);
 
@@ -88,7 +88,7 @@ impl Job {
                 family.disown();
                 grace = LAST_OUTPUT;
             }
-            _ => family.terminate(GRACE).await,
+            _ => family.terminate().await,
         }
         let rest = async {
             while let Ok(length @ 1..) = output.read(&mut buffer).await {

@@ -15,7 +15,7 @@ use crate::family::Family;
 use crate::readable::uncoloured;
 use crate::{Error, Launch, Preset};
 
-/// How long an agent has to save its conversation once its input is closed.
+/// How long an agent has to leave by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 const KEPT_LINES: usize = 12;
 const LINE_BYTES: usize = 500;
@@ -65,7 +65,7 @@ impl Process {
         self.diagnostics.appended_to(fate)
     }
 
-    /// Calls `hang_up`, lets the agent leave by itself, and kills whatever is left.
+    /// Calls `hang_up`, lets the agent leave by itself, and ends whatever is left.
     pub async fn end(mut self, hang_up: impl FnOnce()) {
         self.family.end(hang_up, EXIT_GRACE).await;
     }

@@ -161,7 +161,7 @@ impl Session {
         turn.run(&mut self.connection, &mut self.inbox, &self.opened.id, prompt, cancel).await
     }
 
-    /// Ends the process and its descendants, within about a second.
+    /// Ends the process and its descendants, within a few seconds.
     pub async fn close(self) {
         self.connection.close().await;
     }

@@ -40,6 +40,17 @@ async fn closing_ends_an_agent_that_will_not_leave_and_its_stray_jobs() {
 }
 
 #[tokio::test]
+async fn closing_waits_for_a_child_that_saves_its_state_after_the_agent_has_left() {
+    let puppet = Puppet::plain();
+    let saver = "trap 'git --version > state; exit' TERM; touch ready; tail -f /dev/null & wait";
+    let mut running = puppet.open().await;
+    running.play(&json!([{ "shell": format!("bash -c \"{saver}\" > /dev/null &") }])).await;
+    until("the child is ready", || puppet.launch.cwd.join("ready").exists()).await;
+    running.session.close().await;
+    assert!(puppet.read("state").starts_with("git version"));
+}
+
+#[tokio::test]
 async fn dropping_a_session_ends_its_processes_and_no_other_sessions() {
     let (dropped, kept) = (Puppet::plain(), Puppet::plain());
     let mut running = kept.open().await;
