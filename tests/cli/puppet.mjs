@@ -30,6 +30,8 @@ export async function addPuppet(t, world, { http = true, resumes = false, flags 
   const address = join(world.path, `${name}.sock`);
   await once(server.listen(address), "listening");
   t.after(() => void server.close());
+  // Node skips that hook if an earlier one fails.
+  world.onDispose(() => void server.close());
   await world.muster("agent", "add", name, ...flags, "--", process.execPath, PROGRAM, address);
 
   const nextTurn = async () => (await turns.next()).value[0];

@@ -117,12 +117,18 @@ export class World extends Folder {
 
   /** Set MUSTER_KEEP=1 to look at the files afterwards. */
   async dispose() {
-    try {
-      for (const dispose of this.#disposers.splice(0)) await dispose();
-    } finally {
-      await this.muster("stop");
-      if (process.env.MUSTER_KEEP) console.error(`Kept ${this.path}`);
-      else rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+    // One that fails must not leave the others open, or the test's process would never end.
+    const failures = [];
+    for (const dispose of this.#disposers.splice(0)) {
+      try {
+        await dispose();
+      } catch (failure) {
+        failures.push(failure);
+      }
     }
+    await this.muster("stop");
+    if (process.env.MUSTER_KEEP) console.error(`Kept ${this.path}`);
+    else rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+    if (failures.length > 0) throw failures[0];
   }
 }
