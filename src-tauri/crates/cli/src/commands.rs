@@ -44,7 +44,7 @@ use crate::{Assets, Result};
 
 /// A kanban for teams of coding agents, reviewed hunk by hunk
 #[derive(Parser)]
-#[command(name = "muster", bin_name = "muster", version, max_term_width = 110)]
+#[command(name = "muster", bin_name = "muster", version, max_term_width = crate::help::WIDTH)]
 pub struct Cli {
     /// Print one JSON object, for a failure too
     // Declared for help and completions only: it is taken out before parsing.
@@ -60,7 +60,7 @@ pub enum Command {
     Open(open::Open),
     /// Add a sample project with a scripted agent, which uses no model, and open it
     Demo(open::Destination),
-    /// Add and list repositories
+    /// Add, list, relocate and remove repositories
     #[command(subcommand)]
     Project(project::Command),
     /// Show and change this project's muster.toml

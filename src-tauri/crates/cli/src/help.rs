@@ -1,8 +1,23 @@
-//! The examples at the end of `--help`.
+//! What `--help` says beyond each command's own words: the groups of commands, and examples.
 
+use clap::builder::styling::Styles;
 use clap::{Command, CommandFactory};
 
 use crate::commands::Cli;
+
+pub const WIDTH: usize = 110;
+
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Begin", &["open", "demo", "project", "config", "doctor"]),
+    ("Work", &["inbox", "task", "search", "permission", "check", "run", "job"]),
+    (
+        "Review",
+        &["diff", "hunk", "comment", "thread", "review", "undo", "redo", "revision", "audit", "workflow"],
+    ),
+    ("Land", &["merge", "remote"]),
+    ("Team", &["ask", "goal", "message", "team", "member", "agent", "usage"]),
+    ("Engine", &["status", "serve", "stop", "mcp", "completions"]),
+];
 
 /// The loop from start to finish, for `muster --help`.
 const FIRST_STEPS: [&str; 6] = [
@@ -15,7 +30,7 @@ const FIRST_STEPS: [&str; 6] = [
 ];
 
 /// Each is shown with the command that it runs, and with those above that one.
-const MORE: [&str; 35] = [
+const MORE: [&str; 36] = [
     "agent add mine -- /opt/mine/bin/agent --acp",
     "agent install claude",
     "ask 'Add a dry run, and document it' --plan --wait",
@@ -35,6 +50,7 @@ const MORE: [&str; 35] = [
     "permission allow 12 --always",
     "project add ~/code/parcel --trust",
     "project export",
+    "project relocate parcel ~/work/parcel",
     "review request 12 --reviewer ipc --wait",
     "review request-changes 12 -m 'Add a test' --wait",
     "search timeout upload",
@@ -54,9 +70,34 @@ const MORE: [&str; 35] = [
 ];
 
 pub fn command() -> Command {
-    Cli::command()
+    let command = Cli::command();
+    let groups = String::from_iter(GROUPS.map(|(name, members)| group(&command, name, members)));
+    let options = heading("Options");
+    command
+        .help_template(format!(
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{options}{{options}}{{after-help}}"
+        ))
         .after_help(section(FIRST_STEPS.into_iter()))
         .mut_subcommands(|command| illustrated(command, ""))
+}
+
+/// clap has no headings for commands, so each group is laid out as the help of a command that has only those.
+fn group(all: &Command, name: &str, members: &[&'static str]) -> String {
+    let outline = |member: &&'static str| {
+        Command::new(member)
+            .about(all.find_subcommand(member).and_then(Command::get_about).cloned().unwrap_or_default())
+    };
+    let list = Command::new("").subcommands(members.iter().map(outline)).disable_help_subcommand(true);
+    format!(
+        "{}{}\n",
+        heading(name),
+        list.max_term_width(WIDTH).help_template("{subcommands}").render_help().ansi()
+    )
+}
+
+fn heading(name: &str) -> String {
+    let style = *Styles::default().get_header();
+    format!("{style}{name}:{style:#}\n")
 }
 
 fn illustrated(command: Command, above: &str) -> Command {
@@ -67,7 +108,7 @@ fn illustrated(command: Command, above: &str) -> Command {
 }
 
 fn section(examples: impl Iterator<Item = &'static str>) -> String {
-    examples.fold("Examples:".to_owned(), |text, example| text + "\n  muster " + example)
+    examples.fold(heading("Examples"), |text, example| text + "  muster " + example + "\n")
 }
 
 #[test]
@@ -76,4 +117,15 @@ fn every_example_parses() {
         let words = shell_words::split(&format!("muster {example}")).unwrap();
         command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
     }
+}
+
+#[test]
+fn every_command_is_in_one_group() {
+    let all = Cli::command();
+    let mut visible =
+        Vec::from_iter(all.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name));
+    let mut grouped = GROUPS.map(|(_, members)| members).concat();
+    visible.sort_unstable();
+    grouped.sort_unstable();
+    assert_eq!(grouped, visible);
 }

@@ -5,7 +5,7 @@
 
 mod client;
 mod commands;
-mod examples;
+mod help;
 mod launch;
 mod output;
 mod page;
@@ -34,9 +34,7 @@ type Result<T = ()> = std::result::Result<T, Problem>;
 /// Runs the command in this process's arguments. `assets` is the UI that `serve` gives to browsers.
 pub fn run(assets: Assets) -> ExitCode {
     let (output, arguments) = split_json_flag(std::env::args_os());
-    match examples::command()
-        .try_get_matches_from(arguments)
-        .and_then(|matches| Cli::from_arg_matches(&matches))
+    match help::command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches))
     {
         Ok(cli) => output.conclude(cli.command.run(output, assets)),
         Err(error) => output.usage(&error),
