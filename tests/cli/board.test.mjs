@@ -28,7 +28,7 @@ test("labels are kept once each, outlive other edits, and are replaced or cleare
   for (const command of [["list"], ["show", 1]]) {
     assert.match((await repo.run("task", ...command)).stdout, /Renamed \[bug\] \[界面 polish\]/);
   }
-  assertHas(await edit(...labelled("docs")), { labels: ["docs"] });
+  assertHas(await edit(...labelled("docs, ui")), { labels: ["docs", "ui"] });
   assertHas(await edit(...labelled("")), { labels: [] });
 });
 

@@ -37,10 +37,10 @@ pub fn edit_text(what: &'static str, text: &mut Option<String>, typed: Option<&s
     Ok(())
 }
 
-/// Each on one line, and none twice.
+/// Each on one line, and none twice. Commas part them, as they do in the window.
 pub fn labels(typed: &[String]) -> Result<Vec<String>, Refusal> {
     let mut labels = Vec::<String>::new();
-    for label in typed {
+    for label in typed.iter().flat_map(|text| text.split([',', '，', '、'])) {
         let label = bounded("a label", &one_line(label), LABEL_LIMIT)?;
         labels.extend(
             label.filter(|label| labels.iter().all(|other| other.to_lowercase() != label.to_lowercase())),
