@@ -65,6 +65,23 @@ for (const [name, flags, merged] of [
   });
 }
 
+test("lines are counted as in the diff that was read, and a reason stays until it is replaced", async () => {
+  const repo = await newProject();
+  const edited = numbered({ 9: "one\ntwo\nthree" });
+  const { id, worktree } = await completedTask(repo, { "a.txt": edited });
+  const [hunk] = await repo.hunks(id);
+  worktree.write({ "a.txt": `top\ntop\n${edited}` });
+  const afterRejecting = async (...flags) => {
+    await repo.muster("hunk", "reject", id, hunk.id, ...flags);
+    return (await repo.hunks(id))[1];
+  };
+
+  const rejectedLines = { removed: [], added: [13] };
+  assertHas(await afterRejecting("--lines", 11, "-m", "Not three"), { rejectedLines, reason: "Not three" });
+  assertHas(await afterRejecting(), { rejectedLines: null, reason: "Not three" });
+  assertHas(await afterRejecting("-m", ""), { reason: null });
+});
+
 test("lines of a new file can be rejected, and what is left of it stays accepted", async () => {
   const repo = await newProject();
   const { id, worktree } = await completedTask(repo, { "b.txt": "keep\ndebug\ndebug\nthis\n" });

@@ -182,9 +182,12 @@ pub struct Decide {
     pub hunks: Vec<HunkId>,
     /// Adds hunks by kind, but only those that the caller has been shown.
     pub group: Option<HunkGroup>,
+    /// Without one, a hunk that the caller rejects again keeps its reason. Empty text clears it.
     pub reason: Option<String>,
     /// For one hunk: decides these lines, and the others the opposite way.
     pub lines: Option<LineNumbers>,
+    /// The one that `lines` are counted in; by default the last that the caller was shown.
+    pub revision: Option<RevisionNumber>,
     /// Rejects back to the base, not to the version that was accepted before.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]

@@ -93,7 +93,15 @@ impl Choice {
             removed: self.removed_lines.unwrap_or_default(),
         });
         let hunks = self.hunks.into_iter().map(HunkId).collect();
-        let decide = Decide { decision, hunks, group, reason: self.reason, lines, entirely: self.entirely };
+        let decide = Decide {
+            decision,
+            hunks,
+            group,
+            reason: self.reason,
+            lines,
+            revision: None,
+            entirely: self.entirely,
+        };
         let counts: Counts = self.id.routes()?.post("/decisions", &decide)?;
         let mut page = Page::of(view::diff::decisions(counts));
         if self.rest && decision != Decision::Pending && counts.pending > 0 {

@@ -8,7 +8,7 @@ use muster_domain::edit::Edit;
 use muster_domain::history::Happening;
 use muster_domain::mark::{Decision, Mark};
 use muster_domain::review::{Counts, Review, Reviewed};
-use muster_domain::{HunkId, RepoPath, naming};
+use muster_domain::{HunkId, RepoPath, RevisionNumber, naming};
 use muster_store::{Effect, RevisionRecord};
 
 use crate::task::LockedTask;
@@ -27,12 +27,13 @@ impl Engine {
 impl LockedTask<'_> {
     async fn decide(
         &mut self,
-        Decide { decision, hunks, group, reason, lines, entirely }: Decide,
+        Decide { decision, hunks, group, reason, lines, revision: counted_in, entirely }: Decide,
     ) -> Result<()> {
         self.record.state.permits_deciding(&self.actor)?;
         if hunks.is_empty() && group.is_none() {
             return Err(Error::invalid("no hunk is named", "Give the ids that the diff shows."));
         }
+        let keeps_reasons = reason.is_none();
         let reason = naming::optional_text("the reason", reason.as_deref())?;
         let captured = self.capture().await?;
         let (revision, review) = (&captured.revision, &captured.review);
@@ -46,7 +47,12 @@ impl LockedTask<'_> {
         let (decision, lines) = match (lines, &chosen[..]) {
             (None, []) => return Ok(()),
             (None, _) => (decision, None),
-            (Some(lines), [only]) if only.is_divisible() && !entirely => narrow(only, decision, &lines)?,
+            (Some(lines), [only]) if only.is_divisible() && !entirely => {
+                // An edit above the hunk has left it its id, but not its line numbers.
+                let read = self.review_as_read(counted_in).await?;
+                let as_read = read.iter().flat_map(Review::hunks).find(|it| it.hunk.id == only.hunk.id);
+                narrow(as_read.filter(Reviewed::is_divisible).as_ref().unwrap_or(only), decision, &lines)?
+            }
             (Some(_), _) => {
                 return Err(Error::invalid(
                     "these lines can't be decided alone",
@@ -62,7 +68,9 @@ impl LockedTask<'_> {
                 marks.extend(replaced.map(|edit| mark(self.actor.name(), revision, edit, Decision::Pending)));
             }
             let plain = mark(self.actor.name(), revision, &reviewed.hunk.edit, decision);
-            marks.push(Mark { reason: reason.clone(), lines: lines.clone(), ..plain });
+            let repeats = |it: &&Mark| keeps_reasons && it.actor == plain.actor && it.decision == decision;
+            let reason = reviewed.mark.filter(repeats).map_or(&reason, |earlier| &earlier.reason).clone();
+            marks.push(Mark { reason, lines: lines.clone(), ..plain });
         }
         let files: BTreeSet<_> =
             chosen.iter().map(|reviewed| reviewed.file.entries.path.to_string()).collect();
@@ -75,6 +83,18 @@ impl LockedTask<'_> {
         let label = step_label(decision, hunks);
         tx.add_step(self.record.key, self.actor.name(), &label, &Effect::Decision, &marks).await?;
         self.commit(tx).await
+    }
+
+    /// Of `revision`, or else of the last one shown, unless that is the newest.
+    async fn review_as_read(&self, revision: Option<RevisionNumber>) -> Result<Option<Review>> {
+        let read = match revision {
+            Some(number) => Some(self.revision(number).await?),
+            None => self.last_shown().await?,
+        };
+        match read.filter(|read| Some(read.number) != self.record.revision) {
+            Some(read) => self.review_of(&read.content).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// Only hunks that the actor has been shown: one that arrived since is left pending.

@@ -253,5 +253,5 @@ impl Model {
 }
 
 fn deciding(decision: Decision, hunks: Vec<HunkId>, group: Option<HunkGroup>) -> Decide {
-    Decide { decision, hunks, group, reason: None, lines: None, entirely: false }
+    Decide { decision, hunks, group, reason: None, lines: None, revision: None, entirely: false }
 }

@@ -178,8 +178,15 @@ impl Tool for DecideHunks {
             Choice::Pending => Decision::Pending,
         };
         let hunks = self.hunk_ids.into_iter().map(HunkId).collect();
-        let decide =
-            Decide { decision, hunks, group: None, reason: self.reason, lines: None, entirely: false };
+        let decide = Decide {
+            decision,
+            hunks,
+            group: None,
+            reason: self.reason,
+            lines: None,
+            revision: None,
+            entirely: false,
+        };
         Ok(json!(board.engine.decide(&board.caller, &board.address(self.task_id), decide).await?))
     }
 }
