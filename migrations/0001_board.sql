@@ -7,6 +7,7 @@ CREATE TABLE projects (
     path    TEXT NOT NULL UNIQUE,
     target  TEXT NOT NULL,
     demo    INTEGER NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0, -- it is not listed, and adding it again brings it back
     trusted TEXT -- a digest of the commands in muster.toml that the person has trusted
 ) STRICT;
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { test } from "node:test";
 import { until } from "../support/until.mjs";
 import { demoWorld, REMOVE_SCRIPT } from "./demo-support.mjs";
@@ -31,6 +32,27 @@ test("a folder that can't be a project is explained, and the next one opens", as
 
   await open(world.repository(undefined, { name: "uploader" }));
   await page.getByText("No tasks in uploader yet").waitFor();
+});
+
+test("a project follows its repository from Settings, and can be removed there", async (t) => {
+  const world = createFastWorld(t);
+  const repo = await world.project();
+  await repo.muster("task", "add", "Comes along");
+  renameSync(repo.path, `${world.path}/moved`);
+  const page = await openBoard(world, repo);
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await button(page, "It has moved…").click();
+  await page.getByLabel("Repository path").fill(`${world.path}/moved`);
+  await press(page, "Enter");
+  await card(page, "Comes along").waitFor();
+  assert.equal((await world.at("moved").muster("task", "show", 1)).title, "Comes along");
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await button(page, "Remove project…").click();
+  await button(page.getByRole("dialog"), "Remove project").click();
+  await button(page, "Try the demo").waitFor();
+  assert.deepEqual((await world.muster("project", "list")).projects, []);
 });
 
 test("a page without the token says where to get it", async (t) => {
@@ -108,7 +130,7 @@ test("another project's request for permission is answered in place", async (t) 
   const { worktree } = await demo.muster("task", "start", REMOVE_SCRIPT.id, "--wait");
 
   const needs = region(page, "Needs you · 1");
-  await needs.getByText("Delete scripts/upload.sh", { exact: true }).waitFor();
+  await needs.getByText("Delete scripts/upload.sh", { exact: true }).first().waitFor();
   await button(needs, "Allow").click();
   await until("the deletion", () => !demo.at(worktree).exists("scripts/upload.sh"));
   await needs.getByRole("link", { name: `demo #2 ${REMOVE_SCRIPT.title}` }).click();

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { renameSync } from "node:fs";
+import { cpSync, renameSync } from "node:fs";
 import { test } from "node:test";
 import { assertHas, completedTask, land } from "../cli/support.mjs";
 import { createWorld } from "../support/world.mjs";
@@ -102,12 +102,51 @@ test("a task deleted while its repository is away is restored with its latest ed
   assert.equal(repo.read("late.txt"), "in no revision\n");
 });
 
-test("in a repository's new place, Muster says where it was", async (t) => {
+test("in a repository's new place, Muster says where it was, and its board can follow", async (t) => {
   const { world, repo, worktree } = await reviewUnderWay(t);
   renameSync(repo.path, `${world.path}/moved`);
   const moved = world.at("moved");
-  await assertExplained(moved, ["task", "list"], new RegExp(`${repo.path}\\b`));
-  assert.equal(worktree.read("kept.txt"), "kept\n");
+  await assertExplained(moved, ["task", "list"], new RegExp(`${repo.path}\\b.*relocate`, "s"));
+  assert.match((await world.run("project", "list")).stdout, /\(missing\)/);
+  // An empty board, added there by mistake, gives way.
+  await moved.muster("project", "add");
+
+  const project = await moved.muster("project", "relocate", "repo");
+  assertHas(project, { id: repo.project.id, path: moved.path });
+  assert.deepEqual((await world.muster("project", "list")).projects, [project]);
+  assert.equal((await moved.muster("task", "show", 1)).worktree, worktree.path);
+  assert.equal(worktree.git("status", "--short").trim(), "?? kept.txt\n?? unwanted.txt");
+  await assertReviewSurvived(moved);
+});
+
+test("a board is not relocated to a copy, a new clone or another board", async (t) => {
+  const { world, repo } = await reviewUnderWay(t);
+  const other = await world.project(undefined, { name: "other" });
+  await other.muster("task", "add", "Its own");
+  world.git("clone", "--quiet", "--no-local", "--single-branch", "repo", "clone");
+  cpSync(repo.path, `${world.path}/copy`, { recursive: true });
+  const refused = (folder, cause) => assertExplained(world, ["project", "relocate", "repo", folder], cause);
+
+  await refused("copy", /still at/);
+  renameSync(repo.path, `${world.path}/away`);
+  await refused("clone", /history of #1/);
+  await refused("other", /a board of its own/);
+  await assertExplained(world, ["project", "relocate", "nobody", "away"], /no project is called/);
+  renameSync(`${world.path}/away`, repo.path);
+  await assertReviewSurvived(repo);
+});
+
+test("a removed project leaves the list and the inbox, and comes back whole", async (t) => {
+  const { world, repo } = await reviewUnderWay(t);
+  assert.match((await world.run("inbox")).stdout, /Half reviewed/);
+  await world.muster("project", "remove", repo.path);
+  await world.muster("stop");
+  assert.deepEqual((await world.muster("project", "list")).projects, []);
+  assert.doesNotMatch((await world.run("inbox")).stdout, /Half reviewed/);
+  await assertExplained(repo, ["task", "list"], /project add/);
+
+  await repo.muster("project", "add");
+  await assertReviewSurvived(repo);
 });
 
 test("a deleted repository holds up no other project, and its tasks' files stay", async (t) => {

@@ -48,6 +48,9 @@ export const api = {
   projects: () => list<T.Project>("projects", "/projects"),
   addProject: (body: T.NewProject) => json<T.Project>("POST", "/projects", { body }),
   locateProject: (path: string) => json<T.Project>("GET", "/projects/locate", { query: { path } }),
+  relocateProject: (project: T.ProjectId, path: string) =>
+    json<T.Project>("POST", `${projectPath(project)}/relocate`, { body: { path } }),
+  removeProject: (project: T.ProjectId) => send("DELETE", projectPath(project)),
   openDemo: () => json<T.Project>("POST", "/demo"),
   branches: (project: T.ProjectId) => list<string>("branches", `${projectPath(project)}/branches`),
 

@@ -3,6 +3,7 @@ import type { ProjectId } from "./types";
 
 /** Query keys. Each is also the prefix of any key that narrows it, such as a diff's query. */
 export const keys = {
+  everything: [],
   attention: ["attention"],
   agents: ["agents"],
   projects: ["projects"],

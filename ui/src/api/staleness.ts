@@ -23,7 +23,8 @@ export function staleAfter(push: Push): QueryKey[] {
 }
 
 function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
-  if (what.kind === "projectAdded") return [keys.projects, keys.agents];
+  if (what.kind === "projectAdded") return [keys.projects, keys.agents, keys.attention];
+  if (what.kind === "projectsChanged") return [keys.everything];
   if (what.kind === "agentsChanged" || project === null) return [keys.agents, keys.doctor];
   if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")

@@ -227,11 +227,19 @@ hunks?: Array<HunkId>,
 /**
  * Adds hunks by kind, but only those that the caller has been shown.
  */
-group?: HunkGroup, reason?: string,
+group?: HunkGroup,
+/**
+ * Without one, a hunk that the caller rejects again keeps its reason. Empty text clears it.
+ */
+reason?: string,
 /**
  * For one hunk: decides these lines, and the others the opposite way.
  */
 lines?: LineNumbers,
+/**
+ * The one that `lines` are counted in; by default the last that the caller was shown.
+ */
+revision?: RevisionNumber,
 /**
  * Rejects back to the base, not to the version that was accepted before.
  */
@@ -408,7 +416,7 @@ planFirst?: boolean, };
 /**
  * These are stored as JSON, so a variant or a field is never renamed or removed.
  */
-export type Happening = { "kind": "projectAdded" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "messagesChanged" } | { "kind": "goalsChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "reviewStarted" } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
+export type Happening = { "kind": "projectAdded" } | { "kind": "projectsChanged" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "messagesChanged" } | { "kind": "goalsChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "reviewStarted" } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
 /**
  * The person's reason for merging without the checks, the hooks and the audit.
  */

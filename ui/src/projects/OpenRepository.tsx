@@ -2,18 +2,19 @@ import { isTauri } from "@tauri-apps/api/core";
 import { open } from "@tauri-apps/plugin-dialog";
 import { FolderOpen } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
+import type { ProjectId } from "../api/types";
 import { Button } from "../components/Button";
 import { Input } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { showProblem } from "../components/toast";
 import { isComposing } from "../keys/chord";
 import styles from "./OpenRepository.module.css";
-import { useAddProject } from "./opening";
+import { useOpenRepository } from "./opening";
 
 /** A browser can't name a folder on the engine's machine, so there the path is always typed. */
-export function OpenRepository() {
+export function OpenRepository({ moved }: { moved?: ProjectId }) {
   const [path, setPath] = useState("");
-  const adding = useAddProject();
+  const adding = useOpenRepository(moved);
   const add = () => path.trim() && adding.mutate(path.trim());
 
   async function pickFolder() {

@@ -1,7 +1,17 @@
 import { Button } from "../components/Button";
 import styles from "./Settings.module.css";
 
-const TITLES = ["Checks", "Worktrees", "Run", "Review and merge", "Workflows", "Budgets", "Agents", "Disk"];
+const TITLES = [
+  "Checks",
+  "Worktrees",
+  "Run",
+  "Review and merge",
+  "Workflows",
+  "Budgets",
+  "Agents",
+  "Disk",
+  "Repository",
+];
 
 /** The page is several screens long. The focus goes along, so that Tab goes on from there. */
 export function Contents() {

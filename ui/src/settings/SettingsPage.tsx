@@ -10,6 +10,7 @@ import { chordOf } from "../keys/chord";
 import { ProjectBar } from "../projects/ProjectBar";
 import { Contents } from "./Contents";
 import { DiskSection } from "./DiskSection";
+import { RepositorySection } from "./RepositorySection";
 import { ReviewersSection } from "./ReviewersSection";
 import { RulesSection } from "./RulesSection";
 import { Section } from "./Section";
@@ -95,6 +96,7 @@ export function SettingsPage({ project }: { project: Project }) {
             <Copyable text={settings.path} what="the path" />
           </Section>
           <DiskSection project={project.id} />
+          <RepositorySection project={project} />
         </main>
       ) : (
         <Unavailable query={query} />

@@ -13,6 +13,7 @@ const MOST_FILES_NAMED = 2;
 export function narrate(what: Happening, actor: string): Narration | undefined {
   switch (what.kind) {
     case "projectAdded":
+    case "projectsChanged":
     case "agentsChanged":
     case "membersChanged":
     case "rulesChanged":

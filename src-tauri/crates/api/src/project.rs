@@ -53,3 +53,11 @@ pub struct NewMcpToken {
     /// Without one, it acts as an outside agent with a lead's rights.
     pub member: Option<String>,
 }
+
+/// Where a project's repository has moved to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Relocation {
+    /// An absolute path, anywhere inside the repository.
+    pub path: PathBuf,
+}

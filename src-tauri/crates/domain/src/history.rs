@@ -12,6 +12,8 @@ use crate::{CommentId, ObjectId, RevisionNumber, RunId};
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Happening {
     ProjectAdded,
+    /// One was relocated or removed.
+    ProjectsChanged,
     AgentsChanged,
     MembersChanged,
     /// A remembered permission was added or removed.

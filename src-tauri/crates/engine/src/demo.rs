@@ -22,7 +22,7 @@ impl Engine {
             return Ok(project.clone());
         }
         // A path that an earlier demo had would bring that one's tasks back, without their commits.
-        let parent = self.home.root().join(format!("demo-{}", projects.len() + 1));
+        let parent = self.home.root().join(format!("demo-{}", self.store.count_projects().await? + 1));
         let repository = block_in_place(|| write_sample(&free_path(&parent).join("demo")))?;
         let project = self.register(&repository, false, true).await?;
         self.add_team(caller, project.id, NewTeam::Trio { agent: DEMO_AGENT.to_owned() }).await?;

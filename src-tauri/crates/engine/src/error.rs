@@ -1,4 +1,6 @@
-//! Everything that a use case can refuse or fail with, and the next step for each.
+//! Everything that a use case can refuse or fail with.
+
+mod hints;
 
 use std::fmt::Display;
 use std::io;
@@ -6,8 +8,8 @@ use std::path::PathBuf;
 
 use muster_api::{Finding, Job, JobKind, JobState, Problem};
 use muster_domain::{
-    CommentId, Explain, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber,
-    RunId, TaskNumber, workflow,
+    CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber, RunId,
+    TaskNumber, workflow,
 };
 
 const MOST_LISTED: usize = 12;
@@ -54,6 +56,8 @@ pub enum Error {
     NotAProject(PathBuf),
     #[error("{} is not one of Muster's projects, but {} was, and is missing", .here.display(), .missing.display())]
     PerhapsMoved { here: PathBuf, missing: PathBuf },
+    #[error("{0} has work under way")]
+    ProjectBusy(String),
     #[error("the repository no longer has this task's history. Its files were last in {}", .0.display())]
     HistoryGone(PathBuf),
     #[error("there is no task {0} in this project")]
@@ -200,183 +204,6 @@ impl Error {
             Err(Self::JobStopped(_) | Self::Stopping) => JobState::Stopped,
             Err(_) => JobState::Failed,
         }
-    }
-
-    fn code_and_hint<'a>(&'a self) -> (&'a str, String) {
-        let of = |error: &'a dyn Explain| (error.code(), error.hint());
-        let (code, hint) = match self {
-            Self::Refused(error) => return of(error),
-            Self::Git(error) => return of(error),
-            Self::Store(error) => return of(error),
-            Self::Agent(error) => return of(error),
-            Self::Recorded(problem) => (problem.code.as_str(), problem.hint.as_str()),
-            Self::Stopping => ("engine_stopping", "What was queued goes on when the engine next starts."),
-            Self::Io { .. } => ("io_failed", "Check that it can be written, and that its disk has room."),
-            Self::NoHome => ("no_home", "Set MUSTER_HOME to a folder."),
-            Self::EngineRunning(_) => (
-                "engine_running",
-                "Use that one, end it with `muster stop`, or set MUSTER_HOME to another folder.",
-            ),
-            Self::BadConfig { .. } => ("bad_config", "Mend the file, and try again."),
-            Self::PersonOnly(_) | Self::LeadOnly(_) | Self::OtherProject => {
-                ("not_permitted", "Leave a comment on your task for the person.")
-            }
-            Self::Invalid { hint, .. } => ("invalid_input", *hint),
-            Self::UnknownProject(_) => ("unknown_project", "`muster project list` shows the projects."),
-            Self::NotAProject(_) => ("unknown_project", "Run `muster project add` there first."),
-            Self::PerhapsMoved { .. } => (
-                "unknown_project",
-                "If it has moved, move it back to keep its board. Otherwise run `muster project add`.",
-            ),
-            Self::HistoryGone(_) => {
-                ("history_gone", "Restore the old repository, or copy the files into a new task.")
-            }
-            Self::UnknownTask(_) => ("unknown_task", "`muster task list` shows the tasks."),
-            Self::UnknownMember(_) => ("unknown_member", "`muster member list` shows the members."),
-            Self::UnknownAgent(_) => ("unknown_agent", "`muster agent list` shows the agents."),
-            Self::UnknownHunk(_) => ("unknown_hunk", "Read the diff again: an edited hunk has a new id."),
-            Self::UnknownRevision(_) => ("unknown_revision", "`muster revision list` shows the revisions."),
-            Self::UnknownComment(_) => ("unknown_comment", "`muster task show` lists the comments."),
-            Self::UnknownFile(_) => ("unknown_file", "Give the path from the repository's root."),
-            Self::UnknownPermission(_) => (
-                "unknown_permission",
-                "It was answered or withdrawn. `muster permission list` shows the rest.",
-            ),
-            Self::UnknownJob(_) => ("unknown_job", "`muster job list` shows a task's jobs."),
-            Self::UnknownRun(_) => {
-                ("unknown_run", "Add it under `[run]`. `muster config show` lists those that are there.")
-            }
-            Self::UnknownFinding(_) => {
-                ("unknown_finding", "`muster audit` lists the findings with their ids.")
-            }
-            Self::NameTaken(_) => ("name_taken", "Choose another name."),
-            Self::InUse { .. } => ("in_use", "Change or remove that first."),
-            Self::NoAgent => {
-                ("no_agent", "Start it with `--agent NAME`, or with `--manual` to do it yourself.")
-            }
-            Self::AgentBusy => {
-                ("agent_busy", "Wait for its turn to end, or stop it with `muster task stop`.")
-            }
-            Self::UnknownAttachment(_) => ("unknown_attachment", "`muster task show` lists them."),
-            Self::UnknownRule(_) => ("unknown_rule", "`muster permission rules` lists them."),
-            Self::Unfinished(_) => ("unfinished", "Answer it with a follow-up, or start the task again."),
-            Self::BoardUnreached(_) => {
-                ("unfinished", "Check that its settings allow MCP servers, or complete the task yourself.")
-            }
-            Self::UnknownGoal(_) => ("unknown_goal", "`muster goal list` shows the goals."),
-            Self::UnknownMessage(_) => ("unknown_message", "`muster message list` shows the messages."),
-            Self::NoVerdict(_) => ("no_verdict", "Review it yourself, or request a review again."),
-            Self::NoReport(_) | Self::StepTimedOut(_) => {
-                ("no_report", "`muster workflow log` shows what it did.")
-            }
-            Self::UnknownWorkflow(_) => ("unknown_workflow", "`muster workflow list` shows the workflows."),
-            Self::UnknownWorkflowRun(_) => ("unknown_run", "`muster workflow runs` shows the runs."),
-            Self::InWorkflow => ("agent_busy", "Wait for it to end, or stop it with `muster task stop`."),
-            Self::WorkflowRequired(_) => (
-                "workflow_required",
-                "Run it with `muster workflow run`. For a fix of under 5 lines, `muster workflow waive` will do.",
-            ),
-            Self::NoLead => (
-                "no_lead",
-                "Add one with `muster member add lead --role lead --agent AGENT`, or `muster team trio --agent AGENT`.",
-            ),
-            Self::OwnerRemoved(_) => {
-                ("owner_removed", "Give it another owner or an agent, and start it. Its files are kept.")
-            }
-            Self::MessageLoop(_) => {
-                ("message_loop", "The person has been told. Go on with your work, or end your turn.")
-            }
-            Self::KeyReused(_) => {
-                ("key_reused", "That may be the task that you meant. If not, use a new key.")
-            }
-            Self::PlanPending => ("plan_pending", "Post it with task_add_comment, and end your turn."),
-            Self::BudgetSpent(_) => {
-                ("budget_spent", "Raise it in Settings or in muster.toml, and start the work again.")
-            }
-            Self::NoSandbox(_) => (
-                "no_sandbox",
-                "On Linux, install bubblewrap and allow it user namespaces. Then run `muster doctor`.",
-            ),
-            Self::CantInstall { .. } => (
-                "cant_install",
-                "It needs Node.js with npm, and a connection to the registry. Behind a proxy, set npm's `cafile`.",
-            ),
-            Self::NoDiff => ("no_diff", "Start it first."),
-            Self::DiffTooLarge { .. } => (
-                "diff_too_large",
-                "In the worktree, add what is built or installed to .gitignore, or remove it.",
-            ),
-            Self::Unread => ("unread", "Read the diff first, or name the hunks."),
-            Self::StaleRevision { .. } => ("stale_revision", "Read the diff again, then give your verdict."),
-            Self::ApprovalLapsed => ("stale_revision", "Read the diff again and approve it, then merge."),
-            Self::UncapturedWork(_) => (
-                "uncaptured_work",
-                "Commit it in the submodule, or go on with `--force`, which leaves it in Muster's trash folder.",
-            ),
-            Self::NoStep(_) => ("nothing_to_undo", "Only your own decisions and verdicts can be taken back."),
-            Self::Overlap(_) => {
-                ("undo_overlap", "Make the change by hand, or restore the revision from before those edits.")
-            }
-            Self::MergeConflict { .. } => (
-                "merge_conflict",
-                "Nothing was changed. `muster task update` sends it back with the conflicts in its worktree.",
-            ),
-            Self::TargetMoving(_) => ("git_busy", "Nothing was changed. Merge again."),
-            Self::MergeCancelled => {
-                ("merge_cancelled", "Nothing was changed. Merge again when you are ready.")
-            }
-            Self::Untrusted => {
-                ("untrusted", "Read them, and trust them in Settings or with `muster project trust`.")
-            }
-            Self::StaleSettings => ("stale_settings", "Read the settings again, and repeat the change."),
-            Self::NoChecks => ("no_checks", "Add some in Settings, or under `[checks]` in muster.toml."),
-            Self::SettingUp => ("setting_up", "Try again when the setup command has ended."),
-            Self::JobsFailed(jobs) => match jobs[0].kind {
-                JobKind::Hook => (
-                    "hook_failed",
-                    "`muster job log` shows its output. Mend the cause, or merge with `--override REASON`.",
-                ),
-                JobKind::Check => (
-                    "checks_failed",
-                    "`muster job log` shows the output. Request changes, or merge with `--override REASON`.",
-                ),
-                _ => ("setup_failed", "`muster job log` shows its output. Mend the cause, and try again."),
-            },
-            Self::JobStopped(_) => ("job_stopped", "Ask for it again to run it from the start."),
-            Self::HookChangedFiles { .. } => {
-                ("hook_changed_files", "Read what it changed, then approve and merge again.")
-            }
-            Self::AuditFailed(_) => (
-                "audit_failed",
-                "Reject those hunks, waive the findings (`muster audit`), or merge with `--override REASON`.",
-            ),
-            Self::ConflictMarkers(_) => (
-                "conflict_markers",
-                "Edit those files to resolve the conflicts. No override lets a marker through.",
-            ),
-            Self::NoRemote(_) => ("no_remote", "Add one with `git remote add origin URL`."),
-            Self::Diverged { .. } => ("diverged", "Run `git pull --rebase` in your checkout, then push."),
-            Self::GhMissing => (
-                "gh_unavailable",
-                "Install GitHub's command line from https://cli.github.com, and run `gh auth login`.",
-            ),
-            Self::Gh(_) => ("gh_refused", "Check `gh auth status` in your checkout, and try again."),
-            Self::CantOpen { .. } => (
-                "cant_open",
-                "Set MUSTER_EDITOR or MUSTER_TERMINAL to a command, and restart Muster with `muster stop`.",
-            ),
-        };
-        (code, hint.to_owned())
-    }
-}
-
-impl Explain for Error {
-    fn code(&self) -> &str {
-        self.code_and_hint().0
-    }
-
-    fn hint(&self) -> String {
-        self.code_and_hint().1
     }
 }
 

@@ -1,5 +1,7 @@
 //! Adding and finding projects.
 
+mod departure;
+
 use std::path::{Path, PathBuf};
 
 use muster_api::{NewProject, Project};
@@ -7,6 +9,7 @@ use muster_domain::ProjectId;
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
 use muster_git::Repository;
+use muster_store::TaskRecord;
 use tokio::task::block_in_place;
 
 use crate::{Caller, Engine, Error, Result, config};
@@ -71,12 +74,16 @@ impl Engine {
         self.store.project(id).await?.ok_or(Error::UnknownProject(id))
     }
 
+    /// Those that have a worktree.
+    pub(crate) async fn started_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        let mut tasks = self.store.tasks_with_a_worktree().await?;
+        tasks.retain(|task| task.project == project);
+        Ok(tasks)
+    }
+
     pub(crate) async fn register(&self, repository: &Repository, trust: bool, demo: bool) -> Result<Project> {
         let root = repository.root();
-        if root.to_str().is_none() {
-            let problem = format!("the path {} is not UTF-8", root.display());
-            return Err(Error::invalid(problem, "Rename the folder, and add it again."));
-        }
+        require_utf8(root)?;
         let config = config::read(root)?;
         let target = block_in_place(|| repository.choose_target(config.target.as_deref()))?;
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
@@ -114,4 +121,9 @@ fn discover(folder: &Path) -> Result<Repository> {
         return Err(Error::invalid(problem, "Give the folder's path from `/`."));
     }
     Ok(block_in_place(|| Repository::discover(folder))?)
+}
+
+fn require_utf8(root: &Path) -> Result<()> {
+    let problem = || format!("the path {} is not UTF-8", root.display());
+    root.to_str().map(drop).ok_or_else(|| Error::invalid(problem(), "Rename the folder, and try again."))
 }

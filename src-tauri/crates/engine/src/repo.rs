@@ -1,6 +1,7 @@
 //! A project's repository, as the engine holds it between calls.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use muster_api::Project;
@@ -28,22 +29,29 @@ impl Repos {
     }
 
     pub fn open(&self, project: &Project) -> Result<Arc<Repo>> {
-        if let Some(repo) = self.get(project.id).filter(|_| project.path.is_dir()) {
+        let is_current = |repo: &Arc<Repo>| repo.opened_at == project.path;
+        if let Some(repo) = self.get(project.id).filter(|repo| is_current(repo) && project.path.is_dir()) {
             return Ok(repo);
         }
         let repository = block_in_place(|| Repository::discover(&project.path))?;
         let repo = Repo {
             repository,
+            opened_at: project.path.clone(),
             diffs: Default::default(),
             benches: Default::default(),
             forecaster: Default::default(),
         };
-        Ok(locked(&self.0).entry(project.id).or_insert_with(|| repo.into()).clone())
+        let mut repos = locked(&self.0);
+        let repo = repos.remove(&project.id).filter(is_current).unwrap_or_else(|| repo.into());
+        repos.insert(project.id, repo.clone());
+        Ok(repo)
     }
 }
 
 pub(crate) struct Repo {
     repository: Repository,
+    /// The project may since have been relocated.
+    opened_at: PathBuf,
     /// Newest first.
     diffs: Mutex<VecDeque<Arc<KeptDiff>>>,
     pub benches: Benches,

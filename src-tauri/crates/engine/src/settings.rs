@@ -82,8 +82,7 @@ impl Engine {
         tx.record(Some(project.id), None, PERSON, &Happening::SettingsChanged).await?;
         tx.commit().await?;
 
-        let started =
-            self.store.tasks_with_a_worktree().await?.into_iter().filter(|it| it.project == project.id);
+        let started = self.started_tasks(project.id).await?.into_iter();
         for record in started.filter(|record| trusted.is_some() && record.state.is_open()) {
             let mut task = self.lock_own(record.key).await?;
             task.record.gates.requeue_untrusted();

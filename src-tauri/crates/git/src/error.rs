@@ -88,7 +88,9 @@ impl Explain for Error {
     fn hint(&self) -> String {
         let hint = match self {
             Self::GitMissing(_) | Self::GitTooOld(_) => "Install git 2.38 or newer, and put it on PATH.",
-            Self::NoSuchFolder(_) => "Check the path. If the repository has moved, move it back.",
+            Self::NoSuchFolder(_) => {
+                "Check the path. If a project's repository has moved, move it back, or relocate it in Settings or with `muster project relocate`."
+            }
             Self::NotARepository(_) => {
                 "Choose a folder inside a repository, or run `git init` there and commit."
             }

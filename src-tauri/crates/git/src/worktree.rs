@@ -69,6 +69,30 @@ impl Repository {
         Ok(worktree)
     }
 
+    /// Points the worktrees within `folder` at this repository, which has moved, and returns them.
+    /// `git worktree repair` would also write to the user's own.
+    pub fn reconnect_worktrees(&self, folder: &Path) -> Result<Vec<Worktree>> {
+        let own = self.registered_worktrees().filter(|worktree| worktree.path.starts_with(folder));
+        own.map(|worktree| {
+            let pointer = worktree.path.join(".git");
+            let text = [b"gitdir: ", worktree.git_dir.as_os_str().as_bytes(), b"\n"].concat();
+            fs::write(&pointer, text).map_err(Error::at(pointer)).map(|()| worktree)
+        })
+        .collect()
+    }
+
+    /// Those that git has on record, and that are still there.
+    fn registered_worktrees(&self) -> impl Iterator<Item = Worktree> {
+        fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten().filter_map(|entry| {
+            let git_dir = entry.path();
+            let recorded = fs::read(git_dir.join("gitdir")).ok()?;
+            let pointer = git_dir.join(OsStr::from_bytes(recorded.trim_end()));
+            // A link in its place would lead whoever writes to it elsewhere.
+            pointer.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+            Some(self.worktree(pointer.parent()?.canonicalize().ok()?, git_dir))
+        })
+    }
+
     /// Takes back an [`Self::add_worktree`] that was cut short, however far it came.
     pub fn abandon_worktree(&self, path: &Path) -> Result<()> {
         // Each of these fails if git had not come so far.

@@ -11,9 +11,23 @@ use crate::columns::Columns;
 use crate::{Result, Store, Tx};
 
 impl Store {
+    /// Without the removed ones.
     pub async fn projects(&self) -> Result<Vec<Project>> {
-        let projects = query("SELECT * FROM projects ORDER BY id").try_map(|row| project(&row));
+        let projects =
+            query("SELECT * FROM projects WHERE NOT removed ORDER BY id").try_map(|row| project(&row));
         Ok(projects.fetch_all(&self.readers).await?)
+    }
+
+    /// With the removed ones.
+    pub async fn count_projects(&self) -> Result<u32> {
+        Ok(query_scalar("SELECT count(*) FROM projects").fetch_one(&self.readers).await?)
+    }
+
+    /// Whether the project at `path`, removed or not, has ever had a task.
+    pub async fn has_tasks_at(&self, path: &Path) -> Result<bool> {
+        let any =
+            query_scalar("SELECT EXISTS (SELECT 1 FROM tasks JOIN projects ON project = id WHERE path = ?)");
+        Ok(any.bind(path.to_str()).fetch_one(&self.readers).await?)
     }
 
     pub async fn project(&self, id: ProjectId) -> Result<Option<Project>> {
@@ -39,10 +53,26 @@ impl Tx<'_> {
     ) -> Result<Project> {
         let insert = query(
             "INSERT INTO projects (name, path, target, demo) VALUES (?, ?, ?, ?)
-             ON CONFLICT (path) DO UPDATE SET target = excluded.target RETURNING *",
+             ON CONFLICT (path) DO UPDATE SET target = excluded.target, removed = 0 RETURNING *",
         );
         let insert = insert.bind(name).bind(path.to_str()).bind(target).bind(demo);
         Ok(insert.try_map(|row| project(&row)).fetch_one(&mut *self.sql).await?)
+    }
+
+    /// Any other project that is at `path` is removed, and gives the path up.
+    pub async fn relocate_project(&mut self, project: ProjectId, path: &Path) -> Result<()> {
+        for update in [
+            "UPDATE projects SET removed = 1, path = 'displaced ' || id WHERE path = ?1 AND id != ?2",
+            "UPDATE projects SET path = ?1 WHERE id = ?2",
+        ] {
+            query(update).bind(path.to_str()).bind(project.0).execute(&mut *self.sql).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove_project(&mut self, project: ProjectId) -> Result<()> {
+        query("UPDATE projects SET removed = 1 WHERE id = ?").bind(project.0).execute(&mut *self.sql).await?;
+        Ok(())
     }
 
     pub async fn trust(&mut self, project: ProjectId, digest: &str) -> Result<()> {

@@ -188,7 +188,9 @@ impl Store {
     }
 
     pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE due ORDER BY coalesce(position, number)")).await
+        let due = "SELECT * FROM tasks WHERE due AND project NOT IN (SELECT id FROM projects WHERE removed)
+                   ORDER BY coalesce(position, number)";
+        self.select_tasks(query(due)).await
     }
 
     pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {

@@ -1,11 +1,12 @@
 //! `muster project`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueEnum};
-use muster_api::{DiskUse, NewProject, Project, Settings, Trust};
+use muster_api::{DiskUse, NewProject, Problem, Project, Relocation, Settings, Trust};
 use serde_json::{Value, json};
 
+use crate::client::Client;
 use crate::output::{Output, print_json};
 use crate::page::{Page, bold, dim, plain};
 use crate::{Result, scope, view};
@@ -23,6 +24,19 @@ pub enum Command {
     },
     /// List the projects
     List,
+    /// Bring a project's board and worktrees to where its repository has moved
+    Relocate {
+        /// Its name or its old path, from `muster project list`
+        project: String,
+        /// Any folder inside the repository
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
+    /// Take a project off the list; nothing is deleted, and `add` brings its board back
+    Remove {
+        /// Its name or its path, from `muster project list`
+        project: String,
+    },
     /// Print the whole board as JSON: tasks, comments, history, team, goals, messages and runs
     Export,
     /// Let Muster run the commands that muster.toml has now
@@ -60,11 +74,36 @@ impl Command {
                 let projects: Vec<Project> = scope::engine()?.list("/projects", "projects")?;
                 output.show(&json!({ "projects": projects }), &table(&projects))
             }
+            Self::Relocate { project, path } => {
+                let to = Relocation { path: scope::absolute(&path)? };
+                let project: Project = named(&project)?.1.post("/relocate", &to)?;
+                let news = format!("{} is now at {}.", project.name, project.path.display());
+                output.show(&project, &Page::of([plain(news)]))
+            }
+            Self::Remove { project } => {
+                let (Project { name, path, .. }, routes) = named(&project)?;
+                let mut page = Page::of([plain(format!("Removed {name}."))]);
+                page.line([dim(format!("Adding {} again brings its board back.", path.display()))]);
+                output.show(&routes.delete::<Value>()?, &page)
+            }
             Self::Export => print_json(&scope::project()?.get::<Value>("/export")?),
             Self::Trust => trust(output),
             Self::Disk { reclaim } => disk(reclaim, output),
         }
     }
+}
+
+/// With its routes. It doesn't go by the current folder, since the project's may be gone.
+fn named(typed: &str) -> Result<(Project, Client)> {
+    let (engine, path) = (scope::engine()?, scope::absolute(Path::new(typed))?);
+    let mut projects: Vec<Project> = engine.list("/projects", "projects")?;
+    projects.retain(|project| project.name == typed || project.path == path);
+    let (problem, hint) = match &projects[..] {
+        [project] => return Ok((project.clone(), engine.under("projects", project.id))),
+        [] => ("no project is", "`muster project list` shows the projects."),
+        _ => ("several projects are", "Give its path, which `muster project list` shows."),
+    };
+    Err(Problem::new("unknown_project", format!("{problem} called {typed:?}"), hint))
 }
 
 fn trust(output: Output) -> Result {
@@ -94,7 +133,9 @@ fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
 fn table(projects: &[Project]) -> Page {
     let rows = projects.iter().map(|project| {
         let label = if project.demo { " (scripted demo)" } else { "" };
-        [bold(format!("{}{label}", project.name)), plain(&project.target), plain(project.path.display())]
+        let place =
+            format!("{}{}", project.path.display(), if project.path.exists() { "" } else { " (missing)" });
+        [bold(format!("{}{label}", project.name)), plain(&project.target), plain(place)]
     });
     Page::table(
         ["NAME", "TARGET", "PATH"],

@@ -24,6 +24,7 @@ fn sentence(what: &Happening) -> String {
     };
     match what {
         Happening::ProjectAdded => "added the project".into(),
+        Happening::ProjectsChanged => "changed the projects".into(),
         Happening::AgentsChanged => "changed the agents".into(),
         Happening::MembersChanged => "changed the team".into(),
         Happening::SettingsChanged => "changed the settings".into(),

@@ -196,8 +196,8 @@ impl Engine {
         if self.lead(project).await?.is_some_and(|lead| lead.name == name) {
             return Ok(None);
         }
-        let mut theirs = self.store.tasks_with_a_worktree().await?;
-        theirs.retain(|task| task.project == project && task.assignment.owner.is_some() && is_theirs(task));
+        let mut theirs = self.started_tasks(project).await?;
+        theirs.retain(|task| task.assignment.owner.is_some() && is_theirs(task));
         Ok(theirs.pop().filter(|_| theirs.is_empty()))
     }
 }

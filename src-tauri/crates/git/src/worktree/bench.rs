@@ -1,11 +1,9 @@
 //! A worktree on no branch, in which commands try one tree after another. Its ignored files stay, so builds are warm.
 
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
-use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
@@ -17,14 +15,7 @@ pub struct Bench(Worktree);
 impl Repository {
     /// The bench at `path`, if git still has it on record.
     pub fn find_bench(&self, path: &Path) -> Option<Bench> {
-        let points_here = |git_dir: &PathBuf| {
-            let recorded = fs::read(git_dir.join("gitdir")).unwrap_or_default();
-            let recorded = git_dir.join(OsStr::from_bytes(recorded.trim_end())).canonicalize();
-            recorded.is_ok_and(|recorded| recorded == path.join(".git"))
-        };
-        let registered = fs::read_dir(self.common_dir.join("worktrees")).ok()?.flatten();
-        let git_dir = registered.map(|entry| entry.path()).find(points_here)?;
-        Some(Bench(self.worktree(path.to_owned(), git_dir)))
+        self.registered_worktrees().find(|worktree| worktree.path == path).map(Bench)
     }
 
     /// The bench at `path`, with just the files of `commit` besides ignored ones. Says whether it had to be made anew.

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use axum::routing::{delete, get, post};
-use muster_api::{Connection, Member, MemberEdit, NewMcpToken, NewMember, NewProject, Project, UsageReport};
+use muster_api::{
+    Connection, Member, MemberEdit, NewMcpToken, NewMember, NewProject, Project, Relocation, UsageReport,
+};
 use muster_domain::ProjectId;
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,6 +16,8 @@ use crate::reply::{Reply, done, list, one};
 
 pub fn routes() -> Routes {
     let of_one = Routes::new()
+        .route("/", delete(remove))
+        .route("/relocate", post(relocate))
         .route("/branches", get(branches))
         .route("/members", get(members).post(add_member))
         .route("/members/{name}", delete(remove_member).patch(edit_member))
@@ -47,6 +51,18 @@ async fn add(Call(engine, caller): Call, Body(new): Body<NewProject>) -> Reply<P
 
 async fn locate(Call(engine, caller): Call, Query(Folder { path }): Query<Folder>) -> Reply<Project> {
     one(engine.locate_project(&caller, &path).await)
+}
+
+async fn relocate(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Body(to): Body<Relocation>,
+) -> Reply<Project> {
+    one(engine.relocate_project(&caller, project, to).await)
+}
+
+async fn remove(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+    done(engine.remove_project(&caller, project).await)
 }
 
 async fn branches(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
