@@ -111,6 +111,8 @@ test("a message to a busy agent waits unless it interrupts, and brings only the 
   await give(box, "drop", "logo.svg", "image/svg+xml", btoa('<svg xmlns="http://www.w3.org/2000/svg"/>'));
   await give(box, "paste", "shot.png", "image/png", PIXEL);
   await box.fill("Now, please");
+  await page.getByRole("link", { name: "Changes" }).click();
+  await page.getByRole("link", { name: "Agent log" }).click();
   await button(page, "Interrupt and send").click();
   const second = await puppet.nextTurn();
   assert.match(second.prompt, /Later, please.*Now, please/s);
@@ -120,6 +122,35 @@ test("a message to a busy agent waits unless it interrupts, and brings only the 
   const thread = region(page, "Timeline").getByRole("article").filter({ hasText: "logo.svg" });
   await until("the thumbnail", () => thread.getByAltText("shot.png").evaluate((image) => image.naturalWidth));
   assert.equal(await thread.locator("img").count(), 1);
+});
+
+test("an agent's text can neither disguise a request nor bring the page down", async (t) => {
+  const { repository, puppet, open } = await projectWithPuppet(t);
+  const turn = await puppet.begin(repository);
+  turn.say(`${">".repeat(12_000)} deep`);
+  const answer = turn.ask("cat \u202etxt.hs");
+  const page = await open("/tasks/1/log");
+  await region(page, "Agent log").getByText("deep").waitFor();
+  await page.getByText("cat ‹U+202E›txt.hs").first().waitFor();
+  await button(page, "Deny").click();
+  assert.equal(await answer, "reject_once");
+});
+
+test("a dialog that was left while it saved doesn't close the next one", async (t) => {
+  const { repository, open } = await projectWithPuppet(t);
+  const page = await open();
+  const held = [];
+  await page.route("**/tasks", (route) =>
+    route.request().method() === "POST" ? held.push(route) : route.continue(),
+  );
+  await button(page, "New task").click();
+  await page.keyboard.type("Slow");
+  await button(page.getByRole("dialog"), "Create").click();
+  await press(page, "Escape", "?");
+  await (await until("the request", () => held[0])).continue();
+  await page.getByText("Slow").waitFor();
+  assert.equal((await repository.muster("task", "show", 1)).title, "Slow");
+  assert.equal(await page.getByRole("dialog").count(), 1);
 });
 
 test("a rate limit, a silence and an unfinished turn each say so, and offer a way on", async (t) => {

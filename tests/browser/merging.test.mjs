@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { script } from "../gates/support.mjs";
-import { decided, numbered, press } from "./diff-support.mjs";
+import { becomes, decided, numbered, press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
 import { button, card, chooseFromMenu, inState, region } from "./support.mjs";
 
@@ -41,6 +41,16 @@ test("a slow merge holds nobody up, can be cancelled, and is overridden only wit
   await button(dialog, "Merge anyway").click();
   await inState(page, "Merged");
   assert.match(repository.git("log", "-1", "--format=%s %P"), /^Land the first \w{40} \w{40}$/);
+});
+
+test("a merge by one key has the message that was written for it", async (t) => {
+  const project = await configuredProject(t, "");
+  await project.approved("First", { "a.txt": "first\n" });
+  const page = await project.open("/tasks/1");
+  await button(page, "Merge").click();
+  await page.getByLabel("Commit message").fill("In my own words");
+  await press(page, "Escape", "Shift+M");
+  await becomes(() => project.repository.git("log", "-1", "--format=%s").trim(), "In my own words");
 });
 
 test("a finding stops the merge until it is waived, and is found however far down it is", async (t) => {

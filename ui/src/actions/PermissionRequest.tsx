@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { useCommand } from "../api/queries";
 import type { DeskCommand, Permission, Task } from "../api/types";
 import { Button } from "../components/Button";
+import { linesWithSigns } from "../diff/model/spans";
 import styles from "./PermissionRequest.module.css";
 
 type Props = { permission: Permission; context?: ReactNode };
@@ -26,8 +27,8 @@ export function PermissionPrompt({
       <p>
         <b>{member}</b> asks permission{context}
       </p>
-      {addsDetail && <p className={styles.title}>{title}</p>}
-      <pre className={styles.detail}>{addsDetail ? detail : title}</pre>
+      {addsDetail && <p className={styles.title}>{linesWithSigns(title)}</p>}
+      <pre className={styles.detail}>{linesWithSigns(addsDetail ? detail : title)}</pre>
       <div className={styles.answers}>
         <Button variant="primary" size="small" disabled={answering.isPending} onClick={() => answer(true)}>
           Allow
@@ -40,7 +41,7 @@ export function PermissionPrompt({
         </Button>
       </div>
       <p className={styles.rule}>
-        “Always” covers exactly <code>{rule}</code>
+        “Always” covers exactly <code>{linesWithSigns(rule)}</code>
       </p>
     </div>
   );

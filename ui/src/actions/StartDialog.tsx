@@ -7,7 +7,7 @@ import { runCommand, useMembers } from "../api/queries";
 import type { Task } from "../api/types";
 import { Dialog } from "../components/Dialog";
 import { Dim } from "../components/Dim";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { doerOf } from "../task/standing";
@@ -19,15 +19,13 @@ export function StartDialog({ task, done }: { task: Task; done?: (task: Task) =>
   const assignee = { ...assigneeOf(task), ...edit };
   const manual = !assignee.owner && !assignee.agent;
 
+  const closeIfOpen = useCloseIfOpen();
   const starting = useMutation({
     mutationFn: async () => {
       await saveTask(task, edit);
       return runCommand(task, { action: "start", manual });
     },
-    onSuccess(started) {
-      closeDialog();
-      done?.(started);
-    },
+    onSuccess: (started) => closeIfOpen() && done?.(started),
     meta: { showsError: true },
   });
 

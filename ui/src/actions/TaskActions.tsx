@@ -1,11 +1,11 @@
 import { Ellipsis } from "lucide-react";
 import { Fragment, useEffect } from "react";
 import type { Diff, TaskDetail } from "../api/types";
-import { href, navigate } from "../app/route";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/dialogs";
 import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
 import { taskNumbers } from "../components/wording";
+import { showCurrentDiff } from "../diff/state/currentDiff";
 import { openHelp } from "../keys/HelpDialog";
 import { useHotkeys } from "../keys/useHotkeys";
 import { SuccessorDialog } from "../merging/SuccessorDialog";
@@ -40,7 +40,7 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   return (
     <>
       {mustRead && (
-        <Button variant="primary" onClick={() => navigate(href.task(task))}>
+        <Button variant="primary" onClick={() => showCurrentDiff(task)}>
           Review changes
         </Button>
       )}

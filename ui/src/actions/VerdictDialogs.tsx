@@ -80,7 +80,7 @@ export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boo
     <Dialog
       title={andMerge ? `Approve #${task.id} and merge it into ${task.target}` : `Approve #${task.id}`}
       onClose={closeDialog}
-      onSubmit={() => send(approval(shown, andMerge, message))}
+      onSubmit={() => send(approval(task, shown, andMerge, message))}
       footer={<SubmitButtons busy={busy}>{label}</SubmitButtons>}
     >
       {leavesNothing(shown.counts) && <p>No change is left to merge, so approving closes the task.</p>}

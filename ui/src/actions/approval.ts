@@ -1,6 +1,6 @@
-import type { Counts, Diff, TaskCommand } from "../api/types";
+import type { Counts, Diff, Task, TaskCommand } from "../api/types";
 import { plural } from "../components/wording";
-import { queueMerge } from "../merging/request";
+import { queueMergeAsChosen } from "../merging/request";
 import { announceEnding, openNextReview } from "./afterwards";
 import type { Job } from "./perform";
 
@@ -13,9 +13,9 @@ export const leavesNothing = ({ rejected, total }: Counts) => rejected === total
 export const needsConfirming = ({ counts, warnings }: Diff) =>
   counts.unread > 0 || warnings.length > 0 || leavesNothing(counts);
 
-export function approval(shown: Diff, andMerge: boolean, message?: string): Job {
+export function approval(task: Task, shown: Diff, andMerge: boolean, message?: string): Job {
   const approve: TaskCommand = { action: "approve", revision: shown.revision, message };
   return andMerge
-    ? { commands: [approve, queueMerge()], done: openNextReview }
+    ? { commands: [approve, queueMergeAsChosen(task)], done: openNextReview }
     : { commands: [approve], done: announceEnding };
 }

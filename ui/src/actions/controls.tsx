@@ -1,10 +1,10 @@
 import { useSettings } from "../api/queries";
 import type { Diff, TaskCommand, TaskDetail } from "../api/types";
-import { href, navigate } from "../app/route";
 import { openDialog } from "../components/dialogs";
+import { showCurrentDiff } from "../diff/state/currentDiff";
 import { EditTaskDialog } from "../editing/EditTaskDialog";
 import { MergeDialog } from "../merging/MergeDialog";
-import { afterApproval, queueMerge } from "../merging/request";
+import { afterApproval, queueMergeAsChosen } from "../merging/request";
 import { SuccessorDialog } from "../merging/SuccessorDialog";
 import { openUpdate, updateLabel } from "../merging/UpdateDialog";
 import { haltOf, isBusy, isOpen } from "../task/standing";
@@ -29,7 +29,7 @@ export type Control = { label: string; run: () => void; keyHint?: string; step?:
 export function useTaskCommands(task: TaskDetail, shown: Diff | undefined) {
   const performing = usePerform(task);
   const send = (command: TaskCommand, done?: Job["done"]) => performing.mutate({ commands: [command], done });
-  const readChanges = () => navigate(href.task(task));
+  const readChanges = () => showCurrentDiff(task);
   const can = (step: Step) => isLegal(task, step);
   const automatic = afterApproval(task, useSettings(task.project).data?.config);
   const startsAtOnce = useStartsAtOnce(task);
@@ -40,11 +40,11 @@ export function useTaskCommands(task: TaskDetail, shown: Diff | undefined) {
     if (!shown) readChanges();
     else if (needsConfirming(shown))
       openDialog(<ApproveDialog task={task} shown={shown} andMerge={andMerge} />);
-    else performing.mutate(approval(shown, andMerge));
+    else performing.mutate(approval(task, shown, andMerge));
   }
 
   const chooseAndStart = () => openDialog(<StartDialog task={task} done={watchAgent} />);
-  const mergeAndGoOn = () => (can("merge") ? send(queueMerge(), openNextReview) : approve(true));
+  const mergeAndGoOn = () => (can("merge") ? send(queueMergeAsChosen(task), openNextReview) : approve(true));
 
   const controls: Record<Step, Control> = {
     start: {

@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { refreshDiffs } from "../api/diffs";
 import { keys } from "../api/keys";
 import type { Problem, Task, TaskCommand } from "../api/types";
-import { href, navigate } from "../app/route";
 import { Dialog } from "../components/Dialog";
 import { closeDialog } from "../components/dialogs";
 import { ProblemNote, ProblemText } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
 import { capitalised } from "../components/wording";
+import { showCurrentDiff } from "../diff/state/currentDiff";
 import { TrustDialog } from "../settings/TrustDialog";
 import { RequiredDialog } from "../workflows/Required";
 import { type Job, useDialogJob, usePerform } from "./perform";
@@ -41,7 +41,7 @@ function remedyFor(problem: Problem, rest: Job): Remedy | undefined {
         title: "The work has changed since you read it",
         explanation: "Your verdict was not recorded. Your decisions on unchanged hunks still stand.",
         offer: "Read the new changes",
-        job: { commands: [], done: showCurrentDiff },
+        job: { commands: [], done: readAgain },
       };
     case "uncaptured_work":
       return {
@@ -66,9 +66,9 @@ const withForce = (command: TaskCommand): TaskCommand =>
     ? { ...command, force: true }
     : command;
 
-function showCurrentDiff(task: Task) {
+function readAgain(task: Task) {
   void refreshDiffs(keys.diff(task));
-  navigate(href.task(task));
+  showCurrentDiff(task);
 }
 
 function TrustAndGoOn({ task, rest }: { task: Task; rest: Job }) {

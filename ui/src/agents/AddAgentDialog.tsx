@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client";
 import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { Checkbox, Field, Input, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
@@ -20,9 +20,10 @@ export function AddAgentDialog() {
         .split("\n")
         .map((folder) => folder.trim())
         .filter(Boolean);
+  const closeIfOpen = useCloseIfOpen();
   const adding = useMutation({
     mutationFn: api.addAgent,
-    onSuccess: closeDialog,
+    onSuccess: closeIfOpen,
     meta: { showsError: true },
   });
   return (

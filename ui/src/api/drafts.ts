@@ -12,7 +12,20 @@ let saving = false;
 const draftId = (task: TaskRef, key: string) => `${task.project}/${task.id}/${key}`;
 
 export const useDrafts = (task: TaskRef) =>
-  useQuery({ queryKey: keys.drafts(task), queryFn: () => api.drafts(task) });
+  useQuery({ queryKey: keys.drafts(task), queryFn: () => readDrafts(task) });
+
+/** What was on its way to the engine, when the reading began or ended, is newer than the answer. */
+async function readDrafts(task: TaskRef) {
+  const onTheWay = () =>
+    [...unsaved].flatMap(([id, { draft }]) => (id === draftId(task, draft.key) ? [draft] : []));
+  const [before, stored, after] = [onTheWay(), await api.drafts(task), onTheWay()];
+  const newest = new Map([...stored, ...before, ...after].map((draft) => [draft.key, draft]));
+  return [...newest.values()].filter((draft) => draft.text);
+}
+
+/** As far as the page has read them. */
+export const knownDraft = (task: TaskRef, key: string) =>
+  queryClient.getQueryData<Draft[]>(keys.drafts(task))?.find((draft) => draft.key === key)?.text;
 
 /** Like `useState`, for text that survives a reload. */
 export function useDraft(task: TaskRef, key: string): [string, (text: string) => void] {

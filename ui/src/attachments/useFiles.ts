@@ -1,14 +1,28 @@
 import { type ClipboardEvent, type DragEvent, useState } from "react";
 import { api, type TaskRef } from "../api/client";
+import { createStore, type Store, useStore } from "../app/store";
 import { showProblem } from "../components/toast";
 
 const MOST_MIB = 25;
 
 export type Files = ReturnType<typeof useFiles>;
 
-/** Files to attach. They stay here until they are sent, since the agent gets whatever is uploaded. */
-export function useFiles() {
-  const [chosen, setChosen] = useState<{ key: number; file: File }[]>([]);
+type Chosen = { key: number; file: File }[];
+
+const kept = new Map<string, Store<Chosen>>();
+
+/**
+ * Files to attach. They stay here until they are sent, since the agent gets whatever is uploaded. With a `name`
+ * they outlive their field, as a draft's text does.
+ */
+export function useFiles(name?: string) {
+  const [store] = useState(() => {
+    const store = kept.get(name ?? "") ?? createStore<Chosen>([]);
+    if (name) kept.set(name, store);
+    return store;
+  });
+  const chosen = useStore(store);
+  const setChosen = (change: (before: Chosen) => Chosen) => store.set(change(store.get()));
 
   function add(files: FileList | null) {
     const fitting = [...(files ?? [])].filter(fits);
@@ -35,7 +49,7 @@ export function useFiles() {
     chosen,
     add,
     send,
-    remove: (key: number) => setChosen(chosen.filter((entry) => entry.key !== key)),
+    remove: (key: number) => setChosen((now) => now.filter((entry) => entry.key !== key)),
     /** For the element that takes pasted and dropped files. */
     receiver: {
       onPaste(event: ClipboardEvent) {

@@ -46,6 +46,11 @@ export function TextArea({ className, rows = 2, ...rest }: TextAreaProps) {
     if (rest.value) area.style.height = `${area.scrollHeight + area.offsetHeight - area.clientHeight}px`;
   }, [rest.value]);
 
+  // React heeds `autoFocus` only in a new field. In one that was there, what is typed would be taken for hotkeys.
+  useLayoutEffect(() => {
+    if (rest.autoFocus) ref.current?.focus();
+  }, [rest.autoFocus]);
+
   return (
     <textarea ref={ref} rows={rows} className={classes(styles.control, styles.area, className)} {...rest} />
   );

@@ -29,14 +29,18 @@ const marking = (pattern: RegExp) => () => (tree: Parameters<typeof findAndRepla
 
 /** Untrusted Markdown. HTML in it stays text, it loads nothing, and no link leaves this page. */
 export const Markdown = memo(function Markdown({ text, marks }: { text: string; marks?: Marks }) {
-  return (
-    <div className={styles.markdown}>
-      <ReactMarkdown
-        remarkPlugins={marks ? [...PLUGINS, marking(marks.pattern)] : PLUGINS}
-        components={{ ...COMPONENTS, mark: ({ children }) => marks?.render(String(children)) }}
-      >
-        {text}
-      </ReactMarkdown>
-    </div>
-  );
+  return <div className={styles.markdown}>{drawn(text, marks)}</div>;
 });
+
+/** `ReactMarkdown` is a plain function, so it can be caught when text nested thousands deep overflows the stack. */
+function drawn(text: string, marks: Marks | undefined) {
+  try {
+    return ReactMarkdown({
+      children: text,
+      remarkPlugins: marks ? [...PLUGINS, marking(marks.pattern)] : PLUGINS,
+      components: { ...COMPONENTS, mark: ({ children }) => marks?.render(String(children)) },
+    });
+  } catch {
+    return <p>{text}</p>;
+  }
+}

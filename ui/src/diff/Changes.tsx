@@ -11,6 +11,7 @@ import { SearchBar } from "./frame/SearchBar";
 import { Toolbar } from "./frame/Toolbar";
 import { currentRound, type Round } from "./model/decisions";
 import { DiffList } from "./rows/DiffList";
+import { useCurrentDiffWhenWanted } from "./state/currentDiff";
 import { useKept } from "./state/kept";
 import { useDiffs } from "./state/useDiffs";
 import { ReviewContext, type Source, useReview, useReviewState } from "./state/useReview";
@@ -19,13 +20,14 @@ import { useSoughtFinding } from "./state/useSoughtFinding";
 
 type Props = {
   task: TaskDetail;
-  /** Told of each diff of the current work that is put on screen. A verdict is on the last of them. */
-  onShown: (diff: Diff) => void;
+  /** Told of each diff that is put on screen, for a verdict to be on. One of an earlier revision is none. */
+  onShown: (diff: Diff | undefined) => void;
 };
 
 /** A task's diff, and all that the person does to it before a verdict. */
 export function Changes({ task, onShown }: Props) {
   const [scope, setScope] = useKept<DiffQuery>(task, "scope", {});
+  useCurrentDiffWhenWanted(scope, setScope);
   const { whole, since, chosen, decide } = useDiffs(task, scope);
   const [keptRound, keepRound] = useKept<Round | undefined>(task, "round", undefined);
   const round = whole.data && currentRound(whole.data, keptRound);
@@ -69,7 +71,7 @@ function ReviewView({
   useSoughtFinding(review);
   // Before the paint, so that a verdict's key is never pressed on an older diff than the one on screen.
   useLayoutEffect(() => {
-    if (scope.to === undefined) onShown(diff);
+    onShown(scope.to === undefined ? diff : undefined);
   }, [diff, scope, onShown]);
 
   return (

@@ -5,7 +5,7 @@ import { assigneeOf, saveTask } from "../agents/assignee";
 import type { Task, TaskEdit } from "../api/types";
 import { useFiles } from "../attachments/useFiles";
 import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { FieldRow } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
@@ -18,9 +18,10 @@ export function EditTaskDialog({ task }: { task: Task }) {
   const change = (fields: TaskEdit) => setEdit({ ...edit, ...fields });
   const edited = { ...task, ...edit };
   const files = useFiles();
+  const closeIfOpen = useCloseIfOpen();
   const saving = useMutation({
     mutationFn: () => files.send(task, () => saveTask(task, edit)),
-    onSuccess: closeDialog,
+    onSuccess: closeIfOpen,
     meta: { showsError: true },
   });
 

@@ -11,7 +11,7 @@ import { href, navigate } from "../app/route";
 import { useFiles } from "../attachments/useFiles";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { Field, FieldRow, Select } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { showProblem } from "../components/toast";
@@ -61,13 +61,13 @@ export function NewTaskDialog({ project }: { project: Project }) {
     if (start) await runCommand(task, { action: "start", manual: !delegated });
   }
 
+  const closeIfOpen = useCloseIfOpen();
   const creating = useMutation({
     mutationFn: (_then: { start: boolean }) => api.addTask(project.id, newTask),
     onSuccess(task, { start }) {
       setTitle("");
       setDescription("");
-      closeDialog();
-      if (from) navigate(href.task(task));
+      if (closeIfOpen() && from) navigate(href.task(task));
       // The task exists whether or not it starts, so a failure here must not invite creating it again.
       attachAndStart(task, start).catch(showProblem);
     },

@@ -11,7 +11,7 @@ import { doerOf, isBusy } from "../task/standing";
 import styles from "./AgentLog.module.css";
 
 export function FollowUp({ task }: { task: TaskDetail }) {
-  const files = useFiles();
+  const files = useFiles(task.uuid);
   const inTurn = task.run.state === "running";
 
   async function send(text: string, interrupt: boolean) {

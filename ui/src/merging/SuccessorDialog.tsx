@@ -6,7 +6,7 @@ import type { Task } from "../api/types";
 import { href, navigate } from "../app/route";
 import { Dialog } from "../components/Dialog";
 import { Dim } from "../components/Dim";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { Field, Input, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
@@ -16,12 +16,12 @@ export function SuccessorDialog({ task, revert }: { task: Task; revert: boolean 
   const verb = revert ? "Revert" : "Follow up";
   const [title, setTitle] = useState(`${verb}: ${task.title}`);
   const [description, setDescription] = useDraft(task, revert ? "task:revert" : "task:successor");
+  const closeIfOpen = useCloseIfOpen();
   const adding = useMutation({
     mutationFn: () => api.addSuccessor(task, { revert, title, description }),
     onSuccess(added) {
       setDescription("");
-      closeDialog();
-      navigate(href.task(added));
+      if (closeIfOpen()) navigate(href.task(added));
     },
     meta: { showsError: true },
   });

@@ -1,6 +1,6 @@
 import { UNCONFINED } from "../agents/sandbox";
 import type { Config } from "../api/types";
-import { withSigns } from "../diff/model/spans";
+import { linesWithSigns, withSigns } from "../diff/model/spans";
 import styles from "./Settings.module.css";
 
 /** Every command of a configuration, and any change to the sandbox, in full, since that is what the person answers for. */
@@ -23,7 +23,7 @@ export function CommandList({ config: { worktree, checks, run, sandbox } }: { co
             <div key={name}>
               <dt>{withSigns(name ?? "")}</dt>
               <dd>
-                <pre>{command.split("\n").map(withSigns).join("\n")}</pre>
+                <pre>{linesWithSigns(command)}</pre>
               </dd>
             </div>
           ),

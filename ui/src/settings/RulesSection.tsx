@@ -5,6 +5,7 @@ import type { ProjectId } from "../api/types";
 import { Button } from "../components/Button";
 import { Dim } from "../components/Dim";
 import { Unavailable } from "../components/States";
+import { linesWithSigns } from "../diff/model/spans";
 import { Section } from "./Section";
 import styles from "./Settings.module.css";
 
@@ -21,7 +22,7 @@ export function RulesSection({ project }: { project: ProjectId }) {
       {rules.data?.map(({ id, member, rule }) => (
         <div key={id} className={styles.rule}>
           <b>{member}</b>
-          <pre>{rule}</pre>
+          <pre>{linesWithSigns(rule)}</pre>
           <Button size="small" disabled={removing.isPending} onClick={() => removing.mutate(id)}>
             Remove
           </Button>

@@ -5,7 +5,7 @@ import { type Assignee, MYSELF } from "../agents/assignee";
 import { api } from "../api/client";
 import type { Member, ProjectId, Role } from "../api/types";
 import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
+import { closeDialog, useCloseIfOpen } from "../components/dialogs";
 import { Checkbox, Field, FieldRow, Input, Select, TextArea } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { SubmitButtons } from "../components/SubmitButtons";
@@ -31,6 +31,7 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
   };
   const reviews = ticked ?? (member?.role === role ? member.reviews : role === "reviewer");
 
+  const closeIfOpen = useCloseIfOpen();
   const saving = useMutation({
     mutationFn() {
       const { agent, model, effort, permissions } = assignee;
@@ -49,7 +50,7 @@ export function MemberDialog({ project, member }: { project: ProjectId; member?:
         ? api.editMember(project, name, fields)
         : api.addMember(project, { name: name.trim(), ...fields });
     },
-    onSuccess: closeDialog,
+    onSuccess: closeIfOpen,
     meta: { showsError: true },
   });
 

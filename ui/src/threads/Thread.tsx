@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { api } from "../api/client";
 import { useDrafts } from "../api/drafts";
 import type { Comment, CommentKind, TaskDetail } from "../api/types";
@@ -42,6 +42,12 @@ export function Thread({ task, root, underCode }: Props) {
     onSuccess: () => rereadComments(task).then(() => setUnfolded(false)),
   });
   const writable = task.status !== "deleted";
+  const article = useRef<HTMLElement>(null);
+
+  function reply() {
+    setReplying(true);
+    article.current?.querySelector("textarea")?.focus();
+  }
 
   if (root.resolved && !unfolded && !drafted) {
     return (
@@ -57,11 +63,11 @@ export function Thread({ task, root, underCode }: Props) {
   }
 
   return (
-    <article className={styles.thread} aria-label={`Thread by ${displayName(root.author)}`}>
+    <article ref={article} className={styles.thread} aria-label={`Thread by ${displayName(root.author)}`}>
       {!underCode && <Quote comment={root} />}
       <Message task={task} comment={root}>
         {writable && (
-          <Button variant="quiet" size="small" onClick={() => setReplying(true)}>
+          <Button variant="quiet" size="small" onClick={reply}>
             Reply
           </Button>
         )}
@@ -83,8 +89,8 @@ export function Thread({ task, root, underCode }: Props) {
       </Message>
       {task.comments
         .filter((comment) => comment.replyTo === root.id)
-        .map((reply) => (
-          <Message key={reply.id} task={task} comment={reply} />
+        .map((answer) => (
+          <Message key={answer.id} task={task} comment={answer} />
         ))}
       {writable && (replying || drafted) && (
         // Emptying a draft that was there before must not close its field.

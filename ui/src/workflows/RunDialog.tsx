@@ -8,7 +8,7 @@ import { href, navigate } from "../app/route";
 import { Badge } from "../components/Badge";
 import { Dialog } from "../components/Dialog";
 import { Dim } from "../components/Dim";
-import { closeDialog, openDialog } from "../components/dialogs";
+import { closeDialog, openDialog, useCloseIfOpen } from "../components/dialogs";
 import { Checkbox, Field, FieldRow, Input } from "../components/Field";
 import { ProblemNote } from "../components/ProblemText";
 import { Unavailable } from "../components/States";
@@ -78,16 +78,14 @@ function Choosing({ task, wanted, workflows, config, hasAgent }: Props) {
   const ready = useAgentChoices(task.project).find(({ installed }) => installed);
   const player = chosen ?? { agent: isCast ? "" : (ready?.name ?? ""), model: "", effort: "" };
 
+  const closeIfOpen = useCloseIfOpen();
   const starting = useMutation({
     mutationFn: async () => {
       const named = Object.fromEntries(Object.entries(player).filter(([, value]) => value.trim()));
       const run = { workflow: name, permissions, ...named, ...ownOptions(name, options) };
       return shown(task.project, api.startRun(task, run));
     },
-    onSuccess(run) {
-      closeDialog();
-      navigate(href.run(run));
-    },
+    onSuccess: (run) => closeIfOpen() && navigate(href.run(run)),
     meta: { showsError: true },
   });
 

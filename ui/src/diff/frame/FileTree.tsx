@@ -125,7 +125,7 @@ function Summary() {
 const STATUS_NAMES: Partial<Record<DiffFile["status"], string>> = { added: "new", deleted: "deleted" };
 
 function FileEntry({ file, current }: { file: DiffFile; current: boolean }) {
-  const { task, cursor, views, layout, viewport } = useReview();
+  const { task, cursor, selection, views, layout, viewport } = useReview();
   const { path, hunks } = file;
   const { accepted, rejected, unread, total } = useMemo(() => progressOf(hunks), [hunks]);
   const threads = openThreads(task).filter((thread) => thread.file === path).length;
@@ -135,6 +135,7 @@ function FileEntry({ file, current }: { file: DiffFile; current: boolean }) {
 
   function open() {
     if (!layout.blocks.some((block) => block.path === path)) views.set(path, { showAccepted: true });
+    selection.clear();
     cursor.goToFile(path);
     viewport.list.current?.focus();
   }

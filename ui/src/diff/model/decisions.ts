@@ -138,12 +138,13 @@ function recount(counts: Counts, before: Hunk, after: Hunk) {
 
 function decided(hunk: Hunk, decide: Decide, revision: number): Hunk {
   const made = decide.decision !== "pending";
+  const repeats = isRead(hunk) && hunk.decision === decide.decision;
   return {
     ...hunk,
     decision: decide.decision,
     decidedBy: made ? PERSON : null,
     decidedIn: made ? revision : null,
-    reason: decide.reason ?? null,
+    reason: (decide.reason ?? (repeats && hunk.reason)) || null,
     rejectedLines: null,
     returned: false,
     ...(decide.entirely && { sinceAccepted: null }),
@@ -172,7 +173,7 @@ export function lineDecision(hunk: Hunk, decision: "accepted" | "rejected", chos
       ? kept
       : { removed: [...kept.removed, ...chosen.removed], added: [...kept.added, ...chosen.added] };
   if (sizeOf(lines) === 0) return { decision: "accepted", hunks: [hunk.id] };
-  return { decision: "rejected", hunks: [hunk.id], lines, ...(hunk.reason && { reason: hunk.reason }) };
+  return { decision: "rejected", hunks: [hunk.id], lines };
 }
 
 /** Rejects these hunks. One that is already rejected in part keeps its choice of lines. */

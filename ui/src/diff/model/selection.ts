@@ -1,6 +1,7 @@
 // Lines picked in the gutter.
 
 import type { Hunk, LineNumbers } from "../../api/types";
+import type { Extent } from "./layout";
 import { type Line, linesOf, type Row } from "./rows";
 
 /** The keys of the rows at its two ends. In a split view, `cell` is the column, or null for both. */
@@ -13,6 +14,7 @@ export interface Selection {
 export interface Picked {
   path: string;
   lines: Line[];
+  extent: Extent;
   /** The changed ones, by hunk. Empty if any can't be decided line by line. */
   parts: { hunk: Hunk; numbers: LineNumbers }[];
 }
@@ -21,13 +23,14 @@ export function pick(rows: Row[], selection: Selection): Picked | null {
   const ends = [selection.anchor, selection.head].map((key) => rows.findIndex((row) => row.key === key));
   const path = rows[ends[0] ?? -1]?.file?.path;
   if (path === undefined || ends.includes(-1)) return null;
+  const extent = { first: Math.min(...ends), last: Math.max(...ends) };
   const lines = rows
-    .slice(Math.min(...ends), Math.max(...ends) + 1)
+    .slice(extent.first, extent.last + 1)
     .filter((row) => row.file?.path === path)
     .flatMap((row) =>
       row.kind === "lines" && selection.cell !== null ? (row.cells[selection.cell] ?? []) : linesOf(row),
     );
-  return lines.length > 0 ? { path, lines, parts: partsOf(lines) } : null;
+  return lines.length > 0 ? { path, lines, extent, parts: partsOf(lines) } : null;
 }
 
 function partsOf(lines: Line[]): Picked["parts"] {

@@ -30,6 +30,9 @@ const signOf = (character: string) =>
 /** For paths and headings, where a direction control could disguise a name. */
 export const withSigns = (text: string) => text.replace(INVISIBLE, (character) => `‹${signOf(character)}›`);
 
+/** The same for text that may have several lines, such as a command. */
+export const linesWithSigns = (text: string) => text.split("\n").map(withSigns).join("\n");
+
 export function spansOf(text: string, marks: Mark[]): Span[] {
   const signs = new Map([...text.matchAll(INVISIBLE)].map((match) => [match.index, match[0]]));
   const cuts = new Set([0, text.length]);

@@ -75,7 +75,7 @@ function FileItems({ file: { path, hunks, newBlob } }: { file: DiffFile }) {
           <MenuItem onSelect={() => actions.decide(decidable, "rejected")}>
             Reject the file's changes
           </MenuItem>
-          <MenuItem onSelect={afterMenu(() => actions.askWhy(path, decidable))}>
+          <MenuItem onSelect={afterMenu(() => actions.askWhy(path, decidable, { wholly: true }))}>
             Reject them with a reason…
           </MenuItem>
           <MenuItem

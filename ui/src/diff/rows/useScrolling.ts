@@ -35,7 +35,12 @@ export function useScrolling(list: List) {
     return Math.min(rows.bottom, seen.bottom) - Math.max(rows.top, seen.top + covered) >= LEAST_IN_VIEW;
   }
 
-  useImperativeHandle(viewport.list, () => ({ shows, focus: () => list.scrollElement?.focus() }));
+  function showsAnyOf(extent: Extent) {
+    const [rows, seen] = [span(extent), view()];
+    return rows.bottom > seen.top + FILE_HEADER + BLOCK_HEADER && rows.top < seen.bottom;
+  }
+
+  useImperativeHandle(viewport.list, () => ({ shows, showsAnyOf, focus: () => list.scrollElement?.focus() }));
 
   const reveal = useEffectEvent(({ find, align }: Target) => {
     const extent = find(layout);

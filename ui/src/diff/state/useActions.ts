@@ -48,8 +48,10 @@ export function useActions({ task, diff, decide, cursor, selection, drafts, view
   // A refusal has already become a toast.
   const send = (decisions: Decide[]) => void decide(decisions).catch(() => {});
   const { picked } = selection;
+  // The hunk may move before the decision arrives, most of all while its reason is written.
+  const counted = (decision: Decide): Decide => ({ ...decision, revision: diff.revision });
   const onLines = (decision: "accepted" | "rejected") =>
-    picked?.parts.map(({ hunk, numbers }) => lineDecision(hunk, decision, numbers)) ?? [];
+    picked?.parts.map(({ hunk, numbers }) => counted(lineDecision(hunk, decision, numbers))) ?? [];
 
   function dismissQuestion() {
     setQuestion(undefined);
@@ -71,10 +73,13 @@ export function useActions({ task, diff, decide, cursor, selection, drafts, view
       selection.clear();
     },
 
-    askWhy(path: string, hunks: Hunk[], movesOn = false) {
+    /** Unless it is `wholly`, a hunk that is rejected in part stays so. */
+    askWhy(path: string, hunks: Hunk[], { movesOn = false, wholly = false } = {}) {
       const subject = `${plural(hunks.length, "hunk")} in ${path}`;
-      if (hunks.length > 0)
-        setQuestion({ subject, draftKey: reasonKey(hunks), decisions: rejectionsOf(hunks), movesOn });
+      const decisions: Decide[] = wholly
+        ? [{ decision: "rejected", hunks: idsOf(hunks) }]
+        : rejectionsOf(hunks).map(counted);
+      if (hunks.length > 0) setQuestion({ subject, draftKey: reasonKey(hunks), decisions, movesOn });
     },
 
     askWhyOfLines() {
@@ -90,7 +95,7 @@ export function useActions({ task, diff, decide, cursor, selection, drafts, view
 
     /** The field stays until the engine has the reason, so that a refusal doesn't lose it. */
     async answer({ decisions, movesOn }: Question, reason: string) {
-      await decide(decisions.map((decision) => ({ ...decision, reason: reason || undefined })));
+      await decide(decisions.map((decision) => ({ ...decision, reason })));
       dismissQuestion();
       selection.clear();
       if (movesOn) cursor.advance(decisions.flatMap(({ hunks = [] }) => hunks));

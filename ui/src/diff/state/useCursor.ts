@@ -64,6 +64,8 @@ export function useCursor(task: Task, name: string, { blocks }: Layout, { reveal
     block,
     /** Set when one hunk of a block of several is meant. */
     hunk: block && block.hunks.length > 1 ? hunk : undefined,
+    /** One hunk was meant, and it has been edited. */
+    lapsed: Boolean(kept?.alone && !hunk && block && !block.folded && block.hunks.length > 1),
     hunks: hunk ? [hunk] : (block?.hunks ?? []),
     goTo,
     goToBlock,

@@ -15,13 +15,15 @@ export function useReviewKeys(review: Review) {
   /** A key never acts on what is out of sight. The first press brings it back. */
   const onBlock = (act: (block: Block) => void) => () => {
     if (!cursor.block) return;
-    if (viewport.list.current?.shows(cursor.block)) act(cursor.block);
+    if (cursor.lapsed) showNotice("That hunk has changed, so the cursor is now on its whole block");
+    if (!cursor.lapsed && viewport.list.current?.shows(cursor.block)) act(cursor.block);
     else cursor.goToBlock(cursor.block);
   };
 
   /** A key that was meant for some lines must not fall on their whole block. */
   const onLinesOrBlock = (onLines: () => void, act: (block: Block) => void) => () => {
-    if (picked) onLines();
+    if (picked && viewport.list.current?.showsAnyOf(picked.extent)) onLines();
+    else if (picked) viewport.reveal({ find: () => picked.extent, align: "start" });
     else if (!selection.lapsed) onBlock(act)();
     else {
       selection.clear();
@@ -72,7 +74,9 @@ export function useReviewKeys(review: Review) {
     r: canDecide && deciding("rejected"),
     w:
       canDecide &&
-      onLinesOrBlock(actions.askWhyOfLines, ({ path }) => actions.askWhy(path, restOf(cursor.hunks), true)),
+      onLinesOrBlock(actions.askWhyOfLines, ({ path }) =>
+        actions.askWhy(path, restOf(cursor.hunks), { movesOn: true }),
+      ),
     x: canDecide && onBlock(() => actions.decide(cursor.hunks.filter(isRead), "pending")),
     "Shift+F": canDecide && onBlock(acceptFile),
     u: canDecide && (() => review.history("undo")),

@@ -11,6 +11,7 @@ export interface Target {
 
 export interface ListHandle {
   shows: (block: Block) => boolean;
+  showsAnyOf: (rows: Extent) => boolean;
   focus: () => void;
 }
 
