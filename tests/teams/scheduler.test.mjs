@@ -24,6 +24,23 @@ test("a dependent task waits until every blocker has merged, and begins with the
   assert.deepEqual([id, worktree.read("one.txt"), worktree.read("two.txt")], [3, "1\n", "2\n"]);
 });
 
+test("a lead's message outlasts a rate limit, and a spent budget", async (t) => {
+  const team = await newTeam(t, { lead: {} }, { toml: "budget.day_turns = 1\n" });
+  await team.send({ to: "lead", text: "First" });
+  (await team.turn("lead", "desk")).fail("429 Too Many Requests. Try again in 50ms.");
+  const again = await team.turn("lead", "desk");
+  assert.match(again.prompt, /First/);
+  again.end();
+  await team.desk("lead");
+
+  await team.send({ to: "lead", text: "Second" });
+  assert.equal((await team.desk("lead", "failed")).run.problem.code, "budget_spent");
+  assert.equal(team.launches.lead, 2);
+  team.repo.write({ "muster.toml": "" });
+  await team.api("POST", "/members/lead/actions", { action: "start" });
+  assert.match((await team.turn("lead", "desk")).prompt, /Second/);
+});
+
 test("a cycle of blockers is refused, however it is closed", async (t) => {
   const team = await newTeam(t, { lead: {}, ann: {} });
   const { lead } = await team.ask();

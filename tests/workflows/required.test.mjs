@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertHas } from "../cli/support.mjs";
 import { adder, BUG, FIX, finds } from "./sample.mjs";
-import { assertOutcome, held, workflowWorld } from "./support.mjs";
+import { assertOutcome, held, report, workflowWorld } from "./support.mjs";
 
 const { newBench } = workflowWorld();
 
@@ -87,6 +87,27 @@ test("a required code-production takes the owner's place, and runs again after f
   assertOutcome(await bench.awaitRun(2), "passed");
   assert.deepEqual(bench.played.slice(5), ["owner", "research", "design", "critic", "security"]);
   assert.equal(await requirement(bench), "passed");
+});
+
+test("two required workflows that keep undoing each other's fix stop after six runs", async (t) => {
+  const bench = await newBench(t, { toml: requiring("fresh-eyes", "iterative-review"), change: null });
+  const always = (move) => Array(20).fill(move);
+  const insistsOn = (sum) =>
+    always((turn) => report(turn, turn.worktree.read("add.sh") === adder(sum) ? {} : finds({})));
+  const writes = (sum) => always({ writes: { "add.sh": adder(sum) } });
+  bench.script({
+    owner: handsIn(BUG),
+    "check/a": insistsOn("$1 + $2"),
+    "fix/b": writes("$1 + $2"),
+    "review/correctness": insistsOn("$2 + $1"),
+    fix: writes("$2 + $1"),
+  });
+  await bench.repo.muster("task", "start", 1, "--agent", bench.agent);
+  for (let count = 1; count <= 6; count++) assertOutcome(await bench.awaitRun(count), "passed");
+  assert.notEqual((await bench.api("GET", "/tasks/1/wait")).attention, null);
+  assert.equal((await bench.api("GET", "/runs")).runs.length, 6);
+  await bench.repo.hunks(1);
+  await assertHeldBack(bench);
 });
 
 test("a required run that fails is put before the person, and doesn't start again and again", async (t) => {

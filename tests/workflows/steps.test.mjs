@@ -22,6 +22,13 @@ test("a crashed step gets one retry in a new process, which is told why", async 
   assert.ok(second.prompt.includes(run.steps.find(({ name }) => name === "critic").failures[0]));
 });
 
+test("a step waits out rate limits, which don't use up its retry", async (t) => {
+  const bench = await newBench(t);
+  const limited = (turn) => turn.fail("429 Too Many Requests. Try again in 50ms.");
+  assertOutcome(await bench.hotfix({ critic: [limited, limited, crash] }), "passed");
+  assert.deepEqual(bench.played, ["critic", "critic", "critic", "critic", "security"]);
+});
+
 test("a reviewer that says all is well, but files no report, fails the run", async (t) => {
   const bench = await newBench(t);
   const chat = (turn) => {
