@@ -67,7 +67,8 @@ test("the lead answers an owner, and the person is not asked", async (t) => {
 
   await lead.call("message_send", { to: "ann", text: "The TOML one." });
   assert.match((await team.turn("ann", "owner")).prompt, /The TOML one\./);
-  assertHas(await team.task(1), { needsClarification: null });
+  const { needsClarification, comments } = await team.task(1);
+  assert.deepEqual([needsClarification, comments[0].kind], [null, "question"]);
 });
 
 test("a question that the lead leaves unanswered reaches the person", async (t) => {

@@ -180,7 +180,7 @@ original: OriginalPlace | null, revision: RevisionNumber | null, resolved: boole
 
 export type CommentId = number;
 
-export type CommentKind = "comment" | "result" | "plan" | "followUp" | "changesRequested" | "approved";
+export type CommentKind = "comment" | "result" | "question" | "plan" | "followUp" | "changesRequested" | "approved";
 
 /**
  * The fields have the file's own names, in JSON too.

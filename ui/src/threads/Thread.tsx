@@ -18,6 +18,7 @@ import styles from "./Thread.module.css";
 
 const KINDS: Partial<Record<CommentKind, { title: string; tone: Tone }>> = {
   result: { title: "Result", tone: "accent" },
+  question: { title: "Question", tone: "waiting" },
   plan: { title: "Plan", tone: "accent" },
   followUp: { title: "Follow-up", tone: "neutral" },
   changesRequested: { title: "Changes requested", tone: "bad" },

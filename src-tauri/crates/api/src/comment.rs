@@ -14,6 +14,8 @@ pub enum CommentKind {
     Comment,
     /// By the task's agent, on the task as a whole.
     Result,
+    /// What would be a result, had the agent not put it to the lead or the person.
+    Question,
     /// By the task's agent, under "plan first".
     Plan,
     FollowUp,

@@ -90,6 +90,12 @@ impl Tx<'_> {
         Ok(())
     }
 
+    pub async fn set_kind(&mut self, comment: CommentId, kind: CommentKind) -> Result<()> {
+        let update = query("UPDATE comments SET kind = ? WHERE id = ?").bind(word(kind)).bind(comment.0);
+        update.execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
     pub async fn save_draft(&mut self, task: TaskKey, draft: &Draft) -> Result<()> {
         let save = match draft.text.as_str() {
             "" => query("DELETE FROM drafts WHERE task = ? AND key = ?"),

@@ -26,6 +26,7 @@ fn write(page: &mut Page, comment: &Comment, indent: usize) {
     heading.push(match comment.kind {
         CommentKind::Comment => plain(""),
         CommentKind::Result => plain(" reported"),
+        CommentKind::Question => plain(" asked"),
         CommentKind::Plan => plain(" proposed a plan"),
         CommentKind::FollowUp => plain(" followed up"),
         CommentKind::ChangesRequested => bad(" requested changes"),

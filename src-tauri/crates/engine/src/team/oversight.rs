@@ -1,6 +1,6 @@
 //! Keeps a team's tasks moving: starts them, nudges their owners, and tells the lead what became of them.
 
-use muster_api::{GoalState, Message, NewMessage, RunState, Start};
+use muster_api::{CommentKind, GoalState, Message, NewMessage, RunState, Start};
 use muster_domain::actor::{PERSON, SYSTEM};
 use muster_domain::lifecycle::{Column, Status};
 use muster_store::{Delivery, Letter, TaskKey, Tx};
@@ -65,12 +65,12 @@ impl Engine {
         if !task.actor.is_owner() {
             caller.require_lead("flag another's task")?;
         }
+        let comments = self.store.comments(task.record.key).await?;
+        let said = comments.iter().rfind(|(_, comment)| comment.author == caller.name());
         let whom = match whom {
             Some(to) => {
-                let comments = self.store.comments(task.record.key).await?;
-                let said = comments.into_iter().rfind(|(_, comment)| comment.author == caller.name());
                 let text = said
-                    .map_or(format!("#{} needs to be cleared up.", task.record.number), |(_, it)| it.text);
+                    .map_or(format!("#{} needs to be cleared up.", task.record.number), |(_, it)| it.text.clone());
                 let new = NewMessage {
                     to: Some(to),
                     text,
@@ -86,6 +86,8 @@ impl Engine {
         let mut tx = self.store.begin().await?;
         if whom.is_none() {
             tx.settle_questions_about(address.project, task.record.number).await?;
+        } else if let Some((id, _)) = said.filter(|(_, it)| it.kind == CommentKind::Result) {
+            tx.set_kind(*id, CommentKind::Question).await?;
         }
         task.record.teamwork.clarification = whom;
         task.commit(tx).await
