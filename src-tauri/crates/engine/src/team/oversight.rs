@@ -69,8 +69,10 @@ impl Engine {
         let said = comments.iter().rfind(|(_, comment)| comment.author == caller.name());
         let whom = match whom {
             Some(to) => {
-                let text = said
-                    .map_or(format!("#{} needs to be cleared up.", task.record.number), |(_, it)| it.text.clone());
+                let text = match said {
+                    Some((_, comment)) => comment.text.clone(),
+                    None => format!("#{} needs to be cleared up.", task.record.number),
+                };
                 let new = NewMessage {
                     to: Some(to),
                     text,
