@@ -1,7 +1,7 @@
 //! Requests to the engine, under one prefix of its routes.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::time::Duration;
 
 use muster_api::{Connection, EngineInfo, Failure, Problem, Push};
@@ -56,6 +56,15 @@ impl Client {
 
     /// A GET with the fields of `query` that are set.
     pub fn query<T: DeserializeOwned>(&self, route: &str, query: &impl Serialize) -> Result<T> {
+        decode(self.send_query(route, query))
+    }
+
+    /// The same, for an answer of many megabytes that is only passed on.
+    pub fn query_text(&self, route: &str, query: &impl Serialize) -> Result<String> {
+        String::from_utf8(read_all(accepted(self.send_query(route, query))?)?).map_err(unreadable)
+    }
+
+    fn send_query(&self, route: &str, query: &impl Serialize) -> Sent {
         let mut request = self.signed(self.http.get(self.url(route)));
         if let Ok(Value::Object(fields)) = serde_json::to_value(query) {
             for (name, value) in fields {
@@ -66,7 +75,7 @@ impl Client {
                 };
             }
         }
-        decode(request.call())
+        request.call()
     }
 
     /// The array in a result such as `{"tasks": […]}`.
@@ -150,9 +159,11 @@ fn accepted(sent: Sent) -> Result<Body> {
     if status.is_success() { Ok(body) } else { Err(refusal(status, &read_all(body)?)) }
 }
 
-/// Without ureq's default limit, which a large diff passes.
+/// Without ureq's default limit, which a large diff passes, and with room for a line end.
 fn read_all(body: Body) -> Result<Vec<u8>> {
-    body.into_with_config().limit(u64::MAX).read_to_vec().map_err(undelivered)
+    let mut bytes = Vec::with_capacity(body.content_length().unwrap_or_default() as usize + 1);
+    body.into_reader().read_to_end(&mut bytes).map_err(connection_lost)?;
+    Ok(bytes)
 }
 
 fn refusal(status: impl Display, body: &[u8]) -> Problem {

@@ -96,9 +96,12 @@ fn explanation(problem: &Problem) -> Page {
     page
 }
 
-/// One line of JSON. Serde leaves some control characters raw; a parser reads their escapes the same.
 pub fn print_json(value: &impl Serialize) -> Result {
-    let mut line = serde_json::to_string(value).map_err(|error| unwritable(error.into()))?;
+    print_json_text(serde_json::to_string(value).map_err(|error| unwritable(error.into()))?)
+}
+
+/// One line of JSON. Serde leaves some control characters raw; a parser reads their escapes the same.
+pub fn print_json_text(mut line: String) -> Result {
     if !line.is_ascii() || line.contains('\x7f') {
         let raw: BTreeSet<_> = line.chars().filter(|character| steers_terminal(*character)).collect();
         for character in raw {

@@ -9,6 +9,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -101,15 +102,19 @@ impl Finding {
 /// Failures first, and then by place.
 pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<Finding>, C::Error> {
     let mut findings = shape::of_the_whole(files);
-    for file in files {
-        findings.extend(lines::findings(file));
-        findings.extend(dependencies::findings(file));
-        findings.extend(shape::of_one(file));
-        for member in file.members() {
-            findings.extend(paths::findings(&member, contents)?);
-        }
-    }
+    let by_file = files.par_iter().map(|file| audit_file(file, contents));
+    findings.extend(by_file.collect::<Result<Vec<_>, _>>()?.concat());
     findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
+    Ok(findings)
+}
+
+fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<Finding>, C::Error> {
+    let mut findings = lines::findings(file);
+    findings.extend(dependencies::findings(file));
+    findings.extend(shape::of_one(file));
+    for member in file.members() {
+        findings.extend(paths::findings(&member, contents)?);
+    }
     Ok(findings)
 }
 

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use crate::edit::{Edit, Entry, Mode};
 use crate::text::{LineEdit, Text};
 use crate::{HunkId, ObjectId, RepoPath};
 
 /// The two things that the rules need from a repository.
-pub trait Contents {
-    type Error;
+pub trait Contents: Sync {
+    type Error: Send;
 
     /// A blob as text; `None` if it is binary or too large to read by line.
     fn text(&self, blob: &ObjectId) -> Result<Option<Text>, Self::Error>;
@@ -176,7 +178,7 @@ pub fn read_changes<C: Contents>(
     let swapped = swapped_paths(&entries);
     let swap_of = |path: &RepoPath| swapped.iter().find(|swap| path.is_within(swap));
     let mut swaps = BTreeMap::<RepoPath, Vec<EntryChange>>::new();
-    let mut files = Vec::new();
+    let mut plain = Vec::new();
     for entry in entries {
         let renamed_across_a_swap =
             entry.renamed_from.is_some() && swap_of(entry.base_path()).or(swap_of(&entry.path)).is_some();
@@ -184,10 +186,12 @@ pub fn read_changes<C: Contents>(
         for part in parts {
             match swap_of(&part.path) {
                 Some(swap) => swaps.entry(swap.clone()).or_default().push(part),
-                None => files.push(FileChange::read(part, contents)?),
+                None => plain.push(part),
             }
         }
     }
+    let mut files: Vec<_> =
+        plain.into_par_iter().map(|entry| FileChange::read(entry, contents)).collect::<Result<_, _>>()?;
     for (path, members) in swaps {
         files.push(FileChange::read_swap(path, members, contents)?);
     }

@@ -12,9 +12,13 @@ use std::time::Duration;
 use muster_domain::ProjectId;
 use muster_store::{TaskKey, TaskRecord};
 use tokio::task::JoinSet;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Engine, Result};
+
+/// Between two passes, so that a burst of commits is not slowed by a pass for each.
+const REST: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Chore {
@@ -52,10 +56,11 @@ pub(crate) async fn run(engine: Arc<Engine>) {
             tracing::error!(%error, "could not read what is due");
             None
         });
+        sleep(REST).await;
         tokio::select! {
             _ = commits.changed() => {}
             Some(Ok(Some(chore))) = chores.endings.join_next() => drop(chores.under_way.remove(&chore)),
-            () = tokio::time::sleep(alarm.unwrap_or_default()), if alarm.is_some() => {}
+            () = sleep(alarm.unwrap_or_default()), if alarm.is_some() => {}
             () = engine.runs.room_made() => {}
             () = engine.stopping.cancelled() => {}
         }

@@ -1,5 +1,7 @@
 //! Results and refusals as HTTP responses.
 
+use std::collections::HashMap;
+
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -8,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub type Reply<T> = Result<Json<T>, Refused>;
+pub type Listed = Result<Response, Refused>;
 
 pub struct Refused(pub Problem);
 
@@ -51,8 +54,8 @@ pub fn one<T>(result: muster_engine::Result<T>) -> Reply<T> {
 }
 
 /// A list goes in an object, which leaves room to add to the answer.
-pub fn list<T: Serialize>(name: &str, result: muster_engine::Result<Vec<T>>) -> Reply<Value> {
-    Ok(Json(json!({ name: result? })))
+pub fn list<T: Serialize>(name: &str, result: muster_engine::Result<Vec<T>>) -> Listed {
+    Ok(Json(HashMap::from([(name, result?)])).into_response())
 }
 
 /// Never with a type of their own, so that no browser takes an agent's file for a page.

@@ -3,9 +3,8 @@
 use clap::Args;
 use muster_api::{Diff, DiffQuery};
 use muster_domain::RevisionNumber;
-use serde_json::value::RawValue;
 
-use crate::output::{Output, print_json};
+use crate::output::{Output, print_json_text};
 use crate::scope::{self, TaskId};
 use crate::{Result, view};
 
@@ -35,8 +34,7 @@ impl Show {
         let Self { id, since_review, from, to, stat, path } = self;
         let query = DiffQuery { since_review, from, to, path, glance: stat };
         if output == Output::Json {
-            // It can be many megabytes, so it is passed on without being taken apart.
-            return print_json(&id.routes()?.query::<Box<RawValue>>("/diff", &query)?);
+            return print_json_text(id.routes()?.query_text("/diff", &query)?);
         }
         let diff: Diff = id.routes()?.query("/diff", &query)?;
         output.show_long(&diff, &if stat { view::diff::stat(&diff) } else { view::diff::page(&diff) })

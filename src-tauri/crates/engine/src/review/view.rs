@@ -11,6 +11,7 @@ use muster_domain::protection::Protection;
 use muster_domain::review::{AcceptedVersion, Review, Reviewed};
 use muster_domain::text::{LineEdit, LineRange, Text};
 use muster_domain::{HunkId, RepoPath};
+use rayon::prelude::*;
 
 const CONTEXT_LINES: u32 = 3;
 /// How far above a hunk its heading is looked for, and how long one may be.
@@ -43,7 +44,7 @@ pub(super) fn files(
             hunks: hunks(file, &own),
         }
     };
-    shown.iter().copied().map(view).collect()
+    shown.par_iter().copied().map(view).collect()
 }
 
 fn status(file: &FileChange) -> FileStatus {

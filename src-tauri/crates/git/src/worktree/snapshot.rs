@@ -1,6 +1,7 @@
 //! Captures a worktree as a tree, leaving its files and its index alone.
 
-use std::fs;
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
@@ -13,6 +14,7 @@ use crate::{Error, Result};
 
 /// In the scratch folder, the index as it was before any untracked file was added.
 const UPDATED: &str = "updated";
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub struct Snapshot {
     pub tree: ObjectId,
@@ -90,8 +92,19 @@ impl Worktree {
                 .input_paths(&listing.new)
                 .run()?;
         }
-        let tree = git().args(["write-tree", "--missing-ok"]).object_id()?;
+        let tree = self.write_tree(&scratch)?;
         Ok(Snapshot { tree, head, uncaptured: listing.uncaptured, scratch, cache })
+    }
+
+    /// git writes the index back, and for that hashes again each file that is as young as the index. So it gets
+    /// a copy that is dated tomorrow, and that nothing reads afterwards.
+    fn write_tree(&self, scratch: &TempDir) -> Result<ObjectId> {
+        let (index, copy) = (scratch.path().join("index"), scratch.path().join("postdated"));
+        if index.exists() {
+            let postdate = |_| File::options().write(true).open(&copy)?.set_modified(SystemTime::now() + DAY);
+            fs::copy(&index, &copy).and_then(postdate).map_err(Error::at(&copy))?;
+        }
+        self.git_on(scratch).env("GIT_INDEX_FILE", copy).args(["write-tree", "--missing-ok"]).object_id()
     }
 
     pub(super) fn git_on(&self, scratch: &TempDir) -> Git {

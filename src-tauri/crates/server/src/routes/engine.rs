@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::Routes;
 use crate::extract::{Body, Call, Path, Query};
-use crate::reply::{Refused, Reply, done, list, one};
+use crate::reply::{Listed, Refused, Reply, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -65,7 +65,7 @@ async fn attention(Call(engine, caller): Call) -> Reply<NeedsYou> {
     one(engine.attention(&caller).await)
 }
 
-async fn agents(Call(engine, _): Call) -> Reply<Value> {
+async fn agents(Call(engine, _): Call) -> Listed {
     list("agents", engine.agents().await)
 }
 

@@ -3,11 +3,10 @@
 use axum::routing::{get, put};
 use muster_api::{Audit, JobOutput, Waive};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{Item, Routes};
 use crate::extract::{Body, Call, OnTask, Path, Query};
-use crate::reply::{Reply, list, one};
+use crate::reply::{Listed, Reply, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -23,7 +22,7 @@ struct Offset {
     after: u64,
 }
 
-async fn jobs(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn jobs(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("jobs", engine.jobs(&caller, &task).await)
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{PROJECT, Routes};
 use crate::extract::{Body, Call, InProject, Path, Query};
-use crate::reply::{Reply, done, list, one};
+use crate::reply::{Listed, Reply, done, list, one};
 
 pub fn routes() -> Routes {
     let of_one = Routes::new()
@@ -41,7 +41,7 @@ async fn demo(Call(engine, caller): Call) -> Reply<Project> {
     one(engine.demo(&caller).await)
 }
 
-async fn projects(Call(engine, caller): Call) -> Reply<Value> {
+async fn projects(Call(engine, caller): Call) -> Listed {
     list("projects", engine.projects(&caller).await)
 }
 
@@ -65,11 +65,11 @@ async fn remove(Call(engine, caller): Call, InProject(project): InProject) -> Re
     done(engine.remove_project(&caller, project).await)
 }
 
-async fn branches(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn branches(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("branches", engine.branches(&caller, project).await)
 }
 
-async fn members(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn members(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("members", engine.members(&caller, project).await)
 }
 
@@ -96,7 +96,7 @@ async fn edit_member(
     one(engine.edit_member(&caller, ProjectId(project), &name, edit).await)
 }
 
-async fn rules(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn rules(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("rules", engine.rules(&caller, project).await)
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Item, Routes};
 use crate::extract::{Body, Call, OnTask, Path, Query};
-use crate::reply::{Refused, Reply, bytes, done, list, one};
+use crate::reply::{Listed, Refused, Reply, bytes, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -31,7 +31,7 @@ async fn diff(
     one(engine.diff(&caller, &task, query).await)
 }
 
-async fn revisions(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn revisions(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("revisions", engine.revisions(&caller, &task).await)
 }
 
@@ -76,7 +76,7 @@ async fn resolve(
     one(engine.resolve_thread(&caller, &task, CommentId(comment.id), resolved).await)
 }
 
-async fn drafts(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn drafts(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("drafts", engine.drafts(&caller, &task).await)
 }
 

@@ -5,11 +5,10 @@ use muster_api::{
     BoardExport, LogPage, LogQuery, NewSuccessor, NewTask, Task, TaskCommand, TaskDetail, TaskEdit,
 };
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{PROJECT, Routes, TASK};
 use crate::extract::{Body, Call, InProject, OnTask, Query};
-use crate::reply::{Reply, list, one};
+use crate::reply::{Listed, Reply, list, one};
 
 pub fn routes() -> Routes {
     let of_one = Routes::new()
@@ -35,7 +34,7 @@ async fn search(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Query(Search { q }): Query<Search>,
-) -> Reply<Value> {
+) -> Listed {
     list("hits", engine.search(&caller, project, &q).await)
 }
 
@@ -55,7 +54,7 @@ async fn tasks(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Query(which): Query<Which>,
-) -> Reply<Value> {
+) -> Listed {
     if which.fresh {
         engine.forecast(&caller, project).await?;
     }
@@ -105,7 +104,7 @@ async fn wait(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Task> {
     one(engine.wait(&caller, &task).await)
 }
 
-async fn timeline(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn timeline(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("events", engine.timeline(&caller, &task).await)
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Routes;
 use crate::extract::{Body, Call, InProject, Path, Query};
-use crate::reply::{Reply, done, list, one};
+use crate::reply::{Listed, Reply, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -30,11 +30,11 @@ async fn add_team(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Body(team): Body<NewTeam>,
-) -> Reply<Value> {
+) -> Listed {
     list("members", engine.add_team(&caller, project, team).await)
 }
 
-async fn prompts(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn prompts(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("prompts", engine.prompt_files(&caller, project).await)
 }
 
@@ -54,7 +54,7 @@ async fn desk_log(
     one(engine.desk_log(&caller, project, &name, query).await)
 }
 
-async fn goals(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn goals(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("goals", engine.goals(&caller, project).await)
 }
 
@@ -86,7 +86,7 @@ async fn messages(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Query(query): Query<MessageQuery>,
-) -> Reply<Value> {
+) -> Listed {
     list("messages", engine.messages(&caller, project, query).await)
 }
 

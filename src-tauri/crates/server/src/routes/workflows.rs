@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Routes;
 use crate::extract::{Body, Call, InProject, OnTask, Path, Query};
-use crate::reply::{Reply, list, one};
+use crate::reply::{Listed, Reply, list, one};
 
 type OfRun = Path<(ProjectId, RunId)>;
 
@@ -31,7 +31,7 @@ pub fn of_a_task() -> Routes {
         .route("/findings", get(findings))
 }
 
-async fn workflows(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn workflows(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("workflows", engine.workflows(&caller, project).await)
 }
 
@@ -39,7 +39,7 @@ async fn ledger(Call(engine, caller): Call, InProject(project): InProject) -> Re
     one(engine.ledger(&caller, project).await.map(|markdown| json!({ "markdown": markdown })))
 }
 
-async fn runs(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Value> {
+async fn runs(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
     list("runs", engine.runs(&caller, project).await)
 }
 
@@ -71,15 +71,15 @@ async fn step_log(
     one(engine.step_log(&caller, project, (id, &key), query).await)
 }
 
-async fn workflows_for(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn workflows_for(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("workflows", engine.workflows_for(&caller, &task).await)
 }
 
-async fn waive(Call(engine, caller): Call, OnTask(task): OnTask, Body(waive): Body<Waive>) -> Reply<Value> {
+async fn waive(Call(engine, caller): Call, OnTask(task): OnTask, Body(waive): Body<Waive>) -> Listed {
     list("workflows", engine.waive_workflows(&caller, &task, waive).await)
 }
 
-async fn runs_of(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn runs_of(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("runs", engine.runs_of(&caller, &task).await)
 }
 
@@ -91,6 +91,6 @@ async fn start(
     one(engine.start_run(&caller, &task, new).await)
 }
 
-async fn findings(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Value> {
+async fn findings(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
     list("findings", engine.placed_findings(&caller, &task).await)
 }
