@@ -125,3 +125,42 @@ test("an empty diff says so until there is an edit, which opens in the editor", 
   task.worktree.write({ "b.txt": "b\n" });
   await decided(page, 0, 1);
 });
+
+test("a huge diff is laid out as it is reached, by the tree, the keys, scrolling and search", async (t) => {
+  const names = Array.from({ length: 120 }, (_, index) => `f${String(index).padStart(3, "0")}.txt`);
+  const filesWith = (edits) => Object.fromEntries(names.map((name) => [name, numbered(200, edits(name))]));
+  const run = (name, line) => `${name} at ${line}${"\nmore".repeat(40)}`;
+  const task = await editedTask(
+    t,
+    filesWith(() => ({})),
+    filesWith((name) => ({ 20: run(name, 20), 100: run(name, 100), 180: run(name, 180) })),
+  );
+  await task.repository.muster("comment", task.id, "Far down", "--file", "f090.txt", "--line", 20);
+  const page = await task.open();
+  const isInView = (text) =>
+    becomes(async () => {
+      const [line, list] = [
+        await diffOf(page).getByText(text).boundingBox(),
+        await diffOf(page).boundingBox(),
+      ];
+      return line.y > list.y && line.y < list.y + list.height;
+    }, true);
+
+  await page.getByRole("navigation", { name: "Files" }).getByText("f022.txt").click();
+  await isInView("f022.txt at 20");
+  await press(page, ...Array(30).fill("n"), "k");
+  await isInView("f051.txt at 180");
+  await press(page, "r");
+  await decided(page, 1, 360);
+  const rejected = async () =>
+    (await task.repository.hunks(task.id)).find((it) => it.decision === "rejected");
+  await becomes(async () => (await rejected())?.added.split("\n")[0], "f051.txt at 180");
+
+  await diffOf(page).evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await cursorAt(page, "f119.txt:260");
+  await press(page, "/");
+  await page.keyboard.type("f090.txt at 20");
+  await isInView("Far down");
+  await press(page, "Escape");
+  await isInView("f090.txt at 20");
+});

@@ -19,6 +19,8 @@ export interface FileView {
 
 export interface FileOptions extends FileView {
   split: boolean;
+  /** Each block is one blank row. */
+  sketch?: boolean;
   acceptedEarlier: Round["accepted"];
   /** The new side's lines, once expanding has needed them. */
   wholeText?: readonly string[] | undefined;
@@ -48,6 +50,10 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
     .filter((hunk) => shown || !earlier.has(hunk))
     .flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
   const blocks = blocksOf(file.path, changes);
+  if (options.sketch) {
+    for (const block of blocks) sheet.sketch(block);
+    return { rows: sheet.rows, blocks };
+  }
   const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
 
   const heading = (block: Block) => {
@@ -107,6 +113,19 @@ class Sheet {
 
   add(name: string, content: RowContent, block: Block | null = null) {
     this.rows.push({ ...content, key: `${this.file.path}\0${name}`, file: this.file, block });
+  }
+
+  sketch(block: Block) {
+    const rowsOf = ({ removed, added }: Change) =>
+      this.split ? Math.max(removed.length, added.length) : removed.length + added.length;
+    const lines = block.changes.reduce((sum, change) => sum + rowsOf(change) + CONTEXT, CONTEXT);
+    this.rows.push({
+      kind: "sketch",
+      lines,
+      key: `${this.file.path}\0block ${block.key}`,
+      file: this.file,
+      block,
+    });
   }
 
   /** Only the usual context belongs to a block. What the reader opens beyond it lies between blocks. */

@@ -80,7 +80,8 @@ export function layOut({
   const blocks: Block[] = [];
   const ofFiles = new Map<string, Extent>();
   for (const file of files) {
-    const [layout, first, own] = [cachedLayout(file, optionsOf(file)), rows.length, notes.get(file.path)];
+    const [options, first, own] = [optionsOf(file), rows.length, notes.get(file.path)];
+    const layout = cachedLayout(file, own ? { ...options, sketch: false } : options);
     for (const row of own ? withNotes(layout.rows, file, own, view) : layout.rows) rows.push(row);
     for (const block of layout.blocks) blocks.push(block);
     ofFiles.set(file.path, { first, last: rows.length });

@@ -31,6 +31,8 @@ export type RowContent =
   | { kind: "folded" }
   | { kind: "accepted"; hunks: Hunk[]; shown: boolean }
   | { kind: "block" }
+  /** Holds the place of a block that is not laid out yet, under the key that its header will have. */
+  | { kind: "sketch"; lines: number }
   /** One cell when unified and two when split. `lead` is set on the first row of each of a block's several hunks. */
   | { kind: "lines"; cells: (Line | null)[]; lead: Hunk | null }
   | { kind: "gap"; gap: Gap }

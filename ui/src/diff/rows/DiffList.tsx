@@ -1,10 +1,10 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
-import { type FocusEvent, useCallback, useMemo, useRef, useState } from "react";
+import { type FocusEvent, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Layout } from "../model/layout";
 import type { Row } from "../model/rows";
 import { useReview } from "../state/useReview";
 import styles from "./DiffList.module.css";
-import { LIKELY_HEIGHT } from "./heights";
+import { likelyHeight } from "./heights";
 import { RowView } from "./RowView";
 import { useKeepPlace } from "./useKeepPlace";
 import { useScrolling } from "./useScrolling";
@@ -17,7 +17,7 @@ const UNDER_HEADERS = 4;
 
 /** The whole diff as one list, of which only the rows on screen are in the page. */
 export function DiffList() {
-  const { layout, drafts } = useReview();
+  const { layout, drafts, reach } = useReview();
   const { rows } = layout;
   const scroller = useRef<HTMLElement>(null);
   const [typingIn, setTypingIn] = useState<string>();
@@ -26,7 +26,7 @@ export function DiffList() {
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useRowKeys(rows),
-    estimateSize: (index) => LIKELY_HEIGHT[rows[index]?.kind ?? "lines"],
+    estimateSize: (index) => likelyHeight(rows[index]),
     rangeExtractor: useRangeExtractor(layout, drafts.wantsFocus ?? typingIn),
     overscan: OVERSCAN,
     paddingEnd: END_PADDING,
@@ -34,6 +34,7 @@ export function DiffList() {
   const items = virtualizer.getVirtualItems();
   useKeepPlace(virtualizer);
   useScrolling(virtualizer);
+  useLayoutEffect(() => reach(items.flatMap(({ index }) => rows[index]?.file ?? [])));
 
   function onFocus({ target }: FocusEvent) {
     const index = target.matches("textarea") && target.closest("[data-index]")?.getAttribute("data-index");
@@ -45,7 +46,7 @@ export function DiffList() {
       <div className={styles.rows} style={{ height: virtualizer.getTotalSize() }}>
         {items.map(({ key, index, start }) => {
           const row = rows[index];
-          if (!row) return null;
+          if (!row || row.kind === "sketch") return null;
           const measured = {
             "data-index": index,
             ref: virtualizer.measureElement,

@@ -4,7 +4,7 @@ export const FILE_HEADER = 36;
 export const BLOCK_HEADER = 32;
 
 /** Rows are measured once they are in the page. A good guess keeps the scroll bar steady until then. */
-export const LIKELY_HEIGHT: Record<Row["kind"], number> = {
+const LIKELY_HEIGHT: Record<Exclude<Row["kind"], "sketch">, number> = {
   file: FILE_HEADER,
   block: BLOCK_HEADER,
   lines: 20,
@@ -20,3 +20,8 @@ export const LIKELY_HEIGHT: Record<Row["kind"], number> = {
   draft: 104,
   end: 18,
 };
+
+export function likelyHeight(row: Row | undefined) {
+  const { gap, block, lines } = LIKELY_HEIGHT;
+  return row?.kind === "sketch" ? gap + block + row.lines * lines : LIKELY_HEIGHT[row?.kind ?? "lines"];
+}

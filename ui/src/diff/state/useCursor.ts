@@ -6,7 +6,7 @@ import type { Block } from "../model/blocks";
 import { nextUndecided, sameBlock } from "../model/bookmarks";
 import { idsOf, needsDecision } from "../model/decisions";
 import { extentWhere, type Layout } from "../model/layout";
-import { linesOf } from "../model/rows";
+import { linesOf, type Row } from "../model/rows";
 import { useKept } from "./kept";
 import type { Viewport } from "./useViewport";
 
@@ -29,10 +29,10 @@ function blockAt(blocks: Block[], { path, block, hunk }: Spot): Block | undefine
 
 function extentOf(layout: Layout, spot: Spot) {
   const block = blockAt(layout.blocks, spot);
-  if (spot.alone && block && block.hunks.length > 1 && !block.folded) {
-    return extentWhere(layout.rows, (row) => linesOf(row).some((line) => line.change?.hunk.id === spot.hunk));
-  }
-  return block && layout.extents.get(block);
+  if (!block) return undefined;
+  const isOfHunk = (row: Row) => linesOf(row).some((line) => line.change?.hunk.id === spot.hunk);
+  const isPart = spot.alone && block.hunks.length > 1;
+  return (isPart && extentWhere(layout.rows, isOfHunk)) || layout.extents.get(block);
 }
 
 export function useCursor(task: Task, name: string, { blocks }: Layout, { reveal }: Viewport) {

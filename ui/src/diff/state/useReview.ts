@@ -19,6 +19,7 @@ import { useHistory } from "./useHistory";
 import { useInlineDrafts } from "./useInlineDrafts";
 import { useMatches, useSearchQuery } from "./useSearch";
 import { useSelection } from "./useSelection";
+import { useSketching } from "./useSketching";
 import { useViewport } from "./useViewport";
 
 export interface Source {
@@ -57,6 +58,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
   const { from, revision, findings } = diff;
   const placed = usePlacedFindings(task);
   const { pattern } = search;
+  const { reached, reach } = useSketching(files);
 
   const layout = useMemo(() => {
     const optionsOf = (file: DiffFile): FileOptions => ({
@@ -64,6 +66,8 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
       ...byPath.get(file.path),
       ...unfoldingFor(file, pattern, acceptedEarlier),
       split,
+      // A search goes through rows.
+      sketch: !pattern && reached?.has(file.path) === false,
       acceptedEarlier,
       wholeText: texts.get(file.newBlob ?? ""),
     });
@@ -83,6 +87,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
     split,
     acceptedEarlier,
     pattern,
+    reached,
     findings,
     placed,
     comments,
@@ -104,6 +109,7 @@ export function useReviewState({ task, scope, setScope, newest, whole, since, ro
     since,
     files,
     layout,
+    reach,
     viewport,
     views,
     drafts,
