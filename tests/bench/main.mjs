@@ -1,5 +1,6 @@
 // Prints a table of measurements, each beside its baseline and its target.
 
+import { execFileSync } from "node:child_process";
 import { World } from "../support/world.mjs";
 import { ENGINE_PARTS } from "./engine.mjs";
 import { WINDOW_PARTS } from "./window.mjs";
@@ -10,6 +11,8 @@ const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) throw new Error(`There is no part ${unknown}, only ${Object.keys(PARTS).join(", ")}`);
 console.log("| Work | Muster | Target | |\n|---|---|---|---|");
 for (const name of wanted) {
+  // What the build or the last part wrote would else reach the disk during this one.
+  execFileSync("sync");
   const world = new World();
   await PARTS[name](world).finally(() => world.dispose());
 }
