@@ -26,7 +26,8 @@ impl Contents for Blobs {
     type Error = Infallible;
 
     fn text(&self, blob: &ObjectId) -> Result<Option<Text>, Infallible> {
-        Ok(Some(Text::new(self.0[blob].as_bytes())))
+        let text = &self.0[blob];
+        Ok((!text.contains('\0')).then(|| Text::new(text.as_bytes())))
     }
 
     /// One edit, from the first line that differs.

@@ -3,6 +3,7 @@
 mod code_production;
 mod common;
 mod faults;
+mod findings;
 mod fresh_eyes;
 mod iterative_review;
 mod judging;

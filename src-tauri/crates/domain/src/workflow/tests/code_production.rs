@@ -140,8 +140,10 @@ fn a_block_waits_for_one_of_the_persons_choices() {
         match choice {
             Choice::Override => {
                 assert_eq!((finding.note.as_deref(), ending.recommends_merge), (Some("Because"), false));
+                assert!(ending.reason.contains("critic: BLOCK, overridden"), "{ending:?}");
             }
             Choice::Retry => assert!(material(sim.last("implement")).contains("once too often")),
+            Choice::Redesign => assert!(material(sim.last("design")).contains("once too often")),
             _ => {}
         }
     }
@@ -222,4 +224,75 @@ fn a_hotfix_is_two_files_and_twenty_lines_apart_from_tests() {
         assert_eq!(progress.path, Some(Path::Full));
     }
     assert_eq!(hotfix(&one("src/author.rs")).1.path, Some(Path::Hotfix));
+}
+
+#[test]
+fn a_blocked_hotfix_stays_one_unless_it_is_sent_back_to_be_designed() {
+    for (choice, path, rest) in [
+        (Choice::Retry, Path::Hotfix, "implement critic security"),
+        (Choice::Redesign, Path::Full, "research design implement critic security"),
+    ] {
+        let mut sim = Sim::pending(NAME);
+        sim.brief.is_hotfix = true;
+        let blocked = sim.play(only(at("critic"), finding_with("critical", &json!({ "line": 10 }))));
+        sim.answer(&blocked, choice);
+        assert_eq!((sim.play(clean).path, sim.story()), (Some(path), format!("implement critic {rest}")));
+    }
+}
+
+#[test]
+fn a_stage_that_has_given_up_can_be_sent_back_to_research() {
+    let mut sim = Sim::pending(NAME);
+    let blocked = sim.play(only(at("design"), json!({ "meddled": true })));
+    sim.answer(&blocked, Choice::Research);
+    sim.steps.clear();
+    sim.play(clean);
+    assert_eq!(sim.story(), "research design implement critic security");
+}
+
+#[test]
+fn a_block_whose_findings_are_dismissed_needs_no_new_code() {
+    let (grave, slight) =
+        (claim("critical", &json!({})), claim("low", &json!({ "line": 1, "issue": "Odd" })));
+    let mut sim = Sim::of(NAME);
+    let blocked = sim.play(only(at("critic"), json!({ "findings": [grave, slight] })));
+    sim.dismissed.push(serde_json::from_value(grave).unwrap());
+    sim.answer(&blocked, Choice::Retry);
+    assert_ends(&sim.play(clean), Outcome::Passed, "");
+    assert_eq!(sim.story(), "research design critic security");
+}
+
+#[test]
+fn work_that_is_half_done_or_empty_is_still_to_be_implemented() {
+    let (mut half_done, mut empty) = (Sim::of(NAME), Sim::pending(NAME));
+    (half_done.brief.is_built, empty.brief.is_built) = (false, true);
+    for mut sim in [half_done, empty] {
+        assert_ends(&sim.play(only(at("implement"), json!({ "idle": true }))), Outcome::Blocked, "implement");
+        assert_eq!(sim.story(), "research design implement implement implement implement");
+    }
+}
+
+#[test]
+fn the_promised_agent_runs_span_a_clean_run_and_one_that_barely_passes_each_gate() {
+    for (settings, design_failure) in [("", "design"), ("design_critic = true", "design-critic")] {
+        let runs = |failures: usize| {
+            let (mut sim, mut tries) = (Sim::pending(NAME).set(settings), Vec::new());
+            let progress = sim.play(|step, _| {
+                tries.push(step.prompt);
+                match step.prompt {
+                    prompt if tries.iter().filter(|it| **it == prompt).count() > failures => json!({}),
+                    "implement" => json!({ "idle": true }),
+                    prompt if prompt != "research" && prompt != design_failure => json!({}),
+                    "design-critic" => finding("high"),
+                    _ => json!({ "meddled": true }),
+                }
+            });
+            assert_ends(&progress, Outcome::Passed, "");
+            let failed = progress.steps.iter().filter(|step| step.state == StepState::Failed);
+            assert_eq!(failed.count(), 3 * failures);
+            sim.steps.len() as u32
+        };
+        let sim = Sim::pending(NAME).set(settings);
+        assert_eq!(runs(0)..=runs(3), (sim.workflow.agent_runs)(&sim.brief.config));
+    }
 }

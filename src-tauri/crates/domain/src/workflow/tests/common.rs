@@ -16,6 +16,39 @@ fn a_step_gets_one_retry_and_then_fails_the_run() {
 }
 
 #[test]
+fn a_step_that_was_killed_while_alone_gets_no_third_try() {
+    let mut sim = Sim::of("code-production");
+    let progress = sim.play(|_, _| json!("killed"));
+    assert_eq!((progress.outcome(), sim.steps.len()), (Some(Outcome::Failed), 2));
+}
+
+#[test]
+fn a_stored_report_that_is_not_what_its_step_expects_counts_for_nothing() {
+    let mut sim = Sim::of("iterative-review");
+    sim.play(clean);
+    let report = Report { summary: "Done".into(), ..Report::default() };
+    sim.journal.insert("002-review-correctness".into(), Answer::Reported { report, meddled: false });
+    sim.play(clean);
+    assert_eq!(Vec::from_iter(sim.steps[5..].iter().map(|step| step.role)), ["correctness"]);
+}
+
+#[test]
+fn a_project_can_set_only_roles_that_exist() {
+    let read = |role| toml_edit::de::from_str::<WorkflowConfig>(&format!("roles.{role}.model = 'm'"));
+    assert_eq!(read("critic").unwrap().roles["critic"].model.as_deref(), Some("m"));
+    assert!(read("critik").unwrap_err().to_string().contains("there is no role"));
+}
+
+#[test]
+fn a_step_is_told_what_to_hand_in() {
+    for (expects, words) in [(Expects::Summary, "`summary`"), (Expects::Perspectives(12), "each of 1 to 12")]
+    {
+        let text = expects.instructions();
+        assert!(text.contains(words) && text.contains("report_submit"), "{text}");
+    }
+}
+
+#[test]
 fn only_implement_and_fix_get_the_worktree() {
     for workflow in ALL {
         let mut sim = Sim::pending(workflow.name);
@@ -39,6 +72,7 @@ fn a_pass_names_the_tree_that_was_reviewed() {
         let mut sim = Sim::of(workflow.name);
         let ending = sim.play(clean).ending.unwrap();
         assert_eq!((ending.tree, ending.recommends_merge), (Some(sim.tree()), true));
+        assert_eq!(ending.revision, Some(crate::RevisionNumber(2)));
     }
 }
 
@@ -49,50 +83,6 @@ fn a_clean_run_takes_the_fewest_agent_runs_that_are_promised() {
         sim.play(clean);
         assert_eq!(sim.steps.len() as u32, *(workflow.agent_runs)(&sim.brief.config).start());
     }
-}
-
-#[test]
-fn evidence_is_graded_and_the_reproduced_sort_first() {
-    let at = |line: u32, command: Option<&str>, severity| {
-        let mut more = command.map_or(json!({}), repro);
-        (more["line"], more["issue"]) = (line.into(), format!("w{line}").into());
-        claim(severity, &more)
-    };
-    let findings = [
-        at(30, None, "medium"),
-        at(29, Some("true"), "medium"),
-        at(10, Some("missing"), "medium"),
-        at(1, Some("test"), "low"),
-    ];
-    let progress =
-        Sim::of("code-production").play(only(|step| step.name == "critic", json!({ "findings": findings })));
-    let graded = Vec::from_iter(progress.findings.iter().map(|it| (it.claim.line.unwrap(), it.evidence)));
-    use Evidence::*;
-    assert_eq!(graded, [(1, Reproduced), (29, Located), (10, Located), (30, Claimed)]);
-}
-
-#[test]
-fn a_dismissed_finding_stays_dismissed_though_its_line_has_moved() {
-    for (workflow, role) in
-        [("code-production", "critic"), ("fresh-eyes", "a"), ("iterative-review", "security")]
-    {
-        let mut sim = Sim::of(workflow);
-        sim.dismissed.push(serde_json::from_value(claim("critical", &json!({ "line": 25 }))).unwrap());
-        let progress = sim.play(only(|step| step.role == role, finding("critical")));
-        assert_ends(&progress, Outcome::Passed, "");
-        assert_eq!(Vec::from_iter(progress.findings.iter().map(|it| it.state)), [State::Dismissed]);
-    }
-}
-
-#[test]
-fn a_graver_fault_beside_a_dismissed_one_is_news() {
-    let mut sim = Sim::of("code-production");
-    sim.dismissed.push(serde_json::from_value(claim("low", &json!({ "issue": "An odd name" }))).unwrap());
-    assert_ends(
-        &sim.play(only(|step| step.name == "critic", finding("critical"))),
-        Outcome::Blocked,
-        "BLOCK",
-    );
 }
 
 #[test]
@@ -126,6 +116,7 @@ fn what_is_not_a_report() {
         (Expects::Findings, with(json!({ "line": 0 })), "line"),
         (Expects::Findings, with(json!({ "why": "" })), "why"),
         (Expects::Findings, with(json!({ "file": "/src/a.rs" })), "root"),
+        (Expects::Findings, with(repro(" ")), "command"),
         (
             Expects::Findings,
             with(json!({ "repro": { "command": "x", "file": "../x", "test": "x" } })),

@@ -165,3 +165,56 @@ fn a_killed_worker_makes_its_batch_serial_and_two_such_batches_in_a_row_the_run(
         assert_eq!(sim.at_once.last(), Some(&last_limit));
     }
 }
+
+#[test]
+fn the_longest_run_takes_the_most_agent_runs_that_are_promised() {
+    let (mut sim, mut fixes) = (Sim::of(NAME), 0);
+    let progress = sim.play(|step, files| {
+        if step.name == "fix" {
+            fixes += 1;
+            files.insert(
+                "src/c.rs".into(),
+                format!("{} {fixes}\n", if fixes % 3 == 0 { "fine" } else { "broken" }),
+            );
+        }
+        only(|step| (step.name, step.role) == ("check", "b"), finding("high"))(step, files)
+    });
+    assert_eq!((progress.outcome(), progress.findings[0].fixes), (Some(Outcome::CapReached), 10));
+    assert_eq!(4..=sim.steps.len() as u32, (sim.workflow.agent_runs)(&sim.brief.config));
+}
+
+#[test]
+fn a_merged_finding_carries_only_the_claims_that_it_repeats() {
+    let another = finding_with("high", &json!({ "file": "src/b.rs", "line": 1 }));
+    for (found, merged, reporters) in [
+        (finding("high"), finding("high"), json!([["a", "b"]])),
+        (finding("low"), finding("low"), json!([["a", "b"]])),
+        (finding("high"), another, json!([["a"], ["b"]])),
+    ] {
+        let (sim, progress) = with(&found, "consolidate", &merged);
+        assert_eq!(json!(Vec::from_iter(progress.findings.iter().map(|it| &it.reporters))), reporters);
+        assert_eq!(Vec::from_iter(sim.last("consolidate").material.iter().map(|it| it.0)), ["B's findings"]);
+    }
+}
+
+#[test]
+fn a_finding_that_is_open_is_not_dropped_by_a_later_round() {
+    let progress = Sim::of(NAME).play(|step, files| match (step.name, step.round) {
+        ("fix", _) => json!({ "result": "declined" }),
+        ("consolidate", 2) => {
+            json!({ "outcomes": [{ "findingId": 1, "result": "dropped", "note": "Intended" }] })
+        }
+        _ => only(b_in(&[1, 2]), finding("high"))(step, files),
+    });
+    assert_eq!((progress.outcome(), progress.findings[0].state), (Some(Outcome::CapReached), State::Open));
+}
+
+#[test]
+fn a_finding_says_why_its_fix_does_not_count() {
+    for (report, note) in [
+        (json!({ "result": "declined" }), "Declined"),
+        (json!({ "idle": true }), "A fix was claimed, but no file changed."),
+    ] {
+        assert_eq!(with(&finding("high"), "fix", &report).1.findings[0].note.as_deref(), Some(note));
+    }
+}

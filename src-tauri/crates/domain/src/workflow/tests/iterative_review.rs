@@ -232,3 +232,23 @@ fn the_recommendation_is_green_only_with_checks_that_ran_and_the_report_has_what
         );
     }
 }
+
+#[test]
+fn a_fix_that_changes_nothing_has_nothing_to_undo() {
+    let (_, progress) = fixed_by(Sim::of(NAME), &finding("high"), |_| json!({ "idle": true }));
+    assert_eq!(progress.notes, [""; 0]);
+}
+
+#[test]
+fn only_what_has_been_kept_and_still_stands_escapes_the_filter() {
+    let sure = claim("high", &repro("test"));
+    let mut moved = sure.clone();
+    moved["line"] = 1.into();
+    let doubted = claim("high", &json!({ "line": 25, "issue": "Perhaps slow", "confidence": 0.1 }));
+    let progress = Sim::of(NAME).play(|step, _| match (step.role, step.round) {
+        ("correctness", 1) => json!({ "findings": [sure, doubted] }),
+        ("correctness", _) => json!({ "findings": [moved, doubted] }),
+        _ => json!({}),
+    });
+    assert_eq!(Vec::from_iter(progress.findings.iter().map(|it| it.state)), [State::Open, State::Noted]);
+}

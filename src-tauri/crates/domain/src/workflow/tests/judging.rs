@@ -1,11 +1,13 @@
 //! The rules that read a diff, a task's words or a document.
 
+use serde_json::json;
+
 use super::super::documents::logic_in;
 use super::sim::*;
-use crate::RevisionNumber;
 use crate::lifecycle::Content;
 use crate::protection::Protection;
 use crate::test_changes::{changes, object_id};
+use crate::{RepoPath, RevisionNumber};
 
 fn work(files: &[(&str, &str, &str)]) -> Work {
     let content = Content { base: object_id("base"), tree: object_id("tree") };
@@ -91,4 +93,23 @@ fn loops_and_branches_are_logic_and_signatures_are_not() {
     ] {
         assert!(!has_logic(code), "{code}");
     }
+}
+
+#[test]
+fn a_change_with_no_lines_to_count_is_no_small_fix() {
+    assert!(!work(&[("a.png", "\0a", "\0b")]).is_small_fix());
+}
+
+#[test]
+fn a_removal_covers_the_line_on_either_side() {
+    let work = work(&[(FILE, "a\nb\nc\n", "a\nb\n")]);
+    let covers =
+        |line: u32| work.covers(&serde_json::from_value(claim("high", &json!({ "line": line }))).unwrap());
+    assert_eq!([1, 2, 3, 4].map(covers), [false, true, true, false]);
+}
+
+#[test]
+fn a_file_that_has_left_the_diff_has_changed() {
+    let (kept, left) = ((FILE, "a\n", "b\n"), ("src/b.rs", "a\n", "b\n"));
+    assert_eq!(work(&[kept]).changes_since(&work(&[kept, left])), [RepoPath::from_display("src/b.rs")]);
 }
