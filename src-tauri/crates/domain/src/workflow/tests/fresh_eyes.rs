@@ -19,6 +19,19 @@ fn with(found: &serde_json::Value, name: &str, report: &serde_json::Value) -> (S
     (sim, progress)
 }
 
+/// B reports a P1 in `rounds`, and each fix, counted from 1, writes the word that `word_of` gives for it.
+fn with_fixes(rounds: &'static [u32], word_of: impl Fn(u32) -> &'static str) -> (Sim, Progress) {
+    let (mut sim, mut fixes) = (Sim::of(NAME), 0);
+    let progress = sim.play(|step, files| {
+        if step.name == "fix" {
+            fixes += 1;
+            files.insert("src/c.rs".into(), format!("{} {fixes}\n", word_of(fixes)));
+        }
+        only(b_in(rounds), finding("high"))(step, files)
+    });
+    (sim, progress)
+}
+
 #[test]
 fn two_clean_rounds_pass_and_empty_reports_are_not_consolidated() {
     let mut sim = Sim::of(NAME);
@@ -109,17 +122,7 @@ fn anything_but_a_verified_fix_stays_open_though_nobody_reports_it_again() {
 fn a_failed_audit_or_check_returns_to_fix_twice_and_never_reaches_verify() {
     for (word, failure) in [("secret", "A secret in"), ("broken", "raw failure")] {
         for (bad_fixes, outcome, verified) in [(2, Outcome::Passed, 1), (3, Outcome::Blocked, 0)] {
-            let (mut sim, mut fixes) = (Sim::of(NAME), 0);
-            let progress = sim.play(|step, files| {
-                if step.name == "fix" {
-                    fixes += 1;
-                    files.insert(
-                        "src/c.rs".into(),
-                        format!("{} {fixes}\n", if fixes <= bad_fixes { word } else { "fine" }),
-                    );
-                }
-                only(b_in(&[1]), finding("high"))(step, files)
-            });
+            let (sim, progress) = with_fixes(&[1], |fix| if fix <= bad_fixes { word } else { "fine" });
             assert_eq!(
                 (progress.outcome(), sim.count("fix"), sim.count("verify")),
                 (Some(outcome), 3, verified)
@@ -168,17 +171,8 @@ fn a_killed_worker_makes_its_batch_serial_and_two_such_batches_in_a_row_the_run(
 
 #[test]
 fn the_longest_run_takes_the_most_agent_runs_that_are_promised() {
-    let (mut sim, mut fixes) = (Sim::of(NAME), 0);
-    let progress = sim.play(|step, files| {
-        if step.name == "fix" {
-            fixes += 1;
-            files.insert(
-                "src/c.rs".into(),
-                format!("{} {fixes}\n", if fixes % 3 == 0 { "fine" } else { "broken" }),
-            );
-        }
-        only(|step| (step.name, step.role) == ("check", "b"), finding("high"))(step, files)
-    });
+    let every_round = &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
+    let (sim, progress) = with_fixes(every_round, |fix| if fix % 3 == 0 { "fine" } else { "broken" });
     assert_eq!((progress.outcome(), progress.findings[0].fixes), (Some(Outcome::CapReached), 10));
     assert_eq!(4..=sim.steps.len() as u32, (sim.workflow.agent_runs)(&sim.brief.config));
 }
