@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::Problem;
+use crate::{Problem, ProjectProblem, SandboxStatus};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Agent {
     pub name: String,
-    /// For people: "Claude Code".
+    /// The display name, such as "Claude Code".
     pub title: String,
     pub command: Vec<String>,
     pub preset: bool,
@@ -25,25 +25,36 @@ pub struct Agent {
     pub sandbox: bool,
     /// Where an added agent keeps its own state.
     pub writable: Vec<PathBuf>,
+    /// What else an added agent reads, such as its settings.
+    pub readable: Vec<PathBuf>,
+    /// The secret variables that an added agent gets.
+    pub env: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewAgent {
     pub name: String,
-    pub command: Vec<String>,
+    /// The program and its arguments.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
+    pub command: Vec<String>,
+    /// The same as one line, quoted as for a shell. If it is given, `command` is not read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command_line: Option<String>,
+    #[serde(default)]
     pub no_sandbox: bool,
     /// Absolute paths.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub writable: Vec<PathBuf>,
+    #[serde(default)]
+    pub readable: Vec<PathBuf>,
+    /// Names of variables. A trailing `*` matches any ending.
+    #[serde(default)]
+    pub env: Vec<String>,
 }
 
 /// A model, or a level of effort.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
     pub id: String,
@@ -53,27 +64,38 @@ pub struct Model {
 }
 
 /// What an agent lets one choose. The levels of effort may depend on the model.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Offer {
     pub models: Vec<Model>,
     pub efforts: Vec<Model>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Doctor {
     /// Why there is no sandbox, if there is none.
     pub sandbox: Option<Problem>,
+    pub sandbox_status: SandboxStatus,
     pub git: Option<Problem>,
     pub agents: Vec<AgentHealth>,
+    /// The projects whose commands can't run on this machine.
+    pub projects: Vec<ProjectProblem>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentHealth {
     #[serde(flatten)]
     pub agent: Agent,
     /// `null` if it opened a session. Some agents find that they are signed out only at their first prompt.
     pub problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AddedAgent {
+    #[serde(flatten)]
+    pub agent: Agent,
+    /// The agent or preset that had the name until now.
+    pub replaced: Option<Agent>,
 }

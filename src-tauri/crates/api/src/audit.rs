@@ -4,40 +4,38 @@ use std::fmt;
 
 use muster_domain::RevisionNumber;
 use muster_domain::audit::{Rule, Severity};
+pub use muster_domain::task::AuditCounts;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Audit {
     pub revision: RevisionNumber,
     #[serde(flatten)]
     pub counts: AuditCounts,
     /// Failures first. Waived ones are listed too.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<AuditFinding>,
 }
 
-/// Of the findings that are not waived.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct AuditCounts {
-    pub failures: u32,
-    pub warnings: u32,
-}
+impl AuditFinding {
+    pub fn stops_merge(&self) -> bool {
+        self.severity == Severity::Failure && self.waiver.is_none()
+    }
 
-impl AuditCounts {
-    pub fn of(findings: &[Finding]) -> Self {
+    /// Counts the findings that are not waived.
+    pub fn count(findings: &[Self]) -> AuditCounts {
         let count = |severity| {
             findings.iter().filter(|it| it.severity == severity && it.waiver.is_none()).count() as u32
         };
-        Self { failures: count(Severity::Failure), warnings: count(Severity::Warning) }
+        AuditCounts { failures: count(Severity::Failure), warnings: count(Severity::Warning) }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
-    /// Identical lines of one file share it, and so share a waiver.
+pub struct AuditFinding {
+    /// Identical lines of one file share an id, and so share a waiver.
     pub id: String,
     pub rule: Rule,
     pub severity: Severity,
@@ -52,7 +50,7 @@ pub struct Finding {
     pub waiver: Option<String>,
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for AuditFinding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.file, self.line) {
             (Some(file), Some(line)) => write!(out, "{} ({file}:{line})", self.message),
@@ -62,7 +60,7 @@ impl fmt::Display for Finding {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Waive {
     pub reason: String,

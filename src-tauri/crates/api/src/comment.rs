@@ -2,28 +2,29 @@
 
 use muster_domain::anchor::Side;
 use muster_domain::{CommentId, RevisionNumber};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "camelCase")]
+#[sqlx(rename_all = "camelCase")]
 pub enum CommentKind {
     /// The only kind that opens a thread to be resolved.
     Comment,
-    /// By the task's agent, on the task as a whole.
+    /// The agent's report on the task as a whole.
     Result,
-    /// What would be a result, had the agent not put it to the lead or the person.
+    /// Like a result, but the agent addressed it to the lead or the person.
     Question,
-    /// By the task's agent, under "plan first".
+    /// The agent's plan, under "plan first".
     Plan,
     FollowUp,
     ChangesRequested,
     Approved,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Comment {
     pub id: CommentId,
@@ -45,7 +46,13 @@ pub struct Comment {
     pub created_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+impl Comment {
+    pub fn begins_open_thread(&self) -> bool {
+        self.kind == CommentKind::Comment && self.reply_to.is_none() && !self.resolved
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OriginalPlace {
     pub file: String,
@@ -54,9 +61,8 @@ pub struct OriginalPlace {
     pub code: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewComment {
     pub text: String,
     pub file: Option<String>,
@@ -68,16 +74,32 @@ pub struct NewComment {
     pub reply_to: Option<CommentId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Resolve {
     pub resolved: bool,
 }
 
 /// Unsent text, under a key of the client's choosing. Saving empty text removes it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Draft {
     pub key: String,
     pub text: String,
+}
+
+impl Draft {
+    /// Whether the window made it for a comment, a reply or a rejection's reason. See `ui/src/state/draftKeys.ts`.
+    pub fn is_comment(&self) -> bool {
+        self.key == "task:comment"
+            || matches!(self.key.split(':').next(), Some("inline" | "reply" | "reason"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SaveDraft {
+    #[serde(flatten)]
+    pub draft: Draft,
+    /// The stored text that this one started from. If it is no longer that, the save is refused with `edit_clash`.
+    pub replaces: Option<String>,
 }

@@ -2,12 +2,12 @@
 
 use muster_domain::history::Happening;
 use muster_domain::{ProjectId, TaskNumber};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::Timestamp;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
     pub seq: i64,
@@ -15,11 +15,12 @@ pub struct Event {
     pub task: Option<TaskNumber>,
     pub actor: String,
     pub at: Timestamp,
+    #[sqlx(json)]
     pub what: Happening,
 }
 
 /// One message of the event stream. Only events are stored, so only they can be resumed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Push {
     /// The first message of every stream; `seq` is the newest event's.
@@ -34,15 +35,19 @@ pub enum Push {
         project: ProjectId,
         task: TaskNumber,
     },
-    /// Its agent log grew.
+    /// The task's agent log grew.
     Log {
         project: ProjectId,
         task: TaskNumber,
     },
-    /// One of its jobs began or ended, or printed more since its output was last read.
+    /// One of the task's jobs began or ended, or printed more since its output was last read.
     Job {
         project: ProjectId,
         task: TaskNumber,
+    },
+    /// The check of the project's target began or ended, or one of its jobs began, ended or printed more.
+    TargetCheck {
+        project: ProjectId,
     },
     /// The log of a member's desk grew.
     DeskLog {
@@ -52,11 +57,11 @@ pub enum Push {
     Desk {
         project: ProjectId,
     },
-    /// Its branches moved, or its tasks' conflicts changed.
+    /// The project's branches moved, or its tasks' conflicts changed.
     Project {
         project: ProjectId,
     },
-    /// Files in its worktree changed, and with them its diff and counts.
+    /// Files in the task's worktree changed, and with them its diff and counts.
     Worktree {
         project: ProjectId,
         task: TaskNumber,

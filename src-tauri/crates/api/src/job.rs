@@ -1,13 +1,15 @@
 //! The project's commands, as Muster runs them for a task.
 
-use muster_domain::{ObjectId, RevisionNumber};
+use muster_domain::ObjectId;
+pub use muster_domain::task::{Checks, JobState, Setup};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::{Problem, Timestamp};
+use crate::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "camelCase")]
+#[sqlx(rename_all = "camelCase")]
 pub enum JobKind {
     Setup,
     Teardown,
@@ -16,13 +18,16 @@ pub enum JobKind {
     Hook,
     /// An agent's test for one of a workflow's findings.
     Repro,
+    /// A package manager that writes a lockfile again. The job is named after the file.
+    Lockfile,
     /// A command of `[run]`.
     Run,
 }
 
 /// Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, sqlx::Type)]
 #[serde(rename_all = "camelCase")]
+#[sqlx(rename_all = "camelCase")]
 pub enum Place {
     Worktree,
     /// On a copy of one of the task's revisions.
@@ -31,25 +36,7 @@ pub enum Place {
     Merge,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum JobState {
-    Queued,
-    Running,
-    Passed,
-    Failed,
-    Stopped,
-    /// Not run, because the person has not trusted the project's commands.
-    Untrusted,
-}
-
-impl JobState {
-    pub fn is_active(self) -> bool {
-        matches!(self, Self::Queued | Self::Running)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Job {
     pub id: u32,
@@ -60,41 +47,25 @@ pub struct Job {
     pub state: JobState,
     /// How it ended, when there is more to say than its state: "exit code 101".
     pub detail: Option<String>,
+    /// Known only to whoever ran the job, and only if it exited by itself.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub exit_code: Option<i32>,
     /// The tree that the result is for.
     pub tree: Option<ObjectId>,
     /// For a running `[run]` command, the address to open, if it has one.
+    #[sqlx(skip)]
     pub url: Option<String>,
     pub started_at: Timestamp,
     pub ended_at: Option<Timestamp>,
 }
 
 /// The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct JobOutput {
     pub text: String,
-    /// More than was asked for, if the bytes between are no longer kept.
+    /// Later than the offset that was asked for, if the bytes between are no longer kept.
     pub start: u64,
     pub end: u64,
-}
-
-/// The setup command in a task's worktree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Setup {
-    pub state: JobState,
-    pub problem: Option<Problem>,
-}
-
-/// The newest run of the project's checks on a task.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct Checks {
-    pub state: JobState,
-    pub revision: RevisionNumber,
-    pub tree: ObjectId,
-    /// The files have changed since, so it says nothing about them.
-    pub stale: bool,
-    /// Why they failed or could not run.
-    pub problem: Option<Problem>,
 }

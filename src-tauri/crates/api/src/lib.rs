@@ -1,13 +1,17 @@
 //! The JSON that crosses the engine's boundary, to the UI, the command line and MCP.
 //!
+//! Types that the store keeps as they are also derive `FromRow`.
+//!
 //! Programs rely on these names: add fields, and never rename or remove one.
-//! `ui/src/api/types.ts` is generated from this crate by its test.
+//! The OpenAPI document, and from it the UI's types, are generated from these types and their comments.
 
 mod agent;
 mod audit;
 mod board;
 mod comment;
+mod conflict;
 mod diff;
+mod digest;
 mod event;
 mod goal;
 mod job;
@@ -17,11 +21,12 @@ mod merge;
 mod message;
 mod problem;
 mod project;
+mod rule;
 mod run;
+mod sandbox;
 mod settings;
+mod target_check;
 mod task;
-#[cfg(test)]
-mod typescript;
 mod usage;
 mod workflow;
 
@@ -29,7 +34,9 @@ pub use agent::*;
 pub use audit::*;
 pub use board::*;
 pub use comment::*;
+pub use conflict::*;
 pub use diff::*;
+pub use digest::*;
 pub use event::*;
 pub use goal::*;
 pub use job::*;
@@ -37,13 +44,14 @@ pub use log::*;
 pub use member::*;
 pub use merge::*;
 pub use message::*;
+pub use muster_domain::Timestamp;
 pub use problem::*;
 pub use project::*;
+pub use rule::*;
 pub use run::*;
+pub use sandbox::*;
 pub use settings::*;
+pub use target_check::*;
 pub use task::*;
 pub use usage::*;
 pub use workflow::*;
-
-/// Milliseconds since the Unix epoch.
-pub type Timestamp = i64;

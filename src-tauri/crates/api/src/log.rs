@@ -1,25 +1,42 @@
 //! A task's agent log. It is stored as JSON lines, so a variant or a field is never renamed.
 
+pub use muster_domain::history::Speech;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::{Problem, Timestamp};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LogLine {
     pub at: Timestamp,
+    /// Tells the log's turns apart. It is 0 for what is `said`, which belongs to no turn.
     pub turn: u32,
     pub entry: LogEntry,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum LogEntry {
     /// Opens a turn.
     Prompt {
         agent: String,
+        /// The name under which the agent acts. Logs of earlier versions lack this and `ownTurn`.
+        #[serde(default)]
+        member: Option<String>,
+        /// Counts that member's turns in this log, from 1.
+        #[serde(default)]
+        own_turn: Option<u32>,
         text: String,
+    },
+    /// Something said to the agent or by it, at the time when it was said.
+    Said {
+        from: String,
+        to: String,
+        speech: Speech,
+        text: String,
+        /// It is for the agent, which reads it in its next turn.
+        incoming: bool,
     },
     /// A piece of the agent's Markdown. Neighbouring pieces are one message.
     Message {
@@ -53,14 +70,14 @@ pub enum LogEntry {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlanStep {
     pub text: String,
     pub status: Progress,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Progress {
     Pending,
@@ -69,7 +86,7 @@ pub enum Progress {
     Failed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
     pub id: String,
@@ -82,9 +99,8 @@ pub struct ToolCall {
 }
 
 /// Offsets are bytes into the log. With no field set: the last page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct LogQuery {
     /// The page that starts here.
     pub after: Option<u64>,
@@ -96,7 +112,7 @@ pub struct LogQuery {
     pub reviewer: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LogPage {
     pub lines: Vec<LogLine>,

@@ -2,12 +2,12 @@
 
 use muster_domain::ProjectId;
 use muster_domain::actor::Role;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::{Permissions, Run};
+use crate::{Permissions, TurnView};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     pub name: String,
@@ -23,13 +23,13 @@ pub struct Member {
     pub max_tasks: u32,
     /// Whether it is one of the board's reviewers.
     pub reviews: bool,
-    /// Its desk, where it reads messages that are about no task of its own. The lead plans there.
-    pub run: Run,
+    /// The state of its desk: the conversation for messages that are about none of its tasks. The lead plans there.
+    #[sqlx(skip)]
+    pub run: TurnView,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewMember {
     pub name: String,
     /// `agent` is required.
@@ -38,9 +38,8 @@ pub struct NewMember {
 }
 
 /// Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct MemberEdit {
     pub agent: Option<String>,
     pub model: Option<String>,
@@ -52,10 +51,13 @@ pub struct MemberEdit {
     pub max_tasks: Option<u32>,
     /// Follows the role unless it is given.
     pub reviews: Option<bool>,
+    /// Fields as they were when the edit began. If one has changed since, the edit is refused with `edit_clash`.
+    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    pub before: serde_json::Map<String, serde_json::Value>,
 }
 
-/// Adds several members at once. A name that is taken is left as it is, and so is a lead.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+/// Adds several members at once. An existing member with the same name is kept, and so is an existing lead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum NewTeam {
     /// One developer.
@@ -66,7 +68,7 @@ pub enum NewTeam {
     Trio {
         agent: String,
     },
-    /// Those three, and a reviewer on another agent.
+    /// A lead, two developers, and a reviewer on another agent.
     CrossReview {
         agent: String,
         reviewer_agent: String,
@@ -76,7 +78,7 @@ pub enum NewTeam {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum DeskCommand {
     /// Tries again after a failure or a stop.
@@ -86,13 +88,12 @@ pub enum DeskCommand {
         id: u32,
         allow: bool,
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         always: bool,
     },
 }
 
 /// One of the texts that begin an agent's conversation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PromptFile {
     pub name: String,

@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 
 use muster_domain::CommentId;
+use muster_domain::task::TurnStatus;
+pub use muster_domain::task::{Permissions, PlanState, TurnState};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::{Problem, Timestamp};
 
 /// What an agent is doing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Run {
-    pub state: RunState,
+pub struct TurnView {
+    pub state: TurnState,
     /// The running tool call's title.
     pub activity: Option<String>,
-    /// Why it failed or has to wait, or its last words if it left the work unfinished.
+    /// Why it failed or has to wait, or its last message if it left the work unfinished.
     pub problem: Option<Problem>,
     pub permissions: Vec<Permission>,
     /// While it is queued behind a rate limit: when it goes on by itself. `start` doesn't wait.
@@ -26,57 +28,60 @@ pub struct Run {
     pub sandboxed: Option<bool>,
 }
 
-impl Run {
-    /// While it runs.
+impl TurnView {
+    /// Joins the stored `status` with `live`, which holds what only a running process can say.
+    pub fn new(status: &TurnStatus, live: Self) -> Self {
+        Self { state: status.state, problem: status.problem.clone(), resume_at: status.resume_at, ..live }
+    }
+
+    /// Whether the running agent waits for permission or has gone silent.
     pub fn needs_the_person(&self) -> bool {
         !self.permissions.is_empty() || self.silent_since.is_some()
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+/// An agent that Muster has started, or will start, to review a task in this round.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum RunState {
-    #[default]
-    Idle,
-    Queued,
-    Running,
-    /// By the person.
-    Stopped,
-    /// The engine ended during its turn.
-    Interrupted,
-    /// Its turn ended and the task is not completed.
-    Unfinished,
-    Failed,
+pub struct ReviewerView {
+    pub name: String,
+    pub run: TurnView,
 }
 
-impl RunState {
-    pub fn is_busy(self) -> bool {
-        matches!(self, Self::Queued | Self::Running)
+/// What a task's own permissions are set to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum PermissionsChoice {
+    Ask,
+    Edits,
+    All,
+    /// Clears the task's own permissions, so that it has its owner's, or else the default.
+    Inherit,
+}
+
+impl From<Permissions> for PermissionsChoice {
+    fn from(permissions: Permissions) -> Self {
+        match permissions {
+            Permissions::Ask => Self::Ask,
+            Permissions::Edits => Self::Edits,
+            Permissions::All => Self::All,
+        }
     }
 }
 
-/// An agent that Muster has started, or will start, to review a task in this round.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct ReviewerRun {
-    pub name: String,
-    pub run: Run,
-}
-
-/// What an agent may do without asking. The board's tools never ask.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Permissions {
-    Ask,
-    /// Edits in its worktree, which are reviewed anyway.
-    #[default]
-    Edits,
-    /// Anything, inside the sandbox. Where there is none, this is `edits`.
-    All,
+impl PermissionsChoice {
+    pub fn own(self) -> Option<Permissions> {
+        match self {
+            Self::Ask => Some(Permissions::Ask),
+            Self::Edits => Some(Permissions::Edits),
+            Self::All => Some(Permissions::All),
+            Self::Inherit => None,
+        }
+    }
 }
 
 /// An agent's request to use a tool.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Permission {
     pub id: u32,
@@ -87,29 +92,23 @@ pub struct Permission {
     pub detail: Option<String>,
     /// What answering "always" would allow from then on.
     pub rule: String,
+    /// The program and subcommand that it would allow with other arguments too; `null` if only this request.
+    pub prefix: Option<String>,
 }
 
-/// A request that is allowed without asking, for one member or agent in one project. It must match exactly.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+/// What is allowed without asking, for one member or agent in one project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct PermissionRule {
     pub id: u32,
     pub member: String,
     pub rule: String,
-}
-
-/// How far "plan first" has come. Until the plan is approved, the agent can't edit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum PlanState {
-    Asked,
-    /// It is the newest comment of kind `plan`. A follow-up asks for another.
-    Proposed,
-    Approved,
+    /// The program and subcommand that it allows with other arguments too; `null` if it must match exactly.
+    pub prefix: Option<String>,
 }
 
 /// One of the agent's own commands. A follow-up that begins with `/NAME` reaches it as it was typed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SlashCommand {
     pub name: String,
@@ -119,7 +118,7 @@ pub struct SlashCommand {
 }
 
 /// A file for a task's agent, which gets it with its next prompt.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Attachment {
     pub id: u32,

@@ -3,18 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use muster_domain::conflict::Resolution;
 use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
 use muster_domain::review::Counts;
+pub use muster_domain::task::{Activity, Attention, Remedy};
 use muster_domain::{GoalId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::{
-    Attachment, AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Permissions, PlanState,
-    Problem, PullRequest, ReviewerRun, Run, RunGlance, Setup, SlashCommand, Timestamp, Usage,
+    Attachment, AuditCounts, Checks, Comment, Conflict, MergeOptions, Merging, Permissions,
+    PermissionsChoice, PlanState, Problem, PullRequest, Raised, ReviewerView, RunGlance, Setup, SlashCommand,
+    StartedBehind, TargetFailure, Timestamp, TurnView, Usage,
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Task {
     pub id: TaskNumber,
@@ -23,7 +26,7 @@ pub struct Task {
     pub title: String,
     pub description: String,
     pub labels: Vec<String>,
-    /// Lists are in this order, in which tasks that start themselves also do.
+    /// The sort key for lists. Tasks that start automatically also start in this order.
     pub position: f64,
     pub status: Status,
     pub review_state: ReviewState,
@@ -33,13 +36,17 @@ pub struct Task {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// The permissions in effect: the task's own, else its owner's, else the default.
     pub permissions: Permissions,
+    pub own_permissions: Option<Permissions>,
     pub plan: Option<PlanState>,
     pub usage: Usage,
+    /// The limits that the person has raised for this task.
+    pub raised_budget: Raised,
     /// Members, or `user` for the person.
     pub reviewers: Vec<String>,
     /// Their requests for permission are in `run` too.
-    pub reviewer_runs: Vec<ReviewerRun>,
+    pub reviewer_runs: Vec<ReviewerView>,
     /// How often in a row agents have requested changes.
     pub review_rounds: u32,
     pub approved_by: Vec<String>,
@@ -51,11 +58,14 @@ pub struct Task {
     pub goal: Option<GoalId>,
     /// It starts once its blockers have ended and its owner is free.
     pub starts_itself: bool,
-    /// Who its agent has asked to clear something up: the lead, or `user`.
+    /// Who has an open question about it to answer: a member, or `user`.
     pub needs_clarification: Option<String>,
     pub target: String,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
+    /// What its last restore could not bring back, because the trash no longer had it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
     pub revision: Option<RevisionNumber>,
     pub merged_commit: Option<ObjectId>,
     /// Ended without a merge.
@@ -63,33 +73,61 @@ pub struct Task {
     pub counts: Counts,
     /// How many hunks the last request for changes took out.
     pub sent_back: u32,
-    pub run: Run,
+    pub run: TurnView,
     /// `null` if the project has no setup command.
     pub setup: Option<Setup>,
     /// By the names in `[worktree] ports`.
     pub ports: BTreeMap<String, u16>,
     /// `null` until they are first asked for, or if the project has none.
     pub checks: Option<Checks>,
+    /// The failed checks, of the task or of its refused merge, that fail on the target too.
+    pub target_failures: Vec<TargetFailure>,
     pub audit: AuditCounts,
-    /// Its latest run.
+    /// `null` unless it changes a dependency.
+    pub dependencies: Option<muster_domain::packages::changes::DependencyGlance>,
+    /// The task's latest workflow run.
     pub workflow: Option<RunGlance>,
+    /// The required workflows that its approval waits for, once it is completed.
+    pub owed_workflows: Vec<String>,
+    /// How many serious findings the latest run of each workflow has left unfixed.
+    pub workflow_risks: u32,
     /// Whether the target has commits that the task's base lacks.
     pub behind: bool,
+    /// Set if it started behind, while it is in progress and until its work is moved onto a newer commit.
+    pub started_behind: Option<StartedBehind>,
     pub conflicts: Vec<Conflict>,
+    /// What an update has left to resolve. These paths are in `conflicts` too, as conflicts with the target.
+    pub open_conflicts: Vec<crate::OpenConflict>,
     pub merging: Option<Merging>,
     pub pull_request: Option<PullRequest>,
     /// The commits that it has put on its target, oldest first.
     pub landed: Vec<ObjectId>,
     /// Why the last merge was refused, until the task next changes state.
     pub merge_problem: Option<Problem>,
+    /// The options of that refused merge, so that a retry can use the same.
+    pub refused_merge: Option<Merging>,
+    /// What it is doing, or whom it waits for. `null` if there is nothing to say.
+    pub activity: Option<Activity>,
+    /// Why it is in "Needs you", if it is.
     pub attention: Option<Attention>,
+    /// The step that moves it on, while it is in "Needs you".
+    pub remedy: Option<Remedy>,
     /// The transitions that the caller may make now.
     pub actions: Vec<Action>,
+    /// The other columns that the caller may move its card to.
+    pub moves: Vec<Move>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+/// The action that takes a card to a column.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Move {
+    pub to: Column,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskDetail {
     #[serde(flatten)]
@@ -98,30 +136,15 @@ pub struct TaskDetail {
     pub comments: Vec<Comment>,
     pub related: Vec<TaskNumber>,
     pub attachments: Vec<Attachment>,
-    /// As its agent last listed them.
+    /// The slash commands that its agent last listed.
     pub commands: Vec<SlashCommand>,
     /// What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
     pub undo: Option<String>,
     pub redo: Option<String>,
 }
 
-/// Why a task needs the person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum Attention {
-    Permission,
-    /// The agent failed, was interrupted, has gone silent, or ended its turn without completing the task.
-    Agent,
-    Plan,
-    /// A run asks something, or has fallen short on a task that is not completed.
-    Workflow,
-    Review,
-    Merge,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewTask {
     pub title: String,
     pub description: Option<String>,
@@ -129,37 +152,32 @@ pub struct NewTask {
     #[serde(flatten)]
     pub worker: WorkerChoice,
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub blocked_by: Vec<TaskNumber>,
     pub target: Option<String>,
     /// A branch or commit to review. The task begins completed.
     pub from: Option<String>,
     /// Starts it as soon as its blockers have ended and its owner is free.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub start: bool,
     pub labels: Option<Vec<String>>,
     /// Asking again with the same key returns the task that was made the first time.
     pub key: Option<String>,
 }
 
-/// A new task that comes of a merged one, with that one's target, owner and agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+/// A new task that follows a merged one, with that one's target, owner and agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewSuccessor {
-    /// It begins completed, with a diff that takes the merge back.
+    /// It begins completed, with a diff that reverts the merge.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub revert: bool,
     pub title: Option<String>,
     pub description: Option<String>,
 }
 
 /// Absent fields stay as they are. An empty `owner` clears it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct TaskEdit {
     pub title: Option<String>,
     pub description: Option<String>,
@@ -169,15 +187,19 @@ pub struct TaskEdit {
     pub blocked_by: Option<Vec<TaskNumber>>,
     pub labels: Option<Vec<String>>,
     pub target: Option<String>,
+    /// Fields as they were when the edit began. If one has changed since, the edit is refused with `edit_clash`.
+    #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
+    pub before: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum TaskCommand {
     Start(Start),
+    /// Has the task start as soon as its blockers have ended and its owner is free.
+    StartWhenReady,
     /// Puts it just ahead of another task, or last.
     Move {
-        #[ts(optional)]
         before: Option<TaskNumber>,
     },
     Stop,
@@ -186,11 +208,9 @@ pub enum TaskCommand {
         text: String,
         /// Ends the turn that is under way, so that the agent reads it now.
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         interrupt: bool,
         /// The ids of attachments to show with it.
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         attachments: Vec<u32>,
     },
     HandOver(HandOver),
@@ -200,14 +220,12 @@ pub enum TaskCommand {
         allow: bool,
         /// Remembers that it is allowed.
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         always: bool,
     },
     Complete,
     Reopen,
     RequestReview {
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         reviewers: Vec<String>,
     },
     RequestChanges(Verdict),
@@ -217,6 +235,16 @@ pub enum TaskCommand {
     CancelMerge,
     /// Moves the work onto the target's tip. Conflicts are left in the worktree for the owner.
     Update,
+    /// Resolves a conflict that an update has left. For the person or the owner.
+    ResolveConflict {
+        path: String,
+        resolution: Resolution,
+    },
+    /// Takes a package's change out of the manifest and the lockfile, at once.
+    RejectPackage {
+        name: String,
+        reason: Option<String>,
+    },
     /// Asks `gh` what has become of the task's pull request.
     RefreshPullRequest,
     /// Queues the project's checks, even if these files have passed them.
@@ -234,13 +262,11 @@ pub enum TaskCommand {
     Close {
         /// Goes on although a submodule holds work that no revision captures.
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         force: bool,
     },
     Delete {
-        /// The same, and confirms deleting a task that blocks others.
+        /// Goes on despite uncaptured work in a submodule, and confirms deleting a task that blocks others.
         #[serde(default)]
-        #[ts(as = "Option<_>", optional)]
         force: bool,
     },
     Restore,
@@ -259,63 +285,55 @@ pub enum TaskCommand {
 }
 
 /// With neither `manual` nor `agent`, the task's own agent or its owner's is started.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Start {
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub manual: bool,
     #[serde(flatten)]
     pub worker: WorkerChoice,
 }
 
 /// A task's own settings, which override its owner's. Absent ones stay as they are, and empty text clears one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct WorkerChoice {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
-    pub permissions: Option<Permissions>,
+    pub permissions: Option<PermissionsChoice>,
     /// The person approves the agent's plan before it may edit.
     pub plan_first: Option<bool>,
 }
 
 /// Stops the task's agent, and sets another to work on the same files.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct HandOver {
     /// A member; or name an `agent`.
     pub owner: Option<String>,
     #[serde(flatten)]
     pub worker: WorkerChoice,
-    /// For the newcomer.
+    /// A message for the new agent.
     pub message: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Verdict {
     pub message: Option<String>,
-    /// The revision that its maker saw.
+    /// The revision that the reviewer saw.
     pub revision: Option<RevisionNumber>,
     /// Approves although the worktree holds work in a submodule that no revision captures.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub force: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct Open {
     /// A terminal, not the editor.
     #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
     pub terminal: bool,
     pub file: Option<String>,
     pub line: Option<u32>,

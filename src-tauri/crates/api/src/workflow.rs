@@ -3,17 +3,17 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use muster_domain::lifecycle::Column;
+pub use muster_domain::workflow::RunGlance;
 use muster_domain::workflow::{
-    Decision, Document, Finding, FindingId, Impact, Outcome, Path, Question, Share, StepRecord, Tally,
+    Document, Finding, FindingId, Impact, MaxRounds, Path, Question, RunDecision, Share, StepRecord,
 };
-use muster_domain::{ObjectId, ProjectId, RevisionNumber, RunId, TaskNumber};
+use muster_domain::{ProjectId, RunId, TaskNumber};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use crate::{Permissions, Run, Timestamp, Usage};
+use crate::{Permissions, Timestamp, TurnView, Usage};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WorkflowInfo {
     pub name: String,
@@ -31,22 +31,23 @@ pub struct WorkflowInfo {
     pub requirement: Option<Requirement>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Requirement {
-    /// These two stand in the way of approval.
+    /// `Missing` and `Waivable` both block approval.
     Missing,
     /// The change is small enough for the person to waive it.
     Waivable,
     Passed,
+    /// It is met, but only because the person overrode a gate.
+    Overridden,
     Waived,
     /// It doesn't apply to such a change.
     Exempt,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[ts(optional_fields)]
 pub struct NewRun {
     pub workflow: String,
     /// For every role. Otherwise each has its own from `[workflow.roles]`, the task's, or the team's.
@@ -55,71 +56,36 @@ pub struct NewRun {
     pub effort: Option<String>,
     pub permissions: Option<Permissions>,
     /// For `code-production`: the task is a bug in production.
-    #[ts(as = "Option<_>", optional)]
     pub hotfix: bool,
     /// For `fresh-eyes`.
-    #[ts(as = "Option<_>", optional)]
     pub whole_project: bool,
+    pub max_rounds: Option<MaxRounds>,
     /// For `iterative-review`, in place of the project's settings.
     pub max_iterations: Option<NonZeroU32>,
     pub confidence_threshold: Option<Share>,
     pub fix_impact_limit: Option<Impact>,
 }
 
-/// As much of a run as a card shows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct RunGlance {
-    pub id: RunId,
-    pub workflow: String,
-    /// `null` while it runs.
-    pub outcome: Option<Outcome>,
-    /// Why it stopped.
-    pub reason: Option<String>,
-    pub rounds: u32,
-    pub stage: Option<String>,
-    /// It is blocked on a question.
-    pub asks: bool,
-    /// How many findings stand.
-    pub open: u32,
-    pub found: Tally,
-    /// The files that it ended on, which for a pass are those that passed.
-    pub tree: Option<ObjectId>,
-    pub revision: Option<RevisionNumber>,
-    /// The task's files have changed since.
-    pub stale: bool,
-}
-
-impl RunGlance {
-    /// Of a task in `column`. One that is completed comes to the person anyway.
-    pub fn needs_the_person(&self, column: Column) -> bool {
-        let has_fallen_short =
-            matches!(self.outcome, Some(Outcome::Blocked | Outcome::CapReached | Outcome::Failed));
-        match column {
-            Column::Todo | Column::Approved => false,
-            Column::InProgress | Column::NeedsFix => self.asks || (has_fallen_short && !self.stale),
-            Column::Completed | Column::Review => self.asks,
-        }
-    }
-}
-
-/// A line of the ledger.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+/// One entry in the list of workflow runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct RunSummary {
     #[serde(flatten)]
+    #[sqlx(json)]
     pub glance: RunGlance,
     pub project: ProjectId,
+    #[sqlx(rename = "number")]
     pub task: TaskNumber,
     pub title: String,
     pub started_by: String,
     pub started_at: Timestamp,
     pub ended_at: Option<Timestamp>,
     /// Each agent run is a turn.
+    #[sqlx(json)]
     pub usage: Usage,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WorkflowRun {
     #[serde(flatten)]
@@ -127,35 +93,39 @@ pub struct WorkflowRun {
     pub steps: Vec<StepRecord>,
     /// Those of `steps` whose agent is at work.
     pub live: Vec<LiveStep>,
-    /// Those that were reproduced come first, and then the gravest.
+    /// Reproduced findings come first, and then the most severe.
     pub findings: Vec<Finding>,
     pub documents: Vec<Document>,
     pub notes: Vec<String>,
     pub path: Option<Path>,
     pub question: Option<Question>,
+    /// Its cap on rounds, if it has one.
+    pub most_rounds: Option<u32>,
+    /// Whether the run recommends merging the task as it is now.
     pub recommends_merge: bool,
+    /// Why a merge is not recommended, worded to follow "as".
+    pub objection: Option<String>,
     /// Its artifacts, on the engine's machine.
     pub folder: PathBuf,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LiveStep {
     pub key: String,
     /// Its requests for permission are in the task's `run` too.
-    pub run: Run,
+    pub run: TurnView,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum RunCommand {
     Stop,
     /// Goes on with a run that was stopped or has failed. A step with no report gets its attempts back.
     Resume,
-    Answer(Decision),
+    Answer(RunDecision),
     /// It stays dismissed in later rounds and runs.
     Dismiss {
         finding: FindingId,
-        #[ts(optional)]
         reason: Option<String>,
     },
     Undismiss {
@@ -168,13 +138,14 @@ pub enum RunCommand {
 }
 
 /// A finding, and where its code is in the worktree now.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlacedFinding {
     pub run: RunId,
     pub workflow: String,
     pub finding: Finding,
-    /// `null` once the file, or the line, has gone.
+    /// `null` once the file is gone. If the finding's line was replaced, as by its fix, `line` is that of the
+    /// replacement.
     pub file: Option<String>,
     pub line: Option<u32>,
 }

@@ -1,13 +1,13 @@
 //! Where a comment was made, and where that code is now.
 
 use bstr::ByteSlice;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::text::{LineEdit, LineRange, Text, surviving_line};
 use crate::{ObjectId, RepoPath};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Side {
     /// The base's text, for removed lines.
@@ -44,7 +44,8 @@ impl AnchoredLines {
         }
     }
 
-    /// Only added lines count: a twin that was there all along is other code.
+    /// Where the code has moved to, if it appears exactly once. A match must start on an added line, because an
+    /// identical copy that was already there is different code.
     fn moved_to(&self, edits: &[LineEdit], now: &Text) -> Option<LineRange> {
         let same_code = |range: &LineRange| {
             let lines = now.slice(*range).lines().map(<[u8]>::trim_ascii);

@@ -1,25 +1,29 @@
-//! The diff audit: what can be said against a change from its added lines and changed paths alone.
+//! The diff audit: finds problems in a change from its added lines and changed paths alone.
 //!
 //! It is deterministic and asks no model. A finding never quotes the line, which may be a secret.
 
 mod dependencies;
+mod gitleaks;
 mod lines;
 mod paths;
+mod secrets;
 mod shape;
+pub mod standing_rules;
 #[cfg(test)]
 mod tests;
 
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
+pub(crate) use self::dependencies::OFFICIAL_HOSTS;
 pub(crate) use self::paths::is_test;
 pub(crate) use self::shape::is_source;
 use crate::change::FileChange;
 use crate::edit::short_digest;
 use crate::{Contents, RepoPath};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Severity {
     /// It stops a merge.
@@ -28,7 +32,7 @@ pub enum Severity {
 }
 
 /// The names are part of a finding's id, which waivers are stored under.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Rule {
     Secret,
@@ -39,6 +43,8 @@ pub enum Rule {
     DependencySource,
     InstallHook,
     MassDeletion,
+    StandingRule,
+    RulesUnreadable,
 
     PromptInjection,
     Reformatting,
@@ -60,7 +66,9 @@ impl Rule {
             | Self::SymlinkEscape
             | Self::DependencySource
             | Self::InstallHook
-            | Self::MassDeletion => Severity::Failure,
+            | Self::MassDeletion
+            | Self::StandingRule
+            | Self::RulesUnreadable => Severity::Failure,
             Self::PromptInjection
             | Self::Reformatting
             | Self::TestDeleted
@@ -74,8 +82,8 @@ impl Rule {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    /// Of the rule, the path and the evidence: it outlives a move of the line, but no change to it.
+pub struct RuleMatch {
+    /// A digest of the rule, the path and the evidence. It stays the same if the line moves, but not if it is edited.
     pub id: String,
     pub rule: Rule,
     /// `None` if it is about the change as a whole.
@@ -85,7 +93,7 @@ pub struct Finding {
     pub message: String,
 }
 
-impl Finding {
+impl RuleMatch {
     fn new(rule: Rule, path: Option<&RepoPath>, evidence: &[u8], message: impl Into<String>) -> Self {
         let subject = serde_json::to_vec(&(rule, path)).expect("a rule and a path are plain data");
         let id = short_digest(&[&subject, evidence].concat());
@@ -99,21 +107,28 @@ impl Finding {
     }
 }
 
-/// Failures first, and then by place.
-pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<Finding>, C::Error> {
+/// Audits the change by the built-in rules.
+pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
     let mut findings = shape::of_the_whole(files);
     let by_file = files.par_iter().map(|file| audit_file(file, contents));
     findings.extend(by_file.collect::<Result<Vec<_>, _>>()?.concat());
-    findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
+    sort(&mut findings);
     Ok(findings)
 }
 
-fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<Finding>, C::Error> {
-    let mut findings = lines::findings(file);
+/// Failures come first, then findings are ordered by path and line.
+pub fn sort(findings: &mut [RuleMatch]) {
+    findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
+}
+
+fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
+    let mut findings = secrets::findings(file);
+    findings.extend(lines::findings(file));
     findings.extend(dependencies::findings(file));
     findings.extend(shape::of_one(file));
+    let changes_checks = crate::check_inputs::changes_settings(file);
     for member in file.members() {
-        findings.extend(paths::findings(&member, contents)?);
+        findings.extend(paths::findings(&member, changes_checks, contents)?);
     }
     Ok(findings)
 }

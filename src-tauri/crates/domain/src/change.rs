@@ -56,7 +56,7 @@ impl Hunk {
 #[derive(Debug)]
 pub struct FileChange {
     pub entries: EntryChange,
-    /// Both sides are empty when either is binary.
+    /// Both sides are empty when either is binary, unless the file has been [`decrypted`](Self::decrypted).
     pub old_text: Text,
     pub new_text: Text,
     pub binary: bool,
@@ -72,7 +72,7 @@ impl FileChange {
         self.new_text.slice(hunk.span.new)
     }
 
-    /// Its own change, or for a swap that of each file in it.
+    /// This file's entry change or, for a swap, the change of each file in the swap.
     pub fn members(&self) -> Vec<EntryChange> {
         let Some(Edit::Swap { members, .. }) = self.hunks.first().map(|hunk| &hunk.edit) else {
             return vec![self.entries.clone()];
@@ -82,6 +82,22 @@ impl FileChange {
             _ => None,
         };
         members.iter().filter_map(change).collect()
+    }
+
+    /// An encrypted file with its plain text, for showing. Its hunks stay the same, so it is still decided whole.
+    pub fn decrypted(&self, old_text: Text, new_text: Text) -> Self {
+        let entries = self.entries.clone();
+        let hunks = self.hunks.clone();
+        let mut file = Self { entries, old_text, new_text, binary: true, hunks };
+        let whole = file.whole_span();
+        for hunk in file.hunks.iter_mut().filter(|hunk| matches!(hunk.edit, Edit::Content { .. })) {
+            hunk.span = whole;
+        }
+        file
+    }
+
+    pub fn is_decrypted(&self) -> bool {
+        self.binary && self.whole_span() != LineEdit::default()
     }
 
     pub fn is_whitespace_only(&self, hunk: &Hunk) -> bool {
@@ -137,7 +153,7 @@ impl FileChange {
         Ok(hunks)
     }
 
-    /// A swap reads as one text, with each member under a heading.
+    /// Shows a swap as one text, with each member under a heading.
     fn read_swap<C: Contents>(
         path: RepoPath,
         members: Vec<EntryChange>,
@@ -206,7 +222,7 @@ fn swapped_paths(entries: &[EntryChange]) -> BTreeSet<RepoPath> {
     paths.iter().flat_map(|path| path.ancestors()).filter(|folder| paths.contains(folder)).collect()
 }
 
-/// What a reader is shown of an entry. An absent one is empty.
+/// The text that a reviewer is shown for an entry. An absent entry is empty, and a binary is `None`.
 pub fn entry_text<C: Contents>(entry: Option<&Entry>, contents: &C) -> Result<Option<Text>, C::Error> {
     match entry {
         None => Ok(Some(Text::default())),

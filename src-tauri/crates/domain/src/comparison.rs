@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::Refusal;
 use crate::edit::short_digest;
 use crate::text::{LineEdit, LineRange, Text, append_lines};
 
 /// Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LineNumbers {
     pub removed: BTreeSet<u32>,
@@ -20,7 +20,7 @@ pub struct LineNumbers {
 /// The rejected lines of a partly accepted hunk, counted within the hunk so that they move with it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RejectedLines {
-    /// A digest of the text that the hunk was shown against. Against any other, the lines mean nothing.
+    /// A digest of the text that the hunk was shown against. The line numbers are valid only for that text.
     against: String,
     removed: BTreeSet<u32>,
     added: BTreeSet<u32>,
@@ -79,8 +79,9 @@ impl Comparison {
         self.before.splice(self.before.all_lines(), &replacements)
     }
 
-    /// A restored line takes the place of a dropped one, so rejecting both halves of a changed line
-    /// keeps the order. With no such place it goes first, as in the diff.
+    /// What is left of `edit` without the rejected lines. A restored line takes the place of a dropped one, so
+    /// rejecting both halves of a changed line keeps the order. If none is dropped, restored lines go first, as in the
+    /// diff.
     fn remainder(&self, edit: LineEdit, lines: &RejectedLines) -> Vec<u8> {
         let mut restored = lines.removed.range(edit.old.lines()).map(|&line| self.before.line(line));
         let last_place = lines.added.range(edit.new.lines()).next_back().copied();

@@ -1,17 +1,27 @@
-//! `muster.toml`. A key that isn't known is an error, so that a slip can never mean "no checks".
+//! `muster.toml`. An unknown key is an error, so that a typo can never mean "no checks".
 
+mod check;
+mod checkout;
+mod combine;
 mod edit;
+mod lists;
+mod programs;
 mod suggest;
+mod trust;
 mod values;
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use serde_json::{Value, json};
 
-pub use self::values::{Dollars, InnerPath, OuterPath, Pattern, PortName, ShellCommand};
+pub use self::check::{Check, CheckTable};
+pub use self::checkout::paths_named_in_checkout;
+pub use self::suggest::Survey;
+pub use self::trust::{LooseSetting, TrustDigest};
+pub use self::values::{Dollars, InnerPath, OuterPath, Pattern, PortName, ShellCommand, VariableName};
 use crate::edit::short_digest;
 use crate::protection::Protection;
 use crate::workflow::WorkflowConfig;
@@ -19,17 +29,15 @@ use crate::workflow::WorkflowConfig;
 const BOM: char = '\u{feff}';
 const QUOTED_CHARS: usize = 60;
 
-/// The fields have the file's own names, in JSON too.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+/// The fields are named as in the file, also in JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub target: Option<String>,
     pub worktree: WorktreeConfig,
-    #[ts(as = "BTreeMap<String, String>")]
     pub run: IndexMap<String, ShellCommand>,
     /// They run in this order.
-    #[ts(as = "BTreeMap<String, String>")]
-    pub checks: IndexMap<String, ShellCommand>,
+    pub checks: IndexMap<String, Check>,
     pub review: ReviewConfig,
     pub merge: MergeConfig,
     pub limits: Limits,
@@ -38,19 +46,19 @@ pub struct Config {
     pub workflow: WorkflowConfig,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorktreeConfig {
     /// Ignored files, folders or globs to copy from the user's checkout.
     pub copy: Vec<InnerPath>,
-    /// Build folders to clone from the user's checkout, where the disk can do that for free.
+    /// Build folders to clone from the user's checkout, where the file system supports copy-on-write.
     pub seed: Vec<InnerPath>,
     pub setup: Option<ShellCommand>,
     pub teardown: Option<ShellCommand>,
     pub ports: Vec<PortName>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReviewConfig {
     pub protected: Vec<Pattern>,
@@ -59,33 +67,35 @@ pub struct ReviewConfig {
     pub auto_merge: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MergeConfig {
     pub method: MergeMethod,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MergeMethod {
     #[default]
     Squash,
     /// One new commit of the approved tree, and a merge commit of that.
     Merge,
+    /// The task's own commits, unless something was rejected.
+    Rebase,
     PullRequest,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// One that waits for the person's permission doesn't count.
+    /// An agent that waits for the person's permission doesn't count.
     pub agents_at_once: NonZeroU32,
-    /// For each check, commit hook and setup command.
+    /// The time limit for each check, commit hook and setup command.
     pub check_seconds: NonZeroU32,
     pub checks_at_once: NonZeroU32,
-    /// How often in a row failed checks wake the owner.
+    /// How many times in a row failed checks are sent to the owner to fix.
     pub fix_attempts: u32,
-    /// An agent that sends nothing for this long is put before the person.
+    /// An agent that sends nothing for this long is brought to the person's attention.
     pub silence_seconds: NonZeroU32,
 }
 
@@ -101,8 +111,8 @@ impl Default for Limits {
     }
 }
 
-/// Each warns at 80%, and stops agents at 100%.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+/// Each limit warns at 80%, and stops agents at 100%.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
     pub task_dollars: Option<Dollars>,
@@ -112,17 +122,35 @@ pub struct Budget {
 }
 
 /// Any change to the defaults needs trust, as a command does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SandboxConfig {
     pub enabled: bool,
-    /// More caches, from `/` or from `~/`.
+    /// More paths that the sandbox can read. Each begins with `/` or `~/`.
+    pub readable: Vec<OuterPath>,
+    /// The person's own folders that the sandbox can write to.
     pub writable: Vec<OuterPath>,
+    /// Variables to pass although they look like secrets.
+    pub env: Vec<VariableName>,
 }
 
 impl Default for SandboxConfig {
     fn default() -> Self {
-        Self { enabled: true, writable: Vec::new() }
+        Self { enabled: true, readable: Vec::new(), writable: Vec::new(), env: Vec::new() }
+    }
+}
+
+impl SandboxConfig {
+    /// The value that trust is given for. Its digest is stored, so unused keys are left out to keep old digests valid.
+    fn as_trusted(&self) -> Value {
+        let mut trusted = json!({ "enabled": self.enabled, "writable": self.writable });
+        if !self.readable.is_empty() {
+            trusted["readable"] = json!(self.readable);
+        }
+        if !self.env.is_empty() {
+            trusted["env"] = json!(self.env);
+        }
+        trusted
     }
 }
 
@@ -149,12 +177,14 @@ impl Config {
         })
     }
 
-    /// What trust is given to. `None` if there is no command to run, and the sandbox is left as it is.
+    /// A digest of the commands and the sandbox settings. `None` if there are no commands and the sandbox is the
+    /// default.
     pub fn commands_digest(&self) -> Option<String> {
         let WorktreeConfig { setup, teardown, .. } = &self.worktree;
         let has_any =
             setup.is_some() || teardown.is_some() || !self.run.is_empty() || !self.checks.is_empty();
-        let commands = serde_json::to_vec(&(setup, teardown, &self.run, &self.checks, &self.sandbox));
+        let commands =
+            serde_json::to_vec(&(setup, teardown, &self.run, &self.checks, self.sandbox.as_trusted()));
         (has_any || self.sandbox != SandboxConfig::default())
             .then(|| crate::edit::digest(&commands.expect("commands are plain data")))
     }
@@ -164,13 +194,13 @@ impl Config {
         Protection::new(&patterns).expect("each pattern was checked as it was read")
     }
 
-    /// Tells whether a file has changed since it was read.
+    /// A digest of the file's text, for telling whether it has changed since it was read.
     pub fn version_of(written: &str) -> String {
         short_digest(written.as_bytes())
     }
 }
 
-/// Line ends inside a command would otherwise reach the shell, and change what was trusted.
+/// Strips the BOM and turns CRLF into LF. A `\r` inside a command would reach the shell and change the trust digest.
 fn plain(written: &str) -> String {
     written.trim_start_matches(BOM).replace("\r\n", "\n")
 }
@@ -201,10 +231,17 @@ mod tests {
             ("[checks]\ntest = \"cargo test\n", 2, "test"),
             ("[checks]\ntest = ' '", 2, "test"),
             ("[checks]\na = 'x'\na = 'y'", 3, "a = 'y'"),
+            ("[checks.web]\ncommand = 'x'\npath = ['web']", 3, "unknown key `path`"),
+            ("[checks.web]\ncommand = 'x'\ndir = '../web'", 3, "dir"),
+            ("\n[checks.web]\ndir = 'web'", 2, "command"),
+            ("[checks]\nweb = ['npm', 'test']", 2, "a command, or a table"),
             ("[worktree]\ncopy = ['../.ssh']", 2, "copy"),
             ("[worktree]\nports = ['a b']", 2, "ports"),
+            ("[sandbox]\nenv = ['*']", 2, "env"),
+            ("[sandbox]\nreadable = ['.aws']", 2, "readable"),
             ("[review]\nprotected = ['a[']", 2, "protected"),
             ("[workflow]\nrequired = ['fresh_eyes']", 2, "fresh-eyes"),
+            ("[workflow]\nmax_rounds = 1", 2, "2 or more"),
             ("[workflow]\nconfidence_threshold = 70", 2, "from 0 to 1"),
             ("[workflow.roles]\ncritik = { agent = 'codex' }", 1, "critik"),
             ("[limits]\nchecks_at_once = 0", 2, "checks_at_once"),
@@ -223,5 +260,11 @@ mod tests {
         assert_eq!(digest("[review]\nauto_merge = true"), None);
         assert_eq!(digest(&format!("# Why\n{CLEAN}[limits]\nfix_attempts = 0")), digest(CLEAN));
         assert_ne!(digest(&CLEAN.replace("make lint", "true")), digest(CLEAN));
+        let scoped = |rest: &str| digest(&format!("[checks.web]\ncommand = 'x'\n{rest}"));
+        assert_ne!(scoped("paths = ['a']"), scoped("paths = ['b']"));
+        assert_ne!(scoped("dir = 'a'"), scoped(""));
+        for opening in ["readable = ['~/.aws']", "env = ['AWS_*']"] {
+            assert_ne!(digest(&format!("{CLEAN}[sandbox]\n{opening}")), digest(CLEAN));
+        }
     }
 }

@@ -37,7 +37,8 @@ pub struct Entry {
     pub mode: Mode,
 }
 
-/// Paths are the base's wherever the base has the file, so a rename leaves its edits' identities alone.
+/// What a hunk does. Paths are those of the base wherever it has the file, so a rename doesn't change the ids of its
+/// edits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Edit {
@@ -62,7 +63,7 @@ pub enum Edit {
         path: RepoPath,
         to: RepoPath,
     },
-    /// A file that became a folder, or the reverse. Half of that is no valid tree.
+    /// A file that became a folder, or the reverse. It is one edit, because applying half of it gives no valid tree.
     Swap {
         path: RepoPath,
         members: Vec<Edit>,
@@ -80,7 +81,24 @@ impl Edit {
         }
     }
 
-    /// Ids are for naming a hunk. Decisions are matched on the whole edit, so a collision inherits none.
+    /// Every file that it changes.
+    pub fn paths(&self) -> Vec<&RepoPath> {
+        match self {
+            Self::Rename { path, to } => vec![path, to],
+            Self::Swap { members, .. } => members.iter().map(Self::path).collect(),
+            _ => vec![self.path()],
+        }
+    }
+
+    /// The base's lines that it replaces. Empty for a change to a file as a whole.
+    pub fn range(&self) -> LineRange {
+        match self {
+            Self::Lines { range, .. } => *range,
+            _ => LineRange::default(),
+        }
+    }
+
+    /// The id only names a hunk. Decisions are matched on the whole edit, so a colliding id inherits no decision.
     pub fn id(&self) -> HunkId {
         let canonical = serde_json::to_vec(self).expect("an edit is plain data");
         HunkId(short_digest(&canonical))
@@ -101,7 +119,7 @@ pub fn short_digest(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes)[..8])
 }
 
-/// For when someone could gain by finding two texts with one digest.
+/// A full SHA-256 in hex, for uses where someone could gain from a collision.
 pub fn digest(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
 }

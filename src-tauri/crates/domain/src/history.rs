@@ -1,26 +1,43 @@
 //! What can happen on a board. A task's events, in order, are its timeline.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
+use crate::conflict::Resolution;
 use crate::mark::Decision;
 use crate::workflow::Outcome;
-use crate::{CommentId, ObjectId, RevisionNumber, RunId};
+use crate::{CommentId, GoalId, ObjectId, RevisionNumber, RunId};
+
+/// What someone's words are in a conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Speech {
+    Message,
+    Question,
+    Answer,
+    /// The person put a question aside.
+    Dismissal,
+    ChangeRequest,
+    HandOver,
+}
 
 /// These are stored as JSON, so a variant or a field is never renamed or removed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Happening {
     ProjectAdded,
-    /// One was relocated or removed.
+    /// A project was relocated or removed.
     ProjectsChanged,
     AgentsChanged,
     MembersChanged,
     /// A remembered permission was added or removed.
     RulesChanged,
-    /// One was sent, or a question was settled.
+    /// A message was sent, or a question was settled.
     MessagesChanged,
     GoalsChanged,
+    GoalDone {
+        goal: GoalId,
+    },
     /// `muster.toml` was saved, or its commands were trusted.
     SettingsChanged,
 
@@ -36,7 +53,7 @@ pub enum Happening {
     ReviewRequested {
         reviewers: Vec<String>,
     },
-    /// By an agent that Muster has started for it.
+    /// An agent that Muster started as a reviewer has begun its review.
     ReviewStarted,
     ChangesRequested {
         revision: RevisionNumber,
@@ -61,8 +78,11 @@ pub enum Happening {
         target: String,
     },
     MergeQueued {
-        /// The person's reason for merging without the checks, the hooks and the audit.
+        /// The person's reason for merging despite a failure.
         overridden: Option<String>,
+        /// What had failed, in words. An override without this skipped the checks, the hooks and the audit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        passed_over: Option<String>,
     },
     MergeCancelled,
     MergeRefused {
@@ -78,11 +98,15 @@ pub enum Happening {
         target: String,
         conflicts: Vec<String>,
     },
+    ConflictResolved {
+        path: String,
+        resolution: Resolution,
+    },
     ChecksEnded {
         revision: RevisionNumber,
         failure: Option<String>,
     },
-    /// With no reason, the waiver was withdrawn.
+    /// An audit finding was waived. With no `reason`, its waiver was withdrawn.
     Waived {
         finding: String,
         reason: Option<String>,
@@ -103,6 +127,20 @@ pub enum Happening {
         files: Vec<String>,
         reason: Option<String>,
     },
+    /// The person agreed that accepted changes are gone, or put them back.
+    DroppedDecided {
+        put_back: bool,
+        changes: u32,
+        files: Vec<String>,
+    },
+    PackageRejected {
+        name: String,
+        reason: Option<String>,
+    },
+    /// A merge has changed the dependencies, so the person's checkout needs these commands.
+    InstallNeeded {
+        commands: Vec<String>,
+    },
     Undone {
         what: String,
     },
@@ -121,27 +159,46 @@ pub enum Happening {
         run: RunId,
         workflow: String,
     },
-    /// Or has stopped to ask the person.
+    /// A workflow run has ended, or has stopped to ask the person.
     WorkflowEnded {
         run: RunId,
         workflow: String,
         outcome: Outcome,
         reason: String,
+        /// How many serious findings it left unfixed.
+        #[serde(default)]
+        risks: u32,
     },
 
+    /// A message about the task.
+    Said {
+        to: String,
+        speech: Speech,
+        text: String,
+    },
+
+    /// `turn` counts the task's turns, and `ownTurn` those of the agent that takes it.
     TurnStarted {
         turn: u32,
+        #[serde(default)]
+        own_turn: Option<u32>,
     },
     TurnEnded {
         turn: u32,
+        #[serde(default)]
+        own_turn: Option<u32>,
     },
     AgentStopped,
-    /// Its model's provider has asked for a pause.
+    /// The agent's model provider has asked for a pause.
     RateLimited {
         message: String,
     },
     /// 80% of a budget is spent.
     BudgetWarning {
+        message: String,
+    },
+    /// The person raised a spent budget. `message` says which, and how far.
+    BudgetRaised {
         message: String,
     },
     PlanApproved,
@@ -162,4 +219,11 @@ pub enum Happening {
     Notice {
         message: String,
     },
+}
+
+impl Happening {
+    /// Whether it changes what a goal's plan says of the task, and not just how far the task has come.
+    pub fn changes_the_plan(&self) -> bool {
+        matches!(self, Self::Edited | Self::Deleted | Self::Restored)
+    }
 }

@@ -4,13 +4,14 @@ use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 macro_rules! number_id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
         pub struct $name(pub u32);
 
         impl fmt::Display for $name {
@@ -48,7 +49,7 @@ number_id!(
 );
 
 impl RevisionNumber {
-    /// The files that work began from. It is kept like a revision, but nobody is shown it as one.
+    /// The files that work began from. They are stored like a revision, but never shown as one.
     pub const START: Self = Self(0);
 
     pub fn next(self) -> Self {
@@ -57,8 +58,9 @@ impl RevisionNumber {
 }
 
 /// A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
 pub struct ObjectId(String);
 
 #[derive(Debug, thiserror::Error)]
@@ -66,6 +68,11 @@ pub struct ObjectId(String);
 pub struct NotAnObjectId(String);
 
 impl ObjectId {
+    /// Git's name for no object.
+    pub fn none() -> Self {
+        Self("0".repeat(40))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -91,7 +98,7 @@ impl fmt::Display for ObjectId {
 }
 
 /// A digest of a hunk's [`Edit`](crate::edit::Edit).
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct HunkId(pub String);
 
 impl fmt::Display for HunkId {

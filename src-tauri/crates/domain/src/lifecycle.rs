@@ -4,13 +4,13 @@ mod permission;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::actor::{Actor, PERSON};
 use crate::{ObjectId, Refusal, RevisionNumber, TaskNumber};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     #[default]
@@ -20,7 +20,7 @@ pub enum Status {
     Deleted,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ReviewState {
     #[default]
@@ -30,7 +30,7 @@ pub enum ReviewState {
     Approved,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Column {
     Todo,
@@ -41,7 +41,12 @@ pub enum Column {
     Approved,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+impl Column {
+    pub const ALL: [Self; 6] =
+        [Self::Todo, Self::InProgress, Self::Completed, Self::Review, Self::NeedsFix, Self::Approved];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
     Start,
@@ -56,9 +61,10 @@ pub enum Action {
     Restore,
 }
 
-/// A change, exactly: the same tree on another base is another change.
+/// Identifies a change exactly: the same tree on another base is a different change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Content {
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Changeset {
     pub base: ObjectId,
     pub tree: ObjectId,
 }
@@ -70,7 +76,7 @@ pub enum Ending {
     Closed,
 }
 
-/// The fields are for reading: only the methods below keep them consistent.
+/// A task's lifecycle state. Change it only through the methods below, which keep the fields consistent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
@@ -82,9 +88,11 @@ pub struct State {
     pub reviewers: Vec<String>,
     /// Who has approved `approved` in this round.
     pub approvals: Vec<String>,
-    pub approved: Option<Content>,
+    pub approved: Option<Changeset>,
     /// Why the agents' approvals are not enough.
     pub waits_for_person: Option<String>,
+    /// The person has sent the work back, and has not approved it since.
+    pub returns_to_person: bool,
     /// The revision last completed or sent to review.
     pub submitted: Option<RevisionNumber>,
     /// The owner has commented since the work last began.
@@ -135,7 +143,7 @@ impl State {
         Ok(())
     }
 
-    /// Takes back a first start whose agent never got to work.
+    /// Undoes a first start whose agent never began to work.
     pub fn unstart(&mut self) {
         *self = Self { deleted: self.deleted, ..Self::default() };
     }
@@ -145,13 +153,29 @@ impl State {
         self.progress = Status::Completed;
         self.submitted = Some(revision);
         if self.review == ReviewState::NeedsFix && self.updated {
-            self.review = ReviewState::Review;
+            // It has no reviewers if Muster sent it back before anyone was asked to review it.
+            self.review = if self.reviewers.is_empty() { ReviewState::None } else { ReviewState::Review };
         }
         Ok(())
     }
 
+    /// A closed task returns to where it was, without its approvals. Any other task goes back in progress.
     pub fn reopen(&mut self, actor: &Actor) -> Result<(), Refusal> {
         self.permits(Action::Reopen, actor)?;
+        if self.ending.take().is_none() {
+            self.returns_to_person |= actor.is_person();
+            self.resume_work(ReviewState::None);
+        } else if self.approved.is_some() {
+            self.review_again();
+        }
+        Ok(())
+    }
+
+    /// Reopens a task that was completed before its owner had read a message. This doesn't count as a rejection of the
+    /// work.
+    pub fn reopen_for_message(&mut self) -> Result<(), Refusal> {
+        self.require_open()?;
+        self.permits(Action::Reopen, &Actor::Person)?;
         self.resume_work(ReviewState::None);
         Ok(())
     }
@@ -203,16 +227,27 @@ impl State {
         if self.reviewers.is_empty() {
             self.reviewers.push(actor.name().to_owned());
         }
+        self.returns_to_person |= actor.is_person();
         self.resume_work(ReviewState::NeedsFix);
         Ok(())
     }
 
+    /// Muster's own request for changes, after a conflict or a failed merge. It doesn't count as the person's verdict.
+    pub fn send_back(&mut self) -> Result<(), Refusal> {
+        let returns_to_person = self.returns_to_person;
+        self.request_changes(&Actor::Person, true)?;
+        self.returns_to_person = returns_to_person;
+        // The right fix may be to change nothing, so no further edit is required.
+        self.note_edit();
+        Ok(())
+    }
+
     /// Records an approval of `content`, and says whether it was the last one needed.
-    /// `guard` is the reason, if any, why only the person can give that one.
+    /// `guard` is the reason, if any, why only the person can give that one: see [`crate::autonomy`].
     pub fn approve(
         &mut self,
         actor: &Actor,
-        content: Content,
+        content: Changeset,
         guard: Option<String>,
     ) -> Result<bool, Refusal> {
         self.permits(Action::Approve, actor)?;
@@ -224,14 +259,16 @@ impl State {
         let last = actor.is_person() || (enough && guard.is_none());
         self.waits_for_person = guard.filter(|_| enough && !last);
         if last {
+            self.returns_to_person = false;
             self.progress = Status::Completed;
             self.review = ReviewState::Approved;
         }
         Ok(last)
     }
 
-    /// The last approval is of what is left once rejected hunks are out. If nothing is, the task closes.
-    pub fn settle_approval(&mut self, content: Content, is_empty: bool) {
+    /// Makes the final approval cover `content`, which is what remains without the rejected hunks. If nothing remains,
+    /// the task closes.
+    pub fn settle_approval(&mut self, content: Changeset, is_empty: bool) {
         self.approved = Some(content);
         if is_empty {
             self.ending = Some(Ending::Closed);
@@ -244,7 +281,7 @@ impl State {
         Ok(())
     }
 
-    /// Its pull request was merged, which no state of the board's can refuse.
+    /// Records that the task's pull request was merged on the forge. This is allowed in any state.
     pub fn note_merged_elsewhere(&mut self, commit: ObjectId) {
         self.progress = Status::Completed;
         self.review = ReviewState::Approved;
@@ -262,7 +299,7 @@ impl State {
         Ok(())
     }
 
-    /// Deleting releases `dependents`, which only the person may `confirm`.
+    /// Deleting unblocks `dependents`, so if there are any, the person has to `confirm`.
     pub fn delete(
         &mut self,
         actor: &Actor,
@@ -283,7 +320,7 @@ impl State {
         Ok(())
     }
 
-    /// The files changed by other means than a verdict.
+    /// Records that the files changed by something other than a verdict.
     pub fn note_edit(&mut self) {
         self.updated = true;
     }
@@ -293,20 +330,28 @@ impl State {
         self.updated = true;
     }
 
+    pub fn forget_owner_comment(&mut self) {
+        self.reported = false;
+    }
+
     /// Voids the approvals if they are no longer of `content`, or if an approved task has a rejected
-    /// hunk. Says whether it did.
-    pub fn check_approvals(&mut self, content: &Content, has_rejected_hunk: bool) -> bool {
+    /// hunk or a dropped change. Says whether it did.
+    pub fn check_approvals(&mut self, content: &Changeset, is_disputed: bool) -> bool {
         let is_approved = self.review == ReviewState::Approved;
         let changed = self.approved.as_ref().is_some_and(|approved| approved != content);
-        let lapsed = self.ending.is_none() && (changed || (is_approved && has_rejected_hunk));
+        let lapsed = self.ending.is_none() && (changed || (is_approved && is_disputed));
         if lapsed {
-            self.void_approvals();
-            self.review = ReviewState::Review;
-            if self.reviewers.is_empty() {
-                self.reviewers.push(PERSON.to_owned());
-            }
+            self.review_again();
         }
         lapsed
+    }
+
+    /// Brings back the approval of `earlier`, which a rejection voided, if the task still waits for a
+    /// verdict on the same content.
+    pub fn resume_approval(&mut self, earlier: &Self, content: &Changeset) {
+        if self.review == ReviewState::Review && earlier.approved.as_ref() == Some(content) {
+            *self = Self { reported: self.reported, updated: self.updated, ..earlier.clone() };
+        }
     }
 
     fn resume_work(&mut self, review: ReviewState) {
@@ -317,6 +362,14 @@ impl State {
         self.void_approvals();
     }
 
+    fn review_again(&mut self) {
+        self.void_approvals();
+        self.review = ReviewState::Review;
+        if self.reviewers.is_empty() {
+            self.reviewers.push(PERSON.to_owned());
+        }
+    }
+
     fn void_approvals(&mut self) {
         self.approvals.clear();
         self.approved = None;
@@ -324,7 +377,7 @@ impl State {
     }
 }
 
-/// Those named, else the board's reviewers, else the lead, else the person. Never the owner.
+/// Picks the reviewers: those named, else the board's reviewers, else the lead, else the person. Never the owner.
 pub fn choose_reviewers(
     named: Vec<String>,
     board: Vec<String>,

@@ -1,17 +1,17 @@
-//! Decisions as they are recorded.
+//! A mark is one recorded decision on a hunk.
 //!
-//! Marks are only ever appended. A hunk's decision is worked out from them each time, so undoing is
-//! a matter of leaving some out, and no stored decision can drift from the diff.
+//! Marks are only ever appended. A hunk's decision is worked out from them each time, so undo just leaves some out, and
+//! no stored decision can drift from the diff.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::comparison::RejectedLines;
 use crate::edit::Edit;
 use crate::text::LineEdit;
 use crate::{ObjectId, RepoPath, RevisionNumber};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Decision {
     Pending,
@@ -30,13 +30,13 @@ pub struct Mark {
     pub reason: Option<String>,
     /// Narrows a rejection to these lines; the rest of the hunk is accepted.
     pub lines: Option<RejectedLines>,
-    /// A verdict has applied this rejection. If the hunk is there all the same, it has returned.
+    /// A verdict has applied this rejection. If the hunk is in the diff again, it counts as returned.
     pub taken_out: bool,
 }
 
 /// What became of one file between an earlier base and today's.
 #[derive(Clone, Debug)]
-pub struct Upstream {
+pub struct BaseChange {
     pub path: RepoPath,
     pub blob: ObjectId,
     pub edits: Vec<LineEdit>,
@@ -47,15 +47,15 @@ impl Mark {
         self.actor == crate::actor::PERSON
     }
 
-    /// The same decision on today's base, unless upstream touched its lines.
-    pub fn rebased(mut self, upstream: &Upstream) -> Option<Self> {
+    /// The same decision on today's base. `None` if `base_change` touches its lines.
+    pub fn rebased(mut self, base_change: &BaseChange) -> Option<Self> {
         match &mut self.edit {
             Edit::Lines { path, blob, range, .. } => {
-                *range = range.carried_through(&upstream.edits)?;
-                *blob = upstream.blob.clone();
-                *path = upstream.path.clone();
+                *range = range.carried_through(&base_change.edits)?;
+                *blob = base_change.blob.clone();
+                *path = base_change.path.clone();
             }
-            Edit::Content { path, .. } | Edit::Mode { path, .. } => *path = upstream.path.clone(),
+            Edit::Content { path, .. } | Edit::Mode { path, .. } => *path = base_change.path.clone(),
             Edit::Rename { .. } | Edit::Swap { .. } => {}
         }
         Some(self)

@@ -3,6 +3,8 @@
 use crate::Refusal;
 use crate::actor::{OUTSIDE, PERSON, SYSTEM};
 
+/// The Latin one, and the full-width one of Chinese and Japanese.
+pub const QUESTION_MARKS: [char; 2] = ['?', '？'];
 pub const TITLE_LIMIT: usize = 500;
 pub const TEXT_LIMIT: usize = 200_000;
 const LABEL_LIMIT: usize = 50;
@@ -37,7 +39,7 @@ pub fn edit_text(what: &'static str, text: &mut Option<String>, typed: Option<&s
     Ok(())
 }
 
-/// Each on one line, and none twice. Commas part them, as they do in the window.
+/// Normalises labels to one line each, without duplicates. Commas separate labels, as they do in the UI.
 pub fn labels(typed: &[String]) -> Result<Vec<String>, Refusal> {
     let mut labels = Vec::<String>::new();
     for label in typed.iter().flat_map(|text| text.split([',', '，', '、'])) {
@@ -78,6 +80,21 @@ fn bounded(what: &'static str, typed: &str, limit: usize) -> Result<Option<Strin
         return Err(Refusal::TooLong { what, limit });
     }
     Ok((!typed.trim().is_empty()).then(|| typed.to_owned()))
+}
+
+/// Joins `items` with commas for a message. A long list is cut short, and says how many more there are.
+pub fn list(items: &[impl std::fmt::Display]) -> String {
+    const MOST_LISTED: usize = 12;
+    let mut names: Vec<_> = items.iter().take(MOST_LISTED).map(ToString::to_string).collect();
+    if items.len() > MOST_LISTED {
+        names.push(format!("and {} more", items.len() - MOST_LISTED));
+    }
+    names.join(", ")
+}
+
+/// "1 hunk", "2 hunks".
+pub fn count(number: u32, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -66,6 +66,11 @@ impl RepoPath {
         self.0.rsplit_str("/").next().unwrap_or_default()
     }
 
+    /// All before its name, with the last slash. It is empty at the root.
+    pub fn folder(&self) -> &[u8] {
+        &self.0[..self.0.len() - self.file_name().len()]
+    }
+
     /// Whether its name is that of a lockfile, a bundle or a source map.
     pub fn looks_generated(&self) -> bool {
         GENERATED_ENDINGS.iter().any(|ending| self.file_name().ends_with_str(ending))

@@ -1,18 +1,21 @@
 //! Changes that only the person can approve.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::RepoPath;
-use crate::edit::Edit;
 use crate::review::Review;
 
 /// Files that decide what runs, on this machine or in CI.
-const ALWAYS: [&str; 15] = [
+const CI_AND_HOOKS: &[&str] = &[
     "muster.toml",
     ".muster",
     ".github/workflows",
     ".github/actions",
     ".gitlab-ci.yml",
+    ".{gitea,forgejo}/workflows",
+    ".woodpecker{,.yml,.yaml}",
+    ".drone.yml",
+    "bitbucket-pipelines.yml",
     ".circleci",
     ".buildkite",
     ".ci",
@@ -24,6 +27,30 @@ const ALWAYS: [&str; 15] = [
     ".pre-commit-config.yaml",
     "{,.}lefthook.{yml,yaml,toml}",
 ];
+
+/// Files that run commands in the person's next shell, editor or agent. Those tools can start in any folder, hence
+/// `**/`.
+const TOOL_SETTINGS: &[&str] = &[
+    "**/.envrc{,.local}",
+    "**/{,.}mise{,.*}.toml",
+    "**/{.mise,.config/mise,mise/config.toml}",
+    "**/{flake,shell,devenv}.nix",
+    "**/devbox.json",
+    "**/.{vscode,idea,zed,helix}",
+    "**/*.code-workspace",
+    "**/.devcontainer{,.json}",
+    "**/.{exrc,nvimrc,nvim.lua,lazy.lua,dir-locals.el,dir-locals-2.el}",
+    "**/.mcp.json",
+    "**/.{claude,codex,gemini,opencode,cursor,windsurf,kiro,roo}",
+    "**/opencode.json{,c}",
+    "**/.aider.conf.yml",
+    ".github/hooks",
+];
+
+/// A path or a glob as the person types it, from the repository's root.
+pub(crate) fn typed_glob(typed: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(typed.trim_start_matches("./").trim_matches('/')).empty_alternates(true).build()
+}
 
 pub struct Protection(GlobSet);
 
@@ -37,9 +64,12 @@ impl Protection {
     /// A pattern that matches a folder protects all that is in it.
     pub fn new(patterns: &[String]) -> Result<Self, globset::Error> {
         let mut set = GlobSetBuilder::new();
-        for pattern in ALWAYS.into_iter().chain(patterns.iter().map(String::as_str)) {
-            let pattern = pattern.trim_start_matches("./").trim_matches('/');
-            set.add(GlobBuilder::new(pattern).empty_alternates(true).build()?);
+        // On a case-insensitive file system, a tool that opens `.envrc` also gets `.ENVRC`.
+        for pattern in CI_AND_HOOKS.iter().chain(TOOL_SETTINGS) {
+            set.add(GlobBuilder::new(pattern).empty_alternates(true).case_insensitive(true).build()?);
+        }
+        for pattern in patterns {
+            set.add(typed_glob(pattern)?);
         }
         set.build().map(Self)
     }
@@ -50,19 +80,14 @@ impl Protection {
 
     /// Why an agent's approval of this diff has to wait for the person, if it does.
     pub fn guard(&self, review: &Review) -> Option<String> {
-        let mut paths = review.hunks().flat_map(|reviewed| touched_paths(&reviewed.hunk.edit));
+        if let Some(dropped) = review.dropped().first() {
+            return Some(format!("a change that you accepted in {} was dropped", dropped.path()));
+        }
+        let mut paths = review.hunks().flat_map(|reviewed| reviewed.hunk.edit.paths());
         match paths.find(|path| self.covers(path)) {
             Some(path) => Some(format!("{path} is protected")),
             None => review.contested_path().map(|path| format!("{path} changes where you rejected a hunk")),
         }
-    }
-}
-
-fn touched_paths(edit: &Edit) -> Vec<&RepoPath> {
-    match edit {
-        Edit::Rename { path, to } => vec![path, to],
-        Edit::Swap { members, .. } => members.iter().map(Edit::path).collect(),
-        _ => vec![edit.path()],
     }
 }
 
@@ -81,6 +106,24 @@ mod tests {
         }
         for path in ["src/author.rs", "docs/muster.toml.md", ".github/README.md"] {
             assert!(!covered(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn what_runs_in_the_next_shell_editor_or_agent_is_protected_in_any_folder() {
+        let protection = Protection::default();
+        let paths = ".envrc .ENVRC mise.toml .mise.local.toml .config/mise/config.toml flake.nix .mcp.json \
+                     .claude .claude/settings.json .claude/hooks/stop.sh .codex/config.toml opencode.jsonc \
+                     .gemini/settings.json .cursor/mcp.json .vscode/tasks.json app.code-workspace \
+                     .idea/workspace.xml .devcontainer/devcontainer.json .nvim.lua .dir-locals.el";
+        for folder in ["", "packages/web/"] {
+            let covered = |path: &str| protection.covers(&RepoPath::new(format!("{folder}{path}")));
+            for path in paths.split_whitespace() {
+                assert!(covered(path), "{folder}{path}");
+            }
+            for path in [".envrc.example", "promise.toml", "src/claude.rs", "mcp.json.md", "default.nix"] {
+                assert!(!covered(path), "{folder}{path}");
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Why the rules say no, and what to do instead.
+//! The reasons for which the rules refuse an action, each with a hint about what to do instead.
 
-use crate::TaskNumber;
 use crate::lifecycle::{Action, Column};
+use crate::{CommentId, TaskNumber};
 
 /// An error that a person or an agent can act on.
 pub trait Explain: std::error::Error {
@@ -23,12 +23,16 @@ pub enum Refusal {
     Blocked(Vec<TaskNumber>),
     #[error("{} can't start before this task is done", numbers(.0))]
     BlocksOthers(Vec<TaskNumber>),
+    #[error("the task would wait for itself: {}", numbers(.0).replace(", ", " → "))]
+    Circle(Vec<TaskNumber>),
     #[error("the task has no result comment yet")]
     NoResult,
     #[error("nothing has changed since changes were requested")]
     NoUpdate,
     #[error("the request doesn't say what to change")]
     NoFeedback,
+    #[error("{}", open_threads(.0))]
+    OpenThreads(Vec<CommentId>),
     #[error("the task is merged, which is final")]
     Merged,
     #[error("the task is closed")]
@@ -45,6 +49,28 @@ pub enum Refusal {
     TooLong { what: &'static str, limit: usize },
     #[error("{0:?} can't be used as a name")]
     BadName(String),
+    #[error("{problem}")]
+    Invalid { problem: String, hint: &'static str },
+    #[error("only the person may {0}")]
+    PersonOnly(&'static str),
+    #[error("the task's agent is working")]
+    AgentBusy,
+    #[error("a workflow is running on the task")]
+    InWorkflow,
+    #[error("the person has not approved your plan")]
+    PlanPending,
+    #[error("the work has changed since it was approved, so the task is back in review")]
+    ApprovalLapsed,
+    #[error("the merge was cancelled")]
+    MergeCancelled,
+    #[error("its owner, {0}, has left the team")]
+    OwnerRemoved(String),
+}
+
+impl Refusal {
+    pub fn invalid(problem: impl Into<String>, hint: &'static str) -> Self {
+        Self::Invalid { problem: problem.into(), hint }
+    }
 }
 
 impl Explain for Refusal {
@@ -55,15 +81,24 @@ impl Explain for Refusal {
             | Self::Closed
             | Self::Deleted
             | Self::NotDeleted => "illegal_transition",
-            Self::NotPermitted(_) | Self::OwnWork => "not_permitted",
+            Self::NotPermitted(_) | Self::OwnWork | Self::PersonOnly(_) => "not_permitted",
+            Self::AgentBusy | Self::InWorkflow => "agent_busy",
+            Self::PlanPending => "plan_pending",
+            Self::ApprovalLapsed => "stale_revision",
+            Self::MergeCancelled => "merge_cancelled",
+            Self::OwnerRemoved(_) => "owner_removed",
             Self::Blocked(_) => "blocked",
             Self::BlocksOthers(_) => "blocks_others",
             Self::NoResult => "no_result",
             Self::NoUpdate => "no_update",
             Self::NoFeedback => "no_feedback",
-            Self::LineNotInHunk(_) | Self::Empty(_) | Self::TooLong { .. } | Self::BadName(_) => {
-                "invalid_input"
-            }
+            Self::OpenThreads(_) => "open_threads",
+            Self::LineNotInHunk(_)
+            | Self::Circle(_)
+            | Self::Empty(_)
+            | Self::TooLong { .. }
+            | Self::BadName(_)
+            | Self::Invalid { .. } => "invalid_input",
         }
     }
 
@@ -71,8 +106,17 @@ impl Explain for Refusal {
         let hint = match self {
             Self::IllegalTransition { column, .. } => next_step(*column),
             Self::NotPermitted(_) => "Leave a comment on the task for whoever may.",
+            Self::Invalid { hint, .. } => hint,
+            Self::PersonOnly(_) => "Leave a comment on your task for the person.",
+            Self::AgentBusy => "Wait for its turn to end, or stop it with `muster task stop`.",
+            Self::InWorkflow => "Wait for it to end, or stop it with `muster task stop`.",
+            Self::PlanPending => "Post it with task_add_comment, and end your turn.",
+            Self::ApprovalLapsed => "Read the diff again and approve it, then merge.",
+            Self::MergeCancelled => "Nothing was changed. Merge again when you are ready.",
+            Self::OwnerRemoved(_) => "Give it another owner or an agent, and start it. Its files are kept.",
             Self::OwnWork => "Name another reviewer, or leave the review to the person.",
             Self::Blocked(_) => "Merge or close what it waits for, then start it.",
+            Self::Circle(_) => "Each of these waits for the next. Remove one of those links first.",
             Self::BlocksOthers(_) => {
                 "Deleting it lets them start. The person can confirm that with `--force`."
             }
@@ -81,7 +125,11 @@ impl Explain for Refusal {
             }
             Self::NoUpdate => "Wait for the owner's edit or comment, or undo the request.",
             Self::NoFeedback => "Add a message, reject a hunk, or leave a comment.",
-            Self::Merged | Self::Closed => "Add a new task for further work.",
+            Self::OpenThreads(_) => {
+                "`muster task show` has them. Request changes, or merge with `--resolve-threads`."
+            }
+            Self::Merged => "Add a new task for further work.",
+            Self::Closed => "The person can reopen it, in its menu or with `muster task reopen`.",
             Self::Deleted => "Restore it first.",
             Self::NotDeleted => "Only a deleted task can be restored.",
             Self::LineNotInHunk(_) => "Use the line numbers that the diff shows for this hunk.",
@@ -135,4 +183,13 @@ fn next_step(column: Column) -> &'static str {
 
 fn numbers(tasks: &[TaskNumber]) -> String {
     tasks.iter().map(|task| format!("#{task}")).collect::<Vec<_>>().join(", ")
+}
+
+fn open_threads(threads: &[CommentId]) -> String {
+    let ids = threads.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if threads.len() == 1 {
+        format!("your thread {ids} is open")
+    } else {
+        format!("your threads {ids} are open")
+    }
 }

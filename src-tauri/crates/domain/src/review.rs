@@ -1,14 +1,18 @@
 //! A diff together with what its reviewers have decided.
 
 mod accepted;
+mod dropped;
+pub mod regenerated;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 pub use self::accepted::AcceptedVersion;
+use self::dropped::Departed;
+pub use self::dropped::{Dropped, TargetChanges, put_back};
 use crate::change::{Contents, FileChange, Hunk, is_lfs_pointer};
 use crate::comparison::Comparison;
 use crate::edit::Edit;
@@ -20,13 +24,14 @@ pub struct Review {
     files: Arc<[FileChange]>,
     /// Each actor's latest mark on each edit, newest first, by the edit's path.
     marks: HashMap<RepoPath, Vec<Mark>>,
-    /// Where in `marks` the ones on each hunk are.
+    /// For each hunk, the positions of its marks in its path's list in `marks`.
     marks_on: HashMap<HunkId, Vec<usize>>,
     accepted: HashMap<HunkId, AcceptedVersion>,
+    departed: Departed,
 }
 
 /// The size of a diff, and how far its review has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     pub files: u32,
     pub additions: u32,
@@ -35,8 +40,11 @@ pub struct Counts {
     pub pending: u32,
     pub accepted: u32,
     pub rejected: u32,
-    /// Hunks that the person has not decided, whatever agents have.
+    /// Hunks that the person has not decided, even if agents have.
     pub unread: u32,
+    /// Changes that the person accepted, and that are gone. They are not hunks, so `total` leaves them out.
+    #[serde(default)]
+    pub dropped: u32,
 }
 
 impl Review {
@@ -46,8 +54,13 @@ impl Review {
         marks: Vec<Mark>,
         contents: &C,
     ) -> Result<Self, C::Error> {
-        let mut review =
-            Self { files, marks: HashMap::new(), marks_on: HashMap::new(), accepted: HashMap::new() };
+        let mut review = Self {
+            files,
+            marks: HashMap::new(),
+            marks_on: HashMap::new(),
+            accepted: HashMap::new(),
+            departed: Departed::default(),
+        };
         let mut superseded = HashSet::new();
         for mark in marks.into_iter().rev() {
             let id = mark.edit.id();
@@ -63,6 +76,26 @@ impl Review {
             }
         }
         Ok(review)
+    }
+
+    /// Also finds the accepted changes that are no longer in the diff. `marks` are as they were recorded.
+    pub fn with_dropped<C: Contents>(
+        mut self,
+        marks: &[Mark],
+        target: &TargetChanges,
+        contents: &C,
+    ) -> Result<Self, C::Error> {
+        self.departed = dropped::departed(&self, marks, target, contents)?;
+        Ok(self)
+    }
+
+    pub fn dropped(&self) -> &[Dropped] {
+        &self.departed.dropped
+    }
+
+    /// The marks that withdraw the acceptance of each change that the target now has.
+    pub fn landed_withdrawals(&self) -> &[Mark] {
+        &self.departed.landed
     }
 
     pub fn files(&self) -> &[FileChange] {
@@ -85,7 +118,11 @@ impl Review {
     }
 
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts { files: self.files.len() as u32, ..Counts::default() };
+        let mut counts = Counts {
+            files: self.files.len() as u32,
+            dropped: self.dropped().len() as u32,
+            ..Counts::default()
+        };
         for reviewed in self.hunks() {
             counts.additions += reviewed.hunk.span.new.len();
             counts.deletions += reviewed.hunk.span.old.len();
@@ -125,8 +162,8 @@ impl Review {
         })
     }
 
-    /// For each hunk of `other`, a view of the file `own` in another diff, the hunk here that reading it
-    /// amounts to. A hunk that `other` shows only part of has no counterpart, so it can't be decided there.
+    /// Maps the hunks of `other`, which is the file `own` in another diff, to the hunks of this review that they show.
+    /// A hunk that `other` shows only in part has no counterpart, so it can't be decided there.
     pub fn counterparts<'a>(
         &'a self,
         own: &'a FileChange,
@@ -171,11 +208,20 @@ impl Reviewed<'_> {
         self.mark.is_some_and(Mark::is_by_person)
     }
 
+    pub fn is_partly_rejected(&self) -> bool {
+        self.mark.is_some_and(|mark| mark.lines.is_some())
+    }
+
+    /// Whether the person has accepted all of it, or some of its lines.
+    pub fn has_accepted_lines(&self) -> bool {
+        self.is_read() && (self.decision() == Decision::Accepted || self.is_partly_rejected())
+    }
+
     pub fn has_returned(&self) -> bool {
         self.mark.is_some_and(|mark| mark.taken_out)
     }
 
-    /// Whether single lines of it can be decided: not of a deletion, a link, a pointer or a binary.
+    /// Whether single lines of it can be decided. They can't in a deleted file, a symlink, an LFS pointer or a binary.
     pub fn is_divisible(&self) -> bool {
         match &self.hunk.edit {
             Edit::Lines { .. } => true,
@@ -205,8 +251,8 @@ impl Reviewed<'_> {
         })
     }
 
-    /// The hunks of `other` that together show all there is to read of this one. `other` is from another
-    /// diff that ends in the same text.
+    /// The hunks of `other` that together show all of this hunk's changes. `other` is from another diff with the same
+    /// new text.
     fn shown_by<'o>(&self, other: &'o FileChange) -> Option<Vec<&'o Hunk>> {
         let comparison = self.comparison();
         let showing = |own: &LineEdit| {

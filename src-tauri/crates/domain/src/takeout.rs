@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::RepoPath;
 use crate::change::{FileChange, Hunk};
 use crate::edit::{Edit, Entry, Mode};
 use crate::mark::{Decision, Mark};
 use crate::review::{Review, Reviewed};
+use crate::{ObjectId, RepoPath};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum TreeEdit {
@@ -16,6 +16,11 @@ pub enum TreeEdit {
 }
 
 impl TreeEdit {
+    pub fn path(&self) -> &RepoPath {
+        let (Self::Remove(path) | Self::Put(path, _) | Self::Write(path, ..)) = self;
+        path
+    }
+
     pub fn set(path: RepoPath, entry: Option<Entry>) -> Self {
         match entry {
             Some(entry) => Self::Put(path, entry),
@@ -26,22 +31,56 @@ impl TreeEdit {
 
 /// The edits that turn the reviewed tree into one without its rejected hunks.
 pub fn tree_edits(review: &Review) -> Vec<TreeEdit> {
+    let edits_of = |file| file_edits(file, &Vec::from_iter(review.hunks_of(file)), is_rejected);
+    review.files().iter().flat_map(edits_of).collect()
+}
+
+/// The edits that leave only what the person has accepted, be it a hunk or some lines of one.
+pub fn edits_leaving_accepted(review: &Review) -> Vec<TreeEdit> {
     let edits_of = |file| {
-        let hunks: Vec<Reviewed> = review.hunks_of(file).collect();
-        if hunks.iter().any(is_rejected) { file_edits(file, &hunks) } else { Vec::new() }
+        let hunks = review.hunks_of(file);
+        let hunks = hunks.map(|it| {
+            if it.has_accepted_lines() { it } else { Reviewed { mark: None, accepted: None, ..it } }
+        });
+        file_edits(file, &Vec::from_iter(hunks), |it| it.decision() != Decision::Accepted)
     };
     review.files().iter().flat_map(edits_of).collect()
 }
 
-/// The marks that tell a rejected hunk apart if it ever returns.
+/// The rejections of what is left of each partly rejected hunk once its accepted lines have landed.
+/// `unlanded` is the diff from `landed`, the tree of just what was accepted, to the reviewed tree.
+pub fn leftover_rejections(review: &Review, unlanded: &[FileChange], landed: &ObjectId) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    for divided in review.hunks().filter(|it| it.is_partly_rejected() && it.is_read()) {
+        let (own, Some(mark)) = (divided.file, divided.mark) else { continue };
+        let Some(file) = unlanded.iter().find(|file| file.entries.path == own.entries.path) else { continue };
+        for hunk in file.hunks.iter().filter(|hunk| matches!(hunk.edit, Edit::Lines { .. })) {
+            // Among repeated lines, the diff may put what is left somewhere else.
+            let is_known = own
+                .hunks
+                .iter()
+                .any(|it| own.added(it) == file.added(hunk) && own.removed(it) == file.removed(hunk));
+            if hunk.span.new.touches(divided.hunk.span.new) || !is_known {
+                marks.push(Mark {
+                    edit: hunk.edit.clone(),
+                    base: landed.clone(),
+                    lines: None,
+                    ..mark.clone()
+                });
+            }
+        }
+    }
+    marks
+}
+
+/// The marks by which a rejected hunk is recognised if it returns.
 pub fn taken_out_marks(review: &Review) -> impl Iterator<Item = Mark> {
     let rejections = review.hunks().filter(is_rejected).filter_map(|reviewed| reviewed.mark);
     rejections.map(|mark| Mark { taken_out: true, lines: None, ..mark.clone() })
 }
 
-/// Hunks of `result` that are new only in shape: what is left of a partly rejected hunk, or accepted
-/// lines that the diff now groups differently. That is certain only in a file whose unread hunks all
-/// came through unchanged.
+/// Hunks of `result` that have a new id but no new content: what is left of a partly rejected hunk, or accepted lines
+/// that the diff now groups differently. Only files whose unread hunks all came through unchanged are considered.
 pub fn reshaped_hunks<'a>(review: &Review, result: &'a [FileChange]) -> Vec<&'a Hunk> {
     let known: HashSet<_> =
         review.hunks().filter(|reviewed| !is_rejected(reviewed)).map(|r| &r.hunk.id).collect();
@@ -67,18 +106,21 @@ fn is_rejected(reviewed: &Reviewed) -> bool {
     reviewed.decision() == Decision::Rejected
 }
 
-fn file_edits(file: &FileChange, hunks: &[Reviewed]) -> Vec<TreeEdit> {
+fn file_edits(file: &FileChange, hunks: &[Reviewed], comes_out: fn(&Reviewed) -> bool) -> Vec<TreeEdit> {
+    if !hunks.iter().any(comes_out) {
+        return Vec::new();
+    }
     let mut path = &file.entries.path;
     let mut entry = file.entries.new.clone();
     let mut mode = None;
     let mut bytes = None;
-    for reviewed in hunks.iter().filter(|reviewed| is_rejected(reviewed)) {
+    for reviewed in hunks.iter().filter(|reviewed| comes_out(reviewed)) {
         match &reviewed.hunk.edit {
             Edit::Swap { members, .. } => return members.iter().filter_map(undo_member).collect(),
             Edit::Rename { path: from, .. } => path = from,
             Edit::Mode { .. } => mode = file.entries.old.as_ref().map(|old| old.mode),
-            Edit::Lines { .. } => bytes = bytes.or_else(|| Some(spliced(file, hunks))),
-            Edit::Content { .. } if is_partial(reviewed) => bytes = Some(remainder(reviewed)),
+            Edit::Lines { .. } => bytes = bytes.or_else(|| Some(spliced(file, hunks, comes_out))),
+            Edit::Content { .. } if reviewed.is_partly_rejected() => bytes = Some(remainder(reviewed)),
             Edit::Content { old, .. } => {
                 entry = reviewed.accepted.map_or(old, |accepted| &accepted.entry).clone();
                 let has_mode_hunk = hunks.iter().any(|other| matches!(other.hunk.edit, Edit::Mode { .. }));
@@ -105,19 +147,18 @@ fn undo_member(member: &Edit) -> Option<TreeEdit> {
 }
 
 /// The base, with each hunk's lines or what its rejection leaves of them.
-fn spliced(file: &FileChange, hunks: &[Reviewed]) -> Vec<u8> {
+fn spliced(file: &FileChange, hunks: &[Reviewed], comes_out: fn(&Reviewed) -> bool) -> Vec<u8> {
     let line_hunks = hunks.iter().filter(|reviewed| matches!(reviewed.hunk.edit, Edit::Lines { .. }));
     let replacements: Vec<_> = line_hunks
-        .map(|reviewed| match is_rejected(reviewed) {
-            true => (reviewed.accepted.map_or(reviewed.hunk.span.old, |it| it.region), remainder(reviewed)),
-            false => (reviewed.hunk.span.old, file.added(reviewed.hunk).to_vec()),
+        .map(|reviewed| {
+            if comes_out(reviewed) {
+                (reviewed.accepted.map_or(reviewed.hunk.span.old, |it| it.region), remainder(reviewed))
+            } else {
+                (reviewed.hunk.span.old, file.added(reviewed.hunk).to_vec())
+            }
         })
         .collect();
     file.old_text.splice(file.old_text.all_lines(), &replacements)
-}
-
-fn is_partial(reviewed: &Reviewed) -> bool {
-    reviewed.mark.is_some_and(|mark| mark.lines.is_some())
 }
 
 fn remainder(reviewed: &Reviewed) -> Vec<u8> {

@@ -13,7 +13,7 @@ pub struct Blobs(HashMap<ObjectId, String>);
 
 impl Blobs {
     /// An empty text is no file, and `-> TARGET` is a symlink.
-    fn entry(&mut self, text: &str) -> Option<Entry> {
+    pub fn entry(&mut self, text: &str) -> Option<Entry> {
         let (mode, text) =
             text.strip_prefix("-> ").map_or((Mode::File, text), |target| (Mode::Symlink, target));
         let object = object_id(text);

@@ -34,6 +34,12 @@ impl LineRange {
         self.start <= other.end && other.start <= self.end
     }
 
+    /// Whether replacing both would conflict: they share a line, or one is a gap inside the other, or they are the same
+    /// gap.
+    pub fn overlaps(self, other: Self) -> bool {
+        self == other || (self.start < other.end && other.start < self.end)
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
@@ -55,6 +61,17 @@ impl LineRange {
         let start = position_after(self.start, edits);
         Some(Self::new(start, start + self.len()))
     }
+
+    /// Widens this range by the `edits` that it `meets`, and gives the result before (`old`) and after (`new`) all
+    /// edits.
+    pub fn widened_through(self, edits: &[LineEdit], meets: fn(Self, Self) -> bool) -> LineEdit {
+        let (met, others): (Vec<LineEdit>, Vec<_>) = edits.iter().partition(|edit| meets(edit.old, self));
+        let old = met.iter().fold(self, |range, edit| range.union(edit.old));
+        let start = position_after(old.start, &others);
+        let (removed, added) =
+            met.iter().fold((0, 0), |sum, it| (sum.0 + it.old.len(), sum.1 + it.new.len()));
+        LineEdit { old, new: Self::new(start, start + old.len() + added - removed) }
+    }
 }
 
 /// One unbroken run of changed lines: `old` became `new`.
@@ -68,6 +85,14 @@ pub struct LineEdit {
 pub fn surviving_line(line: u32, edits: &[LineEdit]) -> Option<u32> {
     let removed = edits.iter().any(|edit| edit.old.lines().contains(&line));
     (!removed).then(|| position_after(line, edits))
+}
+
+/// Where `line` is after `edits`, or else what has taken its place. After a removal that is the line before.
+pub fn succeeding_line(line: u32, edits: &[LineEdit]) -> u32 {
+    match edits.iter().find(|edit| edit.old.lines().contains(&line)) {
+        Some(edit) => (edit.new.start + (line - edit.old.start)).min(edit.new.end.saturating_sub(1)),
+        None => position_after(line, edits),
+    }
 }
 
 fn position_after(line: u32, edits: &[LineEdit]) -> u32 {
@@ -137,6 +162,16 @@ pub(crate) fn append_lines(text: &mut Vec<u8>, lines: &[u8]) {
         text.extend_from_slice(if crlf { b"\r\n" } else { b"\n" });
     }
     text.extend_from_slice(lines);
+}
+
+/// Text to show. Each byte that is not UTF-8 becomes an escape such as `\xe9`, so that two of them can be told apart.
+pub fn escaped(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
 }
 
 #[cfg(test)]

@@ -1,22 +1,27 @@
 //! The review workflows. Agents do the steps, and these rules decide every gate.
 //!
-//! A workflow is a plain function over a [`Journal`] of answers. It is played from its beginning each time, and
-//! halts at the first thing that the journal doesn't have, which the engine then does and adds. So its rules read
-//! from top to bottom, it has no state of its own to lose, and a restart is nothing special.
+//! A workflow is a plain function over a [`Journal`] of answers. It is replayed from its beginning each time, and halts
+//! at the first request that the journal has no answer for. The engine then carries out that request and adds the
+//! answer. So a workflow reads from top to bottom, has no state of its own, and survives a restart.
 //!
-//! A new workflow is one file beside the three, its prompts, and a place in [`ALL`].
+//! To add a workflow, write one module like the existing three and its prompts, and list it in [`ALL`].
 
 mod code_production;
 mod documents;
 mod finding;
 mod fresh_eyes;
+mod glance;
+mod identity;
 mod iterative_review;
 mod journal;
+mod manifests;
 mod markdown;
 mod progress;
 mod report;
+mod reproduction;
 mod run;
 mod settings;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod triage;
@@ -25,18 +30,28 @@ mod work;
 
 use std::ops::RangeInclusive;
 
-pub use self::finding::{Claim, Evidence, Finding, FindingId, Impact, Repro, Severity, State, Tally};
+pub use self::finding::{
+    Claim, Finding, FindingId, FindingState, FindingSupport, Impact, Repro, Severity, Tally,
+};
+pub use self::glance::RunGlance;
+pub use self::identity::{Dismissal, Spot};
 pub use self::journal::{
-    Access, Answer, Checked, Choice, Decision, Failure, Journal, Key, Request, Step, Trial, failure_key,
+    Access, Answer, Checked, Choice, Dismissed, Failure, Journal, Key, ReproResult, Request, RunDecision,
+    Step, failure_key,
 };
 pub use self::markdown::{fenced, table_cell, word};
-pub use self::progress::{Document, Ending, Outcome, Path, Progress, Question, StepRecord, StepState};
+pub use self::progress::{
+    Document, EndCause, Outcome, Path, Progress, Question, RunEnding, StepRecord, StepState,
+};
 pub use self::report::{Expects, Report};
-pub use self::run::ABANDONED;
+
 use self::run::{Flow, Halt, Run};
-pub use self::settings::{Brief, RoleConfig, Share, WorkflowConfig, WorkflowName, concurrency_for};
+pub use self::settings::{
+    MaxRounds, RoleConfig, RunBrief, Share, WorkflowConfig, WorkflowName, concurrency_for,
+};
+pub use self::standing::Circumstances;
 pub use self::triggers::calls_for_production;
-pub use self::work::Work;
+pub use self::work::{AuditFailure, Work};
 
 pub const ALL: [&Workflow; 3] =
     [&code_production::WORKFLOW, &fresh_eyes::WORKFLOW, &iterative_review::WORKFLOW];
@@ -48,18 +63,20 @@ pub struct Workflow {
     pub stages: &'static [&'static str],
     /// Each can have an agent of its own.
     pub roles: &'static [&'static str],
-    /// What can be chosen for one run of it, by the names in JSON.
+    /// The options that can be set for one run, by their names in JSON.
     pub options: &'static [&'static str],
     /// Each prompt's name and built-in text.
     pub prompts: &'static [(&'static str, &'static str)],
-    /// Whether it can take a task that has no work yet. Such a one doesn't apply to a change with no code.
+    /// Whether it can take a task that has no work yet. Such a workflow doesn't apply to a change with no code.
     pub builds: bool,
     /// How many steps it gives to agents, before retries and before any answer of the person's.
     pub agent_runs: fn(&WorkflowConfig) -> RangeInclusive<u32>,
-    play: fn(&mut Run) -> Flow<Ending>,
+    /// Its cap on rounds, if it has one.
+    pub most_rounds: fn(&WorkflowConfig) -> Option<u32>,
+    play: fn(&mut Run) -> Flow<RunEnding>,
 }
 
-/// What the engine is to do now. There is nothing once the run has ended, or while it waits for the person.
+/// The requests that the engine should carry out now. Empty once the run has ended, or while it waits for the person.
 #[derive(Debug, Default)]
 pub struct Due {
     pub requests: Vec<(Key, Request)>,
@@ -71,15 +88,30 @@ impl Workflow {
         ALL.into_iter().find(|workflow| workflow.name == name)
     }
 
-    pub fn advance(&self, brief: &Brief, journal: &Journal) -> (Progress, Due) {
-        let mut run = Run::new(brief, journal);
-        match (self.play)(&mut run) {
-            Ok(ending) | Err(Halt::Ended(ending)) => (run.into_progress(Some(ending)), Due::default()),
-            Err(Halt::Needs(due)) => (run.into_progress(None), due),
-        }
+    pub fn advance(&self, brief: &RunBrief, journal: &Journal) -> (Progress, Due) {
+        self.play_through(Run::new(brief, journal)).0
     }
 
-    /// Whether a project that requires it has `work` wait for a pass.
+    /// Replays the journal. `None` if the current rules read it differently from the rules that produced `stored`.
+    ///
+    /// Answers are keyed by position and name findings by number. Under changed rules, a fix or an override could be
+    /// applied to the wrong finding.
+    pub fn replay(&self, brief: &RunBrief, journal: &Journal, stored: &Progress) -> Option<Progress> {
+        let ((progress, _), has_read_all) = self.play_through(Run::new(brief, journal));
+        (has_read_all && progress.goes_on_from(stored)).then_some(progress)
+    }
+
+    /// Plays the run as far as its journal goes. The flag says whether every answer in the journal was read.
+    fn play_through(&self, mut run: Run) -> ((Progress, Due), bool) {
+        let (ending, due) = match (self.play)(&mut run) {
+            Ok(ending) | Err(Halt::Ended(ending)) => (Some(ending), Due::default()),
+            Err(Halt::Needs(due)) => (None, due),
+        };
+        let has_read_all = run.has_read_all();
+        ((run.into_progress(ending), due), has_read_all)
+    }
+
+    /// Whether `work` has to pass this workflow in a project that requires it.
     pub fn applies_to(&self, work: &Work) -> bool {
         !work.is_empty() && (work.has_code() || !self.builds)
     }

@@ -6,14 +6,14 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 use serde_json::Value;
 
-use super::{Finding, Rule, added_lines_matching, pattern};
+use super::{Rule, RuleMatch, added_lines_matching, pattern};
 use crate::change::FileChange;
 use crate::text::Text;
 
 const UNOFFICIAL: &str = "A dependency from outside the official registry";
 const DOWNLOADS: &str = "An install step that downloads code and runs it";
 
-const OFFICIAL_HOSTS: [&str; 7] = [
+pub(crate) const OFFICIAL_HOSTS: [&str; 7] = [
     "registry.npmjs.org",
     "registry.yarnpkg.com",
     "pypi.org",
@@ -54,16 +54,17 @@ const BUILD_SCRIPT: &str = r"(^|/)(setup\.py|build\.rs)$";
 const DOWNLOAD: &str =
     r"\b(curl|wget|Invoke-WebRequest|iwr|urlopen|urlretrieve)\b|\b(fetch|https?['\x22)]*\.get)\(";
 
-pub(super) fn findings(file: &FileChange) -> Vec<Finding> {
+pub(super) fn findings(file: &FileChange) -> Vec<RuleMatch> {
     static COMPILED: LazyLock<[(Regex, Regex); SOURCES.len()]> =
         LazyLock::new(|| SOURCES.map(|(files, lines)| (pattern(files), pattern(lines))));
     static OTHERS: LazyLock<[Regex; 3]> =
         LazyLock::new(|| [NPM_ELSEWHERE, BUILD_SCRIPT, DOWNLOAD].map(pattern));
-    let ([elsewhere, build_script, download], path) = (&*OTHERS, &file.entries.path);
+    let [elsewhere, build_script, download] = &*OTHERS;
+    let path = &file.entries.path;
 
     let mut findings = Vec::new();
     let mut find = |rule, message, lines: Vec<u32>| {
-        findings.extend(lines.into_iter().map(|line| Finding::on_line(rule, file, line, message)));
+        findings.extend(lines.into_iter().map(|line| RuleMatch::on_line(rule, file, line, message)));
     };
     for (_, naming) in COMPILED.iter().filter(|(files, _)| files.is_match(path.as_bytes())) {
         let lines = added_lines_matching(file, naming)
@@ -83,7 +84,8 @@ pub(super) fn findings(file: &FileChange) -> Vec<Finding> {
     findings
 }
 
-/// An official registry, or a mirror that the file used before. A git host is no registry: anyone can publish there.
+/// Whether `line` points to an official registry, or to a mirror that the file already used. A git host doesn't count
+/// as a mirror, because anyone can publish there.
 fn is_known(line: &[u8], before: &Text) -> bool {
     let Some((_, address)) = line.split_once_str("://") else { return false };
     let ends_at = |length: usize| address.get(length).is_none_or(|next| b"/\"' \r\n".contains(next));

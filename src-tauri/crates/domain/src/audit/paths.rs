@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::{Finding, Rule, pattern};
+use super::{Rule, RuleMatch, pattern};
 use crate::change::{EntryChange, entry_text};
 use crate::edit::Mode;
 use crate::protection::Protection;
@@ -23,7 +23,11 @@ pub(crate) fn is_test(path: &RepoPath) -> bool {
     PATTERN.is_match(path.as_bytes())
 }
 
-pub(super) fn findings<C: Contents>(change: &EntryChange, contents: &C) -> Result<Vec<Finding>, C::Error> {
+pub(super) fn findings<C: Contents>(
+    change: &EntryChange,
+    changes_checks: bool,
+    contents: &C,
+) -> Result<Vec<RuleMatch>, C::Error> {
     static PATTERNS: LazyLock<[Regex; 5]> =
         LazyLock::new(|| [SENSITIVE, TEMPLATE, JUNK, BUILD_OUTPUT, BUILD_SETTINGS].map(pattern));
     static ALWAYS_PROTECTED: LazyLock<Protection> = LazyLock::new(Protection::default);
@@ -31,10 +35,10 @@ pub(super) fn findings<C: Contents>(change: &EntryChange, contents: &C) -> Resul
         PATTERNS.each_ref().map(|pattern| pattern.is_match(change.path.as_bytes()));
 
     let EntryChange { path, new, .. } = change;
-    // A waiver is for the file as it was read.
+    // The blob id is the evidence, so a waiver lapses when the file changes.
     let evidence = new.as_ref().map_or("", |entry| entry.object.as_str()).as_bytes();
     let mut findings = Vec::new();
-    let mut find = |rule, message| findings.push(Finding::new(rule, Some(path), evidence, message));
+    let mut find = |rule, message| findings.push(RuleMatch::new(rule, Some(path), evidence, message));
     if new.is_some() && sensitive && !template {
         find(Rule::SensitiveFile, "A file of the kind that holds keys or secrets");
     }
@@ -46,7 +50,10 @@ pub(super) fn findings<C: Contents>(change: &EntryChange, contents: &C) -> Resul
     if change.old.is_none() && (junk || build_output) {
         find(Rule::JunkFile, "A stray or built file");
     }
-    if build_settings || [path, change.base_path()].into_iter().any(|path| ALWAYS_PROTECTED.covers(path)) {
+    if build_settings
+        || changes_checks
+        || [path, change.base_path()].into_iter().any(|path| ALWAYS_PROTECTED.covers(path))
+    {
         find(Rule::SettingsChanged, "This changes how the project is built or checked");
     }
     if is_test(change.base_path()) && (new.is_none() || !is_test(path)) {
@@ -55,7 +62,8 @@ pub(super) fn findings<C: Contents>(change: &EntryChange, contents: &C) -> Resul
     Ok(findings)
 }
 
-/// A `..` after a name is taken to lead out, because that name could be another link.
+/// Whether the link may point outside the repository's files. A `..` after a name counts as outside, because that name
+/// could be another link.
 fn leads_out(link: &RepoPath, target: &[u8]) -> bool {
     let parts: Vec<_> = target.split_str("/").filter(|part| !matches!(*part, b"" | b".")).collect();
     let climbs = parts.iter().take_while(|part| **part == b"..").count();

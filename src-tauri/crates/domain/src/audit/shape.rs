@@ -1,11 +1,11 @@
-//! Rules about how much changes, and what changes with what.
+//! Rules about the size of a change, and about what changes together, such as code and its tests.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use super::paths::is_test;
-use super::{Finding, Rule, pattern};
+use super::{Rule, RuleMatch, pattern};
 use crate::change::{FileChange, Hunk};
 use crate::edit::Edit;
 
@@ -19,11 +19,11 @@ const TEST_CASE: &str = r"^\s*(#\[(\w+::)?test\b|(it|test)(\.\w+)?\(|(async )?de
 
 static TEST_CASES: LazyLock<Regex> = LazyLock::new(|| pattern(TEST_CASE));
 
-pub(super) fn of_one(file: &FileChange) -> Vec<Finding> {
+pub(super) fn of_one(file: &FileChange) -> Vec<RuleMatch> {
     let path = &file.entries.path;
     let evidence = file.entries.new.as_ref().map_or("", |entry| entry.object.as_str()).as_bytes();
     let mut findings = Vec::new();
-    let mut find = |rule, message: String| findings.push(Finding::new(rule, Some(path), evidence, message));
+    let mut find = |rule, message: String| findings.push(RuleMatch::new(rule, Some(path), evidence, message));
 
     if is_only_reformatted(file) {
         find(Rule::Reformatting, "Only white space changes in this file".to_owned());
@@ -34,7 +34,7 @@ pub(super) fn of_one(file: &FileChange) -> Vec<Finding> {
         find(Rule::LargeAddition, format!("A very large addition: {lines} lines, {} kB", bytes / 1000));
     }
     let lost = test_cases(file, FileChange::removed).saturating_sub(test_cases(file, FileChange::added));
-    // A test file that goes altogether is found by its path.
+    // A deleted test file is already reported by the path rules.
     if lost > 0 && (file.entries.new.is_some() || !is_test(path)) {
         find(
             Rule::TestDeleted,
@@ -49,14 +49,14 @@ pub(crate) fn is_source(path: &[u8]) -> bool {
     PATTERN.is_match(path)
 }
 
-pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<Finding> {
+pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<RuleMatch> {
     let mut findings = Vec::new();
 
     let deleted: Vec<_> = files.iter().flat_map(FileChange::members).filter(|it| it.new.is_none()).collect();
     if deleted.len() > MOST_DELETED_FILES {
         let evidence: Vec<_> = deleted.iter().flat_map(|it| [it.path.as_bytes(), b"\0"]).collect();
         let message = format!("{} files are deleted", deleted.len());
-        findings.push(Finding::new(Rule::MassDeletion, None, &evidence.concat(), message));
+        findings.push(RuleMatch::new(Rule::MassDeletion, None, &evidence.concat(), message));
     }
 
     let tests = |file: &FileChange| is_test(&file.entries.path) || test_cases(file, FileChange::added) > 0;
@@ -65,7 +65,7 @@ pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<Finding> {
         adds && is_source(file.entries.path.as_bytes()) && !is_only_reformatted(file)
     };
     if files.iter().any(adds_code) && !files.iter().any(tests) {
-        findings.push(Finding::new(Rule::Untested, None, b"", "Source code changes, but no test does"));
+        findings.push(RuleMatch::new(Rule::Untested, None, b"", "Source code changes, but no test does"));
     }
     findings
 }

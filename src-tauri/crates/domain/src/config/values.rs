@@ -1,17 +1,17 @@
-//! Strings of the file that are checked as they are read, so that a refusal can name their line.
+//! Values in `muster.toml` that are validated while parsing, so that an error can name their line.
 
 use std::fmt;
 use std::path::{Component, Path};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::RepoPath;
 use crate::protection::Protection;
 
 macro_rules! checked_text {
     ($name:ident, $is_valid:expr, $otherwise:literal) => {
-        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[serde(try_from = "String")]
         pub struct $name(pub(super) String);
 
@@ -41,10 +41,11 @@ checked_text!(ShellCommand, is_command, "is not a command");
 checked_text!(InnerPath, is_inner, "is not a path inside the repository");
 checked_text!(OuterPath, is_outer, "is not a path that begins with `/` or `~/`");
 checked_text!(PortName, is_word, "is not a name of letters, digits, `-` and `_`");
+checked_text!(VariableName, is_variable, "is not a variable's name, or the start of one and a `*`");
 checked_text!(Pattern, is_glob, "is not a valid pattern");
 
-/// More than nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+/// An amount above zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Dollars(pub f64);
 
@@ -89,6 +90,10 @@ fn is_outer(text: &str) -> bool {
 
 fn is_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+fn is_variable(text: &str) -> bool {
+    is_word(text.strip_suffix('*').unwrap_or(text))
 }
 
 fn is_glob(text: &str) -> bool {

@@ -25,7 +25,7 @@ impl State {
         self.check_actor(action, actor)
     }
 
-    /// For what is no transition but needs a live task: decisions, edits, undo.
+    /// Guards actions that are not transitions but need an open task: decisions, edits and undo.
     pub fn require_open(&self) -> Result<(), Refusal> {
         match &self.ending {
             _ if self.deleted => Err(Refusal::Deleted),
@@ -44,6 +44,7 @@ impl State {
     fn check_state(&self, action: Action, actor: &Actor) -> Result<(), Refusal> {
         match action {
             Action::Delete if !self.deleted => return Ok(()),
+            Action::Reopen if !self.deleted && self.ending == Some(Ending::Closed) => return Ok(()),
             Action::Restore => return if self.deleted { Ok(()) } else { Err(Refusal::NotDeleted) },
             _ => self.require_open()?,
         }
@@ -72,12 +73,19 @@ impl State {
         if actor.is_person() {
             return Ok(());
         }
+        if *actor == Actor::Muster {
+            let is_routine =
+                matches!(action, Action::Start | Action::Complete | Action::RequestReview | Action::Merge);
+            return if is_routine { Ok(()) } else { Err(Refusal::NotPermitted(action)) };
+        }
         let approved_by_person =
             self.review == ReviewState::Approved && self.approvals.iter().any(|name| name == PERSON);
         let allowed = match action {
             Action::RequestChanges | Action::Approve if actor.is_owner() => return Err(Refusal::OwnWork),
             Action::Complete if actor.is_owner() && !self.reported => return Err(Refusal::NoResult),
             Action::Reopen | Action::Delete if approved_by_person => false,
+            Action::Reopen if self.ending.is_some() => false,
+            Action::Delete if self.returns_to_person => false,
             Action::Start | Action::Delete | Action::Restore => actor.is_owner() || actor.is_lead(),
             Action::Complete => actor.is_owner(),
             Action::Reopen => actor.is_lead(),

@@ -1,5 +1,6 @@
 //! Every state, action and actor. What [`TRANSITIONS`] doesn't list must be refused.
 
+mod autonomy;
 mod conditions;
 mod stage;
 
@@ -31,6 +32,7 @@ const TRANSITIONS: &[(Action, &[Stage], &[Who], Place)] = &[
     (Reopen,         &[Completed, InReview, AgentApproved],        LEADS,     Place::IN_PROGRESS),
     // An agent can't undo the person's decision.
     (Reopen,         &[PersonApproved],                            PERSON,    Place::IN_PROGRESS),
+    (Reopen,         &[Closed],                                    PERSON,    Place::REVIEW),
 
     (RequestReview,  &[Completed, Edited, Answered, FixedLate],    ANYONE,    Place::REVIEW),
 
@@ -116,7 +118,7 @@ fn a_refusal_names_the_real_obstacle() {
         (SentBack,        Approve,        Person,     Refusal::NoUpdate),
         (Unfixed,         RequestReview,  Owner,      Refusal::NoUpdate),
         (Merged,          RequestChanges, Person,     Refusal::Merged),
-        (Closed,          Reopen,         Person,     Refusal::Closed),
+        (Closed,          Approve,        Person,     Refusal::Closed),
         (DeletedInReview, Approve,        Person,     Refusal::Deleted),
         (InReview,        Restore,        Person,     Refusal::NotDeleted),
     ];

@@ -46,8 +46,8 @@ struct Replaced<'a> {
     added: &'a [u8],
 }
 
-/// Gives each vanished edit to the one hunk that now stands in its place. Where several do, there is
-/// no telling which has what, and they are all read against the base.
+/// Assigns each accepted edit that is gone to the one hunk now in its place. If several hunks are there, it is assigned
+/// to none, and they are all shown against the base.
 fn replaced_lines<'a>(file: &FileChange, gone: &[&'a Mark]) -> BTreeMap<usize, Vec<Replaced<'a>>> {
     let base_blob = file.entries.old.as_ref().map(|entry| &entry.object);
     let mut claimed: Vec<LineRange> = Vec::new();

@@ -1,12 +1,12 @@
 //! `code-production`: builds a task through research, design, implementation, tests, a critic and security.
 
 use super::documents::{code_of, logic_in, path_like_words};
-use super::finding::Group;
-use super::markdown::table;
+use super::identity::Group;
+use super::markdown::{fenced, table};
 use super::run::{Flow, Halt, Reported, Run, need};
 use super::{
-    Access, Answer, Checked, Choice, Claim, Decision, Due, Ending, Expects, FindingId, Path, Report, Request,
-    Severity, State, Step, Work, Workflow, prompts,
+    Access, Answer, Checked, Choice, Claim, Due, Expects, Finding, FindingId, FindingState, Path, Report,
+    Request, RunDecision, RunEnding, Severity, Step, Work, Workflow, prompts,
 };
 use crate::RepoPath;
 
@@ -16,7 +16,7 @@ const MOST_CITED: usize = 200;
 const NOTHING_FOUND: &str = "no prior implementation found";
 const SPEC: &str = "Spec";
 const INTERFACE: &str = "Interface";
-const AMENDMENT: &str = "Declared changes to the interface";
+const AMENDMENT: &str = "An accepted change to the interface";
 
 pub(super) const WORKFLOW: Workflow = Workflow {
     name: "code-production",
@@ -29,6 +29,7 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     agent_runs: |config| {
         5 + u32::from(config.design_critic)..=(3 + u32::from(config.design_critic)) * (1 + REPEATS) + 2
     },
+    most_rounds: |_| None,
     play,
 };
 
@@ -45,22 +46,29 @@ enum Gate {
     Go(Stage),
     /// The stage to repeat, and the raw failure.
     Failed(Stage, String),
-    /// The person has sent it back to a stage, with this for its agent.
+    /// The person has sent the run back to a stage, with this feedback for its agent.
     SentBack(Stage, String),
-    Passed(Ending),
+    /// The person has accepted a change to the interface, which the designer is to write into it.
+    Amended {
+        is_built: bool,
+    },
+    Passed(RunEnding),
 }
 
-fn play(run: &mut Run) -> Flow<Ending> {
+fn play(run: &mut Run) -> Flow<RunEnding> {
     run.begin_round();
     run.progress.path = Some(if run.brief.is_hotfix { Path::Hotfix } else { Path::Full });
     let start = run.survey()?;
     let mut is_built = run.brief.is_built && !start.is_empty();
-    let mut stage = match () {
-        () if is_built && (run.brief.is_hotfix || !start.has_code()) => Stage::Judge,
-        () if run.brief.is_hotfix => Stage::Implement,
-        () => Stage::Research,
+    let mut stage = if is_built && (run.brief.is_hotfix || !start.has_code()) {
+        Stage::Judge
+    } else if run.brief.is_hotfix {
+        Stage::Implement
+    } else {
+        Stage::Research
     };
-    let (mut feedback, mut repeats) = (String::new(), [0; 3]);
+    let mut feedback = String::new();
+    let mut repeats = [0; 3];
     loop {
         let gate = match stage {
             Stage::Research => research(run, &start, &feedback)?,
@@ -88,15 +96,20 @@ fn play(run: &mut Run) -> Flow<Ending> {
             Gate::Failed(again, failure) => (again, failure),
             Gate::SentBack(to, feedback) => {
                 run.begin_round();
-                (is_built, repeats) = (false, [0; 3]);
+                is_built = false;
+                repeats = [0; 3];
                 (to, feedback)
             }
-            Gate::Passed(ending) => return hand_off(run).map(|()| ending),
+            Gate::Amended { is_built: has_work } => {
+                is_built = has_work;
+                (Stage::Design, String::new())
+            }
+            Gate::Passed(ending) => return hand_off(run, &ending).map(|()| ending),
         };
     }
 }
 
-/// It works from the base, so that a change which exists already can't shape its own spec.
+/// A planning step. It sees only the base, so that an existing change can't influence its own spec.
 fn planning(name: &'static str, start: &Work, feedback: &str) -> Step {
     let access = Access::Sealed { tree: Some(start.content.base.clone()), diff: None };
     Step::new(name, name, access, Expects::Document).with("Why this stage is repeated", feedback)
@@ -110,22 +123,24 @@ fn research(run: &mut Run, start: &Work, feedback: &str) -> Flow<Gate> {
         path_like_words(&spec).take(MOST_CITED).map(|word| (RepoPath::from_display(word), None)).collect();
     let is_grounded = run.locate(&start.content.base, cited)?.contains(&true)
         || spec.to_lowercase().contains(NOTHING_FOUND);
-    let failure = match () {
-        () if meddled => "Research changed files, which it may not.".to_owned(),
-        () if !is_grounded => {
-            format!("The spec cites no file that exists, and doesn't say \"{NOTHING_FOUND}\".")
-        }
-        () => {
-            run.keep(SPEC, &spec);
-            return Ok(Gate::Go(Stage::Design));
-        }
+    let failure = if meddled {
+        "Research changed files, which it may not.".to_owned()
+    } else if !is_grounded {
+        format!("The spec cites no file that exists, and doesn't say \"{NOTHING_FOUND}\".")
+    } else {
+        run.keep(SPEC, &spec);
+        return Ok(Gate::Go(Stage::Design));
     };
     Ok(Gate::Failed(Stage::Research, failure))
 }
 
 fn design(run: &mut Run, start: &Work, feedback: &str, next: Stage) -> Flow<Gate> {
-    let Reported { report, meddled } =
-        run.agent(planning("design", start, feedback).with(SPEC, run.document(SPEC)))?;
+    let mut step = planning("design", start, feedback).with(SPEC, run.document(SPEC));
+    let amendment = run.document(AMENDMENT);
+    if !amendment.is_empty() {
+        step = step.with(INTERFACE, run.document(INTERFACE)).with(AMENDMENT, amendment);
+    }
+    let Reported { report, meddled } = run.agent(step)?;
     if let Some(gate) = doubt(run, &report)? {
         return Ok(gate);
     }
@@ -156,7 +171,8 @@ fn design(run: &mut Run, start: &Work, feedback: &str, next: Stage) -> Flow<Gate
 }
 
 fn implement(run: &mut Run, feedback: &str) -> Flow<Gate> {
-    let (before, open) = (run.survey()?, run.in_state(State::Open));
+    let before = run.survey()?;
+    let open = run.in_state(FindingState::Open);
     let step = Step::new("implement", "implement", Access::Worktree, Expects::Summary)
         .with("The task", &run.brief.request)
         .with(SPEC, run.document(SPEC))
@@ -167,19 +183,38 @@ fn implement(run: &mut Run, feedback: &str) -> Flow<Gate> {
     if let Some(gate) = doubt(run, &report)? {
         return Ok(gate);
     }
-    // The critic reads this, so the implementer's prose is left behind.
-    let declared = code_of(report.document.as_deref().unwrap_or_default());
-    if !declared.is_empty() {
-        run.keep(AMENDMENT, &format!("```\n{declared}\n```"));
-    }
     let after = run.survey()?;
-    if after.content == before.content || after.is_empty() {
+    let is_built = after.content != before.content && !after.is_empty();
+    let declared = code_of(report.document.as_deref().unwrap_or_default());
+    // A hotfix has no interface to change.
+    if !declared.trim().is_empty() && !run.document(INTERFACE).is_empty() {
+        return amend(run, &declared, is_built);
+    }
+    if !is_built {
         return Ok(Gate::Failed(
             Stage::Implement,
             format!("No file was changed.\n\n{feedback}").trim_end().to_owned(),
         ));
     }
     Ok(Gate::Go(Stage::Judge))
+}
+
+/// Asks the person about the implementer's change to the interface. The implementer's text goes only to the person and
+/// the designer. The critic reads what the designer writes.
+fn amend(run: &mut Run, declared: &str, is_built: bool) -> Flow<Gate> {
+    let text = "The implementer asks to change the interface. A retry has it keep to the present one.";
+    let choices = [Choice::Accept, Choice::Retry];
+    let decision = run.ask_about("interface", text, Some(declared.to_owned()), &choices, Vec::new())?;
+    let change = fenced("", declared);
+    if decision.choice == Choice::Accept {
+        let words =
+            decision.reason.map(|reason| format!("\n\nThe person says: {reason}")).unwrap_or_default();
+        run.keep(AMENDMENT, &format!("{change}{words}"));
+        return Ok(Gate::Amended { is_built });
+    }
+    let refusal =
+        format!("The person refused this change to the interface. Take it out of the code.\n\n{change}");
+    Ok(sent_back(run, decision, Stage::Implement, &refusal))
 }
 
 fn judge(run: &mut Run) -> Flow<Gate> {
@@ -189,8 +224,8 @@ fn judge(run: &mut Run) -> Flow<Gate> {
     }
     if !work.has_code() {
         run.progress.path = Some(Path::DocsOnly);
-        for id in run.in_state(State::Open) {
-            run.finding(id).set(State::Noted, "The change no longer has any code.");
+        for id in run.in_state(FindingState::Open) {
+            run.finding(id).set(FindingState::Noted, "The change no longer has any code.");
         }
         let reason = "The change is only docs, logic-free config or dependency bumps, so no gate applies.";
         return Ok(Gate::Passed(run.pass(&work, reason, &Checked::NotConfigured)));
@@ -217,31 +252,30 @@ fn judge(run: &mut Run) -> Flow<Gate> {
         [("critic", Severity::Critical, Severity::High), ("security", Severity::High, Severity::Medium)]
     {
         let found = review(run, &work, role, &output)?;
-        let gravest = found.iter().map(|id| run.finding(*id).claim.severity).min();
-        let is_blocked = gravest.is_some_and(|severity| severity <= blocking);
-        if is_blocked && let Some(gate) = block(run, role, &found, blocking)? {
+        let is_blocked = found.iter().any(|id| run.finding(*id).claim.severity <= blocking);
+        if is_blocked && let Some(gate) = block(run, &work, role, &found, blocking)? {
             return Ok(gate);
         }
+        let found =
+            Vec::from_iter(found.into_iter().filter(|id| run.finding(*id).state != FindingState::Dismissed));
+        let gravest = found.iter().map(|id| run.finding(*id).claim.severity).min();
         for id in found {
-            if run.finding(id).state == State::Open {
-                run.finding(id).set(State::Noted, "");
+            if run.finding(id).state == FindingState::Open {
+                run.finding(id).set(FindingState::Noted, "");
             }
             if run.finding(id).claim.severity == filed {
                 run.file(id)?;
             }
         }
-        let verdict = match () {
-            () if is_blocked => "BLOCK, overridden by the person",
-            () if gravest == Some(Severity::High) => "WARN",
-            () => "APPROVE",
-        };
+        let verdict = if gravest == Some(Severity::High) { "WARN" } else { "APPROVE" };
         verdicts.push(format!("{role}: {verdict}"));
     }
     let reason = format!("Every gate was passed ({}).", verdicts.join("; "));
     Ok(Gate::Passed(run.pass(&work, reason, &Checked::Passed(output))))
 }
 
-/// The reviewer gets the spec, the interface, the files with their diff, and the checks' output. Returns what stands.
+/// Runs one reviewer on the spec, the interface, the files with their diff, and the checks' output. Returns that
+/// reviewer's findings that are still open.
 fn review(run: &mut Run, work: &Work, role: &'static str, output: &str) -> Flow<Vec<FindingId>> {
     let spec =
         Some(run.document(SPEC)).filter(|spec| !spec.is_empty()).unwrap_or_else(|| run.brief.request.clone());
@@ -249,36 +283,45 @@ fn review(run: &mut Run, work: &Work, role: &'static str, output: &str) -> Flow<
     let step = Step::new(role, role, access, Expects::Findings)
         .with(SPEC, spec)
         .with(INTERFACE, run.document(INTERFACE))
-        .with(AMENDMENT, run.document(AMENDMENT))
         .with("What the checks printed", output);
     let report = run.agent(step)?.report;
     let found =
         run.admit(work, &Vec::from_iter(report.claims(role).map(|claim| Group(vec![claim]))), Some(role))?;
 
     let mut standing = Vec::new();
-    for id in run.in_state(State::Open) {
-        if !found.contains(&id) && run.finding(id).reporters == [role] {
+    for id in run.in_state(FindingState::Open) {
+        let Finding { reporters, tree, .. } = run.finding(id);
+        if !found.contains(&id) && *reporters == [role] && *tree != work.content.tree {
             run.confirm_fix(id, work, "A fresh reviewer did not find it again.")?;
         }
         let finding = run.finding(id);
-        standing.extend((finding.stands() && finding.reporters == [role]).then_some(id));
+        if finding.stands() && finding.reporters == [role] {
+            standing.push(id);
+        }
     }
     Ok(standing)
 }
 
-/// `None` if the person overrides it, or has dismissed all that blocked.
-fn block(run: &mut Run, role: &str, found: &[FindingId], blocking: Severity) -> Flow<Option<Gate>> {
+/// Asks the person about a BLOCK verdict. `None` if they override it, or have dismissed every blocking finding.
+fn block(
+    run: &mut Run,
+    work: &Work,
+    role: &str,
+    found: &[FindingId],
+    blocking: Severity,
+) -> Flow<Option<Gate>> {
     let is_misread = |claim: &Claim| claim.category.to_lowercase().starts_with("requirement");
     let mut choices = vec![Choice::Retry, Choice::Redesign, Choice::Override];
-    choices.extend(found.iter().any(|id| is_misread(&run.finding(*id).claim)).then_some(Choice::Research));
+    if found.iter().any(|id| is_misread(&run.finding(*id).claim)) {
+        choices.push(Choice::Research);
+    }
     run.fail_gate("Its verdict is BLOCK.");
     let decision = run.ask(&format!("The {role} step's verdict is BLOCK."), &choices, found.to_vec())?;
     run.heed_dismissals()?;
     let found = &Vec::from_iter(found.iter().copied().filter(|id| run.finding(*id).stands()));
-    if decision.choice == Choice::Retry && found.iter().all(|id| run.finding(*id).claim.severity > blocking) {
-        return Ok(None);
-    }
-    if decision.choice != Choice::Override {
+    let is_cleared =
+        decision.choice == Choice::Retry && found.iter().all(|id| run.finding(*id).claim.severity > blocking);
+    if !is_cleared && decision.choice != Choice::Override {
         let findings = if decision.choice == Choice::Retry { String::new() } else { run.describe(found) };
         return Ok(Some(sent_back(
             run,
@@ -287,15 +330,19 @@ fn block(run: &mut Run, role: &str, found: &[FindingId], blocking: Severity) -> 
             &format!("The {role} step blocked it.\n\n{findings}"),
         )));
     }
+    if run.survey()?.content != work.content {
+        run.note("The files were changed while it waited, so the gates judge them again.");
+        return Ok(Some(Gate::Go(Stage::Judge)));
+    }
     for id in found {
         if run.finding(*id).claim.severity <= blocking {
-            run.finding(*id).set(State::Overridden, decision.reason.clone().unwrap_or_default());
+            run.finding(*id).set(FindingState::Overridden, decision.reason.clone().unwrap_or_default());
         }
     }
     Ok(None)
 }
 
-/// For a report that says that the spec has misread the task. `None` if the person has it go on.
+/// Asks the person if the report says that the spec misread the task. `None` means that the run goes on.
 fn doubt(run: &mut Run, report: &Report) -> Flow<Option<Gate>> {
     let Some(how) = report.misunderstood.as_ref().filter(|how| !how.trim().is_empty()) else {
         return Ok(None);
@@ -320,7 +367,12 @@ fn give_up(run: &mut Run, stage: Stage, failure: &str) -> Flow<Gate> {
     Ok(sent_back(run, decision, stage, failure))
 }
 
-fn sent_back(run: &mut Run, Decision { choice, reason }: Decision, retried: Stage, failure: &str) -> Gate {
+fn sent_back(
+    run: &mut Run,
+    RunDecision { choice, reason }: RunDecision,
+    retried: Stage,
+    failure: &str,
+) -> Gate {
     let stage = match choice {
         Choice::Research => Stage::Research,
         // A hotfix has no spec to design from.
@@ -335,10 +387,16 @@ fn sent_back(run: &mut Run, Decision { choice, reason }: Decision, retried: Stag
     Gate::SentBack(stage, format!("{}{words}", failure.trim_end()))
 }
 
-fn hand_off(run: &mut Run) -> Flow<()> {
-    let left = run.progress.findings.iter().filter(|it| matches!(it.state, State::Noted | State::Overridden));
-    let mut parts = vec!["`code-production` has passed. This is for whoever writes the docs.".to_owned()];
-    parts.extend(table(left).map(|table| format!("## Findings that did not block\n\n{table}")));
+fn hand_off(run: &mut Run, ending: &RunEnding) -> Flow<()> {
+    let revision = ending.revision.expect("a pass is about a revision");
+    let left = run
+        .progress
+        .findings
+        .iter()
+        .filter(|it| matches!(it.state, FindingState::Noted | FindingState::Overridden));
+    let verdict = format!("`code-production` has ended on revision {revision}. {}", ending.reason);
+    let mut parts = vec![verdict, "This is for whoever writes the docs.".to_owned()];
+    parts.extend(table(left).map(|table| format!("## Findings that are not fixed\n\n{table}")));
     parts.extend(run.progress.documents.iter().map(|it| format!("## {}\n\n{}", it.name, it.text)));
-    need!(run, "hand-off", Request::HandOff(parts.join("\n\n")), Answer::Done => ())
+    need!(run, "hand-off", Request::HandOff(revision, parts.join("\n\n")), Answer::Done => ())
 }

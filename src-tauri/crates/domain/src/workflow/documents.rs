@@ -1,4 +1,4 @@
-//! What can be told of a spec or an interface without understanding it.
+//! Simple text checks on a spec or an interface.
 
 use std::sync::LazyLock;
 
@@ -37,7 +37,8 @@ pub(super) fn code_of(markdown: &str) -> String {
 pub(super) fn logic_in(markdown: &str) -> Option<String> {
     static PATTERNS: LazyLock<[Regex; 2]> =
         LazyLock::new(|| [NOT_CODE, LOGIC].map(|pattern| Regex::new(pattern).expect("the pattern is valid")));
-    let ([not_code, logic], code) = (&*PATTERNS, code_of(markdown));
+    let [not_code, logic] = &*PATTERNS;
+    let code = code_of(markdown);
     not_code
         .replace_all(&code, "_")
         .lines()

@@ -1,23 +1,18 @@
-//! What reviewers claim, when two claims are one, and what a run knows of each.
-
-use std::collections::HashSet;
+//! What reviewers claim, and what a run knows of each.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use super::Share;
+use super::identity::{Group, say_nothing_new, strengthened};
 use crate::audit::is_test;
 use crate::change::EntryChange;
 use crate::{ObjectId, RepoPath, TaskNumber};
 
-const NEAR_LINES: u32 = 3;
-
-/// The gravest is the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema)]
+/// Ordered so that `min()` gives the most severe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(rename = "FindingSeverity")]
-#[schemars(description = "")]
+#[schemars(rename = "FindingSeverity", description = "")]
 pub enum Severity {
     Critical,
     High,
@@ -25,7 +20,7 @@ pub enum Severity {
     Low,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Impact {
     Low,
@@ -34,7 +29,7 @@ pub enum Impact {
 }
 
 /// A fault, as an agent reports it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     /// critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown
     pub severity: Severity,
@@ -58,7 +53,7 @@ pub struct Claim {
 }
 
 /// A test that fails because of the fault, and passes once it is mended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Repro {
     /// Where to put the test, from the repository's root
     #[serde(alias = "path")]
@@ -70,10 +65,10 @@ pub struct Repro {
     pub command: String,
 }
 
-/// The strongest is the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+/// How well a finding is supported. Ordered so that `min()` gives the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum Evidence {
+pub enum FindingSupport {
     /// Muster ran its repro, and saw it fail.
     Reproduced,
     /// Its file and line exist.
@@ -81,20 +76,19 @@ pub enum Evidence {
     Claimed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(rename = "FindingState")]
-pub enum State {
-    /// It stands in the way of a pass.
+pub enum FindingState {
+    /// It prevents a pass.
     Open,
-    /// It stands in the way, and its fix is beyond the impact limit.
+    /// It prevents a pass, and its fix is beyond the impact limit.
     Blocked,
     Fixed,
     /// Reported, and not for the run to fix.
     Noted,
     /// Put aside by an agent, with a reason.
     Dropped,
-    /// These two are the person's doing.
+    /// Only the person sets `Dismissed` and `Overridden`.
     Dismissed,
     Overridden,
 }
@@ -102,22 +96,22 @@ pub enum State {
 /// Its number within its run, from 1.
 pub type FindingId = u32;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(rename = "WorkflowFinding")]
+#[schemars(rename = "WorkflowFinding")]
 pub struct Finding {
     pub id: FindingId,
     #[serde(flatten)]
     pub claim: Claim,
-    pub evidence: Evidence,
-    pub state: State,
+    pub evidence: FindingSupport,
+    pub state: FindingState,
     /// Why it is in that state.
     pub note: Option<String>,
     /// The roles that reported it.
     pub reporters: Vec<String>,
-    /// What each said, where several claims were merged.
+    /// Every report of it, where there was more than one.
     pub originals: Vec<Claim>,
-    /// When it was last reported, and the files that `line` is about.
+    /// The round in which it was last reported. `tree` holds the files that the claim's `line` refers to.
     pub round: u32,
     pub tree: ObjectId,
     /// The end of what its repro printed, when it last did not pass.
@@ -125,9 +119,12 @@ pub struct Finding {
     /// How often a fix for it was made.
     pub fixes: u32,
     pub filed_as: Option<TaskNumber>,
+    /// It is open, blocked or overridden, or it is serious and credible but the run did not have to fix it.
+    #[serde(default)]
+    pub is_risk: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tally {
     pub critical: u32,
     pub high: u32,
@@ -152,29 +149,74 @@ impl Tally {
 
 impl Finding {
     pub fn stands(&self) -> bool {
-        matches!(self.state, State::Open | State::Blocked)
+        matches!(self.state, FindingState::Open | FindingState::Blocked)
     }
 
-    /// What is worth the person's time comes first.
+    /// A sort key: reproduced findings first, then the most severe.
     pub fn rank(&self) -> impl Ord + use<> {
-        (self.evidence != Evidence::Reproduced, self.claim.severity, self.evidence, self.id)
+        (self.evidence != FindingSupport::Reproduced, self.claim.severity, self.evidence, self.id)
     }
 
-    /// What is settled stays on record, unless the fault is back in earnest. So does what the person overrode.
-    pub(super) fn is_return_of(&self, earlier: &Self) -> bool {
-        let is_lesser = earlier.claim.is_serious() && !self.claim.is_serious();
-        self.claim.repeats(&earlier.claim)
-            && earlier.state != State::Overridden
-            && (earlier.stands() || !is_lesser)
+    /// Every report of it.
+    pub fn claims(&self) -> &[Claim] {
+        if self.originals.is_empty() { std::slice::from_ref(&self.claim) } else { &self.originals }
     }
 
-    pub(super) fn is_weaker_than(&self, other: &Self) -> bool {
-        let lacks_proof = other.evidence == Evidence::Reproduced && self.evidence != other.evidence;
-        lacks_proof || self.claim.severity > other.claim.severity
+    /// The reports whose text differs from that of `claim`.
+    pub fn other_claims(&self) -> Vec<&Claim> {
+        let mut distinct = vec![&self.claim];
+        for claim in &self.originals {
+            if !distinct
+                .iter()
+                .any(|it| (&it.issue, &it.why, &it.fix) == (&claim.issue, &claim.why, &claim.fix))
+            {
+                distinct.push(claim);
+            }
+        }
+        distinct.split_off(1)
     }
 
-    pub fn set(&mut self, state: State, note: impl Into<String>) {
-        (self.state, self.note) = (state, Some(note.into()).filter(|note| !note.is_empty()));
+    /// Whether it is critical or high, and either reproduced or reported with enough confidence.
+    pub(super) fn is_weighty(&self, threshold: Share) -> bool {
+        let is_sure = |claim: &Claim| {
+            self.evidence == FindingSupport::Reproduced || claim.confidence.reaches(threshold)
+        };
+        self.claims().iter().chain([&self.claim]).any(|claim| claim.is_serious() && is_sure(claim))
+    }
+
+    /// Whether `group` could be this finding again, judging by wording alone. An overridden finding never reopens, and
+    /// a minor remark doesn't reopen a serious one.
+    pub(super) fn could_return_as(&self, group: &Group) -> bool {
+        let is_lesser = self.claim.is_serious() && !group.claims().any(Claim::is_serious);
+        say_nothing_new(group.claims(), self.claims())
+            && self.state != FindingState::Overridden
+            && (self.stands() || !is_lesser)
+    }
+
+    /// Reopens the finding with the report `later`. A later, weaker report does not downgrade it.
+    pub(super) fn reopen_as(&mut self, later: Self) {
+        let keeps_proof = self.evidence == FindingSupport::Reproduced
+            && later.evidence != self.evidence
+            && self.state != FindingState::Fixed;
+        let originals = distinct([self.claims(), later.claims()].concat());
+        let reporters = distinct([self.reporters.clone(), later.reporters.clone()].concat());
+        let lead = if keeps_proof { self.clone() } else { later };
+        *self = Self {
+            id: self.id,
+            claim: strengthened(&lead.claim, originals.iter().chain([&self.claim])),
+            state: FindingState::Open,
+            note: self.note.clone().filter(|_| self.stands()),
+            reporters,
+            originals: if originals.len() > 1 { originals } else { Vec::new() },
+            fixes: self.fixes,
+            filed_as: self.filed_as,
+            ..lead
+        };
+    }
+
+    pub fn set(&mut self, state: FindingState, note: impl Into<String>) {
+        self.state = state;
+        self.note = Some(note.into()).filter(|note| !note.is_empty());
     }
 }
 
@@ -188,40 +230,9 @@ impl Claim {
         self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
     }
 
-    /// P0 or P1.
+    /// Whether it is critical or high (P0 or P1).
     pub fn is_serious(&self) -> bool {
         self.severity <= Severity::High
-    }
-
-    /// Of two claims about the same files.
-    pub(super) fn is_twin_of(&self, other: &Self) -> bool {
-        let is_near = match (self.line, other.line) {
-            (Some(ours), Some(theirs)) => ours.abs_diff(theirs) <= NEAR_LINES,
-            (ours, theirs) => ours == theirs,
-        };
-        let is_same_cause =
-            self.category.trim().eq_ignore_ascii_case(other.category.trim()) || self.echoes(other);
-        self.path() == other.path() && is_near && is_same_cause
-    }
-
-    /// Of a claim from another round, since which lines may have moved.
-    pub(super) fn repeats(&self, earlier: &Self) -> bool {
-        self.is_twin_of(earlier) || (self.path() == earlier.path() && self.echoes(earlier))
-    }
-
-    /// A graver fault near one that was dismissed is news.
-    pub fn is_dismissed_with(&self, dismissed: &Self) -> bool {
-        self.repeats(dismissed) && (self.severity >= dismissed.severity || self.echoes(dismissed))
-    }
-
-    /// Whether more than half of all their words are in both.
-    fn echoes(&self, other: &Self) -> bool {
-        let words = |claim: &Self| -> HashSet<_> {
-            let words = claim.issue.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-            words.map(str::to_lowercase).collect()
-        };
-        let (ours, theirs) = (words(self), words(other));
-        ours.intersection(&theirs).count() * 2 > ours.union(&theirs).count()
     }
 }
 
@@ -234,47 +245,24 @@ impl Repro {
         change.old.is_some() && is_test(&change.path)
     }
 
-    /// Whether writing it has made only `changes` that a test may: a new file, or a new text for a test.
+    /// Whether writing the repro made only allowed `changes`: adding a file, or editing a test.
     pub fn may_make(changes: &[EntryChange]) -> bool {
         changes.iter().all(|change| change.new.is_some() && (change.old.is_none() || is_test(&change.path)))
     }
 }
 
-/// As an agent has written it.
+/// Parses a path as an agent wrote it.
 pub(super) fn path_of(file: &str) -> RepoPath {
     RepoPath::from_display(file.trim_start_matches("./"))
 }
 
-/// Claims that are one fault, with who made each. Never empty.
-#[derive(Clone)]
-pub(super) struct Group(pub Vec<(String, Claim)>);
-
-impl Group {
-    /// One for each claim that is no twin of an earlier group's first.
-    pub fn merging(claims: impl IntoIterator<Item = (String, Claim)>) -> Vec<Self> {
-        let mut groups = Vec::<Self>::new();
-        for (role, claim) in claims {
-            match groups.iter_mut().find(|group| claim.is_twin_of(&group.0[0].1)) {
-                Some(group) => group.0.push((role, claim)),
-                None => groups.push(Self(vec![(role, claim)])),
-            }
-        }
-        groups
-    }
-
-    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
-        self.0.iter().map(|(_, claim)| claim)
-    }
-
-    /// The gravest, with the highest impact and the mean confidence.
-    pub fn merged(&self) -> Claim {
-        let gravest = self.claims().min_by_key(|claim| claim.severity).expect("a group is never empty");
-        Claim {
-            impact: self.claims().map(|claim| claim.impact).fold(gravest.impact, Impact::max),
-            confidence: Share(
-                self.claims().map(|claim| claim.confidence.0).sum::<f64>() / self.0.len() as f64,
-            ),
-            ..gravest.clone()
+/// In their order, without repeats.
+pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
         }
     }
+    kept
 }

@@ -2,18 +2,17 @@
 
 use serde_json::Value;
 
-use super::finding::Group;
-use super::report::Verdict;
-use super::run::{Flow, Halt, Run};
+use super::identity::Group;
+use super::report::ReportVerdict;
+use super::run::{Flow, Halt, Run, need};
 use super::triage::as_json;
 use super::{
-    Access, Checked, Claim, Ending, Expects, FindingId, Outcome, State, Step, Work, Workflow,
-    concurrency_for, prompts,
+    Access, Answer, Checked, Choice, Claim, Due, Expects, FindingId, FindingState, Outcome, Request,
+    RunEnding, Step, Work, Workflow, prompts,
 };
 
-const MOST_ROUNDS: u32 = 10;
-const CLEAN_ROUNDS: u32 = 2;
-/// How often a failed audit returns to `fix`.
+pub(super) const CLEAN_ROUNDS: u32 = 2;
+/// How often a fix is sent back.
 const RETURNS: u32 = 2;
 
 const PERSPECTIVES: [&str; 12] = [
@@ -36,24 +35,25 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     summary: "Two blind reviewers, a fix and its verification, round after round, until two rounds in a row are clean.",
     stages: &["check", "consolidate", "fix", "checks", "verify"],
     roles: &["a", "b"],
-    options: &["wholeProject"],
+    options: &["wholeProject", "maxRounds"],
     prompts: prompts!("fresh-eyes": "check", "consolidate", "fix", "verify"),
     builds: false,
-    agent_runs: |_| 2 * CLEAN_ROUNDS..=MOST_ROUNDS * (2 + 1 + (1 + RETURNS) + 1),
+    agent_runs: |config| 2 * CLEAN_ROUNDS..=config.max_rounds.0.saturating_mul(2 + 1 + (1 + RETURNS) + 1),
+    most_rounds: |config| Some(config.max_rounds.0),
     play,
 };
 
-fn play(run: &mut Run) -> Flow<Ending> {
+fn play(run: &mut Run) -> Flow<RunEnding> {
+    let cap = run.brief.config.max_rounds.0;
     let mut clean_trees = Vec::new();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..cap {
         run.begin_round();
         let work = run.survey()?;
         review(run, &work)?;
-        let open = run.in_state(State::Open);
+        let open = run.in_state(FindingState::Open);
         if !open.is_empty() {
             clean_trees.clear();
-            let (fixed, claimed) = fix(run, &open)?;
-            verify(run, &fixed, claimed)?;
+            mend(run, open)?;
             continue;
         }
         clean_trees.retain(|tree| *tree == work.content.tree);
@@ -63,7 +63,7 @@ fn play(run: &mut Run) -> Flow<Ending> {
             return Ok(run.pass(&work, "Two rounds in a row on the same files had no P0 or P1.", &checks));
         }
     }
-    Ok(Ending::new(Outcome::CapReached, format!("{MOST_ROUNDS} rounds did not end with two clean ones.")))
+    Ok(RunEnding::new(Outcome::CapReached, format!("{cap} rounds did not end with two clean ones.")))
 }
 
 fn review(run: &mut Run, work: &Work) -> Flow<()> {
@@ -71,9 +71,10 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
     let perspectives = if own.is_empty() { &PERSPECTIVES[..] } else { &own };
     let numbered =
         Vec::from_iter(perspectives.iter().zip(1..).map(|(text, number)| format!("{number}. {text}")));
-    let scope = match run.brief.whole_project {
-        true => "The whole project, as it is in your working directory.",
-        false => "The task's change, which `task_diff` pages through, and whatever it affects.",
+    let scope = if run.brief.whole_project {
+        "The whole project, as it is in your working directory."
+    } else {
+        "The task's change, which `task_diff` pages through, and whatever it affects."
     };
     let check = |role| {
         Step::new(
@@ -86,7 +87,7 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
         .with("The scope", scope)
         .with("The perspectives", numbered.join("\n"))
     };
-    let reports = run.agents(vec![check("a"), check("b")], concurrency_for(run.brief.memory));
+    let reports = run.agents(vec![check("a"), check("b")]);
     for noted in run.progress.steps.iter_mut().flat_map(|step| &mut step.perspectives) {
         let title = perspectives.get((noted.number as usize).wrapping_sub(1));
         noted.title = title.copied().unwrap_or_default().to_owned();
@@ -94,17 +95,23 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
     let reports = reports?;
     let claims = Vec::from_iter(reports[0].claims("a").chain(reports[1].claims("b")));
 
-    let (groups, dropped) = if claims.is_empty() { Default::default() } else { consolidate(run, claims)? };
-    let (kept, was_open) = (groups.len(), run.in_state(State::Open));
+    let (groups, dropped) = if claims.is_empty() { Default::default() } else { consolidate(run, &claims)? };
+    let kept = groups.len();
+    let was_open = run.in_state(FindingState::Open);
     let (dropped, reasons): (Vec<_>, Vec<_>) = dropped.into_iter().unzip();
     let ids = run.admit(work, &[groups, dropped].concat(), None)?;
+    let threshold = run.brief.config.confidence_threshold;
     for (index, id) in ids.into_iter().enumerate() {
         let finding = run.finding(id);
         match index.checked_sub(kept) {
-            _ if finding.state != State::Open || was_open.contains(&id) => {}
-            Some(index) => finding.set(State::Dropped, &reasons[index]),
+            _ if finding.state != FindingState::Open || was_open.contains(&id) => {}
+            // The consolidator has not seen the code, so it can't drop a serious, credible finding.
+            Some(index) if finding.is_weighty(threshold) => {
+                finding.set(FindingState::Open, format!("The consolidator doubts it: {}", reasons[index]));
+            }
+            Some(index) => finding.set(FindingState::Dropped, &reasons[index]),
             None if !finding.claim.is_serious() => {
-                finding.set(State::Noted, "P2 is reported, and never fixed.");
+                finding.set(FindingState::Noted, "P2 is reported, and never fixed.");
             }
             None => {}
         }
@@ -114,8 +121,9 @@ fn review(run: &mut Run, work: &Work) -> Flow<()> {
 
 type Dropped = Vec<(Group, String)>;
 
-/// A claim that is neither carried over nor dropped with a reason is kept as it was made.
-fn consolidate(run: &mut Run, claims: Vec<(String, Claim)>) -> Flow<(Vec<Group>, Dropped)> {
+/// Has an agent merge duplicates and drop mistaken claims. Whatever it reports, every claim ends up unchanged in one
+/// group.
+fn consolidate(run: &mut Run, claims: &[(String, Claim)]) -> Flow<(Vec<Group>, Dropped)> {
     let of = |role: &str| {
         let own = claims.iter().zip(1..).filter(|((by, _), _)| by == role);
         as_json(own.map(|((_, claim), id)| (id, claim.clone(), Value::Null)))
@@ -123,49 +131,116 @@ fn consolidate(run: &mut Run, claims: Vec<(String, Claim)>) -> Flow<(Vec<Group>,
     let step = Step::new("consolidate", "a", Access::NOTHING, Expects::Merged(claims.len() as u32));
     let report = run.agent(step.with("A's findings", of("a")).with("B's findings", of("b")))?.report;
 
-    let mut groups = Vec::from_iter(report.claims("a").map(|claim| Group(vec![claim])));
-    let mut dropped = Vec::new();
-    for ((role, claim), id) in claims.into_iter().zip(1..) {
-        let reason = report.ruling_on(id).map(|ruling| ruling.note.trim()).filter(|note| !note.is_empty());
-        let carries = |group: &&mut Group| {
-            let merged = &group.0[0].1;
-            claim.repeats(merged) && (merged.is_serious() || !claim.is_serious())
-        };
-        match (groups.iter_mut().find(carries), reason) {
-            (Some(group), _) => group.0.push((role, claim)),
-            (None, Some(reason)) => dropped.push((Group(vec![(role, claim)]), reason.to_owned())),
-            (None, None) => groups.push(Group(vec![(role, claim)])),
+    let mut groups = Group::merging(claims.iter().cloned());
+    for ruling in report.outcomes.iter().filter(|ruling| ruling.result == ReportVerdict::Duplicate) {
+        let [ours, theirs] = [ruling.finding_id, ruling.same_as.unwrap_or(ruling.finding_id)]
+            .map(|id| &claims[id as usize - 1]);
+        let [from, to] = [ours, theirs].map(|claim| groups.iter().position(|group| group.0.contains(claim)));
+        if let Some((from, to)) = from.zip(to).filter(|(from, to)| from != to && ours.1.is_near(&theirs.1)) {
+            let duplicate = groups[from].clone();
+            groups[to].0.extend(duplicate.0);
+            groups.remove(from);
         }
     }
-    Ok((groups, dropped))
+    // The consolidator may also list findings of its own. Their groups come first.
+    let mut kept = Vec::new();
+    for listed in report.claims("a") {
+        let distances =
+            groups.iter().enumerate().filter_map(|(at, it)| Some((it.distance_to(&listed.1)?, at)));
+        let repeated = distances.min().map(|(_, at)| groups.remove(at).0).unwrap_or_default();
+        kept.push(Group([vec![listed], repeated].concat()));
+    }
+
+    let reason_to_drop = |made: &(String, Claim)| {
+        let ruling = report.ruling_on(claims.iter().position(|it| it == made)? as FindingId + 1)?;
+        Some(ruling.note.trim()).filter(|note| ruling.result == ReportVerdict::Dropped && !note.is_empty())
+    };
+    let mut dropped = Vec::new();
+    for group in groups {
+        match group.0.iter().map(reason_to_drop).collect::<Option<Vec<_>>>() {
+            Some(reasons) => dropped.push((group, reasons.join(" "))),
+            None => kept.push(group),
+        }
+    }
+    Ok((kept, dropped))
 }
 
-/// Returns the work once it has passed the audit and the checks, and the findings that it is said to fix.
-fn fix(run: &mut Run, open: &[FindingId]) -> Flow<(Work, Vec<FindingId>)> {
-    let (before, mut failure) = (run.survey()?, String::new());
+/// Fixes and verifies the `open` findings. The person is asked about those that the fixer leaves, since another round
+/// would only repeat the request.
+fn mend(run: &mut Run, mut open: Vec<FindingId>) -> Flow<()> {
+    let mut orders = Vec::new();
+    while !open.is_empty() {
+        let (fixed, claimed) = fix(run, &open, &orders.join("\n"))?;
+        open.retain(|id| !claimed.contains(id));
+        verify(run, &fixed, claimed)?;
+        orders.clear();
+        if !open.is_empty() {
+            run.heed_dismissals()?;
+        }
+        for &id in &open {
+            orders.extend(ask_about_unfixed(run, id)?);
+        }
+        open.retain(|id| run.finding(*id).stands());
+    }
+    Ok(())
+}
+
+/// Asks the person about an unfixed finding. Returns the instruction for the fixer, or `None` if the finding is
+/// dismissed.
+fn ask_about_unfixed(run: &mut Run, id: FindingId) -> Flow<Option<String>> {
+    if !run.finding(id).stands() {
+        return Ok(None);
+    }
+    let text = format!("The fixer has left finding {id} unfixed. A retry has it fix the finding after all.");
+    let decision = run.ask_about("unfixed", &text, None, &[Choice::Retry, Choice::Dismiss], vec![id])?;
+    run.heed_dismissals()?;
+    let order = format!("- Finding {id} is to be fixed after all. {}", decision.reason.unwrap_or_default());
+    Ok(run.finding(id).stands().then(|| order.trim_end().to_owned()))
+}
+
+/// Runs the fixer until its edits break nothing. Returns the work, and the findings that the fixer claims to have
+/// fixed.
+fn fix(run: &mut Run, open: &[FindingId], orders: &str) -> Flow<(Work, Vec<FindingId>)> {
+    let before = run.survey()?;
+    let mut failure = String::new();
     for _ in 0..=RETURNS {
         let step = Step::new("fix", "b", Access::Worktree, Expects::Fixes(open.to_vec()))
             .with("The task", &run.brief.request)
             .with("The findings", run.describe(open))
+            .with("What the person says", orders)
             .with("Why the last fix was sent back", &failure);
         let report = run.agent(step)?.report;
         let after = run.survey()?;
         let is_changed = after.content != before.content;
         let claimed = run.claimed_fixes(&report, is_changed);
-        if !is_changed {
-            return Ok((after, claimed));
-        }
-        failure = match after.audit_failures.as_slice() {
-            [] => match run.checks(&after)? {
-                Checked::Failed(output) => output,
-                _ => return Ok((after, claimed)),
-            },
-            failures => format!("The audit failed:\n\n- {}", failures.join("\n- ")),
-        };
-        run.fail_gate(&failure);
+        let harm = if is_changed { harm_done(run, &before, &after)? } else { None };
+        let Some(harm) = harm else { return Ok((after, claimed)) };
+        run.fail_gate(&harm);
+        failure = harm;
     }
-    let reason = format!("The fix failed the audit or the checks {} times.", RETURNS + 1);
-    Err(Halt::Ended(Ending::new(Outcome::Blocked, reason)))
+    let reason =
+        format!("The fix failed the audit or the checks, or added a dependency, {} times.", RETURNS + 1);
+    Err(Halt::Ended(RunEnding::new(Outcome::Blocked, reason)))
+}
+
+/// What the fix broke, if anything. Failures from before the fix don't count.
+fn harm_done(run: &mut Run, before: &Work, after: &Work) -> Flow<Option<String>> {
+    let failures = after.audit_failures_since(before);
+    let dependencies = after.dependencies_since(before);
+    if !failures.is_empty() {
+        return Ok(Some(format!("The audit failed:\n\n- {}", failures.join("\n- "))));
+    }
+    if !dependencies.is_empty() {
+        return Ok(Some(format!(
+            "A fix may add no dependency. Take out:\n\n- {}",
+            dependencies.join("\n- ")
+        )));
+    }
+    let Checked::Failed(output) = run.checks(after)? else { return Ok(None) };
+    // This is not recorded as a step, because it would show as the latest result of the checks.
+    let request = Request::Checks(before.content.clone());
+    let failed_before = need!(run, "checks-before", request, Answer::Checked(checked) => matches!(checked, Checked::Failed(_)))?;
+    Ok((!failed_before).then_some(output))
 }
 
 fn verify(run: &mut Run, work: &Work, claimed: Vec<FindingId>) -> Flow<()> {
@@ -177,8 +252,8 @@ fn verify(run: &mut Run, work: &Work, claimed: Vec<FindingId>) -> Flow<()> {
     for ruling in run.agent(step.with("The findings that are said to be fixed", findings))?.report.outcomes {
         run.finding(ruling.finding_id).fixes += 1;
         match ruling.result {
-            Verdict::Pass => run.confirm_fix(ruling.finding_id, work, &ruling.note)?,
-            _ => run.finding(ruling.finding_id).set(State::Open, ruling.in_words()),
+            ReportVerdict::Pass => run.confirm_fix(ruling.finding_id, work, &ruling.note)?,
+            _ => run.finding(ruling.finding_id).set(FindingState::Open, ruling.in_words()),
         }
     }
     Ok(())

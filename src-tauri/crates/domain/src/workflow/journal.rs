@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-use super::{Claim, Expects, Finding, Report, Repro, Work};
-use crate::lifecycle::Content;
-use crate::{ObjectId, RepoPath, TaskNumber};
+use super::{Claim, Expects, Finding, FindingId, Report, Repro, Spot, Work};
+use crate::lifecycle::Changeset;
+use crate::{ObjectId, RepoPath, RevisionNumber, TaskNumber};
 
 /// A request's place in its run, and what it is: `007-review-security`. It is safe as a file's name.
 pub type Key = String;
@@ -24,23 +24,29 @@ pub enum Request {
     /// Takes a revision.
     Survey,
     Agent(Step),
-    Checks(Content),
+    Checks(Changeset),
     /// Whether each file, and line, exists in a tree.
     Locate(ObjectId, Vec<(RepoPath, Option<u32>)>),
-    /// The test files are put back as they are in `tests_of`, so that no fix can weaken one.
+    /// Like `Locate`, and also finds where each of the `earlier` lines is in that tree.
+    Place {
+        tree: ObjectId,
+        places: Vec<(RepoPath, Option<u32>)>,
+        earlier: Vec<Option<Spot>>,
+    },
+    /// Runs a repro. The test files are restored from `tests_of`, so that a fix can't weaken one.
     Repro {
-        on: Content,
+        on: Changeset,
         repro: Repro,
         tests_of: ObjectId,
     },
-    /// What the person has dismissed on this task so far, in any run.
-    Dismissed,
-    /// Makes these paths of the worktree as they are in a tree.
+    /// Which of these the person has dismissed so far, in any of the task's runs.
+    Dismissed(Vec<Finding>),
+    /// Restores these paths of the worktree from a tree.
     Restore(ObjectId, Vec<RepoPath>),
     /// Adds a follow-up task.
     File(Box<Finding>),
-    /// Leaves a note on the task, and completes it.
-    HandOff(String),
+    /// Leaves a note on the revision that has passed, and completes the task.
+    HandOff(RevisionNumber, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,17 +61,29 @@ pub enum Answer {
     Failed(Failure),
     Checked(Checked),
     Located(Vec<bool>),
-    Tried(Trial),
-    Dismissed(Vec<Claim>),
+    Placed {
+        located: Vec<bool>,
+        moved: Vec<Option<u32>>,
+    },
+    Tried(ReproResult),
+    Dismissed(Vec<Dismissed>),
     Filed(TaskNumber),
-    Decided(Decision),
+    Decided(RunDecision),
     Done,
 }
 
-/// One process of an agent's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dismissed {
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// Older journals have only the claim.
+    pub id: Option<FindingId>,
+}
+
+/// One run of an agent within a workflow.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    /// `MUSTER_STEP`.
+    /// The agent gets this as `MUSTER_STEP`.
     pub name: &'static str,
     pub role: &'static str,
     /// The last part of its prompt's name.
@@ -86,7 +104,7 @@ pub enum Access {
     /// A copy of a tree, and the task's diff.
     Copy(ObjectId),
     /// A copy of a tree, or nothing, and no way to the board or to git. `diff` is shown with the prompt.
-    Sealed { tree: Option<ObjectId>, diff: Option<Content> },
+    Sealed { tree: Option<ObjectId>, diff: Option<Changeset> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,7 +115,7 @@ pub struct Failure {
     pub was_killed: bool,
 }
 
-/// With what the checks printed.
+/// The result of the checks, with what they printed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Checked {
@@ -107,36 +125,39 @@ pub enum Checked {
     Untrusted,
 }
 
-/// Of a repro, with the end of its output.
+/// The result of a repro, with the end of its output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Trial {
+pub enum ReproResult {
     Passed(String),
     Failed(String),
-    /// It shows nothing either way.
+    /// The repro neither confirms nor refutes the finding.
     NotRun(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Choice {
-    /// From the stage that failed; after a BLOCK, from `implement`.
+    /// Repeat the stage that failed. After a BLOCK, that is `implement`.
     Retry,
-    /// From `design`.
+    /// Go back to `design`.
     Redesign,
-    /// From `research`.
+    /// Go back to `research`.
     Research,
-    /// It needs a reason.
+    /// Go on despite the gate. This needs a reason.
     Override,
+    /// Accept the implementer's change to the interface.
+    Accept,
+    /// Dismiss the finding that the question is about.
+    Dismiss,
     Abandon,
 }
 
 /// The person's answer to a question.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[ts(rename = "RunDecision", optional_fields)]
-pub struct Decision {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunDecision {
     pub choice: Choice,
-    /// With a retry, the next agent is told it.
+    /// With a retry, this is passed to the next agent.
     pub reason: Option<String>,
 }
 
@@ -145,10 +166,14 @@ impl Step {
         Self { name, role, prompt: name, access, material: Vec::new(), expects, round: 0, attempt: 0 }
     }
 
-    /// Empty text is left out.
+    /// Adds a section to the prompt, unless `text` is empty.
     pub(super) fn with(mut self, heading: &'static str, text: impl Into<String>) -> Self {
         self.material.extend(Some((heading, text.into())).filter(|(_, text)| !text.is_empty()));
         self
+    }
+
+    pub fn reviews_files(&self) -> bool {
+        matches!(self.expects, Expects::Findings | Expects::Perspectives(_)) && self.access != Access::NOTHING
     }
 
     pub(super) fn prompted_by(self, prompt: &'static str) -> Self {

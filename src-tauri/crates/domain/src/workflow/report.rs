@@ -1,10 +1,9 @@
-//! What a step hands in, and what makes that a report.
+//! The report that a step submits, and its validation.
 
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
-use ts_rs::TS;
 
 use super::{Claim, FindingId, Impact, Repro};
 use crate::config::InnerPath;
@@ -33,14 +32,14 @@ pub struct Report {
     pub misunderstood: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Perspective {
     pub number: u32,
     /// What you looked at from it, and what you saw
     pub note: String,
     /// The perspective itself, which Muster fills in.
     #[serde(default)]
-    #[schemars(skip)]
+    #[schemars(skip_deserializing)]
     pub title: String,
 }
 
@@ -50,16 +49,18 @@ pub struct Ruling {
     #[serde(deserialize_with = "number_or_text")]
     #[schemars(with = "u32")]
     pub finding_id: FindingId,
-    pub result: Verdict,
+    pub result: ReportVerdict,
     #[serde(default)]
     pub note: String,
     /// For a fix, as it turned out
     pub impact: Option<Impact>,
+    /// For a duplicate: the `findingId` that has the same root cause
+    pub same_as: Option<FindingId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub enum Verdict {
+pub enum ReportVerdict {
     Fixed,
     Declined,
     Reverted,
@@ -67,6 +68,7 @@ pub enum Verdict {
     Fail,
     Unverifiable,
     Dropped,
+    Duplicate,
 }
 
 /// What a step's report must have.
@@ -75,9 +77,9 @@ pub enum Expects {
     Summary,
     Document,
     Findings,
-    /// Findings, and a note from each of this many.
+    /// Findings, and a note for each of this many perspectives.
     Perspectives(u32),
-    /// Findings, and a reason for each of this many claims that is dropped.
+    /// Which of this many claims are duplicates, and which are dropped and why.
     Merged(u32),
     Fixes(Vec<FindingId>),
     Verdicts(Vec<FindingId>),
@@ -86,7 +88,7 @@ pub enum Expects {
 type Flaw = Result<(), String>;
 
 impl Expects {
-    /// The error says what to mend.
+    /// Validates `report`. The error tells the agent what to correct.
     pub fn check(&self, report: &Report) -> Flaw {
         require(!report.summary.trim().is_empty(), "`summary` is empty")?;
         let size = serde_json::to_vec(report).map_or(0, |json| json.len());
@@ -106,23 +108,37 @@ impl Expects {
                 check_findings(report)
             }
             Self::Merged(count) => {
-                check_rulings(report, &Vec::from_iter(1..=*count), &[Verdict::Dropped])?;
-                check_findings(report)
+                check_rulings(
+                    report,
+                    &Vec::from_iter(1..=*count),
+                    &[ReportVerdict::Duplicate, ReportVerdict::Dropped],
+                )?;
+                for ruling in report.outcomes.iter().filter(|it| it.result == ReportVerdict::Duplicate) {
+                    let names_another = |id| id != ruling.finding_id && (1..=*count).contains(&id);
+                    let flaw = format!("finding {} needs another `findingId` as `sameAs`", ruling.finding_id);
+                    require(ruling.same_as.is_some_and(names_another), flaw)?;
+                }
+                if report.findings.is_some() { check_findings(report) } else { Ok(()) }
             }
-            Self::Fixes(ids) => {
-                check_all_ruled(report, ids, &[Verdict::Fixed, Verdict::Declined, Verdict::Reverted])
-            }
-            Self::Verdicts(ids) => {
-                check_all_ruled(report, ids, &[Verdict::Pass, Verdict::Fail, Verdict::Unverifiable])
-            }
+            Self::Fixes(ids) => check_all_ruled(
+                report,
+                ids,
+                &[ReportVerdict::Fixed, ReportVerdict::Declined, ReportVerdict::Reverted],
+            ),
+            Self::Verdicts(ids) => check_all_ruled(
+                report,
+                ids,
+                &[ReportVerdict::Pass, ReportVerdict::Fail, ReportVerdict::Unverifiable],
+            ),
         }
     }
 
-    /// It ends every prompt, so a project's own text can't leave it out.
+    /// How to submit the report. This is appended to every prompt, so a project's own prompt can't leave it out.
     pub fn instructions(&self) -> String {
         const FINDINGS: &str = "`findings`, which is empty if you found nothing. Report only faults that you can \
             point to. Where you can, give a `repro`: a new test file that fails because of the fault, and the \
-            command that runs it. Muster runs it, and a finding that it reproduces is believed";
+            command that runs it alone. Muster runs it, and believes the finding if the test itself fails, which a test \
+            that can't be compiled or loaded does not";
         let wanted = match self {
             Self::Summary => return format!("{OPENING} with a `summary`. {CLOSING}"),
             Self::Document => "your `document`".to_owned(),
@@ -131,8 +147,9 @@ impl Expects {
                 format!("`perspectives` (a note for each of 1 to {count}) and {FINDINGS}")
             }
             Self::Merged(_) => {
-                "the merged `findings`. For each critical or high one that you leave out or lower, add \
-                to `outcomes` its `findingId`, the `result` dropped, and your reason as the `note`"
+                "`outcomes`. For a finding with the same root cause as another, give its `findingId`, the `result` \
+                duplicate, and the other's as `sameAs`. For one that is mistaken, give the `result` dropped, and your \
+                reason as the `note`. Muster keeps all the others as they are"
                     .to_owned()
             }
             Self::Fixes(_) => {
@@ -194,7 +211,7 @@ fn check_claim(claim: &Claim) -> Flaw {
     require(path != claim.path(), "the repro would replace the file that it tests; give it one of its own")
 }
 
-fn check_rulings(report: &Report, ids: &[FindingId], allowed: &[Verdict]) -> Flaw {
+fn check_rulings(report: &Report, ids: &[FindingId], allowed: &[ReportVerdict]) -> Flaw {
     let mut seen = BTreeSet::new();
     report.outcomes.iter().try_for_each(|Ruling { finding_id: id, result, .. }| {
         require(ids.contains(id), format!("you were given no finding {id}, only {ids:?}"))?;
@@ -203,7 +220,7 @@ fn check_rulings(report: &Report, ids: &[FindingId], allowed: &[Verdict]) -> Fla
     })
 }
 
-fn check_all_ruled(report: &Report, ids: &[FindingId], allowed: &[Verdict]) -> Flaw {
+fn check_all_ruled(report: &Report, ids: &[FindingId], allowed: &[ReportVerdict]) -> Flaw {
     check_rulings(report, ids, allowed)?;
     let missing = Vec::from_iter(ids.iter().filter(|id| report.ruling_on(**id).is_none()));
     require(missing.is_empty(), format!("`outcomes` has none for the `findingId`s {missing:?}"))

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
-use ts_rs::TS;
 
+use super::fresh_eyes::CLEAN_ROUNDS;
 use super::{ALL, Impact, Workflow};
 use crate::config::Dollars;
 
 const GB: u64 = 1 << 30;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorkflowConfig {
     /// A task is approved only once each of these has passed on its files.
@@ -20,18 +21,19 @@ pub struct WorkflowConfig {
     pub step_seconds: NonZeroU32,
     pub run_dollars: Option<Dollars>,
     pub run_turns: Option<NonZeroU32>,
-    /// How many steps of one run work at once.
+    /// How many steps of one run may work at once.
     pub concurrency: Option<NonZeroU32>,
     /// For `code-production`: a critic reads the interface before it is implemented.
     pub design_critic: bool,
-    /// For `fresh-eyes`: these replace the twelve.
+    /// For `fresh-eyes`: these replace the twelve built-in perspectives.
     pub perspectives: Vec<String>,
+    /// For `fresh-eyes`.
+    pub max_rounds: MaxRounds,
     /// These three are for `iterative-review`.
     pub max_iterations: NonZeroU32,
     pub confidence_threshold: Share,
     pub fix_impact_limit: Impact,
     #[serde(deserialize_with = "known_roles")]
-    #[ts(as = "BTreeMap<String, RoleConfig>")]
     pub roles: BTreeMap<String, RoleConfig>,
 }
 
@@ -45,6 +47,7 @@ impl Default for WorkflowConfig {
             concurrency: None,
             design_critic: false,
             perspectives: Vec::new(),
+            max_rounds: MaxRounds(10),
             max_iterations: const { NonZeroU32::new(8).unwrap() },
             confidence_threshold: Share(0.70),
             fix_impact_limit: Impact::Medium,
@@ -53,7 +56,7 @@ impl Default for WorkflowConfig {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoleConfig {
     pub agent: Option<String>,
@@ -61,7 +64,7 @@ pub struct RoleConfig {
     pub effort: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct WorkflowName(String);
 
@@ -82,13 +85,29 @@ impl TryFrom<String> for WorkflowName {
     }
 }
 
+/// A cap on rounds. It is at least the number of clean rounds that a pass needs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "u32")]
+pub struct MaxRounds(pub(super) u32);
+
+impl TryFrom<u32> for MaxRounds {
+    type Error = String;
+
+    fn try_from(rounds: u32) -> Result<Self, String> {
+        if rounds < CLEAN_ROUNDS {
+            return Err(format!("a pass takes {CLEAN_ROUNDS} clean rounds, so give {CLEAN_ROUNDS} or more"));
+        }
+        Ok(Self(rounds))
+    }
+}
+
 /// From 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Share(pub(super) f64);
 
 impl Share {
-    /// Sums of hundredths are not exact.
+    /// Compares with a tolerance for floating-point error.
     pub(super) fn reaches(self, threshold: Self) -> bool {
         self.0 + 1e-9 >= threshold.0
     }
@@ -107,16 +126,16 @@ impl TryFrom<f64> for Share {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Brief {
+pub struct RunBrief {
     pub config: WorkflowConfig,
     /// The task's title and description.
     pub request: String,
-    /// Its work was handed in before the run began.
+    /// The task's work was handed in before the run began.
     pub is_built: bool,
     /// The person declares a bug in production.
     pub is_hotfix: bool,
     pub whole_project: bool,
-    /// The machine's, in bytes.
+    /// The machine's memory, in bytes.
     pub memory: u64,
 }
 

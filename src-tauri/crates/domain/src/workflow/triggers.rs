@@ -1,4 +1,4 @@
-//! Whether a task that has not been started is one for `code-production`, from its words alone.
+//! Guesses from its text whether a task that has not been started needs `code-production`.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -15,10 +15,11 @@ const NO_CODE: &str =
     r"(?i)\b(docs?|documentation|document|readme|changelog|typos?|bump|config|configuration)\b";
 const LINES: &str = r"(\d+) lines";
 
-/// In doubt it is. One that is spared here is judged again by its diff.
+/// True in doubt. A task that is exempted here is judged again by its diff.
 pub fn calls_for_production(request: &str) -> bool {
     static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| [IMPLEMENTATION, NO_CODE, LINES].map(pattern));
-    let ([implementation, no_code, lines], text) = (&*PATTERNS, request.as_bytes());
+    let [implementation, no_code, lines] = &*PATTERNS;
+    let text = request.as_bytes();
     let sources: HashSet<_> = path_like_words(request).filter(|word| is_source(word.as_bytes())).collect();
     let mut sizes =
         lines.captures_iter(text).filter_map(|found| str::from_utf8(&found[1]).ok()?.parse::<u32>().ok());

@@ -7,10 +7,11 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Claim;
+use super::manifests::ManifestChange;
 use crate::audit::{is_test, pattern};
-use crate::change::{FileChange, Hunk};
+use crate::change::FileChange;
 use crate::edit::Mode;
-use crate::lifecycle::Content;
+use crate::lifecycle::Changeset;
 use crate::protection::Protection;
 use crate::text::LineRange;
 use crate::{RepoPath, RevisionNumber};
@@ -24,6 +25,8 @@ const DOCS: &str =
     r"(?i)\.(md|rst|txt|adoc|html?|png|jpe?g|gif|webp)$|(^|/)(LICEN[CS]E|README|CHANGELOG|NOTICE)$";
 const WEB_PAGE: &str = r"(?i)\.html?$";
 const CONFIG: &str = r"(?i)\.(ya?ml|toml|json|ini|env)$";
+/// What decides how strict a check is, or what it runs.
+const CHECK_SETTINGS: &str = r"(?i)(^|/)\.?(tox|pytest|mypy|ruff|pyright|[jt]sconfig|jest|vitest|mocharc|nycrc|c8rc|eslint|biome|deno|codecov|clippy|nextest|golangci|rubocop|taskfile)[\w.-]*$";
 const SCRIPT_IN_DOCS: &str = r"(?i)<script|\son\w+=|\{%";
 const LOGIC_IN_CONFIG: &str =
     r#"(?im)\$\(|\{\{|\{%|&&|\|\||^\W*(run|scripts?|cmd|command|exec|shell|entrypoint|if)"?\s*[:=]"#;
@@ -32,10 +35,19 @@ const DELICATE: &str = r"(?i)auth([nz_./-]|entic|ori[sz]|\b)|login|passw(or)?d|p
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Work {
     pub revision: RevisionNumber,
-    pub content: Content,
+    pub content: Changeset,
     pub(super) files: Vec<Touched>,
-    /// Those that the person has not waived.
-    pub(super) audit_failures: Vec<String>,
+    /// The audit's failures that the person has not waived.
+    pub(super) audit_failures: Vec<AuditFailure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum AuditFailure {
+    /// The id stays the same when the line moves. The text names the line, so it doesn't.
+    Known { id: String, text: String },
+    /// Journals from before ids were kept have only this.
+    Text(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,22 +56,39 @@ pub(super) struct Touched {
     pub renamed_from: Option<RepoPath>,
     /// Its blob and mode, which tell whether a step has changed it.
     pub version: String,
-    /// Each hunk's, on the new side.
+    /// Each hunk's lines on the new side.
     pub ranges: Vec<LineRange>,
     pub added: u32,
-    /// For each hunk, the larger of its sides.
+    /// The sum over its hunks of the larger side's line count.
     pub changed: u32,
     pub has_code: bool,
     /// Protected, or about auth, crypto, serialisation or the data model.
     pub is_delicate: bool,
+    /// For a manifest, the dependencies that the base doesn't list there.
+    #[serde(default)]
+    pub new_dependencies: Vec<String>,
+}
+
+impl AuditFailure {
+    fn text(&self) -> &str {
+        let (Self::Known { text, .. } | Self::Text(text)) = self;
+        text
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Known { id, .. }, Self::Known { id: other, .. }) => id == other,
+            _ => self.text() == other.text(),
+        }
+    }
 }
 
 impl Work {
     pub fn new(
-        (revision, content): (RevisionNumber, Content),
+        (revision, content): (RevisionNumber, Changeset),
         changes: &[FileChange],
         protection: &Protection,
-        audit_failures: Vec<String>,
+        audit_failures: Vec<AuditFailure>,
     ) -> Self {
         let files = changes.iter().map(|change| Touched::new(change, protection)).collect();
         Self { revision, content, files, audit_failures }
@@ -69,7 +98,7 @@ impl Work {
         self.files.is_empty()
     }
 
-    /// Whether it is more than docs, logic-free config and bare dependency bumps. In doubt it is.
+    /// Whether the change is more than docs, logic-free config and bare dependency bumps. True in doubt.
     pub fn has_code(&self) -> bool {
         self.files.iter().any(|file| file.has_code)
     }
@@ -92,11 +121,14 @@ impl Work {
         }
     }
 
-    /// Where lines were only removed, the line on either side counts.
+    /// Whether `claim` is inside the diff. Where lines were only removed, the line on either side counts.
     pub(super) fn covers(&self, claim: &Claim) -> bool {
-        let holds = |range: &LineRange, line: u32| match range.is_empty() {
-            true => (range.start..=range.start + 1).contains(&line),
-            false => range.lines().contains(&(line - 1)),
+        let holds = |range: &LineRange, line: u32| {
+            if range.is_empty() {
+                (range.start..=range.start + 1).contains(&line)
+            } else {
+                range.lines().contains(&(line - 1))
+            }
         };
         let file = self.files.iter().find(|file| file.path == claim.path());
         file.is_some_and(|file| {
@@ -106,6 +138,29 @@ impl Work {
 
     pub(super) fn touches(&self, path: &RepoPath) -> bool {
         self.files.iter().flat_map(Touched::paths).any(|own| own == path)
+    }
+
+    /// The audit failures that `earlier` didn't have. A second copy of a failing line counts as new.
+    pub(super) fn audit_failures_since(&self, earlier: &Self) -> Vec<&str> {
+        let (mut old, mut new) = (Vec::from_iter(&earlier.audit_failures), Vec::new());
+        for failure in &self.audit_failures {
+            match old.iter().position(|it| it.is_same_as(failure)) {
+                Some(index) => _ = old.swap_remove(index),
+                None => new.push(failure.text()),
+            }
+        }
+        new
+    }
+
+    /// The dependencies that `earlier` didn't have, each like `left-pad in package.json`.
+    pub(super) fn dependencies_since(&self, earlier: &Self) -> Vec<String> {
+        let listed = |work: &Self| -> BTreeSet<_> {
+            let of_file = |file: &Touched| {
+                Vec::from_iter(file.new_dependencies.iter().map(|name| format!("{name} in {}", file.path)))
+            };
+            work.files.iter().flat_map(of_file).collect()
+        };
+        listed(self).difference(&listed(earlier)).cloned().collect()
     }
 
     /// The paths on which it differs from `earlier`, on the same base.
@@ -124,8 +179,10 @@ impl Work {
 impl Touched {
     fn new(change: &FileChange, protection: &Protection) -> Self {
         static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(DELICATE));
-        let (entries, spans) = (&change.entries, || change.hunks.iter().map(|hunk| &hunk.span));
+        let entries = &change.entries;
+        let spans = || change.hunks.iter().map(|hunk| &hunk.span);
         let is_delicate = |path: &RepoPath| protection.covers(path) || PATTERN.is_match(path.as_bytes());
+        let manifest = ManifestChange::of(change);
         Self {
             path: entries.path.clone(),
             renamed_from: entries.renamed_from.clone(),
@@ -137,10 +194,11 @@ impl Touched {
             ranges: spans().map(|span| span.new).collect(),
             added: spans().map(|span| span.new.len()).sum(),
             changed: spans().map(|span| span.new.len().max(span.old.len())).sum(),
-            has_code: has_code(change),
+            has_code: has_code(change, manifest.as_ref()),
             is_delicate: is_delicate(&entries.path)
                 || is_delicate(entries.base_path())
                 || mentions(change, &PATTERN),
+            new_dependencies: manifest.map(|it| it.added).unwrap_or_default(),
         }
     }
 
@@ -149,28 +207,23 @@ impl Touched {
     }
 }
 
-fn has_code(change: &FileChange) -> bool {
-    static PATTERNS: LazyLock<[Regex; 5]> =
-        LazyLock::new(|| [DOCS, WEB_PAGE, CONFIG, SCRIPT_IN_DOCS, LOGIC_IN_CONFIG].map(pattern));
+fn has_code(change: &FileChange, manifest: Option<&ManifestChange>) -> bool {
+    static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+        [DOCS, WEB_PAGE, CONFIG, CHECK_SETTINGS, SCRIPT_IN_DOCS, LOGIC_IN_CONFIG].map(pattern)
+    });
     static PIPELINES: LazyLock<Protection> = LazyLock::new(Protection::default);
-    let [docs, page, config, script, logic] = &*PATTERNS;
+    let [docs, page, config, check_settings, script, logic] = &*PATTERNS;
     let is_inert = |path: &RepoPath| match path.as_bytes() {
         _ if PIPELINES.covers(path) || path.file_name() == b"CMakeLists.txt" => false,
-        _ if path.lists_dependencies() => {
-            path.looks_generated() || change.hunks.iter().all(|hunk| is_bump(change, hunk))
+        _ if manifest.is_some() => {
+            manifest.is_some_and(|it| it.is_bump) && change.entries.renamed_from.is_none()
         }
+        _ if path.lists_dependencies() => path.looks_generated(),
         name if docs.is_match(name) => !(page.is_match(name) && mentions(change, script)),
-        name => config.is_match(name) && !mentions(change, logic),
+        name => config.is_match(name) && !check_settings.is_match(name) && !mentions(change, logic),
     };
     let is_plain = change.entries.new.as_ref().is_none_or(|entry| entry.mode == Mode::File);
     !(is_plain && is_inert(&change.entries.path) && is_inert(change.entries.base_path()))
-}
-
-/// Only version numbers differ.
-fn is_bump(change: &FileChange, hunk: &Hunk) -> bool {
-    static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\^~]?\d+(\.\d+)*"));
-    let [old, new] = [change.removed(hunk), change.added(hunk)].map(|side| VERSION.replace_all(side, b"0"));
-    old == new
 }
 
 fn mentions(change: &FileChange, pattern: &Regex) -> bool {

@@ -1,7 +1,7 @@
 //! The states and actors that the tables name. Each state is reached by real actions.
 
 use crate::actor::Actor;
-use crate::lifecycle::{Action, Content, Ending, ReviewState, State, Status};
+use crate::lifecycle::{Action, Changeset, Ending, ReviewState, State, Status};
 use crate::{ObjectId, Refusal, RevisionNumber};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -148,8 +148,8 @@ pub fn act(state: &mut State, action: Action, who: Who) -> Result<(), Refusal> {
     }
 }
 
-pub fn content(base: char, tree: char) -> Content {
-    Content { base: object(base), tree: object(tree) }
+pub fn content(base: char, tree: char) -> Changeset {
+    Changeset { base: object(base), tree: object(tree) }
 }
 
 fn object(digit: char) -> ObjectId {

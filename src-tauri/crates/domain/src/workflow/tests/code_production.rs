@@ -78,29 +78,59 @@ fn with_no_checks_it_asks_for_some() {
     assert_eq!((sim.count("critic"), progress.steps.last().unwrap().state), (0, StepState::NotRun));
 }
 
+/// Up to the question about the implementer's change to the interface.
+fn amended(is_idle: bool) -> (Sim, Progress) {
+    let mut sim = Sim::pending(NAME);
+    let document = "MARK\n```\n// MARK\nfn wider(x: u64);\nMARK\n```\nMARK";
+    let asked =
+        sim.play(only(at("implement"), json!({ "summary": "MARK", "document": document, "idle": is_idle })));
+    assert_ends(&asked, Outcome::Blocked, "change the interface");
+    assert!(asked.question.as_ref().unwrap().code.as_ref().unwrap().contains("fn wider"));
+    assert_eq!(sim.story(), "research design implement");
+    (sim, asked)
+}
+
 #[test]
 fn the_critic_gets_four_things_and_none_of_the_implementers_words() {
+    for choice in [Choice::Accept, Choice::Retry] {
+        let (mut sim, asked) = amended(false);
+        sim.answer(&asked, choice);
+        assert_ends(&sim.play(clean), Outcome::Passed, "");
+        for reviewer in ["critic", "security"].map(|name| sim.last(name)) {
+            let headings = Vec::from_iter(reviewer.material.iter().map(|(heading, _)| *heading));
+            assert_eq!(headings, ["Spec", "Interface", "What the checks printed"]);
+            let text = material(reviewer);
+            assert!(text.contains("raw output") && !text.contains("MARK") && !text.contains("request"));
+            assert!(
+                matches!(&reviewer.access, Access::Sealed { tree: Some(tree), diff: Some(_) } if *tree == sim.tree())
+            );
+        }
+    }
+}
+
+#[test]
+fn a_change_to_the_interface_waits_for_the_person_and_the_designer_writes_it_in() {
+    for (is_idle, choice, rest, told) in [
+        (false, Choice::Accept, "design critic security", "design"),
+        (true, Choice::Accept, "design implement critic security", "design"),
+        (false, Choice::Retry, "implement critic security", "implement"),
+    ] {
+        let (mut sim, asked) = amended(is_idle);
+        sim.answer(&asked, choice);
+        sim.play(only(at("design"), json!({ "document": "The new interface" })));
+        assert_eq!(sim.story(), format!("research design implement {rest}"));
+        assert!(["fn wider", "Because"].iter().all(|words| material(sim.last(told)).contains(words)));
+        assert_eq!(material(sim.last("critic")).contains("The new interface"), choice == Choice::Accept);
+    }
+}
+
+#[test]
+fn a_hotfix_has_no_interface_to_ask_about() {
     let mut sim = Sim::pending(NAME);
-    sim.play(only(
-        at("implement"),
-        json!({ "summary": "MARK", "document": "MARK\n```\nfn wider(x: u64);\n```\nMARK" }),
-    ));
-    let critic = sim.last("critic");
-    let headings = Vec::from_iter(critic.material.iter().map(|(heading, _)| *heading));
-    assert_eq!(
-        headings,
-        ["Spec", "Interface", "Declared changes to the interface", "What the checks printed"]
-    );
-    let text = material(critic);
-    assert!(
-        text.contains("fn wider")
-            && text.contains("raw output")
-            && !text.contains("MARK")
-            && !text.contains("request")
-    );
-    assert!(
-        matches!(&critic.access, Access::Sealed { tree: Some(tree), diff: Some(_) } if *tree == sim.tree())
-    );
+    sim.brief.is_hotfix = true;
+    let progress = sim.play(only(at("implement"), json!({ "document": "```\nMARK\n```" })));
+    assert_ends(&progress, Outcome::Passed, "");
+    assert!(!material(sim.last("critic")).contains("MARK"));
 }
 
 #[test]
@@ -139,8 +169,9 @@ fn a_block_waits_for_one_of_the_persons_choices() {
         let (finding, ending) = (&progress.findings[0], progress.ending.as_ref().unwrap());
         match choice {
             Choice::Override => {
-                assert_eq!((finding.note.as_deref(), ending.recommends_merge), (Some("Because"), false));
-                assert!(ending.reason.contains("critic: BLOCK, overridden"), "{ending:?}");
+                assert_eq!(finding.note.as_deref(), Some("Because"));
+                assert_eq!(objection(&progress).unwrap(), "the person overrode finding 1");
+                assert_eq!(ending.reason, "It went on only because the person overrode finding 1.");
             }
             Choice::Retry => assert!(material(sim.last("implement")).contains("once too often")),
             Choice::Redesign => assert!(material(sim.last("design")).contains("once too often")),
@@ -158,7 +189,7 @@ fn a_reproduced_block_stands_until_its_repro_passes_whatever_the_next_critic_say
     assert_ends(&again, Outcome::Blocked, "BLOCK");
     sim.answer(&again, Choice::Retry);
     append(&mut sim.files, FILE, "mended");
-    assert_eq!(sim.play(clean).findings[0].state, State::Fixed);
+    assert_eq!(sim.play(clean).findings[0].state, FindingState::Fixed);
 }
 
 #[test]

@@ -70,8 +70,9 @@ fn only_implement_and_fix_get_the_worktree() {
 fn a_pass_names_the_tree_that_was_reviewed() {
     for workflow in ALL {
         let mut sim = Sim::of(workflow.name);
-        let ending = sim.play(clean).ending.unwrap();
-        assert_eq!((ending.tree, ending.recommends_merge), (Some(sim.tree()), true));
+        let progress = sim.play(clean);
+        let ending = progress.ending.clone().unwrap();
+        assert_eq!((ending.tree, objection(&progress)), (Some(sim.tree()), None));
         assert_eq!(ending.revision, Some(crate::RevisionNumber(2)));
     }
 }
@@ -132,6 +133,7 @@ fn what_is_not_a_report() {
             json!({ "findings": [], "perspectives": [{ "number": 1, "note": "x" }] }),
             "[2]",
         ),
+        (Expects::Merged(2), json!({ "outcomes": [outcome(1, "duplicate")] }), "sameAs"),
         (Expects::Fixes(vec![1, 2]), json!({ "outcomes": [outcome(1, "fixed")] }), "[2]"),
         (Expects::Fixes(vec![1]), json!({ "outcomes": [outcome(1, "pass")] }), "fixed"),
         (Expects::Verdicts(vec![1]), json!({ "outcomes": [outcome(7, "pass")] }), "no finding 7"),
@@ -145,6 +147,6 @@ fn what_is_not_a_report() {
 #[test]
 fn an_agents_words_stay_in_their_cell_of_the_report() {
     let hostile = finding_with("low", &json!({ "issue": "a | b\n# c <img src=x> ![](y)" }));
-    let report = Sim::of("code-production").play(only(|step| step.name == "critic", hostile)).to_markdown();
+    let report = markdown(&Sim::of("code-production").play(only(|step| step.name == "critic", hostile)));
     assert!(report.contains(r"| a \| b # c \<img src=x> !\[](y) |"), "{report}");
 }

@@ -1,4 +1,4 @@
-//! How findings are graded, and when one is the same as another.
+//! How findings are graded, and what becomes of one that is reported again.
 
 use serde_json::{Value, json};
 
@@ -25,22 +25,22 @@ fn evidence_is_graded_and_the_reproduced_sort_first() {
     let progress =
         Sim::of("code-production").play(only(|step| step.name == "critic", json!({ "findings": findings })));
     let graded = Vec::from_iter(progress.findings.iter().map(|it| (it.claim.line.unwrap(), it.evidence)));
-    use Evidence::*;
+    use FindingSupport::*;
     assert_eq!(graded, [(1, Reproduced), (29, Located), (10, Located), (30, Claimed)]);
     assert_eq!(Tally::of(&progress.findings), Tally { medium: 3, low: 1, ..Tally::default() });
     assert!(progress.findings.iter().all(|it| it.originals.is_empty()));
 }
 
 #[test]
-fn a_dismissed_finding_stays_dismissed_though_its_line_has_moved() {
+fn a_dismissal_holds_in_every_workflow() {
     for (workflow, role) in
         [("code-production", "critic"), ("fresh-eyes", "a"), ("iterative-review", "security")]
     {
         let mut sim = Sim::of(workflow);
-        sim.dismissed.push(serde_json::from_value(claim("critical", &json!({ "line": 25 }))).unwrap());
+        sim.dismissed.push(serde_json::from_value(claim("critical", &json!({ "line": 17 }))).unwrap());
         let progress = sim.play(only(|step| step.role == role, finding("critical")));
         assert_ends(&progress, Outcome::Passed, "");
-        assert_eq!(Vec::from_iter(progress.findings.iter().map(|it| it.state)), [State::Dismissed]);
+        assert_eq!(Vec::from_iter(progress.findings.iter().map(|it| it.state)), [FindingState::Dismissed]);
     }
 }
 
@@ -56,53 +56,36 @@ fn a_graver_fault_beside_a_dismissed_one_is_news() {
 }
 
 #[test]
-fn a_dismissal_covers_the_same_words_at_any_severity_and_other_words_up_to_its_own() {
-    let dismissed = read("medium", &json!({}));
-    let reworded = json!({ "issue": "Off by one" });
-    let claims = [read("critical", &json!({})), read("medium", &reworded), read("high", &reworded)];
-    assert_eq!(claims.map(|it| it.is_dismissed_with(&dismissed)), [true, true, false]);
-}
-
-#[test]
 fn a_dismissed_finding_is_not_filtered_into_a_note() {
     let mut sim = Sim::of("iterative-review");
     sim.dismissed.push(read("low", &json!({})));
     assert_eq!(
         sim.play(only(|step| step.role == "security", finding("low"))).findings[0].state,
-        State::Dismissed
+        FindingState::Dismissed
     );
 }
 
 #[test]
-fn claims_are_twins_on_more_than_half_of_their_words_and_a_whole_file_is_near_no_line() {
-    let at = |line: Option<u32>, category, issue| {
-        read("high", &json!({ "line": line, "category": category, "issue": issue }))
-    };
-    let whole = at(None, "a", "one two three");
-    let others = [at(None, "b", "one two"), at(None, "b", "one two four"), at(Some(1), "a", "one two three")];
-    assert_eq!(others.each_ref().map(|it| it.is_twin_of(&whole)), [true, false, false]);
-    assert_eq!([whole.place(), others[2].place()], ["src/a.rs", "src/a.rs:1"]);
-}
-
-#[test]
-fn a_finding_that_stands_is_replaced_only_by_a_report_that_is_no_weaker() {
-    let (proof, none) = (repro("test"), json!({}));
-    for (first, second, is_replaced) in [
-        (("high", &none), ("high", &none), true),
-        (("high", &none), ("critical", &none), true),
-        (("high", &none), ("high", &proof), true),
-        (("high", &proof), ("high", &proof), true),
-        (("critical", &none), ("high", &none), false),
-        (("high", &proof), ("critical", &none), false),
+fn a_finding_that_is_reported_again_keeps_the_strongest_of_each_report() {
+    use FindingSupport::*;
+    let (proof, none, unsure) = (repro("test"), json!({}), json!({ "confidence": 0.1 }));
+    for (first, second, severity, evidence) in [
+        (("high", &none), ("critical", &unsure), Severity::Critical, Located),
+        (("critical", &none), ("low", &unsure), Severity::Critical, Located),
+        (("high", &none), ("high", &proof), Severity::High, Reproduced),
+        (("high", &proof), ("critical", &none), Severity::Critical, Reproduced),
     ] {
         let progress = Sim::of("fresh-eyes").play(|step, _| match (step.name, step.role, step.round) {
             ("check", "b", 1) => finding_with(first.0, first.1),
             ("check", "b", 2) => finding_with(second.0, second.1),
-            ("fix", ..) => json!({ "result": "declined" }),
+            ("verify", ..) => json!({ "result": "fail" }),
             _ => json!({}),
         });
-        let rounds = Vec::from_iter(progress.findings.iter().map(|it| it.round));
-        assert_eq!(rounds, [if is_replaced { 2 } else { 1 }], "{first:?} {second:?}");
+        let [Finding { claim, evidence: graded, originals, .. }] = &progress.findings[..] else { panic!() };
+        assert_eq!(
+            (claim.severity, claim.confidence, *graded, originals.len()),
+            (severity, Share(0.9), evidence, 2)
+        );
     }
 }
 

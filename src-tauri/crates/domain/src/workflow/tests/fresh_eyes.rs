@@ -45,13 +45,15 @@ fn two_clean_rounds_pass_and_empty_reports_are_not_consolidated() {
 
 #[test]
 fn a_p0_or_p1_starts_the_count_again_and_a_p2_is_never_fixed() {
-    for (severity, rounds, state) in
-        [("critical", 4, State::Fixed), ("high", 4, State::Fixed), ("medium", 2, State::Noted)]
-    {
+    for (severity, rounds, state) in [
+        ("critical", 4, FindingState::Fixed),
+        ("high", 4, FindingState::Fixed),
+        ("medium", 2, FindingState::Noted),
+    ] {
         let mut sim = Sim::of(NAME);
         let progress = sim.play(only(b_in(&[2]), finding(severity)));
         assert_eq!((progress.rounds, progress.findings[0].state), (rounds, state));
-        assert_eq!(sim.count("fix"), usize::from(state == State::Fixed));
+        assert_eq!(sim.count("fix"), usize::from(state == FindingState::Fixed));
     }
 }
 
@@ -82,15 +84,17 @@ fn ten_rounds_at_most() {
 }
 
 #[test]
-fn a_p1_is_dropped_only_with_a_reason() {
+fn a_p1_is_dropped_only_with_a_reason_and_if_its_reviewer_was_unsure() {
     let drop = |note| json!({ "outcomes": [{ "findingId": 1, "result": "dropped", "note": note }] });
-    for (report, state) in [
-        (json!({}), State::Fixed),
-        (drop(" "), State::Fixed),
-        (finding("low"), State::Fixed),
-        (drop("It is guarded above"), State::Dropped),
+    for (confidence, report, state) in [
+        (0.69, json!({}), FindingState::Fixed),
+        (0.69, drop(" "), FindingState::Fixed),
+        (0.69, finding("low"), FindingState::Fixed),
+        (0.69, drop("It is guarded above"), FindingState::Dropped),
+        (0.70, drop("It is guarded above"), FindingState::Fixed),
     ] {
-        let (_, progress) = with(&finding("high"), "consolidate", &report);
+        let (_, progress) =
+            with(&finding_with("high", &json!({ "confidence": confidence })), "consolidate", &report);
         assert_eq!(
             (progress.findings[0].claim.severity, progress.findings[0].state),
             (Severity::High, state),
@@ -104,15 +108,12 @@ fn anything_but_a_verified_fix_stays_open_though_nobody_reports_it_again() {
     for (found, name, report) in [
         (finding("high"), "verify", json!({ "result": "fail" })),
         (finding("high"), "verify", json!({ "result": "unverifiable" })),
-        (finding("high"), "fix", json!({ "result": "declined" })),
-        (finding("high"), "fix", json!({ "result": "reverted" })),
-        (finding("high"), "fix", json!({ "idle": true })),
         (finding_with("high", &repro("test")), "", json!({})),
     ] {
         let (_, progress) = with(&found, name, &report);
         assert_eq!(
             (progress.outcome(), progress.findings[0].state),
-            (Some(Outcome::CapReached), State::Open),
+            (Some(Outcome::CapReached), FindingState::Open),
             "{report}"
         );
     }
@@ -194,13 +195,16 @@ fn a_merged_finding_carries_only_the_claims_that_it_repeats() {
 #[test]
 fn a_finding_that_is_open_is_not_dropped_by_a_later_round() {
     let progress = Sim::of(NAME).play(|step, files| match (step.name, step.round) {
-        ("fix", _) => json!({ "result": "declined" }),
+        ("verify", _) => json!({ "result": "fail" }),
         ("consolidate", 2) => {
             json!({ "outcomes": [{ "findingId": 1, "result": "dropped", "note": "Intended" }] })
         }
         _ => only(b_in(&[1, 2]), finding("high"))(step, files),
     });
-    assert_eq!((progress.outcome(), progress.findings[0].state), (Some(Outcome::CapReached), State::Open));
+    assert_eq!(
+        (progress.outcome(), progress.findings[0].state),
+        (Some(Outcome::CapReached), FindingState::Open)
+    );
 }
 
 #[test]
@@ -211,4 +215,105 @@ fn a_finding_says_why_its_fix_does_not_count() {
     ] {
         assert_eq!(with(&finding("high"), "fix", &report).1.findings[0].note.as_deref(), Some(note));
     }
+}
+
+#[test]
+fn the_cap_on_rounds_can_be_set() {
+    let mut sim = Sim::of(NAME).set("max_rounds = 3");
+    let progress = sim.play(only(b_in(&[1, 2]), finding("high")));
+    assert_ends(&progress, Outcome::CapReached, "3 rounds");
+    assert_eq!((progress.rounds, (sim.workflow.agent_runs)(&sim.brief.config)), (3, 4..=21));
+}
+
+#[test]
+fn a_fix_is_sent_back_only_for_harm_of_its_own() {
+    for (there, written, fixes) in [
+        ("secret", "moves it down", 1),
+        ("secret", "secret", 3),
+        ("secret", "another secret", 3),
+        ("broken", "mends something else", 1),
+    ] {
+        let mut sim = Sim::of(NAME);
+        append(&mut sim.files, "src/c.rs", there);
+        sim.play(|step, files| {
+            if step.name == "fix" {
+                files.insert("src/c.rs".into(), format!("{written}\n{there}\n"));
+            }
+            only(b_in(&[1]), finding("high"))(step, files)
+        });
+        assert_eq!((sim.count("fix"), sim.count("verify")), (fixes, usize::from(fixes == 1)), "{written}");
+    }
+}
+
+#[test]
+fn a_fix_that_adds_a_dependency_is_sent_back() {
+    let (mut sim, mut fixes) = (Sim::of(NAME), 0);
+    let progress = sim.play(|step, files| {
+        if step.name == "fix" {
+            fixes += 1;
+            files
+                .insert("requirements.txt".into(), if fixes == 1 { "left-pad\n" } else { "# None\n" }.into());
+        }
+        only(b_in(&[1]), finding("high"))(step, files)
+    });
+    assert_eq!((progress.outcome(), fixes), (Some(Outcome::Passed), 2));
+    assert!(material(sim.last("fix")).contains("left-pad in requirements.txt"));
+}
+
+#[test]
+fn a_finding_that_the_fixer_leaves_goes_to_the_person_at_once() {
+    for report in [json!({ "result": "declined" }), json!({ "result": "reverted" }), json!({ "idle": true })]
+    {
+        for (choice, state, rest) in [
+            (Choice::Retry, FindingState::Fixed, "fix verify check"),
+            (Choice::Dismiss, FindingState::Dismissed, "check"),
+        ] {
+            let (mut sim, asked) = with(&finding("high"), "fix", &report);
+            assert_ends(&asked, Outcome::Blocked, "left finding 1 unfixed");
+            assert_eq!((asked.rounds, &asked.question.as_ref().unwrap().findings[..]), (1, &[1][..]));
+            sim.answer(&asked, choice);
+            let progress = sim.play(clean);
+            assert_eq!((progress.outcome(), progress.findings[0].state), (Some(Outcome::Passed), state));
+            assert!(sim.story().starts_with(&format!("check check consolidate fix {rest}")));
+            assert_eq!(material(sim.last("fix")).contains("Because"), choice == Choice::Retry);
+        }
+    }
+}
+
+#[test]
+fn each_declined_finding_is_asked_about_alone_once_the_others_are_verified() {
+    let found = ["Overflows", "Leaks", "Hangs"].into_iter().zip([10, 18, 26]);
+    let found = found.map(|(issue, line)| claim("high", &json!({ "issue": issue, "line": line })));
+    let outcomes = [(1, "declined"), (2, "fixed"), (3, "declined")]
+        .map(|(id, result)| json!({ "findingId": id, "result": result }));
+    let (mut sim, first) =
+        with(&json!({ "findings": Vec::from_iter(found) }), "fix", &json!({ "outcomes": outcomes }));
+    sim.answer(&first, Choice::Dismiss);
+    let second = sim.play(clean);
+    assert_eq!([&first, &second].map(|it| it.question.clone().unwrap().findings), [[1], [3]]);
+    sim.answer(&second, Choice::Retry);
+    let states = Vec::from_iter(sim.play(clean).findings.iter().map(|it| it.state));
+    assert_eq!(states, [FindingState::Dismissed, FindingState::Fixed, FindingState::Fixed]);
+    assert_eq!(sim.last("fix").expects, Expects::Fixes(vec![3]));
+}
+
+#[test]
+fn a_journal_that_went_on_past_a_declined_finding_is_not_played_on() {
+    let (mut sim, asked) = with(&finding("high"), "fix", &json!({ "result": "declined" }));
+    let stored = Progress { question: None, ..asked.clone() };
+    assert!(sim.workflow.replay(&sim.brief, &sim.journal, &stored).is_some());
+    let position = &asked.question.unwrap().key[..3];
+    sim.journal.insert(format!("{position}-survey"), sim.journal["001-survey"].clone());
+    assert_eq!(sim.workflow.replay(&sim.brief, &sim.journal, &stored), None);
+}
+
+#[test]
+fn an_audit_failure_that_was_stored_without_its_id_is_known_by_its_text() {
+    let mut sim = Sim::of(NAME);
+    append(&mut sim.files, FILE, "secret");
+    sim.play(clean);
+    let Answer::Work(now) = &sim.journal["001-survey"] else { panic!() };
+    let mut stored = json!(now);
+    stored["audit_failures"] = json!(["A secret in src/a.rs:30"]);
+    assert_eq!(now.audit_failures_since(&serde_json::from_value(stored).unwrap()), [""; 0]);
 }

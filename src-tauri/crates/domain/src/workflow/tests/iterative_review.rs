@@ -9,7 +9,7 @@ fn first_review(step: &Step) -> bool {
 }
 
 /// The state that one finding of the first round ends in.
-fn fate(settings: &str, severity: &str, more: &Value) -> State {
+fn fate(settings: &str, severity: &str, more: &Value) -> FindingState {
     Sim::of(NAME).set(settings).play(only(first_review, finding_with(severity, more))).findings[0].state
 }
 
@@ -28,14 +28,46 @@ fn edit(files: &mut Files, line: &str) -> Value {
 }
 
 #[test]
-fn five_reviewers_run_at_once() {
-    let mut sim = Sim::of(NAME);
-    assert_eq!(sim.play(clean).rounds, 1);
-    let roles = Vec::from_iter(sim.steps.iter().map(|step| step.role));
-    assert_eq!(
-        (roles, sim.at_once[0]),
-        (vec!["correctness", "security", "performance", "reliability", "quality"], 5)
-    );
+fn as_many_of_the_five_reviewers_run_at_once_as_memory_allows() {
+    for (gigabytes, settings, at_once) in [(8, "", 1), (16, "", 2), (32, "", 4), (8, "concurrency = 5", 5)] {
+        let mut sim = Sim::of(NAME).set(settings);
+        sim.brief.memory = gigabytes << 30;
+        assert_eq!(sim.play(clean).rounds, 1);
+        let roles = Vec::from_iter(sim.steps.iter().map(|step| step.role));
+        assert_eq!(
+            (roles, sim.at_once[0]),
+            (vec!["correctness", "security", "performance", "reliability", "quality"], at_once)
+        );
+    }
+}
+
+#[test]
+fn a_round_that_adds_a_dependency_is_undone_and_the_tasks_own_are_not_held_against_it() {
+    for (own, fixers, is_undone) in [("a\n", "b", true), ("", "b", true), ("a\n", "# Why", false)] {
+        let mut sim = Sim::of(NAME);
+        sim.files.extend((!own.is_empty()).then(|| ("requirements.txt".to_owned(), own.to_owned())));
+        let before = sim.files.clone();
+        let (sim, progress) = fixed_by(sim, &finding("high"), |files| {
+            append(files, "requirements.txt", fixers);
+            edit(files, "mended")
+        });
+        assert_eq!(sim.files == before, is_undone);
+        assert_eq!(progress.outcome(), Some(if is_undone { Outcome::Blocked } else { Outcome::Passed }));
+        assert_eq!(progress.notes.concat().contains("added a dependency (b in requirements.txt)"), is_undone);
+    }
+}
+
+#[test]
+fn the_fixer_is_told_the_impact_limit_and_nothing_against_it() {
+    for (limit, words) in
+        [("low", "one function"), ("medium", "one module"), ("high", "into a public interface")]
+    {
+        let sim = Sim::of(NAME).set(&format!("fix_impact_limit = '{limit}'"));
+        let (sim, _) = fixed_by(sim, &finding("high"), |_| json!({}));
+        assert!(material(sim.last("fix")).contains(words));
+        let (_, prompt) = sim.workflow.prompts.iter().find(|(name, _)| name.ends_with("/fix")).unwrap();
+        assert!(!prompt.contains("interface"));
+    }
 }
 
 #[test]
@@ -50,44 +82,18 @@ fn the_quality_reviewer_reports_only_what_is_serious() {
 }
 
 #[test]
-fn findings_merge_within_three_lines_on_the_same_cause() {
-    let merged = |second: Value| {
-        Sim::of(NAME).play(|step, _| match (step.role, step.round) {
-            ("correctness", 1) => finding_with("medium", &json!({ "confidence": 0.6, "impact": "medium" })),
-            ("security", 1) => finding_with("critical", &second),
-            _ => json!({}),
-        })
-    };
-    for (second, count) in [
-        (json!({ "line": 18, "issue": "Other words" }), 1),
-        (json!({ "line": 19 }), 2),
-        (json!({ "file": "src/b.rs" }), 2),
-        (json!({ "category": "other", "issue": "This loop runs once too often" }), 1),
-        (json!({ "category": "other", "issue": "The loop is slow" }), 2),
-    ] {
-        assert_eq!(merged(second.clone()).findings.len(), count, "{second}");
-    }
-    let Finding { claim, originals, reporters, .. } = &merged(json!({})).findings[0];
-    assert_eq!(
-        (claim.severity, claim.confidence, claim.impact),
-        (Severity::Critical, Share(0.75), Impact::Medium)
-    );
-    assert_eq!((originals.len(), reporters.len()), (2, 2));
-}
-
-#[test]
 fn the_filter_keeps_what_is_serious_sure_and_inside_the_diff() {
     for (settings, severity, more, state) in [
-        ("", "critical", json!({}), State::Fixed),
-        ("", "medium", json!({}), State::Noted),
-        ("", "high", json!({ "confidence": 0.70 }), State::Fixed),
-        ("", "high", json!({ "confidence": 0.69 }), State::Noted),
-        ("confidence_threshold = 0.95", "high", json!({}), State::Noted),
-        ("", "high", json!({ "line": 9 }), State::Noted),
-        ("", "high", json!({ "line": 10 }), State::Fixed),
-        ("", "high", json!({ "line": 29 }), State::Fixed),
-        ("", "high", json!({ "line": 30 }), State::Noted),
-        ("", "high", json!({ "file": "src/b.rs", "line": 1 }), State::Noted),
+        ("", "critical", json!({}), FindingState::Fixed),
+        ("", "medium", json!({}), FindingState::Noted),
+        ("", "high", json!({ "confidence": 0.70 }), FindingState::Fixed),
+        ("", "high", json!({ "confidence": 0.69 }), FindingState::Noted),
+        ("confidence_threshold = 0.95", "high", json!({}), FindingState::Noted),
+        ("", "high", json!({ "line": 9 }), FindingState::Noted),
+        ("", "high", json!({ "line": 10 }), FindingState::Fixed),
+        ("", "high", json!({ "line": 29 }), FindingState::Fixed),
+        ("", "high", json!({ "line": 30 }), FindingState::Noted),
+        ("", "high", json!({ "file": "src/b.rs", "line": 1 }), FindingState::Noted),
     ] {
         assert_eq!(fate(settings, severity, &more), state, "{settings} {severity} {more}");
     }
@@ -99,7 +105,10 @@ fn a_reproduced_finding_passes_any_threshold_and_is_fixed_only_when_its_repro_pa
     doubted["confidence"] = 0.1.into();
     let found = finding_with("high", &doubted);
     let (_, progress) = fixed_by(Sim::of(NAME), &found, |files| edit(files, "mended"));
-    assert_eq!((progress.outcome(), progress.findings[0].state), (Some(Outcome::Passed), State::Fixed));
+    assert_eq!(
+        (progress.outcome(), progress.findings[0].state),
+        (Some(Outcome::Passed), FindingState::Fixed)
+    );
     let (sim, progress) = fixed_by(Sim::of(NAME), &found, |_| json!({}));
     assert_ends(&progress, Outcome::Blocked, "survived two fixes");
     assert_eq!(sim.count("fix"), 2);
@@ -109,19 +118,19 @@ fn a_reproduced_finding_passes_any_threshold_and_is_fixed_only_when_its_repro_pa
 fn a_fix_beyond_the_impact_limit_is_not_made() {
     let high = "fix_impact_limit = 'high'";
     for (settings, more, state) in [
-        ("", json!({ "impact": "medium" }), State::Fixed),
-        ("", json!({ "impact": "high" }), State::Blocked),
-        ("fix_impact_limit = 'low'", json!({ "impact": "medium" }), State::Blocked),
-        (high, json!({ "impact": "high", "confidence": 0.85 }), State::Fixed),
-        (high, json!({ "impact": "high", "confidence": 0.84 }), State::Blocked),
-        (high, json!({ "impact": "medium", "confidence": 0.70 }), State::Fixed),
+        ("", json!({ "impact": "medium" }), FindingState::Fixed),
+        ("", json!({ "impact": "high" }), FindingState::Blocked),
+        ("fix_impact_limit = 'low'", json!({ "impact": "medium" }), FindingState::Blocked),
+        (high, json!({ "impact": "high", "confidence": 0.85 }), FindingState::Fixed),
+        (high, json!({ "impact": "high", "confidence": 0.84 }), FindingState::Blocked),
+        (high, json!({ "impact": "medium", "confidence": 0.70 }), FindingState::Fixed),
     ] {
         assert_eq!(fate(settings, "high", &more), state, "{settings} {more}");
     }
     let (sim, progress) =
         fixed_by(Sim::of(NAME), &finding_with("high", &json!({ "impact": "high" })), |_| json!({}));
     assert_ends(&progress, Outcome::Blocked, "left unfixed");
-    assert!(sim.count("fix") == 0 && progress.to_markdown().contains("Blocked: High Impact"));
+    assert!(sim.count("fix") == 0 && markdown(&progress).contains("Blocked: High Impact"));
 }
 
 #[test]
@@ -146,7 +155,7 @@ fn checks_that_failed_before_undo_nothing_and_pass_nothing() {
     append(&mut sim.files, FILE, "broken");
     let (_, progress) = fixed_by(sim, &finding("high"), |_| json!({}));
     assert_ends(&progress, Outcome::Blocked, "checks fail");
-    assert_eq!(progress.findings[0].state, State::Fixed);
+    assert_eq!(progress.findings[0].state, FindingState::Fixed);
 }
 
 #[test]
@@ -223,7 +232,7 @@ fn the_recommendation_is_green_only_with_checks_that_ran_and_the_report_has_what
     {
         let mut sim = Sim::of(NAME);
         sim.checks = checks;
-        let report = sim.play(only(first_review, finding("low"))).to_markdown();
+        let report = markdown(&sim.play(only(first_review, finding("low"))));
         assert!(
             [words, "## Skipped", "neither critical nor high", "Rounds: 1"]
                 .iter()
@@ -241,14 +250,18 @@ fn a_fix_that_changes_nothing_has_nothing_to_undo() {
 
 #[test]
 fn only_what_has_been_kept_and_still_stands_escapes_the_filter() {
-    let sure = claim("high", &repro("test"));
+    let mut sure = claim("high", &repro("test"));
+    sure["line"] = 10.into();
     let mut moved = sure.clone();
-    moved["line"] = 1.into();
+    moved["line"] = 8.into();
     let doubted = claim("high", &json!({ "line": 25, "issue": "Perhaps slow", "confidence": 0.1 }));
     let progress = Sim::of(NAME).play(|step, _| match (step.role, step.round) {
         ("correctness", 1) => json!({ "findings": [sure, doubted] }),
         ("correctness", _) => json!({ "findings": [moved, doubted] }),
         _ => json!({}),
     });
-    assert_eq!(Vec::from_iter(progress.findings.iter().map(|it| it.state)), [State::Open, State::Noted]);
+    assert_eq!(
+        Vec::from_iter(progress.findings.iter().map(|it| it.state)),
+        [FindingState::Open, FindingState::Noted]
+    );
 }

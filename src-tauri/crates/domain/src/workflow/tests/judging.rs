@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::super::documents::logic_in;
 use super::sim::*;
-use crate::lifecycle::Content;
+use crate::lifecycle::Changeset;
 use crate::protection::Protection;
 use crate::test_changes::{changes, object_id};
 use crate::{RepoPath, RevisionNumber};
 
 fn work(files: &[(&str, &str, &str)]) -> Work {
-    let content = Content { base: object_id("base"), tree: object_id("tree") };
+    let content = Changeset { base: object_id("base"), tree: object_id("tree") };
     Work::new((RevisionNumber(1), content), &changes(files).0, &Protection::default(), Vec::new())
 }
 
@@ -23,9 +23,37 @@ fn docs_plain_config_and_bare_bumps_are_exempt_and_all_else_is_not() {
         ("app.yaml", "port: 1\n", "port: 2\n", false),
         ("app.yaml", "port: 1\n", "command: rm -rf x\n", true),
         (".github/workflows/ci.yml", "a: 1\n", "a: 2\n", true),
-        ("Cargo.toml", "serde = \"1.0.1\"\n", "serde = \"1.2\"\n", false),
-        ("Cargo.toml", "serde = \"1\"\n", "serde = \"1\"\nleft-pad = \"1\"\n", true),
+        ("Cargo.toml", "[dependencies]\nserde = '1.0.1'\n", "[dependencies]\nserde = '1.2'\n", false),
+        ("Cargo.toml", "[dependencies]\na = '1'\n", "[dependencies]\na = '1'\nb = '1'\n", true),
         ("requirements.txt", "a==1\n", "b==1\n", true),
+        ("requirements.txt", "a[b]>=1.0,<2\n", "a[b]>=1.2,<3\n", false),
+        ("requirements.txt", "a==1\n", "a\n", true),
+        ("requirements.txt", "boto==1\n", "boto3==1\n", true),
+        ("requirements/dev.txt", "a==1\n", "a==1\nb==1\n", true),
+        ("Makefile", "\tpytest --cov-fail-under=90\n", "\tpytest --cov-fail-under=0\n", true),
+        ("setup.py", "run('--cov-fail-under=90')\n", "run('--cov-fail-under=0')\n", true),
+        ("setup.py", "install_requires=['a>=1'], jobs=1\n", "install_requires=['a>=2'], jobs=1\n", false),
+        ("setup.py", "install_requires=['a>=1'], jobs=1\n", "install_requires=['a>=1'], jobs=2\n", true),
+        ("setup.cfg", "install_requires =\n  a>=1\n", "install_requires =\n  a>=2\n", false),
+        ("setup.cfg", "fail_under = 90\n", "fail_under = 0\n", true),
+        ("pyproject.toml", "project.dependencies = ['a>=1']\n", "project.dependencies = ['a>=2']\n", false),
+        ("pyproject.toml", "tool.coverage.fail_under = 90\n", "tool.coverage.fail_under = 0\n", true),
+        ("pytest.ini", "addopts = --cov-fail-under=90\n", "addopts = --cov-fail-under=0\n", true),
+        (".nycrc.json", r#"{"lines":90}"#, r#"{"lines":0}"#, true),
+        ("package.json", r#"{"version":"1.0.0"}"#, r#"{"version":"1.1.0-rc.1"}"#, false),
+        ("package.json", r#"{"dependencies":{"a":"^1"}}"#, r#"{"dependencies":{"a":"~2.1"}}"#, false),
+        ("package.json", r#"{"dependencies":{"a":"^1"}}"#, r#"{"dependencies":{"a":"1x/a"}}"#, true),
+        (
+            "package.json",
+            r#"{"scripts":{"test":"c8 --lines 90"}}"#,
+            r#"{"scripts":{"test":"c8 --lines 0"}}"#,
+            true,
+        ),
+        ("package.json", "{ 1", "{ 2", true),
+        ("Cargo.toml", "dependencies.a = { version = '1' }\n", "dependencies.a = { version = '2' }\n", false),
+        ("Cargo.toml", "profile.release.opt-level = 3\n", "profile.release.opt-level = 0\n", true),
+        ("go.mod", "require x.org/a v1.0.0\n", "require x.org/a v1.1.0\n", false),
+        ("Gemfile", "gem 'a', '~> 1.0'\n", "gem 'a', '~> 1.1'\n", false),
         ("requirements.md", "a\n", "b\n", false),
         ("requirements.py", "a = 1\n", "a = 2\n", true),
         ("PAGE.HTM", "a\n", "<script>b()</script>\n", true),
@@ -38,6 +66,39 @@ fn docs_plain_config_and_bare_bumps_are_exempt_and_all_else_is_not() {
         let work = work(&[(path, old, new)]);
         assert_eq!(ALL.map(|workflow| workflow.applies_to(&work)), [has_code, true, true], "{path}: {new}");
     }
+}
+
+#[test]
+fn a_new_dependency_is_an_outside_package_that_the_manifest_did_not_list() {
+    let npm = |entries: &str| format!(r#"{{"dependencies":{{{entries}}}}}"#);
+    let added = |path, old: &str, new: &str| work(&[(path, old, new)]).dependencies_since(&work(&[]));
+    for (path, old, new) in [
+        ("web/package.json", &*npm(r#""a":"1""#), &*npm(r#""a":"2","b":"1","own":"workspace:*""#)),
+        ("package.json", &npm(r#""a":"1""#), &npm(r#""a":"npm:b@1""#)),
+        ("package.json", "", r#"{"devDependencies":{"b":"1"}}"#),
+        ("composer.json", "{}", r#"{"require":{"b":"1"}}"#),
+        ("Cargo.toml", "", "[target.'cfg(unix)'.dependencies]\nb = '1'\nown.path = '../own'\n"),
+        ("Cargo.toml", "dependencies.a = '1'\n", "dependencies.a = { package = 'b', version = '1' }\n"),
+        ("pyproject.toml", "project.dependencies = ['a']\n", "dependency-groups.dev = ['A>=1', 'b[x]']\n"),
+        ("pyproject.toml", "", "[tool.poetry.group.dev.dependencies]\nb = '*'\n"),
+        ("requirements-dev.txt", "a\n", "# Why\n-r base.txt\na==1\nb\n"),
+        ("setup.py", "setup(install_requires=['a'])\n", "setup(install_requires=['a[x]', 'b'], name='c')\n"),
+        ("setup.cfg", "install_requires =\n  a\n", "install_requires =\n  a\n  b\nzip_safe = no\n"),
+        ("Gemfile", "gem 'a'\n", "gem 'a'\n  gem \"b\", '1'\n"),
+        (
+            "pom.xml",
+            "",
+            "<artifactId>own</artifactId>\n<dependency>\n<artifactId>b</artifactId></dependency>",
+        ),
+        ("app.csproj", "", r#"<PackageReference Include="b" Version="1" />"#),
+    ] {
+        assert_eq!(added(path, old, new), [format!("b in {path}")], "{new}");
+    }
+    assert_eq!(
+        added("go.mod", "", "module x.org/own\ngo 1.22\nrequire (\n\tx.org/b v1.0.0\n)\n"),
+        ["x.org/b in go.mod"]
+    );
+    assert_eq!(added("build.gradle", "", "  implementation 'x:b:1.0'\n"), ["x:b in build.gradle"]);
 }
 
 #[test]

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 pub use super::super::*;
-use crate::lifecycle::Content;
+use crate::lifecycle::Changeset;
 use crate::protection::Protection;
 use crate::test_changes::{changes, object_id};
-use crate::{ObjectId, RevisionNumber, TaskNumber};
+use crate::{ObjectId, RepoPath, RevisionNumber, TaskNumber};
 
 pub type Files = BTreeMap<String, String>;
 
@@ -18,12 +18,15 @@ pub const FILE: &str = "src/a.rs";
 
 pub struct Sim {
     pub workflow: &'static Workflow,
-    pub brief: Brief,
+    pub brief: RunBrief,
     pub journal: Journal,
     pub files: Files,
     /// In place of what the files decide.
     pub checks: Option<Checked>,
+    /// As in an earlier run, on the same lines.
     pub dismissed: Vec<Claim>,
+    /// In this run.
+    pub dismissals: Vec<(FindingId, Dismissal)>,
     /// What has been asked of it.
     pub steps: Vec<Step>,
     pub at_once: Vec<usize>,
@@ -52,11 +55,12 @@ impl Sim {
     pub fn pending(name: &str) -> Self {
         Self {
             workflow: Workflow::named(name).unwrap(),
-            brief: Brief { request: "The request".to_owned(), memory: 16 << 30, ..Brief::default() },
+            brief: RunBrief { request: "The request".to_owned(), memory: 16 << 30, ..RunBrief::default() },
             journal: Journal::new(),
             files: base(),
             checks: None,
             dismissed: Vec::new(),
+            dismissals: Vec::new(),
             steps: Vec::new(),
             at_once: Vec::new(),
             filed: Vec::new(),
@@ -87,10 +91,13 @@ impl Sim {
 
     pub fn answer(&mut self, progress: &Progress, choice: Choice) {
         let question = progress.question.as_ref().expect("it asks");
+        if choice == Choice::Dismiss {
+            question.findings.iter().for_each(|id| self.dismiss(progress, *id));
+        }
         assert!(question.choices.contains(&choice), "{question:?}");
         self.journal.insert(
             question.key.clone(),
-            Answer::Decided(Decision { choice, reason: Some("Because".into()) }),
+            Answer::Decided(RunDecision { choice, reason: Some("Because".into()) }),
         );
     }
 
@@ -111,18 +118,17 @@ impl Sim {
                 None => Checked::Passed("raw output".into()),
             }),
             Request::Repro { on: content, repro, .. } => Answer::Tried(match repro.command.as_str() {
-                "missing" => Trial::NotRun("not found".into()),
+                "missing" => ReproResult::NotRun("not found".into()),
                 command if command == "true" || says(&self.trees[&content.tree], "mended") => {
-                    Trial::Passed("ok".into())
+                    ReproResult::Passed("ok".into())
                 }
-                _ => Trial::Failed("not ok".into()),
+                _ => ReproResult::Failed("not ok".into()),
             }),
-            Request::Locate(tree, places) => {
-                Answer::Located(Vec::from_iter(places.iter().map(|(path, line)| {
-                    let text = self.trees[&tree].get(&path.to_string());
-                    text.is_some_and(|text| line.is_none_or(|line| line as usize <= text.lines().count()))
-                })))
-            }
+            Request::Locate(tree, places) => Answer::Located(self.locate(&tree, &places)),
+            Request::Place { tree, places, earlier } => Answer::Placed {
+                located: self.locate(&tree, &places),
+                moved: earlier.iter().map(|spot| self.follow(spot.as_ref()?, &tree)).collect(),
+            },
             Request::Restore(tree, paths) => {
                 for path in paths.iter().map(ToString::to_string) {
                     self.files.remove(&path);
@@ -130,17 +136,57 @@ impl Sim {
                 }
                 Answer::Work(self.work())
             }
-            Request::Dismissed => Answer::Dismissed(self.dismissed.clone()),
+            Request::Dismissed(mut findings) => {
+                let ids = self.dismissed_among(&findings);
+                findings.retain(|finding| ids.contains_key(&finding.id));
+                Answer::Dismissed(
+                    findings.into_iter().map(|it| Dismissed { claim: it.claim, id: Some(it.id) }).collect(),
+                )
+            }
             Request::File(finding) => {
                 self.filed.push(finding.id);
                 Answer::Filed(TaskNumber(100 + finding.id))
             }
-            Request::HandOff(note) => {
+            Request::HandOff(_, note) => {
                 self.hand_off = Some(note);
                 Answer::Done
             }
         };
         self.journal.insert(key.to_owned(), answer);
+    }
+
+    pub fn dismiss(&mut self, progress: &Progress, id: FindingId) {
+        let finding = progress.findings.iter().find(|finding| finding.id == id).unwrap();
+        self.dismissals.push((id, Dismissal::of(finding)));
+    }
+
+    /// As the person is shown it.
+    pub fn restated(&self, progress: &Progress) -> Progress {
+        progress
+            .clone()
+            .restated(&self.dismissed_among(&progress.findings), self.brief.config.confidence_threshold)
+    }
+
+    fn dismissed_among(&self, findings: &[Finding]) -> BTreeMap<FindingId, String> {
+        let earlier =
+            self.dismissed.iter().map(|claim| (None, serde_json::from_value(json!(claim)).unwrap()));
+        let all = self.dismissals.iter().map(|(id, it)| (Some(*id), it.clone())).chain(earlier);
+        let ids = all.flat_map(|(own, it)| it.covered(findings, own, |spot, tree| self.follow(spot, tree)));
+        ids.map(|id| (id, String::new())).collect()
+    }
+
+    fn locate(&self, tree: &ObjectId, places: &[(RepoPath, Option<u32>)]) -> Vec<bool> {
+        Vec::from_iter(places.iter().map(|(path, line)| {
+            let text = self.trees[tree].get(&path.to_string());
+            text.is_some_and(|text| line.is_none_or(|line| line as usize <= text.lines().count()))
+        }))
+    }
+
+    /// Only the lines that say `header`, at the top of a file, move the others.
+    fn follow(&self, spot: &Spot, tree: &ObjectId) -> Option<u32> {
+        let headers =
+            |tree| Some(self.trees[tree].get(&spot.path.to_string())?.matches("header").count() as u32);
+        Some(spot.line + headers(tree)? - headers(&spot.tree)?)
     }
 
     /// The steps' names, in the order that they ran.
@@ -201,11 +247,14 @@ impl Sim {
             .iter()
             .map(|(path, new)| (path.as_str(), base.get(path).map_or("", String::as_str), new.as_str()));
         let changed = Vec::from_iter(pairs.filter(|(_, old, new)| old != new));
-        let audit = changed
-            .iter()
-            .filter(|file| file.2.contains("secret"))
-            .map(|file| format!("A secret in {}", file.0));
-        let content = (RevisionNumber(self.trees.len() as u32), Content { base: object_id("base"), tree });
+        let audit = changed.iter().flat_map(|(path, _, text)| {
+            let secrets = text.lines().enumerate().filter(|(_, line)| line.contains("secret"));
+            secrets.map(move |(index, line)| AuditFailure::Known {
+                id: format!("{path} {line}"),
+                text: format!("A secret in {path}:{}", index + 1),
+            })
+        });
+        let content = (RevisionNumber(self.trees.len() as u32), Changeset { base: object_id("base"), tree });
         Work::new(content, &changes(&changed).0, &Protection::default(), audit.collect())
     }
 }
@@ -249,6 +298,14 @@ pub fn only(mut is_it: impl FnMut(&Step) -> bool, report: Value) -> impl FnMut(&
 pub fn assert_ends(progress: &Progress, outcome: Outcome, words: &str) {
     let ending = progress.ending.as_ref().unwrap();
     assert!(ending.outcome == outcome && ending.reason.contains(words), "{ending:?}");
+}
+
+pub fn objection(progress: &Progress) -> Option<String> {
+    progress.objection(Circumstances::default())
+}
+
+pub fn markdown(progress: &Progress) -> String {
+    progress.to_markdown(Some(8), Circumstances::default())
 }
 
 pub fn material(step: &Step) -> String {

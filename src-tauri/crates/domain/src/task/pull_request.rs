@@ -1,0 +1,72 @@
+//! A task's pull request, and what becomes of the task when the forge merges it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use crate::actor::SYSTEM;
+use crate::history::Happening;
+use crate::lifecycle::Changeset;
+use crate::{ObjectId, Problem, RevisionNumber};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PullRequest {
+    /// Always `http` or `https`.
+    pub url: String,
+    /// The revision that it holds.
+    pub revision: RevisionNumber,
+    /// Why `gh` could not say how it stands, when it was last asked.
+    pub problem: Option<Problem>,
+}
+
+/// A pull request, and what was pushed for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// `None` between the push and the opening of the request.
+    pub opened: Option<PullRequest>,
+    /// Where `branch` was pushed. `None` is the target's own remote.
+    pub remote: Option<String>,
+    pub branch: String,
+    pub commit: ObjectId,
+    pub content: Changeset,
+    /// What was pushed before `commit`, oldest first. The forge may have merged any of them.
+    #[serde(default)]
+    pub replaced: Vec<(ObjectId, Changeset)>,
+}
+
+impl Task {
+    /// `None` once it has been closed without a merge.
+    pub fn set_proposal(&mut self, proposal: Option<Proposal>) {
+        self.record.merge.pull_request = proposal;
+    }
+
+    /// Records whether the forge could be asked about the pull request. Says whether that is news.
+    pub fn set_forge_problem(&mut self, problem: Option<Problem>) -> bool {
+        let proposal = self.record.merge.pull_request.as_mut();
+        let Some(request) = proposal.and_then(|proposal| proposal.opened.as_mut()) else { return false };
+        let is_news = request.problem != problem;
+        request.problem = problem;
+        is_news
+    }
+
+    /// The forge has merged just what the task holds now. No state of the board's can refuse that.
+    pub fn pull_request_merged(&mut self, commit: ObjectId) {
+        self.record.merge.landed.push(commit.clone());
+        self.leave_queue(None);
+        self.record.state.note_merged_elsewhere(commit.clone());
+        self.note_by(SYSTEM, Happening::Merged { commit, target: self.target.clone() });
+        self.note_dependencies_landed();
+        self.clear_trouble();
+    }
+
+    /// The forge has merged an earlier revision, so the task stays open. A queued merge ends with `problem`.
+    pub fn pull_request_merged_in_part(&mut self, commit: ObjectId, problem: Problem) {
+        self.record.merge.landed.push(commit.clone());
+        self.record.merge.pull_request = None;
+        if self.merge.request.is_some() {
+            self.leave_queue(Some(problem));
+        }
+        self.note_by(SYSTEM, Happening::PartlyMerged { commit, target: self.target.clone() });
+    }
+}
