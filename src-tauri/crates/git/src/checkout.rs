@@ -1,197 +1,208 @@
-//! Moving a branch without harming the checkout that has it.
+//! Moves a branch without harming the checkout that has it, whatever else is running there.
+//!
+//! `git merge` is not safe here, because it moves whichever branch is checked out by the time it runs. So the branch is
+//! moved by name, and the checkout is inspected and changed only while Muster holds git's own locks.
+
+mod files;
+mod locks;
+mod operations;
+mod overwritten;
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use muster_domain::change::EntryChange;
-use muster_domain::{ObjectId, RepoPath};
+use muster_domain::ObjectId;
 
-use crate::command::{Git, os_path, records, run_hook};
-use crate::{Error, Merge, Repository, Result};
+use self::files::Update;
+use self::locks::Locks;
+use crate::command::{Git, records, run_hook};
+use crate::{Error, Repository, Result, Worktree};
 
-/// An editor or a prompt holds git's locks for an instant, and gives no notice when it lets go.
-const LOCK_ATTEMPTS: u32 = 30;
+/// Editors and shell prompts take git's locks briefly, so a locked operation is retried for this long.
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
 const LOCK_PAUSE: Duration = Duration::from_millis(50);
 const ORPHAN_PATIENCE: Duration = Duration::from_secs(30);
 
 pub enum Moved {
-    /// With what the post-merge hook had to complain of, if anything.
+    /// The branch moved. `warning` is about the user's checkout or the post-merge hook.
     Yes { warning: Option<String> },
-    /// Someone else moved the branch first.
+    /// Someone else moved the branch first, or switched to or from it. Nothing was changed.
     Overtaken,
 }
 
+/// Where a branch is checked out.
+enum Checkout {
+    Users {
+        path: PathBuf,
+        git_dir: PathBuf,
+    },
+    /// A task's worktree. Its files may be unreviewed, so none of them is run.
+    Tasks(Worktree),
+}
+
+impl Checkout {
+    fn path(&self) -> &Path {
+        match self {
+            Self::Users { path, .. } => path,
+            Self::Tasks(worktree) => worktree.path(),
+        }
+    }
+
+    fn git_dir(&self) -> &Path {
+        match self {
+            Self::Users { git_dir, .. } => git_dir,
+            Self::Tasks(worktree) => worktree.git_dir(),
+        }
+    }
+
+    fn git(&self) -> Git {
+        match self {
+            Self::Users { path, .. } => Git::within(path),
+            Self::Tasks(worktree) => worktree.git(),
+        }
+    }
+}
+
+/// A branch, and the two commits between which it is to move.
+#[derive(Clone, Copy)]
+struct Move<'a> {
+    branch: &'a str,
+    tip: &'a ObjectId,
+    commit: &'a ObjectId,
+}
+
+impl Move<'_> {
+    fn refusal(&self, cause: String) -> Error {
+        Error::BranchInUse { branch: self.branch.to_owned(), cause }
+    }
+}
+
 impl Repository {
-    /// Moves `branch` from `tip` to `commit`, which descends from it.
-    pub fn fast_forward(&self, branch: &str, tip: &ObjectId, commit: &ObjectId) -> Result<Moved> {
-        let checkout = self.checkout_of(branch)?;
-        if let Some(gone) = checkout.as_ref().filter(|checkout| !checkout.is_dir()) {
-            let cause =
-                format!("it is checked out in {}, which is gone: see `git worktree prune`", gone.display());
-            return Err(Error::BranchInUse { branch: branch.to_owned(), cause });
-        }
-        let attempt = despite_brief_locks(|| match &checkout {
-            // From a branch that has gone back, git would go forward again and undo that.
-            _ if self.tip(branch)? != *tip => Ok(()),
-            Some(checkout) => self.fast_forward_checkout(checkout, branch, tip, commit),
-            None => self.fast_forward_ref(branch, commit),
-        });
-        let now = self.tip(branch)?;
-        let in_use = |cause| Error::BranchInUse { branch: branch.to_owned(), cause };
-        match attempt {
-            _ if self.is_ancestor(commit, &now)? => Ok(Moved::Yes {
-                warning: checkout.and_then(|checkout| run_hook(&checkout, "post-merge", &["0"])),
-            }),
-            _ if now != *tip => Ok(Moved::Overtaken),
-            Err(Error::Failed { stderr, .. }) if stderr.contains("refusing to fetch") => {
-                Err(in_use("a checkout is in the middle of a rebase or a bisection of it".to_owned()))
-            }
-            Err(Error::Failed { stderr, .. }) => Err(in_use(stderr)),
-            Err(error) => Err(error),
-            Ok(()) => Err(in_use("git left it as it was".to_owned())),
-        }
-    }
-
-    /// Gives a git that an earlier engine left at work in the branch's checkout the time to finish.
-    pub fn wait_out_git_on(&self, branch: &str) -> Result<()> {
-        self.checkout_of(branch)?.map_or(Ok(()), |checkout| wait_out_git_in(&checkout))
-    }
-
-    /// Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
-    fn fast_forward_ref(&self, branch: &str, commit: &ObjectId) -> Result<()> {
-        let quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-        self.git()
-            .args(["fetch"])
-            .args(quietly)
-            .args([".", &format!("{commit}:refs/heads/{branch}")])
-            .run()
-            .map(drop)
-    }
-
-    fn fast_forward_checkout(
+    /// Moves `branch` from `tip` to `commit`, which descends from it. Worktrees within `tasks` are not the user's.
+    pub fn fast_forward(
         &self,
-        checkout: &Path,
         branch: &str,
         tip: &ObjectId,
         commit: &ObjectId,
-    ) -> Result<()> {
-        let in_the_way = |files| Error::InTheWay { checkout: checkout.to_owned(), files };
-
-        // Without a word, git would bring back a file that the user has deleted, and would drop a staged
-        // one from a folder that becomes a file.
-        let incoming = self.compare_paths(tip, commit, &[])?;
-        let status =
-            ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules"];
-        let status = Git::within(checkout).args(status).run()?;
-        let edited = records(&status).map(|record| RepoPath::new(&record[3..]));
-        let collides = |a: &RepoPath, b: &RepoPath| a.is_within(b) || b.is_within(a);
-        let overlap: Vec<_> =
-            edited.filter(|path| incoming.iter().any(|it| collides(path, &it.path))).collect();
-        if !overlap.is_empty() {
-            return Err(in_the_way(overlap.iter().map(RepoPath::to_string).collect()));
-        }
-
-        let is_absent =
-            |change: &&EntryChange| checkout.join(os_path(&change.path)).symlink_metadata().is_err();
-        let arrivals: Vec<_> =
-            incoming.iter().filter(|change| change.old.is_none()).filter(is_absent).collect();
-        let guards =
-            ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
-        match Git::within(checkout)
-            .args(["merge", "--quiet"])
-            .args(guards)
-            .args([commit.as_str()])
-            .run_outliving()
-        {
-            Ok(()) => Ok(()),
-            Err(Error::Failed { stderr, .. }) if stderr.contains("\n\t") => Err(in_the_way(
-                stderr.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect(),
-            )),
-            Err(error) if is_about_a_file(&error) => {
-                let left = put_back(checkout, &incoming, &arrivals);
-                Err(Error::HalfWritten { cause: error.to_string(), left })
+        tasks: &Path,
+    ) -> Result<Moved> {
+        let _kept = self.keep_objects(commit, &[tip])?;
+        let wanted = Move { branch, tip, commit };
+        let began = Instant::now();
+        match despite_brief_locks(|| self.try_move(wanted, tasks, began.elapsed() < LOCK_PATIENCE / 2)) {
+            Ok(Moved::Overtaken) if self.is_ancestor(commit, &self.tip(branch)?)? => {
+                Ok(Moved::Yes { warning: None })
             }
-            Err(error) if is_about_a_ref(&error) => {
-                self.take_back(checkout, branch, tip, commit).and(Err(error))
-            }
-            Err(error) => Err(error),
+            outcome => outcome,
         }
     }
 
-    /// git changes the files first and the branch last. If it loses the branch to someone's commit in
-    /// between, the change is left staged, and their next commit would take it along.
-    fn take_back(&self, checkout: &Path, branch: &str, tip: &ObjectId, commit: &ObjectId) -> Result<()> {
-        despite_brief_locks(|| {
-            let now = self.tip(branch)?;
-            if let Merge::Clean(staged) = self.merge_trees(tip, &now, commit)? {
-                Git::within(checkout).args(["read-tree", "-m", "-u", staged.as_str(), now.as_str()]).run()?;
+    /// Waits for any git process that an earlier engine left running in the branch's checkout.
+    pub fn wait_out_git_on(&self, branch: &str) -> Result<()> {
+        wait_out_git_in(&self.checkout_of(branch)?.unwrap_or_else(|| self.root().to_owned()))
+    }
+
+    fn try_move(&self, wanted: Move, tasks: &Path, can_wait: bool) -> Result<Moved> {
+        let place = self.checkout_of(wanted.branch)?;
+        let checkout = place.as_ref().map(|path| self.open_checkout(path, wanted, tasks)).transpose()?;
+        let mut locks = match &checkout {
+            Some(checkout) => Locks::on_indexes(checkout.git(), &[checkout.git_dir().to_owned()])?,
+            // Lock all of the user's checkouts: any could switch to the branch and be left with its old files.
+            None => Locks::on_indexes(self.git(), &self.users_git_dirs(tasks))?,
+        };
+        let update = checkout.as_ref().map(|checkout| Update::plan(self, checkout, wanted)).transpose()?;
+        if let Some(update) = update.as_ref().filter(|update| can_wait && update.may_interrupt_git()) {
+            return Err(Error::Locked(update.index().with_extension("lock")));
+        }
+        if let Err(error) = locks.lock_branch(wanted, checkout.is_some()) {
+            return match error {
+                _ if self.tip(wanted.branch)? != *wanted.tip => Ok(Moved::Overtaken),
+                Error::Failed { stderr, .. } if stderr.contains("but expected") => Ok(Moved::Overtaken),
+                other => Err(other),
+            };
+        }
+        if self.checkout_of(wanted.branch)? != place {
+            return Ok(Moved::Overtaken);
+        }
+        if let Some(operation) = self.operation_on(wanted.branch, checkout.as_ref())? {
+            return Err(wanted.refusal(format!("a checkout is in the middle of {operation}")));
+        }
+        let Some(update) = update else { return locks.move_branch().map(|()| Moved::Yes { warning: None }) };
+        let mut warnings = update.carry_out(locks)?;
+        if let Some(Checkout::Users { path, .. }) = &checkout {
+            warnings.extend(run_hook(path, "post-merge", &["0"]));
+        }
+        Ok(Moved::Yes { warning: Some(warnings.join("\n")).filter(|text| !text.is_empty()) })
+    }
+
+    fn open_checkout(&self, path: &Path, wanted: Move, tasks: &Path) -> Result<Checkout> {
+        let refusal =
+            |state| wanted.refusal(format!("it is checked out in {}, which is {state}", path.display()));
+        if !path.is_dir() {
+            return Err(refusal("gone: see `git worktree prune`"));
+        }
+        if path == self.root() {
+            return Ok(Checkout::Users { path: path.to_owned(), git_dir: self.own_dir.clone() });
+        }
+        if path.starts_with(tasks) {
+            let worktree = self.registered_worktrees().find(|worktree| worktree.path() == path);
+            return worktree.map(Checkout::Tasks).ok_or_else(|| refusal("damaged"));
+        }
+        match Self::discover(path) {
+            Ok(found) if found.shares_history_with(self) => {
+                Ok(Checkout::Users { path: path.to_owned(), git_dir: found.own_dir })
             }
-            Ok(())
-        })
+            _ => Err(refusal("damaged")),
+        }
+    }
+
+    fn users_git_dirs(&self, tasks: &Path) -> Vec<PathBuf> {
+        let linked = self.registered_worktrees().filter(|worktree| !worktree.path().starts_with(tasks));
+        linked.map(|worktree| worktree.git_dir().to_owned()).chain([self.common_dir.clone()]).collect()
     }
 
     fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
         let _registry = self.registry.lock();
         let listing = self.git().args(["worktree", "list", "--porcelain", "-z"]).run()?;
         let wanted = format!("branch refs/heads/{branch}");
-        let mut checkout = None;
+        let mut paths = Vec::new();
         for record in records(&listing) {
             if let Some(path) = record.strip_prefix(b"worktree ") {
-                checkout = Some(PathBuf::from(OsStr::from_bytes(path)));
+                paths.push(PathBuf::from(OsStr::from_bytes(path)));
             } else if record == wanted.as_bytes() {
-                return Ok(checkout);
+                return match &paths[..] {
+                    [main] => self.main_checkout(main, branch).map(Some),
+                    _ => Ok(paths.pop()),
+                };
             }
         }
         Ok(None)
     }
-}
 
-/// After git has failed part of the way through files that had no edits. Returns those that resist.
-fn put_back(checkout: &Path, incoming: &[EntryChange], arrivals: &[&EntryChange]) -> Vec<String> {
-    let stuck = |change: &EntryChange| change.path.to_string();
-    let stays = |change: &&&EntryChange| {
-        fs::remove_file(checkout.join(os_path(&change.path)))
-            .is_err_and(|error| error.kind() != ErrorKind::NotFound)
-    };
-    let restore = || Git::within(checkout).args(["checkout-index", "--force", "--index"]);
-    let resists =
-        |change: &&EntryChange| change.old.is_some() && restore().paths([&change.path]).run().is_err();
-    arrivals.iter().filter(stays).copied().chain(incoming.iter().filter(resists)).map(stuck).collect()
-}
-
-fn is_about_a_file(error: &Error) -> bool {
-    let signs =
-        ["filter", "unable to write", "unable to create file", "unable to unlink", "cannot create directory"];
-    match error {
-        Error::Unfetchable(_) => true,
-        Error::Failed { stderr, .. } => signs.iter().any(|sign| stderr.contains(sign)),
-        _ => false,
-    }
-}
-
-fn is_about_a_ref(error: &Error) -> bool {
-    match error {
-        Error::Locked(lock) => !lock.ends_with("index.lock"),
-        Error::Failed { stderr, .. } => {
-            stderr.contains("cannot lock ref") || stderr.contains("update_ref failed")
+    /// git lists the main checkout by its git directory, which for a submodule or with `--separate-git-dir`
+    /// is somewhere else.
+    fn main_checkout(&self, listed: &Path, branch: &str) -> Result<PathBuf> {
+        if self.own_dir == self.common_dir {
+            return Ok(self.root().to_owned());
         }
-        _ => false,
+        match Self::discover(listed) {
+            Ok(main) if main.own_dir == self.common_dir => Ok(main.root().to_owned()),
+            _ => Err(Error::CheckoutUnknown { branch: branch.to_owned(), git_dir: self.common_dir.clone() }),
+        }
     }
 }
 
-fn despite_brief_locks(attempt: impl Fn() -> Result<()>) -> Result<()> {
-    for _ in 1..LOCK_ATTEMPTS {
+fn despite_brief_locks<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    let deadline = Instant::now() + LOCK_PATIENCE;
+    loop {
         match attempt() {
-            Err(Error::Locked(_)) => thread::sleep(LOCK_PAUSE),
+            Err(Error::Locked(_)) if Instant::now() < deadline => thread::sleep(LOCK_PAUSE),
             outcome => return outcome,
         }
     }
-    attempt()
 }
 
 pub(crate) fn wait_out_git_in(checkout: &Path) -> Result<()> {
@@ -201,7 +212,7 @@ pub(crate) fn wait_out_git_in(checkout: &Path) -> Result<()> {
     while lock.exists() && Instant::now() < deadline {
         thread::sleep(LOCK_PAUSE);
     }
-    // It moves the branch just after it lets go of the index.
+    // git may move the branch just after it releases the index lock.
     thread::sleep(LOCK_PAUSE);
     Ok(())
 }

@@ -1,11 +1,11 @@
-//! Runs git, with no shell, no prompts, and no hooks unless one is asked for by name.
+//! Runs git, with no prompts, and no hooks unless one is asked for by name. No shell reads its arguments.
 
 use std::ffi::OsStr;
 use std::io::{Read, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -14,9 +14,11 @@ use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use crate::environment::{copy_surroundings, git_command, variable};
+use crate::no_hooks::disable_configured_hooks;
 use crate::{Error, Result};
 
-/// Set when Muster is started from a hook or an alias. They would point git at another repository.
+/// Variables that are set when Muster starts from a git hook or alias. They would point git at another repository.
 pub const INHERITED_LOCATIONS: [&str; 8] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -28,13 +30,15 @@ pub const INHERITED_LOCATIONS: [&str; 8] = [
     "GIT_PREFIX",
 ];
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.safecrlf=false",
     "submodule.recurse=false",
     "maintenance.auto=false",
     "gc.auto=0",
+    // `git gc` locks every ref in turn, so wait a moment for a ref's lock.
+    "core.filesRefLockTimeout=1000",
     "color.ui=never",
 ];
 
@@ -47,17 +51,45 @@ pub(crate) struct Git {
     name: Option<String>,
     input: Option<Vec<u8>>,
     deadline: Option<Duration>,
+    /// If set, running the command returns this error without starting git.
+    obstacle: Option<Error>,
+    /// Whether hooks defined in git's settings still have to be disabled, which needs the final environment.
+    has_unwanted_hooks: bool,
 }
 
 impl Git {
     pub fn within(folder: &Path) -> Self {
-        Self::with_hooks(folder).setting("core.hooksPath=/dev/null").env("GIT_LITERAL_PATHSPECS", "1")
+        let git = Self { has_unwanted_hooks: true, ..Self::with_hooks(folder) }.without_relative_path();
+        git.setting("core.hooksPath=/dev/null").env("GIT_LITERAL_PATHSPECS", "1").env("LC_ALL", "C")
     }
 
     pub fn with_hooks(folder: &Path) -> Self {
         let mut command = bare_command(folder);
-        command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0")]);
-        SETTINGS.into_iter().fold(Self { command, name: None, input: None, deadline: None }, Self::setting)
+        // Git's messages have to be English, but a hook needs the person's character set.
+        command.envs([("LANGUAGE", "en"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        let git = Self {
+            command,
+            name: None,
+            input: None,
+            deadline: None,
+            obstacle: None,
+            has_unwanted_hooks: false,
+        };
+        SETTINGS.into_iter().fold(git, Self::setting)
+    }
+
+    /// With a folder such as `./bin` on `PATH`, a task could supply git itself.
+    fn without_relative_path(self) -> Self {
+        let Some(path) = variable(&self.command, "PATH") else { return self };
+        match std::env::join_paths(std::env::split_paths(&path).filter(|folder| folder.is_absolute())) {
+            Ok(absolute) if absolute != path => self.env("PATH", absolute),
+            _ => self,
+        }
+    }
+
+    /// Makes the command return `error` instead of running.
+    pub fn failing_with(self, error: Error) -> Self {
+        Self { obstacle: Some(error), ..self }
     }
 
     /// For a command that may wait for a network or a passphrase.
@@ -104,16 +136,28 @@ impl Git {
         self.input(paths.into_iter().flat_map(|path| [path.as_bytes(), b"\0"]).collect::<Vec<_>>().concat())
     }
 
-    /// For a command that must get to its end even if the engine is killed, when a pipe would kill it too.
-    pub fn run_outliving(mut self) -> Result<()> {
-        let mut run = || {
-            let (mut log, mut stderr) = (tempfile::tempfile()?, Vec::new());
-            let status = self
-                .command
-                .stdin(Stdio::null())
-                .stdout(log.try_clone()?)
-                .stderr(log.try_clone()?)
-                .status()?;
+    /// Wraps the command in a shell script, in which `"$@"` runs this git. Pass other values as variables.
+    pub fn into_script(self, script: &'static str) -> Self {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", script, "sh"]).arg(self.command.get_program()).args(self.command.get_args());
+        copy_surroundings(&self.command, shell.process_group(0));
+        Self { command: shell, ..self }
+    }
+
+    pub fn spawn_piped(mut self) -> Result<Child> {
+        self.ready()?;
+        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.spawn().map_err(Error::GitMissing)
+    }
+
+    /// Runs a command that must finish even if the engine is killed. Stderr is a file, as a broken pipe would kill it.
+    pub fn run_outliving(mut self, stdout: Stdio) -> Result<()> {
+        self.ready()?;
+        let run = || {
+            let mut log = tempfile::tempfile()?;
+            let mut stderr = Vec::new();
+            let status =
+                self.command.stdin(Stdio::null()).stdout(stdout).stderr(log.try_clone()?).status()?;
             log.rewind()?;
             log.read_to_end(&mut stderr)?;
             Ok(Output { status, stdout: Vec::new(), stderr })
@@ -149,14 +193,25 @@ impl Git {
         self.ask()?.as_deref().map(parse_id).transpose()
     }
 
+    /// The last step before the command starts.
+    fn ready(&mut self) -> Result<()> {
+        self.obstacle.take().map_or(Ok(()), Err)?;
+        if std::mem::take(&mut self.has_unwanted_hooks) {
+            disable_configured_hooks(&mut self.command);
+        }
+        Ok(())
+    }
+
     fn output(&mut self) -> Result<Output> {
+        self.ready()?;
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| match command.get_current_dir() {
             Some(folder) if !folder.is_dir() => Error::NoSuchFolder(folder.to_owned()),
             _ => Error::GitMissing(error),
         })?;
-        let (group, deadline) = (Pid::from_child(&child), self.deadline);
+        let group = Pid::from_child(&child);
+        let deadline = self.deadline;
         if let Some((mut pipe, input)) = child.stdin.take().zip(self.input.take()) {
             // If git stops reading, its exit code says why.
             thread::spawn(move || pipe.write_all(&input));
@@ -171,16 +226,18 @@ impl Git {
     }
 
     fn failure(self, output: &Output) -> Error {
-        let stderr = output.stderr.trim().to_str_lossy().into_owned();
-        let held_lock =
-            stderr.split('\'').find(|part| part.ends_with(".lock") && stderr.contains("File exists"));
-        // The first is a partial clone's complaint, and the second is LFS's.
-        let unfetched = |line: &&str| line.contains("promisor remote") || line.contains("Smudge error");
-        match (held_lock, stderr.lines().find(unfetched)) {
-            (Some(path), _) => Error::Locked(path.into()),
-            (_, Some(cause)) => Error::Unfetchable(cause.trim_start_matches("fatal: ").to_owned()),
-            _ => Error::Failed { command: self.name.unwrap_or_default(), stderr },
-        }
+        classify_failure(self.name.unwrap_or_default(), output.stderr.trim().to_str_lossy().into_owned())
+    }
+}
+
+pub(crate) fn classify_failure(command: String, stderr: String) -> Error {
+    let held_lock = stderr.split('\'').find(|part| part.ends_with(".lock") && stderr.contains("File exists"));
+    // The first is a partial clone's complaint, and the second is LFS's.
+    let unfetched = |line: &&str| line.contains("promisor remote") || line.contains("Smudge error");
+    match (held_lock, stderr.lines().find(unfetched)) {
+        (Some(path), _) => Error::Locked(path.into()),
+        (_, Some(cause)) => Error::Unfetchable(cause.trim_start_matches("fatal: ").to_owned()),
+        _ => Error::Failed { command, stderr },
     }
 }
 
@@ -198,7 +255,7 @@ fn hook_failure(
     args: &[&str],
     deadline: Duration,
 ) -> std::io::Result<Option<String>> {
-    // A file, because a pipe would stay open in anything that the hook leaves running.
+    // Output goes to a file, because any process that the hook leaves running would hold a pipe open.
     let mut log = tempfile::tempfile()?;
     let mut command = bare_command(checkout);
     command.args(["hook", "run", "--ignore-missing", hook, "--"]).args(args);
@@ -228,8 +285,8 @@ fn wait_at_most<T: Send + 'static>(
 }
 
 fn bare_command(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    // Its own group keeps a Ctrl-C meant for the engine from cutting an index update short.
+    let mut command = git_command();
+    // A separate process group keeps a Ctrl-C meant for the engine from interrupting an index update.
     command.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0").process_group(0);
     for name in INHERITED_LOCATIONS {
         command.env_remove(name);

@@ -1,23 +1,20 @@
 //! Making commits: the user's, which go on their branches, and Muster's own, which never do.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use muster_domain::ObjectId;
+use muster_domain::commit_message::Author;
 
-use crate::command::Git;
 use crate::{Error, Repository, Result};
 
 /// Time enough to touch a hardware key, or to answer an agent's dialog.
 const SIGNING_DEADLINE: Duration = Duration::from_secs(45);
+pub(crate) const OWN_EMAIL: &str = "muster@localhost";
 
 impl Repository {
     pub fn require_identity(&self) -> Result<()> {
-        // Left to itself, git makes an identity up from the host's name.
+        // Without `useConfigOnly`, git invents an identity from the host name.
         let ask = |role| self.git().setting("user.useConfigOnly=true").args(["var", role]).run().map(drop);
         ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"]
             .into_iter()
@@ -27,10 +24,25 @@ impl Repository {
 
     /// A commit in the user's name, signed if their settings say so. See [`Self::require_identity`].
     pub fn commit_as_user(&self, tree: &ObjectId, parents: &[&ObjectId], message: &str) -> Result<ObjectId> {
-        let git = self.git().args(["commit-tree", tree.as_str()]).args(as_options(parents));
+        self.commit_for(None, tree, parents, message)
+    }
+
+    /// Like [`Self::commit_as_user`], but credits `author` if one is given.
+    pub fn commit_for(
+        &self,
+        author: Option<&Author>,
+        tree: &ObjectId,
+        parents: &[&ObjectId],
+        message: &str,
+    ) -> Result<ObjectId> {
+        let mut git = self.git().setting("i18n.commitEncoding=UTF-8");
+        if let Some(Author { name, email, date }) = author {
+            git = git.env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", email);
+            git = git.env("GIT_AUTHOR_DATE", format!("@{date}"));
+        }
+        let git = git.args(["commit-tree", tree.as_str()]).args(as_options(parents));
         let git = git.input(format!("{}\n", message.trim()));
-        let signs = self.git().args(["config", "--type=bool", "commit.gpgSign"]).ask()?;
-        if signs.is_none_or(|value| value.trim() != b"true") {
+        if !self.signs_commits()? {
             return git.object_id();
         }
         git.args(["--gpg-sign"]).deadline(SIGNING_DEADLINE).object_id().map_err(|error| match error {
@@ -43,21 +55,15 @@ impl Repository {
         })
     }
 
-    /// The hook that a commit in the user's checkout would run. A task's own copy of it never counts.
-    pub fn commit_hook(&self, name: &str) -> Result<Option<PathBuf>> {
-        let query = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
-        let folder = Git::with_hooks(self.root()).args(query).run()?;
-        let hook = Path::new(OsStr::from_bytes(folder.trim_end_with(|c| c == '\n'))).join(name);
-        Ok(hook
-            .metadata()
-            .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-            .then_some(hook))
+    pub fn signs_commits(&self) -> Result<bool> {
+        let signs = self.git().args(["config", "--type=bool", "commit.gpgSign"]).ask()?;
+        Ok(signs.is_some_and(|value| value.trim() == b"true"))
     }
 
-    /// Unsigned, and needing no identity of the user's.
+    /// Makes an unsigned commit in Muster's name, so the user needs no git identity.
     pub fn private_commit(&self, tree: &ObjectId, parents: &[&ObjectId], message: &str) -> Result<ObjectId> {
-        let git = self.git().env("GIT_AUTHOR_NAME", "Muster").env("GIT_AUTHOR_EMAIL", "muster@localhost");
-        let git = git.env("GIT_COMMITTER_NAME", "Muster").env("GIT_COMMITTER_EMAIL", "muster@localhost");
+        let git = self.git().env("GIT_AUTHOR_NAME", "Muster").env("GIT_AUTHOR_EMAIL", OWN_EMAIL);
+        let git = git.env("GIT_COMMITTER_NAME", "Muster").env("GIT_COMMITTER_EMAIL", OWN_EMAIL);
         git.args(["commit-tree", "--no-gpg-sign", "-m", message, tree.as_str()])
             .args(as_options(parents))
             .object_id()

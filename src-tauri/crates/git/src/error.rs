@@ -30,12 +30,18 @@ pub enum Error {
     UnknownRevision(String),
     #[error("an object is missing from this clone, and git can't fetch it: {0}")]
     Unfetchable(String),
+    #[error("git's garbage collection took objects that Muster had just written")]
+    Collected,
     #[error("your checkout at {} has changes of its own in {}", .checkout.display(), .files.join(", "))]
     InTheWay { checkout: PathBuf, files: Vec<String> },
     #[error("{branch} can't be moved now: {cause}")]
     BranchInUse { branch: String, cause: String },
+    #[error("{branch} is checked out, but {} doesn't record in which folder", .git_dir.display())]
+    CheckoutUnknown { branch: String, git_dir: PathBuf },
     #[error("the task's worktree is in the middle of a rebase")]
     Rebasing,
+    #[error("the agent's commits were not put on the task's branch, because {0}")]
+    CommitsLeftOut(&'static str),
     #[error("another git process holds {}", .0.display())]
     Locked(PathBuf),
     #[error("the submodule {path} points at {}, a commit that only this task's worktree has", .commit.short())]
@@ -58,7 +64,23 @@ pub enum Error {
     Io { path: PathBuf, source: io::Error },
 }
 
+/// What git says of a lost object when it doesn't give the object's id.
+const SIGNS_OF_COLLECTION: [&str; 5] =
+    ["bad object", "not a valid object", "not a tree object", "unable to read", "could not parse"];
+
 impl Error {
+    /// Whether a concurrent `git gc --prune=now` could have caused this error, in which case a retry may help.
+    pub fn may_be_from_collection(&self) -> bool {
+        let Self::Failed { stderr, .. } = self else { return matches!(self, Self::Collected) };
+        let lost_its_file = ["temporary", "objects/"].iter().any(|word| stderr.contains(word))
+            && stderr.contains("No such file or directory");
+        // Each command has its own words for a lost object, but nearly all of them name it.
+        let names_an_object = stderr.split(|c: char| !c.is_ascii_hexdigit()).any(|word| word.len() == 40);
+        lost_its_file
+            || names_an_object
+            || SIGNS_OF_COLLECTION.iter().any(|sign| stderr.to_lowercase().contains(sign))
+    }
+
     /// For `map_err`: names the path that an I/O error is about.
     pub(crate) fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         |source| Self::Io { path: path.into(), source }
@@ -74,9 +96,12 @@ impl Explain for Error {
             Self::Sha256(_) => "unsupported_repository",
             Self::NoIdentity => "no_git_identity",
             Self::UnknownBranch(_) | Self::UnknownRevision(_) => "unknown_ref",
-            Self::Unfetchable(_) => "missing_object",
+            Self::Unfetchable(_) | Self::Collected => "missing_object",
             Self::InTheWay { .. } => "checkout_in_the_way",
-            Self::BranchInUse { .. } | Self::Rebasing | Self::Locked(_) => "git_busy",
+            Self::BranchInUse { .. } | Self::CheckoutUnknown { .. } | Self::Rebasing | Self::Locked(_) => {
+                "git_busy"
+            }
+            Self::CommitsLeftOut(_) => "commits_left_out",
             Self::HalfWritten { .. } => "checkout_unwritable",
             Self::Signing(_) => "not_signed",
             Self::TimedOut { .. } | Self::Remote { .. } => "remote_refused",
@@ -106,10 +131,14 @@ impl Explain for Error {
                 "`git branch --all` lists the branches. Fetch it first if it is remote."
             }
             Self::Unfetchable(_) => "Make the clone's remote reachable, and try again.",
+            Self::Collected => "Let `git gc` or `git prune` end, and try again. No file was lost.",
             Self::InTheWay { .. } => {
                 "Commit, stash or move those files, and merge again. Nothing was changed."
             }
             Self::BranchInUse { .. } => "Finish or abort what git is doing there, and merge again.",
+            Self::CheckoutUnknown { .. } => {
+                "Run `git config core.worktree \"$PWD\"` at the top of that checkout, and merge again."
+            }
             Self::Signing(_) => {
                 "Unlock the key in your SSH or GPG agent, and merge again. Muster can't ask for a passphrase."
             }
@@ -117,18 +146,21 @@ impl Explain for Error {
                 "Check the connection, and that git reaches the remote without asking for anything."
             }
             Self::Remote { .. } => {
-                "Sync first if the remote is ahead, and use a pull request for a protected branch. Git has to reach the remote without a prompt."
+                "Sync first if the remote is ahead, and use a pull request for a protected branch. To push to a fork, name its remote with `git config remote.pushDefault`. Git has to reach the remote without a prompt."
             }
             Self::HalfWritten { left, .. } if left.is_empty() => {
                 "They are as they were. Mend the cause, and merge again."
             }
             Self::HalfWritten { left, .. } => {
                 return format!(
-                    "Mend the cause, and `git restore` these, which had no edits of yours: {}",
+                    "Mend the cause, and `git restore --staged --worktree` these, which had no edits of yours: {}",
                     left.join(", ")
                 );
             }
-            Self::Rebasing => "Finish the rebase in the worktree, or run `git rebase --abort` there.",
+            Self::Rebasing => {
+                "Have whoever began it finish the rebase, or run `git rebase --abort`. An agent in the sandbox has to do that itself."
+            }
+            Self::CommitsLeftOut(_) => "Nothing has to be done: the diff has all of its files.",
             Self::Locked(_) => "Wait for that process. If none is running, delete the file.",
             Self::UnsharedSubmoduleCommit { .. } => {
                 "Push that commit from the submodule, or reject its hunk."

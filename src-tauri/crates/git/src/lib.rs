@@ -7,23 +7,44 @@
 //! Every call blocks. This crate knows nothing of tasks or of the database.
 
 mod checkout;
+mod collection;
 mod command;
 mod commit;
+mod committed;
+mod environment;
 mod error;
 mod export;
+mod git_crypt;
+mod guard;
+mod hooks;
+mod log;
 mod merge;
+mod no_hooks;
 mod objects;
+mod pin;
 mod remote;
 mod repository;
+mod settings;
+mod target;
 mod trees;
+mod version;
 mod worktree;
 
-pub use self::export::Export;
-pub use self::merge::{Conflicted, Merge};
 pub use checkout::Moved;
 pub use command::INHERITED_LOCATIONS;
+pub use environment::take_environment_from;
 pub use error::{Error, Result};
+pub use hooks::COMMIT_HOOKS;
+pub use log::Commit;
 pub use objects::Objects;
 pub use remote::Upstream;
-pub use repository::{Repository, check_version};
-pub use worktree::{Bench, Rewritten, Snapshot, Uncaptured, Worktree};
+pub use repository::Repository;
+pub use settings::SafeSettings;
+pub use version::check_version;
+pub use worktree::{
+    CheckWorktree, CommitPlan, PendingCommit, PrivateRepository, Rewritten, SeenAt, Snapshot, Uncaptured,
+    Worktree, archive_beside,
+};
+
+pub use self::export::Export;
+pub use self::merge::Merge;

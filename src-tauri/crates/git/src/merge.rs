@@ -1,15 +1,20 @@
 //! Merging trees. No file is touched.
 
+mod conflicts;
+
 use std::collections::BTreeMap;
-use std::fmt;
 
 use bstr::ByteSlice;
-use muster_domain::edit::Mode;
-use muster_domain::takeout::TreeEdit;
+use muster_domain::edit::Entry;
 use muster_domain::{ObjectId, RepoPath};
 
-use crate::command::{parse_id, records};
-use crate::{Repository, Result};
+use crate::command::parse_id;
+use crate::trees::parse_entry;
+use crate::version::{self, Version};
+use crate::{Error, Repository, Result};
+
+/// Git 2.41 and 2.42 know `GIT_ATTR_SOURCE` too, but `merge-tree` crashes on it there.
+const MERGES_WITH_ATTRIBUTE_SOURCE: Version = (2, 43);
 
 #[derive(Clone)]
 pub enum Merge {
@@ -17,93 +22,91 @@ pub enum Merge {
     Conflicts(Vec<RepoPath>),
 }
 
-/// A file that a merge has left for someone to settle.
-pub struct Conflicted {
-    pub path: RepoPath,
-    /// Why, where no marker can show it.
-    pub note: Option<String>,
-}
-
-impl fmt::Display for Conflicted {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.note {
-            Some(note) => write!(out, "{} ({note})", self.path),
-            None => self.path.fmt(out),
-        }
-    }
-}
+/// What the base, our side and theirs have at a conflicted path.
+type Stages = [Option<Entry>; 3];
 
 struct Attempt {
     /// With markers in it, if there are conflicts.
     tree: ObjectId,
-    /// Each with whether the base, our side and theirs have the file.
-    conflicts: Option<BTreeMap<RepoPath, [bool; 3]>>,
-    /// What git calls those three, in markers and in the name of a file that had to make way for a folder.
+    /// Empty if the merge is clean.
+    conflicts: BTreeMap<RepoPath, Stages>,
+    messages: Vec<Message>,
+    /// git's labels for the three sides, which appear in conflict markers and in the names of files it sets aside.
     sides: Vec<ObjectId>,
 }
 
-impl Repository {
-    /// The changes from `base` to `theirs`, made on `ours`. Each is a tree or a commit.
-    pub fn merge_trees(&self, base: &ObjectId, ours: &ObjectId, theirs: &ObjectId) -> Result<Merge> {
-        let Attempt { tree, conflicts, sides } = self.attempt(base, ours, theirs)?;
-        let own_name = |path: RepoPath| {
-            let plain = sides
-                .iter()
-                .fold(path.as_bytes().to_vec(), |path, side| path.replace(format!("~{side}"), ""));
-            RepoPath::new(plain)
-        };
-        Ok(conflicts
-            .map_or(Merge::Clean(tree), |all| Merge::Conflicts(all.into_keys().map(own_name).collect())))
+/// One of git's reports of a conflict.
+struct Message {
+    /// Such as `CONFLICT (rename/delete)`. git keeps these the same in every version and language.
+    kind: String,
+    paths: Vec<RepoPath>,
+}
+
+impl Attempt {
+    /// `path` without the suffix that git gives to a file which it sets aside.
+    fn own_name(&self, path: &RepoPath) -> RepoPath {
+        let without = |path: Vec<u8>, side| path.replace(format!("~{side}"), "");
+        RepoPath::new(self.sides.iter().fold(path.as_bytes().to_vec(), without))
     }
 
-    /// The same, as a tree whatever happens. Each side has a name for the markers.
-    pub fn merge_with_markers(
-        &self,
-        base: &ObjectId,
-        (ours, our_name): (&ObjectId, &str),
-        (theirs, their_name): (&ObjectId, &str),
-    ) -> Result<(ObjectId, Vec<Conflicted>)> {
-        let Attempt { tree, conflicts, sides } = self.attempt(base, ours, theirs)?;
-        let Some(conflicts) = conflicts else { return Ok((tree, Vec::new())) };
-        let named = |bytes: &[u8], names: [&str; 3]| {
-            sides
-                .iter()
-                .zip(names)
-                .fold(bytes.to_vec(), |bytes, (side, name)| bytes.replace(side.as_str(), name))
-        };
-        let kept = |deleter, changer| {
-            Some(format!("{deleter} deleted or moved it, and it is here as {changer} changed it"))
-        };
-        let (mut edits, mut conflicted) = (Vec::new(), Vec::new());
-        for (raw_path, stages) in conflicts {
-            let path = RepoPath::new(named(raw_path.as_bytes(), ["conflict"; 3]));
-            let mut has_markers = false;
-            if let Some(entry) = self.entry(&tree, &raw_path)?.filter(|entry| entry.mode != Mode::Submodule) {
-                let raw = self.objects()?.blob(&entry.object)?;
-                let text = named(&raw, ["base", our_name, their_name]);
-                has_markers = text != raw;
-                edits.extend([
-                    TreeEdit::Remove(raw_path.clone()),
-                    TreeEdit::Write(path.clone(), entry.mode, text),
-                ]);
-            }
-            let note = match stages {
-                _ if path != raw_path => {
-                    Some("renamed, because the other side has a folder of that name".to_owned())
-                }
-                _ if has_markers => None,
-                [true, false, true] => kept(our_name, their_name),
-                [true, true, false] => kept(their_name, our_name),
-                [_, true, true] => Some(format!("both changed it, and it is here as {our_name} has it")),
-                _ => Some("the two sides put it in different places".to_owned()),
+    /// Reads the tree, then `MODE OBJECT STAGE\tPATH` for each stage, an empty field, and
+    /// `COUNT PATH… KIND TEXT` for each message.
+    fn parse(output: &[u8], is_clean: bool, sides: Vec<ObjectId>) -> Result<Self> {
+        let unexpected = |field: &[u8]| Error::Unexpected(field.to_str_lossy().into_owned());
+        let mut fields = output.split_str("\0");
+        let tree = parse_id(fields.next().unwrap_or_default())?;
+        let mut conflicts = BTreeMap::<_, Stages>::new();
+        for record in fields.by_ref().take_while(|field| !field.is_empty()) {
+            let parts: Vec<_> = record.splitn(4, |byte| b" \t".contains(byte)).collect();
+            let [mode, object, &[stage @ b'1'..=b'3'], path] = parts[..] else {
+                return Err(unexpected(record));
             };
-            conflicted.push(Conflicted { path, note });
+            conflicts.entry(RepoPath::new(path)).or_default()[usize::from(stage - b'1')] =
+                parse_entry(mode, object)?;
         }
-        Ok((self.edit_tree(&tree, edits)?, conflicted))
+        let mut messages = Vec::new();
+        // Advice about submodules may follow the last message.
+        while let Some(count) = fields.next().and_then(|count| count.to_str().ok()?.parse().ok()) {
+            let paths = fields.by_ref().take(count).map(RepoPath::new).collect();
+            let kind = fields.next().unwrap_or_default().to_str_lossy().into_owned();
+            let _text = fields.next();
+            if !is_clean && kind.starts_with("CONFLICT") {
+                messages.push(Message { kind, paths });
+            }
+        }
+        // Some conflicts over a moved folder have a message and no stages.
+        for Message { paths, .. } in messages.iter().filter(|it| it.is_about_a_moved_folder()) {
+            if !paths.iter().any(|path| conflicts.contains_key(path)) {
+                conflicts.extend(paths.first().map(|path| (path.clone(), Stages::default())));
+            }
+        }
+        if !is_clean && conflicts.is_empty() {
+            return Err(unexpected(output));
+        }
+        Ok(Self { tree, conflicts, messages, sides })
+    }
+}
+
+impl Message {
+    fn is_about_a_moved_folder(&self) -> bool {
+        self.kind.contains("directory rename") || self.kind.contains("dir rename")
+    }
+}
+
+impl Repository {
+    /// The changes from `base` to `theirs`, made on `ours`, whose `.gitattributes` choose the merge drivers.
+    /// Each is a tree or a commit.
+    pub fn merge_trees(&self, base: &ObjectId, ours: &ObjectId, theirs: &ObjectId) -> Result<Merge> {
+        let attempt = self.attempt([base, ours, theirs], ours)?;
+        let mut paths: Vec<_> = attempt.conflicts.keys().map(|path| attempt.own_name(path)).collect();
+        paths.sort();
+        paths.dedup();
+        Ok(if paths.is_empty() { Merge::Clean(attempt.tree) } else { Merge::Conflicts(paths) })
     }
 
-    fn attempt(&self, base: &ObjectId, ours: &ObjectId, theirs: &ObjectId) -> Result<Attempt> {
-        let clean = |tree| Attempt { tree, conflicts: None, sides: Vec::new() };
+    fn attempt(&self, [base, ours, theirs]: [&ObjectId; 3], attributes: &ObjectId) -> Result<Attempt> {
+        let clean =
+            |tree| Attempt { tree, conflicts: BTreeMap::new(), messages: Vec::new(), sides: Vec::new() };
         if base == ours {
             return self.tree_of(theirs).map(clean);
         }
@@ -111,24 +114,20 @@ impl Repository {
         if base == ours {
             return Ok(clean(theirs));
         }
-        // Three throwaway commits name the base to any git, whatever history a shallow clone lacks.
+        // Three throwaway commits give the merge its base in any git version, even in a shallow clone.
         let base = self.private_commit(&base, &[], "Base")?;
         let ours = self.private_commit(&ours, &[&base], "Ours")?;
         let theirs = self.private_commit(&theirs, &[&base], "Theirs")?;
-        let merge = self.git().args(["merge-tree", "--write-tree", "--no-messages", "-z"]);
-        let (is_clean, output) = merge.args([ours.as_str(), theirs.as_str()]).run_yes_or_no()?;
-        let mut fields = records(&output);
-        let tree = parse_id(fields.next().unwrap_or_default())?;
-        let mut conflicts = BTreeMap::<_, [bool; 3]>::new();
-        // Each is `MODE OBJECT STAGE\tPATH`.
-        for (header, path) in fields.filter_map(|record| record.split_once_str("\t")) {
-            let stages = conflicts.entry(RepoPath::new(path)).or_default();
-            stages
-                .iter_mut()
-                .zip([b"1", b"2", b"3"])
-                .for_each(|(has, stage)| *has |= header.ends_with(stage));
+        let mut merge = self.git().args(["merge-tree", "--write-tree", "-z"]);
+        // Otherwise git reads the attributes of whichever branch is checked out.
+        if version::installed() >= Some(MERGES_WITH_ATTRIBUTE_SOURCE) {
+            merge = merge.env("GIT_ATTR_SOURCE", attributes.as_str());
         }
-        let conflicts = (!is_clean).then_some(conflicts);
-        Ok(Attempt { tree, conflicts, sides: vec![base, ours, theirs] })
+        let (is_clean, output) = merge.args([ours.as_str(), theirs.as_str()]).run_yes_or_no()?;
+        // If git can't read one of the commits, it prints nothing and exits with the code for a conflict.
+        if output.is_empty() {
+            return Err(Error::Collected);
+        }
+        Attempt::parse(&output, is_clean, vec![base, ours, theirs])
     }
 }

@@ -7,14 +7,14 @@ use muster_domain::{Contents, ObjectId};
 
 use crate::{Error, Repository, Result};
 
-/// Past this a file is one whole-file hunk.
+/// A file larger than this is diffed as one whole-file hunk.
 const TEXT_LIMIT: usize = 32 << 20;
 /// How far git looks for a NUL before it calls a file text.
 const BINARY_PROBE: usize = 8_000;
-/// The steps in which git compares the ends of two files.
+/// The block size in which git compares the ends of two files.
 const TAIL_BLOCK: usize = 1_024;
 
-/// Reads content alone, so no attribute that an agent adds can hide a change.
+/// Reads blobs and ignores git attributes, so an agent can't hide a change by adding one.
 pub struct Objects<'r> {
     repository: &'r Repository,
     odb: Odb<'static>,
@@ -22,7 +22,7 @@ pub struct Objects<'r> {
 
 impl Repository {
     pub fn objects(&self) -> Result<Objects<'_>> {
-        // git doesn't hash again what it reads either, and that would be half of a diff's time.
+        // git doesn't verify hashes on reading either, and doing so would take half of a diff's time.
         git2::opts::strict_hash_verification(false);
         let odb = Odb::new()?;
         if let Some(folder) = self.common_dir.join("objects").to_str() {
@@ -49,13 +49,11 @@ impl Contents for Objects<'_> {
         if self.odb.read_header(Oid::from_str(blob.as_str())?).is_ok_and(|(size, _)| size > TEXT_LIMIT) {
             return Ok(None);
         }
-        let bytes = self.blob(blob)?;
-        let binary = bytes.len() > TEXT_LIMIT || bytes[..bytes.len().min(BINARY_PROBE)].contains(&0);
-        Ok((!binary).then(|| Text::new(&bytes)))
+        Ok(as_text(&self.blob(blob)?))
     }
 
     fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>> {
-        // Pinned: a hunk's identity must not depend on anyone's settings.
+        // The options are fixed, because a hunk's identity must not depend on anyone's settings.
         let mut options = DiffOptions::new();
         options.context_lines(0).interhunk_lines(0).force_text(true).indent_heuristic(true);
         let tail = skipped_tail(old, new);
@@ -72,8 +70,14 @@ impl Contents for Objects<'_> {
     }
 }
 
-/// How many bytes at the end `git diff -U0` doesn't look at: the whole lines within the equal blocks.
-/// libgit2 does look, and so now and then puts a hunk that could slide in another place.
+/// `None` if it is binary, or too large to read by line.
+pub(crate) fn as_text(bytes: &[u8]) -> Option<Text> {
+    let is_binary = bytes.len() > TEXT_LIMIT || bytes[..bytes.len().min(BINARY_PROBE)].contains(&0);
+    (!is_binary).then(|| Text::new(bytes))
+}
+
+/// How many trailing bytes `git diff -U0` skips: the whole lines within the equal blocks at the end. libgit2 doesn't
+/// skip them, so it would sometimes place an ambiguous hunk differently from git.
 fn skipped_tail(old: &[u8], new: &[u8]) -> usize {
     let blocks = old.rchunks_exact(TAIL_BLOCK).zip(new.rchunks_exact(TAIL_BLOCK));
     let equal = blocks.take_while(|(old, new)| old == new).count() * TAIL_BLOCK;

@@ -1,4 +1,4 @@
-//! A branch's remote: how the two stand, fetching, and pushing. Only these calls use the network.
+//! Compares a branch with its remote, fetches and pushes. Nothing else in this crate uses the network.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::{Error, Repository, Result};
 
 const DEADLINE: Duration = Duration::from_secs(300);
 
-/// Where a branch is pushed.
+/// A branch on a remote.
 #[derive(Clone, Debug)]
 pub struct Upstream {
     pub remote: String,
@@ -18,31 +18,62 @@ pub struct Upstream {
 }
 
 impl Upstream {
-    fn tracking_ref(&self) -> String {
+    pub(crate) fn tracking_ref(&self) -> String {
         format!("refs/remotes/{}/{}", self.remote, self.branch)
     }
 }
 
 impl Repository {
-    /// The branch's own upstream, else its namesake on `origin` or on the only remote.
+    /// The branch's configured upstream, or else the branch of the same name on `origin` or on the only remote.
     pub fn upstream(&self, branch: &str) -> Result<Option<Upstream>> {
-        let setting = |key: &str| {
-            let value = self.git().args(["config", "--get", &format!("branch.{branch}.{key}")]).ask()?;
-            Ok::<_, Error>(value.map(|value| value.trim().to_str_lossy().into_owned()))
-        };
-        let remotes = self.git().args(["remote"]).run()?.to_str_lossy().into_owned();
-        let remotes: Vec<_> = remotes.lines().collect();
+        let setting = |key: &str| self.setting(&format!("branch.{branch}.{key}"));
+        let remotes = self.remotes()?;
         if let Some((remote, merge)) = setting("remote")?.zip(setting("merge")?)
-            && remotes.contains(&remote.as_str())
+            && remotes.contains(&remote)
             && let Some(branch) = merge.strip_prefix("refs/heads/")
         {
             return Ok(Some(Upstream { remote, branch: branch.to_owned() }));
         }
-        let remote = remotes.iter().find(|name| **name == "origin" || remotes.len() == 1);
-        Ok(remote.map(|remote| Upstream { remote: (*remote).to_owned(), branch: branch.to_owned() }))
+        let remote = remotes.iter().find(|name| *name == "origin" || remotes.len() == 1);
+        Ok(remote.map(|remote| Upstream { remote: remote.clone(), branch: branch.to_owned() }))
     }
 
-    /// As of the last fetch or push.
+    /// The remote name or URL to which the user's settings send pushes of `branch`, if they set one.
+    pub fn push_remote(&self, branch: &str) -> Result<Option<String>> {
+        match self.setting(&format!("branch.{branch}.pushRemote"))? {
+            Some(remote) => Ok(Some(remote)),
+            None => self.setting("remote.pushDefault"),
+        }
+    }
+
+    pub fn remotes(&self) -> Result<Vec<String>> {
+        let names = self.git().args(["remote"]).run()?;
+        Ok(names.lines().map(|name| name.to_str_lossy().into_owned()).collect())
+    }
+
+    pub fn fetch_url(&self, remote: &str) -> Result<String> {
+        self.url(remote, None)
+    }
+
+    pub fn push_url(&self, remote: &str) -> Result<String> {
+        self.url(remote, Some("--push"))
+    }
+
+    fn url(&self, remote: &str, option: Option<&str>) -> Result<String> {
+        if !self.remotes()?.iter().any(|name| name == remote) {
+            return Ok(remote.to_owned());
+        }
+        let url = self.git().args(["remote", "get-url"]).args(option).args(["--", remote]).run()?;
+        Ok(url.trim().to_str_lossy().into_owned())
+    }
+
+    /// One of git's settings, unless it is missing or empty.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        let value = self.git().args(["config", "--get", key]).ask()?;
+        Ok(value.map(|value| value.trim().to_str_lossy().into_owned()).filter(|value| !value.is_empty()))
+    }
+
+    /// The remote branch's tip as of the last fetch or push.
     pub fn remote_tip(&self, upstream: &Upstream) -> Result<Option<ObjectId>> {
         self.git().args(["rev-parse", "--verify", "--quiet", &upstream.tracking_ref()]).optional_id()
     }
@@ -68,7 +99,7 @@ impl Repository {
         self.push_with(None, commit, to)
     }
 
-    /// Replaces the remote's branch, but only if it is still at `expected`, or for `None` is not there.
+    /// Force-pushes, but only if the remote branch is still at `expected`. `None` expects no such branch.
     pub fn push_replacing(
         &self,
         commit: &ObjectId,

@@ -9,23 +9,34 @@ use bstr::ByteSlice;
 use muster_domain::ObjectId;
 
 use crate::command::Git;
-use crate::{Error, Result};
-
-/// `git merge-tree --write-tree` came with this version.
-const OLDEST_GIT: (u32, u32) = (2, 38);
+use crate::committed::KeptFiles;
+use crate::target::KeptDefault;
+use crate::{Error, Result, check_version};
 
 #[derive(Clone, Debug)]
 pub struct Repository {
     root: PathBuf,
     pub(crate) common_dir: PathBuf,
-    /// git fails now and then when one worktree is registered while another is.
+    /// The checkout's own git directory. It is the common one, unless the checkout is a linked worktree.
+    pub(crate) own_dir: PathBuf,
+    /// Held while worktrees are listed or registered, because git sometimes fails if two are added at once.
     pub(crate) registry: Arc<Mutex<()>>,
+    /// Held while an agent's private repository is readied or read.
+    pub(crate) private: Arc<Mutex<()>>,
+    pub(crate) kept_files: KeptFiles,
+    pub(crate) kept_default: KeptDefault,
 }
 
 impl Repository {
     /// The checkout that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let query = ["--path-format=absolute", "--show-toplevel", "--git-common-dir", "--show-object-format"];
+        let query = [
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-common-dir",
+            "--git-dir",
+            "--show-object-format",
+        ];
         let output =
             Git::within(folder).args(["rev-parse"]).args(query).run().map_err(|error| match error {
                 Error::Failed { stderr, .. }
@@ -37,10 +48,16 @@ impl Repository {
             })?;
         let path = |line| PathBuf::from(OsStr::from_bytes(line));
         match output.lines().collect::<Vec<_>>()[..] {
-            [root, common_dir, b"sha1"] => {
-                Ok(Self { root: path(root), common_dir: path(common_dir), registry: Arc::default() })
-            }
-            [root, _, b"sha256"] => Err(Error::Sha256(path(root))),
+            [root, common_dir, own_dir, b"sha1"] => Ok(Self {
+                root: path(root),
+                common_dir: path(common_dir),
+                own_dir: path(own_dir),
+                registry: Arc::default(),
+                private: Arc::default(),
+                kept_files: KeptFiles::default(),
+                kept_default: KeptDefault::default(),
+            }),
+            [root, _, _, b"sha256"] => Err(Error::Sha256(path(root))),
             _ => check_version(folder).and(Err(Error::Unexpected(output.to_str_lossy().into_owned()))),
         }
     }
@@ -66,6 +83,16 @@ impl Repository {
         &self.common_dir
     }
 
+    /// The object folders of the repositories that this one borrows from, as after `git clone --reference`.
+    pub fn borrowed_objects(&self) -> Result<Vec<PathBuf>> {
+        if !self.common_dir.join("objects/info/alternates").exists() {
+            return Ok(Vec::new());
+        }
+        let counts = self.git().args(["count-objects", "--verbose"]).run()?;
+        let folders = counts.lines().filter_map(|line| line.strip_prefix(b"alternate: "));
+        Ok(folders.map(|folder| OsStr::from_bytes(folder).into()).collect())
+    }
+
     /// The folders in which something changes whenever a branch moves, here or as fetched.
     pub fn ref_folders(&self) -> (PathBuf, [&'static str; 3]) {
         (self.common_dir.clone(), ["refs/heads", "refs/remotes", "reftable"])
@@ -74,21 +101,6 @@ impl Repository {
     /// Whether the two are checkouts of one repository.
     pub fn shares_history_with(&self, other: &Self) -> bool {
         self.common_dir == other.common_dir
-    }
-
-    /// The configured branch, else `main`, else `master`, else the one checked out.
-    pub fn choose_target(&self, configured: Option<&str>) -> Result<String> {
-        check_version(&self.root)?;
-        let branches = self.branches()?;
-        let head = self.git().args(["symbolic-ref", "--quiet", "HEAD"]).ask()?.unwrap_or_default();
-        let checked_out = head.trim().strip_prefix(b"refs/heads/").and_then(|name| name.to_str().ok());
-        let candidates =
-            configured.map_or(vec![Some("main"), Some("master"), checked_out], |name| vec![Some(name)]);
-        match candidates.into_iter().flatten().find(|name| branches.iter().any(|branch| branch == name)) {
-            Some(name) => Ok(name.to_owned()),
-            None if branches.is_empty() && checked_out.is_some() => Err(Error::NoCommit(self.root.clone())),
-            None => Err(Error::UnknownBranch(configured.unwrap_or("main").to_owned())),
-        }
     }
 
     pub fn branches(&self) -> Result<Vec<String>> {
@@ -108,7 +120,7 @@ impl Repository {
         self.git().args(["rev-parse", "--verify", "--quiet", &format!("refs/heads/{branch}")]).optional_id()
     }
 
-    /// The commit that a person's spelling of one names.
+    /// Resolves a revision as the user typed it, such as a branch, tag or short id, to a commit.
     pub fn resolve(&self, spelling: &str) -> Result<ObjectId> {
         let commit = format!("{}^{{commit}}", spelling.replace('\0', " "));
         let found =
@@ -145,7 +157,7 @@ impl Repository {
         }
     }
 
-    /// `muster/SLUG`, or the nearest name that no branch is in the way of.
+    /// `muster/SLUG`, or a variant of it that collides with no existing branch.
     pub fn free_branch_name(&self, slug: &str) -> Result<String> {
         let branches = self.branches()?;
         let separator = if branches.iter().any(|branch| branch == "muster") { '-' } else { '/' };
@@ -166,23 +178,7 @@ impl Repository {
         self.git().args(["branch", "--quiet", "--delete", "--force", "--", branch]).run().map(drop)
     }
 
-    /// Keeps a snapshot, and the commits it was taken on, from garbage collection under `refs/muster/NAME`.
-    pub fn pin(&self, name: &str, tree: &ObjectId, head: &ObjectId, base: &ObjectId) -> Result<()> {
-        let parents = if head == base { vec![head] } else { vec![head, base] };
-        let commit = self.private_commit(tree, &parents, "Snapshot")?;
-        self.git().args(["update-ref", &format!("refs/muster/{name}"), commit.as_str()]).run().map(drop)
-    }
-
     pub(crate) fn git(&self) -> Git {
         Git::within(&self.root)
-    }
-}
-
-pub fn check_version(folder: &Path) -> Result<()> {
-    let banner = Git::within(folder).args(["version"]).run()?.trim().to_str_lossy().into_owned();
-    let mut numbers = banner.split([' ', '.']).filter_map(|part| part.parse().ok());
-    match numbers.next().zip(numbers.next()) {
-        Some(version) if version < OLDEST_GIT => Err(Error::GitTooOld(banner)),
-        _ => Ok(()),
     }
 }

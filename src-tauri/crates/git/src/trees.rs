@@ -15,13 +15,17 @@ use crate::{Error, Repository, Result};
 
 const NO_OBJECT: &str = "0000000000000000000000000000000000000000";
 
+const PATCH: [&str; 6] = ["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", "--no-textconv"];
+/// More than any file has, and little enough that git's own arithmetic doesn't overflow.
+const MOST_CONTEXT: u32 = 100_000_000;
+
 impl Repository {
     /// The paths on which two trees differ, with renames paired up.
     pub fn compare(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<EntryChange>> {
         parse_changes(&self.diff_tree(old, new).args(["--find-renames", "-l2000"]).run()?)
     }
 
-    /// The same without renames; of only `paths`, if any are given.
+    /// Like [`Self::compare`], but without rename detection, and limited to `paths` if any are given.
     pub fn compare_paths(
         &self,
         old: &ObjectId,
@@ -31,10 +35,22 @@ impl Repository {
         parse_changes(&self.diff_tree(old, new).args(["--no-renames"]).paths(paths.iter().copied()).run()?)
     }
 
-    /// As `git diff` prints it, whatever the user's settings are.
+    /// The patch between two trees, in `git diff` format and unaffected by the user's settings.
     pub fn patch(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<u8>> {
-        let options = ["diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", "--no-textconv"];
-        self.git().args(options).args([old.as_str(), new.as_str()]).run()
+        self.git().args(PATCH).args([old.as_str(), new.as_str()]).run()
+    }
+
+    /// Like [`Self::patch`], with binary files in full, as `git apply` needs. It is limited to `paths` if any are given.
+    pub fn patch_to_apply(
+        &self,
+        old: &ObjectId,
+        new: &ObjectId,
+        context: u32,
+        paths: &[&RepoPath],
+    ) -> Result<Vec<u8>> {
+        let context = format!("--unified={}", context.min(MOST_CONTEXT));
+        let patch = self.git().args(PATCH).args(["--binary", &context, old.as_str(), new.as_str()]);
+        patch.paths(paths.iter().copied()).run()
     }
 
     /// What `tree` holds at `path`, unless that is nothing or a folder.
@@ -47,13 +63,15 @@ impl Repository {
         Ok(parse_listing(&listing)?.into_iter().find(|(listed, _)| listed == path).map(|(_, entry)| entry))
     }
 
-    /// A file as `branch` has it.
-    pub fn committed_file(&self, branch: &str, path: &str) -> Option<Vec<u8>> {
-        self.git().args(["cat-file", "blob", &format!("refs/heads/{branch}:{path}")]).run().ok()
+    /// Every file of `tree`, at any depth.
+    pub fn entries(&self, tree: &ObjectId) -> Result<Vec<(RepoPath, Entry)>> {
+        parse_listing(&self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).run()?)
     }
 
-    pub(crate) fn entries(&self, tree: &ObjectId) -> Result<Vec<(RepoPath, Entry)>> {
-        parse_listing(&self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).run()?)
+    /// The file at `path`, or every file below it.
+    pub fn entries_within(&self, tree: &ObjectId, path: &RepoPath) -> Result<Vec<(RepoPath, Entry)>> {
+        let list = ["ls-tree", "-r", "-z", "--full-tree", tree.as_str()];
+        parse_listing(&self.git().args(list).paths([path]).run()?)
     }
 
     /// A new tree: `tree` with `edits` made.
@@ -86,7 +104,7 @@ impl Repository {
         git().args(["write-tree", "--missing-ok"]).object_id()
     }
 
-    /// `tree`, with those of its changes since `earlier` undone that `is_unwanted` picks.
+    /// Returns `tree` after reverting each change since `earlier` for which `is_unwanted` is true.
     pub fn tree_without(
         &self,
         tree: &ObjectId,
@@ -113,7 +131,7 @@ impl Repository {
         Ok(marked.map(|answer| RepoPath::new(answer[0])).collect())
     }
 
-    /// Stores the bytes of each write, in order. They go by way of files so that one git does them all.
+    /// Stores each write as a blob, in order. Temporary files let a single git process store them all.
     fn write_blobs(&self, edits: &[TreeEdit], scratch: &Path) -> Result<Vec<ObjectId>> {
         let mut files = Vec::new();
         for (index, edit) in edits.iter().enumerate() {
@@ -142,7 +160,7 @@ impl Repository {
 }
 
 /// Reads `:MODE MODE OBJECT OBJECT STATUS\0PATH\0`, which has a second path for a rename.
-fn parse_changes(output: &[u8]) -> Result<Vec<EntryChange>> {
+pub(crate) fn parse_changes(output: &[u8]) -> Result<Vec<EntryChange>> {
     let mut fields = records(output);
     let mut changes = Vec::new();
     while let Some(header) = fields.next() {
@@ -175,7 +193,7 @@ fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
     Ok(entries)
 }
 
-fn parse_entry(mode: &[u8], object: &[u8]) -> Result<Option<Entry>> {
+pub(crate) fn parse_entry(mode: &[u8], object: &[u8]) -> Result<Option<Entry>> {
     let modes = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule];
     let mode = modes.into_iter().find(|known| known.octal().as_bytes() == mode);
     mode.map(|mode| Ok(Entry { mode, object: parse_id(object)? })).transpose()

@@ -1,12 +1,24 @@
-//! A task's worktree: making it, and making it again.
+//! Creates, recreates and reconnects a task's worktree.
 
-mod bench;
+mod adopted;
+mod archive;
+mod beside_agent;
+mod branch;
+mod check_worktree;
+mod emptying;
+mod extras;
+mod layout;
+mod nested;
+mod pending_commit;
+mod private;
+mod rebuildable;
 mod rewrite;
 mod salvage;
 mod snapshot;
 mod stat_cache;
 mod submodules;
 mod supplies;
+mod unchanged;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -16,11 +28,17 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use muster_domain::{ObjectId, RepoPath};
 
-pub use self::bench::Bench;
+pub use self::archive::archive_beside;
+pub use self::check_worktree::CheckWorktree;
+pub use self::extras::SeenAt;
+pub use self::pending_commit::{CommitPlan, PendingCommit};
+pub use self::private::PrivateRepository;
 pub use self::rewrite::Rewritten;
 pub use self::snapshot::{Snapshot, Uncaptured};
+pub(crate) use self::stat_cache::copy_index;
 use crate::checkout::wait_out_git_in;
 use crate::command::{Git, os_path, run_hook};
+use crate::guard::Guard;
 use crate::{Error, Repository, Result};
 
 /// An agent can rewrite the `.git` file in its worktree, so git is always told both directories.
@@ -29,12 +47,13 @@ pub struct Worktree {
     repository: Repository,
     path: PathBuf,
     git_dir: PathBuf,
+    guard: Guard,
 }
 
 impl Repository {
     /// A worktree that was made earlier. It may be gone: see [`Worktree::exists`].
     pub fn worktree(&self, path: PathBuf, git_dir: PathBuf) -> Worktree {
-        Worktree { repository: self.clone(), path, git_dir }
+        Worktree { repository: self.clone(), path, git_dir, guard: Guard::new(self.root()) }
     }
 
     /// Makes a worktree with `branch` set to `head`, and with the files of `tree`.
@@ -51,14 +70,15 @@ impl Repository {
             let add = ["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-B", branch];
             self.git().args(add).arg(path).arg(head.as_str()).run()?;
         }
-        // Nothing but git has written to it yet.
+        // The `.git` file can be trusted here, since only git has written to the worktree so far.
         let pointer = fs::read(path.join(".git")).map_err(Error::at(path))?;
         let git_dir =
             path.join(OsStr::from_bytes(pointer.trim_end().strip_prefix(b"gitdir: ").unwrap_or_default()));
         let worktree = self.worktree(path.to_owned(), git_dir.canonicalize().map_err(Error::at(&git_dir))?);
-        // A worker for each core.
+        // Zero means one checkout worker per core.
         let git = worktree.git().setting("checkout.workers=0");
-        if let Err(error) = git.args(["read-tree", "--reset", "-u", tree.as_str()]).run() {
+        let fill = |()| git.args(["read-tree", "--reset", "-u", tree.as_str()]).run();
+        if let Err(error) = self.share_keys_with(&worktree.git_dir).and_then(fill) {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
             worktree.unregister()?;
             if branch_is_new {
@@ -66,6 +86,7 @@ impl Repository {
             }
             return Err(error);
         }
+        worktree.note_checkout();
         Ok(worktree)
     }
 
@@ -76,26 +97,27 @@ impl Repository {
         own.map(|worktree| {
             let pointer = worktree.path.join(".git");
             let text = [b"gitdir: ", worktree.git_dir.as_os_str().as_bytes(), b"\n"].concat();
-            fs::write(&pointer, text).map_err(Error::at(pointer)).map(|()| worktree)
+            fs::write(&pointer, text).map_err(Error::at(pointer))?;
+            self.share_keys_with(&worktree.git_dir).map(|()| worktree)
         })
         .collect()
     }
 
-    /// Those that git has on record, and that are still there.
-    fn registered_worktrees(&self) -> impl Iterator<Item = Worktree> {
+    /// The worktrees that git has on record and that still exist.
+    pub(crate) fn registered_worktrees(&self) -> impl Iterator<Item = Worktree> {
         fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten().filter_map(|entry| {
             let git_dir = entry.path();
             let recorded = fs::read(git_dir.join("gitdir")).ok()?;
             let pointer = git_dir.join(OsStr::from_bytes(recorded.trim_end()));
-            // A link in its place would lead whoever writes to it elsewhere.
+            // Skip a `.git` that is a symlink, since writing to it would change some other file.
             pointer.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
             Some(self.worktree(pointer.parent()?.canonicalize().ok()?, git_dir))
         })
     }
 
-    /// Takes back an [`Self::add_worktree`] that was cut short, however far it came.
+    /// Undoes an interrupted [`Self::add_worktree`], however far it got.
     pub fn abandon_worktree(&self, path: &Path) -> Result<()> {
-        // Each of these fails if git had not come so far.
+        // Errors are ignored, because git may not have got far enough for these steps to apply.
         let _ = wait_out_git_in(path);
         let _registry = self.registry.lock();
         let _ = self.git().args(["worktree", "remove", "--force", "--force"]).arg(path).run();
@@ -116,16 +138,16 @@ impl Worktree {
         self.path.is_dir() && self.git_dir.is_dir()
     }
 
-    /// Whatever could write to these could make git run a command of its choosing: the `.git` of the worktree
-    /// and of each submodule, and the folder of a submodule that has none.
+    /// The paths that a sandbox must protect, because writing to them could make git run any command: the `.git` of the
+    /// worktree and of each submodule, and the folder of a submodule that has none.
     pub fn git_paths(&self) -> Result<Vec<PathBuf>> {
         let mut paths = submodules::git_paths(&self.path)?;
         paths.retain(|path| path.canonicalize().is_ok_and(|real| real == *path));
         Ok(paths)
     }
 
-    /// Fills in the submodules, and runs the post-checkout hook if it is told which commit is `checked_out`.
-    /// Their failures only warn.
+    /// Fills in the submodules, and runs the post-checkout hook if `checked_out` is given. Failures of either are
+    /// returned as warnings.
     pub fn prepare(&self, checked_out: Option<&ObjectId>) -> Result<Vec<String>> {
         let mut warnings = submodules::populate(self.repository.root(), &self.path)?;
         let hook =
@@ -134,8 +156,8 @@ impl Worktree {
         Ok(warnings)
     }
 
-    /// Detaches HEAD if the agent has switched to `branch`, which a merge would else take for the user's
-    /// checkout of it. No file changes.
+    /// Detaches `HEAD` if the agent has switched to `branch`, so that a merge doesn't mistake this worktree for the
+    /// user's checkout of it. No file changes.
     pub fn let_go_of(&self, branch: &str) -> Result<()> {
         let current = self.git().args(["branch", "--show-current"]).run()?;
         if current.trim_end() == branch.as_bytes() {
@@ -147,20 +169,24 @@ impl Worktree {
     /// Drops git's record of this worktree alone; `git worktree prune` would drop the user's too.
     fn unregister(&self) -> Result<()> {
         let _registry = self.repository.registry.lock();
-        // After a prune, git may have given the same name to a worktree of someone else's.
-        let recorded = fs::read(self.git_dir.join("gitdir")).unwrap_or_default();
-        let points_at = self.git_dir.join(OsStr::from_bytes(recorded.trim_end()));
-        if self.git_dir.is_dir() && !points_at.exists() {
+        if self.is_registered() {
             fs::remove_dir_all(&self.git_dir).map_err(Error::at(&self.git_dir))?;
         }
         Ok(())
+    }
+
+    /// Whether git still records this worktree after its folder is gone. A prune may have freed its name for another.
+    fn is_registered(&self) -> bool {
+        let recorded = fs::read(self.git_dir.join("gitdir")).unwrap_or_default();
+        self.git_dir.is_dir() && !self.git_dir.join(OsStr::from_bytes(recorded.trim_end())).exists()
     }
 
     fn file(&self, path: &RepoPath) -> PathBuf {
         self.path.join(os_path(path))
     }
 
-    fn git(&self) -> Git {
-        Git::within(&self.path).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.path)
+    pub(crate) fn git(&self) -> Git {
+        self.guard
+            .around(|| Git::within(&self.path).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.path))
     }
 }

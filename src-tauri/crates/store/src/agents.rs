@@ -4,42 +4,33 @@ use std::path::PathBuf;
 
 use muster_api::PermissionRule;
 use muster_domain::ProjectId;
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query};
+use sqlx::{FromRow, query, query_as};
 
-use crate::columns::Columns;
 use crate::{Result, Store, Tx};
 
+#[derive(FromRow)]
 pub struct CustomAgent {
     pub name: String,
+    #[sqlx(json)]
     pub command: Vec<String>,
     pub sandbox: bool,
+    #[sqlx(json)]
     pub writable: Vec<PathBuf>,
+    #[sqlx(json)]
+    pub readable: Vec<PathBuf>,
+    #[sqlx(json)]
+    pub env: Vec<String>,
 }
 
 impl Store {
     pub async fn custom_agents(&self) -> Result<Vec<CustomAgent>> {
-        let agents = query("SELECT * FROM agents ORDER BY name").try_map(|row: SqliteRow| {
-            Ok(CustomAgent {
-                name: row.try_get("name")?,
-                command: row.json("command")?,
-                sandbox: row.try_get("sandbox")?,
-                writable: row.json("writable")?,
-            })
-        });
-        Ok(agents.fetch_all(&self.readers).await?)
+        Ok(query_as("SELECT * FROM agents ORDER BY name").fetch_all(&self.readers).await?)
     }
 
     pub async fn rules(&self, project: ProjectId) -> Result<Vec<PermissionRule>> {
-        let rules = query("SELECT * FROM rules WHERE project = ? ORDER BY member, id").bind(project.0);
-        let rules = rules.try_map(|row: SqliteRow| {
-            Ok(PermissionRule {
-                id: row.try_get("id")?,
-                member: row.try_get("member")?,
-                rule: row.try_get("rule")?,
-            })
-        });
+        let rules = query_as("SELECT * FROM rules WHERE project = ? ORDER BY member, id").bind(project);
+
         Ok(rules.fetch_all(&self.readers).await?)
     }
 }
@@ -47,9 +38,15 @@ impl Store {
 impl Tx<'_> {
     /// Replaces an agent of the same name.
     pub async fn put_agent(&mut self, agent: &CustomAgent) -> Result<()> {
-        let put = query("REPLACE INTO agents (name, command, sandbox, writable) VALUES (?, ?, ?, ?)");
-        let put =
-            put.bind(&agent.name).bind(Json(&agent.command)).bind(agent.sandbox).bind(Json(&agent.writable));
+        let put = query(
+            "REPLACE INTO agents (name, command, sandbox, writable, readable, env) VALUES (?, ?, ?, ?, ?, ?)",
+        )
+        .bind(&agent.name)
+        .bind(Json(&agent.command))
+        .bind(agent.sandbox)
+        .bind(Json(&agent.writable))
+        .bind(Json(&agent.readable))
+        .bind(Json(&agent.env));
         put.execute(&mut *self.sql).await?;
         Ok(())
     }
@@ -59,15 +56,21 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub async fn add_rule(&mut self, project: ProjectId, member: &str, rule: &str) -> Result<()> {
-        let insert = query("INSERT OR IGNORE INTO rules (project, member, rule) VALUES (?, ?, ?)");
-        insert.bind(project.0).bind(member).bind(rule).execute(&mut *self.sql).await?;
+    pub async fn add_rule(
+        &mut self,
+        project: ProjectId,
+        member: &str,
+        rule: &str,
+        prefix: Option<&str>,
+    ) -> Result<()> {
+        let insert = query("INSERT OR IGNORE INTO rules (project, member, rule, prefix) VALUES (?, ?, ?, ?)");
+        insert.bind(project).bind(member).bind(rule).bind(prefix).execute(&mut *self.sql).await?;
         Ok(())
     }
 
     /// Says whether there was one.
     pub async fn remove_rule(&mut self, project: ProjectId, id: u32) -> Result<bool> {
-        let delete = query("DELETE FROM rules WHERE project = ? AND id = ?").bind(project.0).bind(id);
+        let delete = query("DELETE FROM rules WHERE project = ? AND id = ?").bind(project).bind(id);
         Ok(delete.execute(&mut *self.sql).await?.rows_affected() == 1)
     }
 }

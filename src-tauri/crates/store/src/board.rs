@@ -1,49 +1,42 @@
 //! The board as a whole: the order of its tasks, and searching them.
 
 use muster_domain::{CommentId, ProjectId, TaskNumber};
-use sqlx::{query, query_as};
+use sqlx::{FromRow, query, query_as};
 
 use crate::{Result, Store, TaskKey, Tx};
 
-const MOST_HITS: u32 = 200;
-
-/// A task, or one of its comments, that holds all the words.
-pub struct Hit {
+/// A task, one of its comments, or a reason for rejecting one of its hunks.
+#[derive(FromRow)]
+pub struct Searchable {
     pub task: TaskNumber,
     pub title: String,
+    pub deleted: bool,
     pub comment: Option<CommentId>,
-    /// The description, or the comment.
+    pub is_reason: bool,
+    /// The task's number, title and labels. Empty for a comment or a reason.
+    pub heading: String,
+    /// The description, the comment or the reason.
     pub text: String,
 }
 
 impl Store {
-    /// Tasks come first, and the newest first. Only ASCII letters match in either case.
-    pub async fn search(&self, project: ProjectId, words: &[&str]) -> Result<Vec<Hit>> {
-        let hits = query_as(
-            "SELECT number, title, comment, text FROM (
-                 SELECT number, title, state, NULL AS comment, description AS text,
-                     concat_ws(' ', '#' || number, title, description, (SELECT group_concat(value, ' ') FROM json_each(labels))) AS words
+    /// Tasks come first, then comments, then reasons; and of each the newest first.
+    pub async fn searchable(&self, project: ProjectId) -> Result<Vec<Searchable>> {
+        let all = query_as(
+            "SELECT number AS task, title, state ->> 'deleted' IS 1 AS deleted, comment, is_reason, heading, text FROM (
+                 SELECT number, title, state, NULL AS comment, 0 AS is_reason, description AS text,
+                     concat_ws(' ', '#' || number, title, (SELECT group_concat(value, ' ') FROM json_each(labels))) AS heading
                  FROM tasks WHERE project = ?1
                  UNION ALL
-                 SELECT number, title, state, id, text, text FROM comments JOIN tasks ON key = task WHERE project = ?1
+                 SELECT number, title, state, id, 0, text, '' FROM comments JOIN tasks ON key = task WHERE project = ?1
+                 UNION ALL
+                 SELECT DISTINCT number, title, state, NULL, 1, mark ->> 'reason', ''
+                 FROM marks JOIN steps ON steps.id = step JOIN tasks ON key = task
+                 WHERE project = ?1 AND NOT undone AND mark ->> 'reason' IS NOT NULL
              )
-             WHERE NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE NOT instr(lower(words), lower(value)))
-                 AND state ->> 'deleted' IS NOT 1
-             ORDER BY comment IS NOT NULL, number DESC, comment DESC LIMIT ?3",
+             ORDER BY is_reason, comment IS NOT NULL, deleted, number DESC, comment DESC",
         );
-        let hits = hits
-            .bind(project.0)
-            .bind(sqlx::types::Json(words))
-            .bind(MOST_HITS)
-            .fetch_all(&self.readers)
-            .await?;
-        let hit = |(task, title, comment, text): (_, _, Option<u32>, _)| Hit {
-            task: TaskNumber(task),
-            title,
-            comment: comment.map(CommentId),
-            text,
-        };
-        Ok(hits.into_iter().map(hit).collect())
+        Ok(all.bind(project).fetch_all(&self.readers).await?)
     }
 }
 
@@ -61,13 +54,12 @@ impl Tx<'_> {
                      next AS (SELECT coalesce((SELECT place FROM placed WHERE key = ?2), max(number) + 1) AS high FROM placed)
                  SELECT 1.0 * coalesce((SELECT max(place) FROM placed WHERE place < high), high - 2), 1.0 * high FROM next",
             );
-            let (low, high): (f64, f64) =
-                gap.bind(project.0).bind(before.map(|key| key.0)).fetch_one(&mut *self.sql).await?;
+            let (low, high): (f64, f64) = gap.bind(project).bind(before).fetch_one(&mut *self.sql).await?;
             let middle = low.midpoint(high);
             if low < middle && middle < high {
                 query("UPDATE tasks SET position = ? WHERE key = ?")
                     .bind(middle)
-                    .bind(task.0)
+                    .bind(task)
                     .execute(&mut *self.sql)
                     .await?;
                 return Ok(());
@@ -77,7 +69,7 @@ impl Tx<'_> {
                      SELECT key AS ranked, row_number() OVER (ORDER BY coalesce(position, number)) AS rank FROM tasks WHERE project = ?
                  ) WHERE key = ranked",
             );
-            spread.bind(project.0).execute(&mut *self.sql).await?;
+            spread.bind(project).execute(&mut *self.sql).await?;
         }
     }
 }

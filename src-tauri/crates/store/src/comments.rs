@@ -3,19 +3,18 @@
 use muster_api::{CommentKind, Draft, Timestamp};
 use muster_domain::anchor::Anchor;
 use muster_domain::{CommentId, RevisionNumber};
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query, query_scalar};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
-use crate::columns::{Columns, word};
 use crate::{Result, Store, TaskKey, Tx, now};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, FromRow)]
 pub struct CommentRecord {
     pub kind: CommentKind,
     pub author: String,
     pub text: String,
     pub reply_to: Option<CommentId>,
+    #[sqlx(json)]
     pub anchor: Option<Anchor>,
     pub revision: Option<RevisionNumber>,
     pub resolved: bool,
@@ -41,27 +40,20 @@ impl CommentRecord {
 
 impl Store {
     pub async fn comments(&self, task: TaskKey) -> Result<Vec<(CommentId, CommentRecord)>> {
-        let comments = query("SELECT * FROM comments WHERE task = ? ORDER BY id").bind(task.0);
-        let comments = comments.try_map(|row: SqliteRow| {
-            let comment = CommentRecord {
-                kind: row.word("kind")?,
-                author: row.try_get("author")?,
-                text: row.try_get("text")?,
-                reply_to: row.optional_id("reply_to", CommentId)?,
-                anchor: row.json("anchor")?,
-                revision: row.optional_id("revision", RevisionNumber)?,
-                resolved: row.try_get("resolved")?,
-                created_at: row.try_get("created_at")?,
-            };
-            Ok((CommentId(row.try_get("id")?), comment))
-        });
-        Ok(comments.fetch_all(&self.readers).await?)
+        #[derive(FromRow)]
+        struct Row {
+            id: CommentId,
+            #[sqlx(flatten)]
+            comment: CommentRecord,
+        }
+        let rows = query_as("SELECT * FROM comments WHERE task = ? ORDER BY id").bind(task);
+        let rows: Vec<Row> = rows.fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|row| (row.id, row.comment)).collect())
     }
 
     pub async fn drafts(&self, task: TaskKey) -> Result<Vec<Draft>> {
-        let drafts = query("SELECT key, text FROM drafts WHERE task = ? ORDER BY key").bind(task.0);
-        let drafts = drafts
-            .try_map(|row: SqliteRow| Ok(Draft { key: row.try_get("key")?, text: row.try_get("text")? }));
+        let drafts = query_as("SELECT key, text FROM drafts WHERE task = ? ORDER BY key").bind(task);
+
         Ok(drafts.fetch_all(&self.readers).await?)
     }
 }
@@ -72,28 +64,34 @@ impl Tx<'_> {
             "INSERT INTO comments (task, kind, author, text, reply_to, anchor, revision, resolved, created_at)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         )
-        .bind(task.0)
-        .bind(word(comment.kind))
+        .bind(task)
+        .bind(comment.kind)
         .bind(&comment.author)
         .bind(&comment.text)
-        .bind(comment.reply_to.map(|id| id.0))
+        .bind(comment.reply_to)
         .bind(Json(&comment.anchor))
-        .bind(comment.revision.map(|revision| revision.0))
+        .bind(comment.revision)
         .bind(comment.resolved)
         .bind(comment.created_at);
-        Ok(CommentId(insert.fetch_one(&mut *self.sql).await?))
+        Ok(insert.fetch_one(&mut *self.sql).await?)
     }
 
     pub async fn set_resolved(&mut self, comment: CommentId, resolved: bool) -> Result<()> {
-        let update = query("UPDATE comments SET resolved = ? WHERE id = ?").bind(resolved).bind(comment.0);
+        let update = query("UPDATE comments SET resolved = ? WHERE id = ?").bind(resolved).bind(comment);
         update.execute(&mut *self.sql).await?;
         Ok(())
     }
 
     pub async fn set_kind(&mut self, comment: CommentId, kind: CommentKind) -> Result<()> {
-        let update = query("UPDATE comments SET kind = ? WHERE id = ?").bind(word(kind)).bind(comment.0);
+        let update = query("UPDATE comments SET kind = ? WHERE id = ?").bind(kind).bind(comment);
         update.execute(&mut *self.sql).await?;
         Ok(())
+    }
+
+    /// Empty if there is no such draft.
+    pub async fn draft_text(&mut self, task: TaskKey, key: &str) -> Result<String> {
+        let text = query_scalar("SELECT text FROM drafts WHERE task = ? AND key = ?").bind(task).bind(key);
+        Ok(text.fetch_optional(&mut *self.sql).await?.unwrap_or_default())
     }
 
     pub async fn save_draft(&mut self, task: TaskKey, draft: &Draft) -> Result<()> {
@@ -101,7 +99,7 @@ impl Tx<'_> {
             "" => query("DELETE FROM drafts WHERE task = ? AND key = ?"),
             text => query("REPLACE INTO drafts (text, task, key) VALUES (?, ?, ?)").bind(text),
         };
-        save.bind(task.0).bind(&draft.key).execute(&mut *self.sql).await?;
+        save.bind(task).bind(&draft.key).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

@@ -45,8 +45,7 @@ impl Explain for Error {
         match self {
             Self::Newer => "Update Muster, or set MUSTER_HOME to another folder.",
             Self::Damaged(_) => {
-                "Run `muster stop`, and replace muster.db in the data folder with a backup or with what \
-                 `sqlite3 muster.db .recover` saves. Worktrees, and revisions under refs/muster, are unharmed."
+                "Run `muster backup restore` to go back to the newest backup. Worktrees and commits are unharmed."
             }
             Self::Migration(_) | Self::Sql(_) => {
                 "Check that the data folder is writable and that its disk has room, and try again."

@@ -1,51 +1,56 @@
 //! Goals.
 
-use muster_api::{Goal, GoalState};
+use muster_domain::actor::SYSTEM;
+use muster_domain::goal::{Goal, GoalRecord, GoalState, TaskTally};
 use muster_domain::history::Happening;
-use muster_domain::{GoalId, ProjectId};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, query, query_scalar};
+use muster_domain::{GoalId, ProjectId, TaskNumber};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
-use crate::columns::{Columns, word};
 use crate::{Result, Store, Tx, now};
 
 macro_rules! goals {
-    ($rest:literal) => {
-        query(concat!(
-            "SELECT *,
-                 (SELECT json_group_array(number) FROM tasks WHERE goal = goals.id AND state ->> 'deleted' IS NOT 1) AS tasks,
-                 (SELECT iif(sender = 'muster', NULL, text) FROM messages
-                  WHERE goal = goals.id AND task IS NULL AND (recipient = 'user') != (sender = 'muster')
-                  ORDER BY id DESC LIMIT 1) AS report
-             FROM goals ",
-            $rest
+    ($condition:literal) => {
+        query_as(concat!(
+            "SELECT goals.*,
+                 json_group_array(number ORDER BY number) FILTER (WHERE key NOT NULL AND tasks.state ->> 'deleted' IS NOT 1) AS tasks,
+                 count(key) FILTER (WHERE tasks.state ->> 'deleted' IS NOT 1) AS total,
+                 count(key) FILTER (WHERE tasks.state ->> 'deleted' IS NOT 1 AND tasks.state ->> 'ending' IS NULL) AS open
+             FROM goals LEFT JOIN tasks ON goal = id WHERE ",
+            $condition,
+            " GROUP BY id ORDER BY id"
         ))
     };
 }
 
+/// A goal, with what its tasks come to.
+#[derive(FromRow)]
+pub struct GoalWithTasks {
+    #[sqlx(flatten)]
+    pub record: GoalRecord,
+    /// Deleted tasks are left out.
+    #[sqlx(json)]
+    pub tasks: Vec<TaskNumber>,
+    #[sqlx(flatten)]
+    pub tally: TaskTally,
+}
+
 impl Store {
     /// Oldest first.
-    pub async fn goals(&self, project: ProjectId) -> Result<Vec<Goal>> {
-        let all = goals!("WHERE project = ? ORDER BY id").bind(project.0);
-        Ok(all.try_map(|row| goal(&row)).fetch_all(&self.readers).await?)
+    pub async fn goals(&self, project: ProjectId) -> Result<Vec<GoalWithTasks>> {
+        Ok(goals!("goals.project = ?").bind(project).fetch_all(&self.readers).await?)
     }
 
-    pub async fn goal(&self, project: ProjectId, id: GoalId) -> Result<Option<Goal>> {
-        let one = goals!("WHERE project = ? AND id = ?").bind(project.0).bind(id.0);
-        Ok(one.try_map(|row| goal(&row)).fetch_optional(&self.readers).await?)
+    pub async fn goal(&self, project: ProjectId, id: GoalId) -> Result<Option<GoalWithTasks>> {
+        let one = goals!("goals.project = ? AND id = ?").bind(project).bind(id);
+        Ok(one.fetch_optional(&self.readers).await?)
     }
 
-    /// Those of every project that have begun or are proposed, and have no open task left. In its turn, the lead
-    /// may be about to add one.
-    pub async fn finished_goals(&self) -> Result<Vec<Goal>> {
-        let finished = goals!(
-            "WHERE state IN ('proposed', 'started') AND NOT EXISTS (
-                 SELECT 1 FROM tasks WHERE goal = goals.id AND state ->> 'deleted' IS NOT 1 AND state ->> 'ending' IS NULL
-             ) AND NOT EXISTS (
-                 SELECT 1 FROM members WHERE project = goals.project AND role = 'lead' AND desk ->> '$.standing.state' = 'running'
-             )"
+    /// Those that are neither stopped nor done, oldest first. With no `project`, those of every project.
+    pub async fn live_goals(&self, project: Option<ProjectId>) -> Result<Vec<GoalWithTasks>> {
+        let live = goals!(
+            "goals.state IN ('planning', 'proposed', 'started') AND goals.project = coalesce(?, goals.project)"
         );
-        Ok(finished.try_map(|row| goal(&row)).fetch_all(&self.readers).await?)
+        Ok(live.bind(project).fetch_all(&self.readers).await?)
     }
 }
 
@@ -54,30 +59,40 @@ impl Tx<'_> {
         let insert = query_scalar(
             "INSERT INTO goals (project, text, state, plan_only, created_at) VALUES (?, ?, ?, ?, ?) RETURNING id",
         );
-        let insert =
-            insert.bind(project.0).bind(text).bind(word(GoalState::Planning)).bind(plan_only).bind(now());
-        Ok(GoalId(insert.fetch_one(&mut *self.sql).await?))
+        let insert = insert.bind(project).bind(text).bind(GoalState::Planning).bind(plan_only).bind(now());
+        Ok(insert.fetch_one(&mut *self.sql).await?)
     }
 
-    /// Says whether it was still in the state that `goal` has.
-    pub async fn move_goal(&mut self, goal: &Goal, to: GoalState, by: &str) -> Result<bool> {
-        let update = query("UPDATE goals SET state = ? WHERE id = ? AND state = ?");
-        let update = update.bind(word(to)).bind(goal.id.0).bind(word(goal.state));
-        let has_moved = update.execute(&mut *self.sql).await?.rows_affected() == 1;
+    /// Stores what `change` does to the goal, as an event in the name of `by`, and returns what `change` returns.
+    pub async fn change_goal<T>(
+        &mut self,
+        id: GoalId,
+        by: &str,
+        change: impl FnOnce(&mut Goal) -> T,
+    ) -> Result<T> {
+        let before: GoalRecord =
+            query_as("SELECT * FROM goals WHERE id = ?").bind(id).fetch_one(&mut *self.sql).await?;
+        let mut goal = Goal::new(before.clone());
+        let outcome = change(&mut goal);
+        if *goal == before {
+            return Ok(outcome);
+        }
+        let update = query(
+            "UPDATE goals SET state = ?, plan = ?, is_planned = ?, plan_is_stale = ?, came_to_nothing = ?, report = ?
+             WHERE id = ?",
+        )
+        .bind(goal.state)
+        .bind(&goal.plan)
+        .bind(goal.is_planned)
+        .bind(goal.plan_is_stale)
+        .bind(goal.came_to_nothing)
+        .bind(&goal.report)
+        .bind(id);
+        update.execute(&mut *self.sql).await?;
         self.record(Some(goal.project), None, by, &Happening::GoalsChanged).await?;
-        Ok(has_moved)
+        if goal.state == GoalState::Done && before.state != GoalState::Done {
+            self.record(Some(goal.project), None, SYSTEM, &Happening::GoalDone { goal: id }).await?;
+        }
+        Ok(outcome)
     }
-}
-
-fn goal(row: &SqliteRow) -> sqlx::Result<Goal> {
-    Ok(Goal {
-        id: GoalId(row.try_get("id")?),
-        project: ProjectId(row.try_get("project")?),
-        text: row.try_get("text")?,
-        state: row.word("state")?,
-        plan_only: row.try_get("plan_only")?,
-        tasks: row.json("tasks")?,
-        report: row.try_get("report")?,
-        created_at: row.try_get("created_at")?,
-    })
 }

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use muster_domain::{ObjectId, RevisionNumber};
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query};
+use sqlx::{query, query_as};
 
-use crate::columns::Columns;
 use crate::{Result, Store, TaskKey, Tx};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,21 +22,20 @@ pub enum Intent {
 
 impl Store {
     pub async fn intents(&self) -> Result<Vec<(TaskKey, Intent)>> {
-        let intents = query("SELECT * FROM intents")
-            .try_map(|row: SqliteRow| Ok((TaskKey(row.try_get("task")?), row.json("intent")?)));
-        Ok(intents.fetch_all(&self.readers).await?)
+        let intents = query_as("SELECT task, intent FROM intents").fetch_all(&self.readers).await?;
+        Ok(intents.into_iter().map(|(task, Json(intent))| (task, intent)).collect())
     }
 }
 
 impl Tx<'_> {
     pub async fn set_intent(&mut self, task: TaskKey, intent: &Intent) -> Result<()> {
         let put = query("REPLACE INTO intents (task, intent) VALUES (?, ?)");
-        put.bind(task.0).bind(Json(intent)).execute(&mut *self.sql).await?;
+        put.bind(task).bind(Json(intent)).execute(&mut *self.sql).await?;
         Ok(())
     }
 
     pub async fn clear_intent(&mut self, task: TaskKey) -> Result<()> {
-        query("DELETE FROM intents WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
+        query("DELETE FROM intents WHERE task = ?").bind(task).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

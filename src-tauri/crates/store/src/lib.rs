@@ -5,51 +5,58 @@
 
 mod agents;
 mod attachments;
+mod backup;
 mod board;
-mod columns;
+mod budgets;
 mod comments;
 mod error;
 mod events;
-mod gates;
 mod goals;
 mod intents;
 mod jobs;
+mod line_decisions;
 mod links;
 mod members;
 mod messages;
 mod opening;
+mod presence;
 mod projects;
 mod prompts;
 mod revisions;
 mod runs;
 mod spending;
 mod steps;
+mod target_checks;
+mod task_json;
+mod task_row;
 mod tasks;
-mod teamwork;
+mod waivers;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use muster_api::Timestamp;
+use muster_domain::Timestamp;
+use muster_domain::task::TaskKey;
 use sqlx::{Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
 pub use self::agents::CustomAgent;
 pub use self::attachments::AttachmentRecord;
-pub use self::board::Hit;
+pub use self::backup::is_sound;
+pub use self::board::Searchable;
 pub use self::comments::CommentRecord;
 pub use self::error::{Error, Result};
-pub use self::gates::{CheckRun, Gates, MergeRequest, Proposal};
+pub use self::goals::GoalWithTasks;
 pub use self::intents::Intent;
+pub use self::jobs::JobOwner;
+pub use self::line_decisions::LineRejection;
 pub use self::links::Dependency;
 pub use self::members::Desk;
-pub use self::messages::{Delivery, Letter};
+pub use self::messages::{Delivery, Letter, OutgoingMessage};
 pub use self::prompts::Prompt;
-pub use self::revisions::RevisionRecord;
-pub use self::runs::{Casting, FindingMark, Player, RunRecord};
+pub use self::runs::{Casting, DismissalRecord, Player, RunRecord};
 pub use self::spending::{Report, SpendId};
-pub use self::steps::{Effect, Step, StepId};
-pub use self::tasks::{Assignment, Conversation, Location, TaskKey, TaskRecord, Workspace};
-pub use self::teamwork::{ReviewRun, Standing, Teamwork};
+pub use self::steps::{UndoEffect, UndoStep, UndoStepId};
+pub use self::target_checks::TargetCheckRecord;
 
 pub struct Store {
     writer: SqlitePool,

@@ -1,20 +1,20 @@
 //! Teams.
 
-use muster_api::{Member, Run};
+use muster_api::{Member, TurnView};
 use muster_domain::ProjectId;
+use muster_domain::task::{Conversation, TurnStatus};
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query, query_scalar};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
-use crate::columns::{Columns, word};
-use crate::{Conversation, Result, Standing, Store, Tx};
+use crate::{Result, Store, Tx};
 
 /// Where a member reads the messages that are about no task of its own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Desk {
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: TurnStatus,
     pub conversation: Option<Conversation>,
     pub turns: u32,
 }
@@ -22,32 +22,26 @@ pub struct Desk {
 impl Store {
     /// In the order they joined.
     pub async fn members(&self, project: ProjectId) -> Result<Vec<Member>> {
-        let members = query("SELECT * FROM members WHERE project = ? ORDER BY rowid").bind(project.0);
-        let members = members.try_map(|row: SqliteRow| {
-            Ok(Member {
-                name: row.try_get("name")?,
-                agent: row.try_get("agent")?,
-                model: row.try_get("model")?,
-                effort: row.try_get("effort")?,
-                role: row.word("role")?,
-                rubric: row.try_get("rubric")?,
-                instructions: row.try_get("instructions")?,
-                permissions: row.word("permissions")?,
-                max_tasks: row.try_get("max_tasks")?,
-                reviews: row.try_get("reviews")?,
-                run: row.json::<Desk>("desk")?.standing.run(Run::default()),
-            })
-        });
-        Ok(members.fetch_all(&self.readers).await?)
+        #[derive(FromRow)]
+        struct Row {
+            #[sqlx(flatten)]
+            member: Member,
+            #[sqlx(json)]
+            desk: Desk,
+        }
+        let rows = query_as("SELECT * FROM members WHERE project = ? ORDER BY rowid").bind(project);
+        let with_turn =
+            |Row { member, desk }| Member { run: TurnView::new(&desk.status, TurnView::default()), ..member };
+        Ok(rows.fetch_all(&self.readers).await?.into_iter().map(with_turn).collect())
     }
 
     /// Those of every project that are queued or running, by their members' names.
     pub async fn busy_desks(&self) -> Result<Vec<(ProjectId, String, Desk)>> {
-        let busy = query("SELECT * FROM members WHERE desk ->> '$.standing.state' IN ('queued', 'running')");
-        let busy = busy.try_map(|row: SqliteRow| {
-            Ok((ProjectId(row.try_get("project")?), row.try_get("name")?, row.json("desk")?))
-        });
-        Ok(busy.fetch_all(&self.readers).await?)
+        let busy = query_as(
+            "SELECT project, name, desk FROM members WHERE desk ->> '$.standing.state' IN ('queued', 'running')",
+        );
+        let busy = busy.fetch_all(&self.readers).await?;
+        Ok(busy.into_iter().map(|(project, name, Json(desk))| (project, name, desk)).collect())
     }
 }
 
@@ -59,13 +53,12 @@ impl Tx<'_> {
         name: &str,
         change: impl FnOnce(&mut Desk),
     ) -> Result<Option<Desk>> {
-        let read = query_scalar("SELECT desk FROM members WHERE project = ? AND name = ?")
-            .bind(project.0)
-            .bind(name);
+        let read =
+            query_scalar("SELECT desk FROM members WHERE project = ? AND name = ?").bind(project).bind(name);
         let Some(Json(mut desk)) = read.fetch_optional(&mut *self.sql).await? else { return Ok(None) };
         change(&mut desk);
         let write = query("UPDATE members SET desk = ? WHERE project = ? AND name = ?");
-        write.bind(Json(&desk)).bind(project.0).bind(name).execute(&mut *self.sql).await?;
+        write.bind(Json(&desk)).bind(project).bind(name).execute(&mut *self.sql).await?;
         Ok(Some(desk))
     }
 
@@ -74,7 +67,7 @@ impl Tx<'_> {
         let insert =
             query("INSERT OR IGNORE INTO members (project, name, agent, role) VALUES (?, ?, '', '')");
         let is_new =
-            insert.bind(project.0).bind(&member.name).execute(&mut *self.sql).await?.rows_affected() == 1;
+            insert.bind(project).bind(&member.name).execute(&mut *self.sql).await?.rows_affected() == 1;
         if is_new {
             self.save_member(project, member).await?;
         }
@@ -90,13 +83,13 @@ impl Tx<'_> {
         .bind(&member.agent)
         .bind(&member.model)
         .bind(&member.effort)
-        .bind(word(member.role))
+        .bind(member.role)
         .bind(&member.rubric)
-        .bind(word(member.permissions))
+        .bind(member.permissions)
         .bind(&member.instructions)
         .bind(member.max_tasks)
         .bind(member.reviews)
-        .bind(project.0)
+        .bind(project)
         .bind(&member.name);
         update.execute(&mut *self.sql).await?;
         Ok(())
@@ -110,7 +103,7 @@ impl Tx<'_> {
             "UPDATE messages SET delivery = 'none' WHERE project = ? AND recipient = ?",
             "UPDATE messages SET question = 0 WHERE project = ? AND sender = ?",
         ] {
-            query(change).bind(project.0).bind(name).execute(&mut *self.sql).await?;
+            query(change).bind(project).bind(name).execute(&mut *self.sql).await?;
         }
         Ok(())
     }

@@ -4,17 +4,23 @@ use std::path::Path;
 
 use muster_api::Project;
 use muster_domain::ProjectId;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, query, query_scalar};
+use muster_domain::config::TrustDigest;
+use sqlx::{query, query_as, query_scalar};
 
-use crate::columns::Columns;
 use crate::{Result, Store, Tx};
+
+/// The columns of a [`Project`]. `trusted` is `NULL` until the person trusts its commands.
+macro_rules! columns {
+    () => {
+        "id, name, path, target, demo, coalesce(trusted, '') AS trusted"
+    };
+}
 
 impl Store {
     /// Without the removed ones.
     pub async fn projects(&self) -> Result<Vec<Project>> {
         let projects =
-            query("SELECT * FROM projects WHERE NOT removed ORDER BY id").try_map(|row| project(&row));
+            query_as(concat!("SELECT ", columns!(), " FROM projects WHERE NOT removed ORDER BY id"));
         Ok(projects.fetch_all(&self.readers).await?)
     }
 
@@ -31,14 +37,12 @@ impl Store {
     }
 
     pub async fn project(&self, id: ProjectId) -> Result<Option<Project>> {
-        let found = query("SELECT * FROM projects WHERE id = ?").bind(id.0).try_map(|row| project(&row));
+        let found = query_as(concat!("SELECT ", columns!(), " FROM projects WHERE id = ?")).bind(id);
         Ok(found.fetch_optional(&self.readers).await?)
     }
 
-    /// The digest of the commands that the person has trusted.
-    pub async fn trusted(&self, project: ProjectId) -> Result<Option<String>> {
-        let trusted = query_scalar("SELECT trusted FROM projects WHERE id = ?").bind(project.0);
-        Ok(trusted.fetch_one(&self.readers).await?)
+    pub async fn trusted(&self, project: ProjectId) -> Result<TrustDigest> {
+        Ok(self.project(project).await?.map(|project| project.trusted).unwrap_or_default())
     }
 }
 
@@ -51,12 +55,13 @@ impl Tx<'_> {
         target: &str,
         demo: bool,
     ) -> Result<Project> {
-        let insert = query(
+        let insert = query_as(concat!(
             "INSERT INTO projects (name, path, target, demo) VALUES (?, ?, ?, ?)
-             ON CONFLICT (path) DO UPDATE SET target = excluded.target, removed = 0 RETURNING *",
-        );
+             ON CONFLICT (path) DO UPDATE SET target = excluded.target, removed = 0 RETURNING ",
+            columns!()
+        ));
         let insert = insert.bind(name).bind(path.to_str()).bind(target).bind(demo);
-        Ok(insert.try_map(|row| project(&row)).fetch_one(&mut *self.sql).await?)
+        Ok(insert.fetch_one(&mut *self.sql).await?)
     }
 
     /// Any other project that is at `path` is removed, and gives the path up.
@@ -65,32 +70,22 @@ impl Tx<'_> {
             "UPDATE projects SET removed = 1, path = 'displaced ' || id WHERE path = ?1 AND id != ?2",
             "UPDATE projects SET path = ?1 WHERE id = ?2",
         ] {
-            query(update).bind(path.to_str()).bind(project.0).execute(&mut *self.sql).await?;
+            query(update).bind(path.to_str()).bind(project).execute(&mut *self.sql).await?;
         }
         Ok(())
     }
 
     pub async fn remove_project(&mut self, project: ProjectId) -> Result<()> {
-        query("UPDATE projects SET removed = 1 WHERE id = ?").bind(project.0).execute(&mut *self.sql).await?;
+        query("UPDATE projects SET removed = 1 WHERE id = ?").bind(project).execute(&mut *self.sql).await?;
         Ok(())
     }
 
-    pub async fn trust(&mut self, project: ProjectId, digest: &str) -> Result<()> {
+    pub async fn trust(&mut self, project: ProjectId, digest: &TrustDigest) -> Result<()> {
         query("UPDATE projects SET trusted = ? WHERE id = ?")
-            .bind(digest)
-            .bind(project.0)
+            .bind(digest.to_string())
+            .bind(project)
             .execute(&mut *self.sql)
             .await?;
         Ok(())
     }
-}
-
-fn project(row: &SqliteRow) -> sqlx::Result<Project> {
-    Ok(Project {
-        id: ProjectId(row.try_get("id")?),
-        name: row.try_get("name")?,
-        path: row.word("path")?,
-        target: row.try_get("target")?,
-        demo: row.try_get("demo")?,
-    })
 }

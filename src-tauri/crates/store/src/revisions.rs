@@ -2,49 +2,35 @@
 
 use std::collections::HashSet;
 
-use muster_api::Timestamp;
-use muster_domain::lifecycle::Content;
-use muster_domain::{HunkId, ObjectId, RevisionNumber};
-use sqlx::sqlite::SqliteRow;
+use muster_domain::task::RevisionRecord;
+use muster_domain::{HunkId, RevisionNumber};
 use sqlx::types::Json;
-use sqlx::{Row, query, query_scalar};
+use sqlx::{query, query_as, query_scalar};
 
-use crate::columns::Columns;
 use crate::{Result, Store, TaskKey, Tx};
-
-#[derive(Clone, Debug)]
-pub struct RevisionRecord {
-    pub number: RevisionNumber,
-    pub content: Content,
-    /// Where the worktree's HEAD last stood with these files. Nothing else about a revision changes.
-    pub head: ObjectId,
-    pub author: String,
-    pub turn: Option<u32>,
-    pub created_at: Timestamp,
-}
 
 impl Store {
     pub async fn revisions(&self, task: TaskKey) -> Result<Vec<RevisionRecord>> {
-        let all = query("SELECT * FROM revisions WHERE task = ? ORDER BY number").bind(task.0);
-        Ok(all.try_map(|row| revision(&row)).fetch_all(&self.readers).await?)
+        let all = query_as("SELECT * FROM revisions WHERE task = ? ORDER BY number").bind(task);
+        Ok(all.fetch_all(&self.readers).await?)
     }
 
     pub async fn revision(&self, task: TaskKey, number: RevisionNumber) -> Result<Option<RevisionRecord>> {
-        let one = query("SELECT * FROM revisions WHERE task = ? AND number = ?").bind(task.0).bind(number.0);
-        Ok(one.try_map(|row| revision(&row)).fetch_optional(&self.readers).await?)
+        let one = query_as("SELECT * FROM revisions WHERE task = ? AND number = ?").bind(task).bind(number);
+        Ok(one.fetch_optional(&self.readers).await?)
     }
 
     pub async fn last_shown(&self, task: TaskKey, actor: &str) -> Result<Option<RevisionNumber>> {
-        let shown = query_scalar("SELECT revision FROM readers WHERE task = ? AND actor = ?")
-            .bind(task.0)
-            .bind(actor);
-        Ok(shown.fetch_optional(&self.readers).await?.map(RevisionNumber))
+        let shown =
+            query_scalar("SELECT revision FROM readers WHERE task = ? AND actor = ?").bind(task).bind(actor);
+        Ok(shown.fetch_optional(&self.readers).await?)
     }
 
     /// `None` if the actor has never been shown the diff.
     pub async fn shown_hunks(&self, task: TaskKey, actor: &str) -> Result<Option<HashSet<HunkId>>> {
-        let shown = query("SELECT hunks FROM readers WHERE task = ? AND actor = ?").bind(task.0).bind(actor);
-        Ok(shown.try_map(|row: SqliteRow| row.json("hunks")).fetch_optional(&self.readers).await?)
+        let shown =
+            query_scalar("SELECT hunks FROM readers WHERE task = ? AND actor = ?").bind(task).bind(actor);
+        Ok(shown.fetch_optional(&self.readers).await?.map(|Json(hunks)| hunks))
     }
 }
 
@@ -52,13 +38,13 @@ impl Tx<'_> {
     pub async fn put_revision(&mut self, task: TaskKey, revision: &RevisionRecord) -> Result<()> {
         let put = query(
             "INSERT INTO revisions (task, number, base, tree, head, author, turn, created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET head = excluded.head",
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET head = excluded.head, tree = excluded.tree",
         )
-        .bind(task.0)
-        .bind(revision.number.0)
-        .bind(revision.content.base.as_str())
-        .bind(revision.content.tree.as_str())
-        .bind(revision.head.as_str())
+        .bind(task)
+        .bind(revision.number)
+        .bind(&revision.content.base)
+        .bind(&revision.content.tree)
+        .bind(&revision.head)
         .bind(&revision.author)
         .bind(revision.turn)
         .bind(revision.created_at);
@@ -67,8 +53,8 @@ impl Tx<'_> {
     }
 
     pub async fn forget_revisions(&mut self, task: TaskKey) -> Result<()> {
-        query("DELETE FROM revisions WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
-        query("DELETE FROM readers WHERE task = ?").bind(task.0).execute(&mut *self.sql).await?;
+        query("DELETE FROM revisions WHERE task = ?").bind(task).execute(&mut *self.sql).await?;
+        query("DELETE FROM readers WHERE task = ?").bind(task).execute(&mut *self.sql).await?;
         Ok(())
     }
 
@@ -82,7 +68,7 @@ impl Tx<'_> {
             "INSERT INTO readers (task, actor, revision) VALUES (?, ?, ?)
              ON CONFLICT DO UPDATE SET revision = excluded.revision",
         );
-        put.bind(task.0).bind(actor).bind(revision.0).execute(&mut *self.sql).await?;
+        put.bind(task).bind(actor).bind(revision).execute(&mut *self.sql).await?;
         Ok(())
     }
 
@@ -94,18 +80,7 @@ impl Tx<'_> {
         hunks: &HashSet<HunkId>,
     ) -> Result<()> {
         let update = query("UPDATE readers SET hunks = ? WHERE task = ? AND actor = ?");
-        update.bind(Json(hunks)).bind(task.0).bind(actor).execute(&mut *self.sql).await?;
+        update.bind(Json(hunks)).bind(task).bind(actor).execute(&mut *self.sql).await?;
         Ok(())
     }
-}
-
-fn revision(row: &SqliteRow) -> sqlx::Result<RevisionRecord> {
-    Ok(RevisionRecord {
-        number: RevisionNumber(row.try_get("number")?),
-        content: Content { base: row.word("base")?, tree: row.word("tree")? },
-        head: row.word("head")?,
-        author: row.try_get("author")?,
-        turn: row.try_get("turn")?,
-        created_at: row.try_get("created_at")?,
-    })
 }

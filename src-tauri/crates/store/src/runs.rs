@@ -2,24 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use muster_api::{Permissions, RunGlance, RunSummary, Usage};
-use muster_domain::workflow::{Answer, Brief, Claim, Finding, FindingId, Journal, Progress};
-use muster_domain::{ProjectId, RunId, TaskNumber};
+use muster_api::{Permissions, RunGlance, RunSummary};
+use muster_domain::workflow::{Answer, Dismissal, Finding, FindingId, Journal, Progress, RunBrief};
+use muster_domain::{ObjectId, ProjectId, RunId, TaskNumber};
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query, query_as, query_scalar};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
-use crate::columns::Columns;
 use crate::{Result, Store, TaskKey, Tx, now};
 
 macro_rules! runs {
     ($columns:literal, $rest:literal) => {
-        query(concat!(
+        query_as(concat!(
             "SELECT project, number, title, started_by, started_at, ended_at, glance",
             $columns,
             ", (SELECT json_object('turns', count(*), 'dollars', sum(dollars), 'unpricedTurns', count(*) - count(dollars))
-                FROM spending WHERE run = runs.id) AS spent,
+                FROM spending WHERE run = runs.id) AS usage,
                 (SELECT tree FROM revisions WHERE (task, number) = (tasks.key, tasks.revision)) AS newest
              FROM runs JOIN tasks ON tasks.key = runs.task ",
             $rest
@@ -27,13 +25,18 @@ macro_rules! runs {
     };
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, FromRow)]
 pub struct RunRecord {
+    #[sqlx(flatten, try_from = "SummaryRow")]
     pub summary: RunSummary,
     pub task: TaskKey,
     pub folder: String,
-    pub brief: Brief,
+    #[sqlx(json)]
+    pub brief: RunBrief,
+    #[sqlx(json)]
     pub casting: Casting,
+    /// As its workflow left it. What the person has done about its findings is kept apart.
+    #[sqlx(json)]
     pub progress: Progress,
 }
 
@@ -49,10 +52,14 @@ pub struct Player {
     pub permissions: Permissions,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct FindingMark {
-    pub dismissal: Option<String>,
-    pub filed_as: Option<TaskNumber>,
+#[derive(Clone, Debug, FromRow)]
+pub struct DismissalRecord {
+    pub run: RunId,
+    pub finding: FindingId,
+    #[sqlx(json)]
+    pub dismissal: Dismissal,
+    /// It may be empty.
+    pub reason: String,
 }
 
 impl RunRecord {
@@ -64,18 +71,19 @@ impl RunRecord {
 impl Store {
     pub async fn run(&self, project: ProjectId, id: RunId) -> Result<Option<RunRecord>> {
         let one = runs!(", task, folder, brief, casting, progress", "WHERE project = ? AND id = ?");
-        Ok(one.bind(project.0).bind(id.0).try_map(|row| record(&row)).fetch_optional(&self.readers).await?)
+        Ok(one.bind(project).bind(id).fetch_optional(&self.readers).await?)
     }
 
     /// Oldest first.
     pub async fn runs(&self, project: ProjectId, task: Option<TaskKey>) -> Result<Vec<RunSummary>> {
         let all = runs!("", "WHERE project = ? AND task = coalesce(?, task) ORDER BY id");
-        let all = all.bind(project.0).bind(task.map(|key| key.0));
-        Ok(all.try_map(|row| summary(&row)).fetch_all(&self.readers).await?)
+        let all = all.bind(project).bind(task);
+        let rows: Vec<SummaryRow> = all.fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(RunSummary::from).collect())
     }
 
     pub async fn journal(&self, run: RunId) -> Result<Journal> {
-        let answers = query_as("SELECT key, answer FROM run_answers WHERE run = ?").bind(run.0);
+        let answers = query_as("SELECT key, answer FROM run_answers WHERE run = ?").bind(run);
         Ok(answers
             .fetch_all(&self.readers)
             .await?
@@ -84,22 +92,27 @@ impl Store {
             .collect())
     }
 
-    pub async fn finding_marks(&self, run: RunId) -> Result<BTreeMap<FindingId, FindingMark>> {
-        let marks =
-            query_as("SELECT finding, dismissal, filed_as FROM finding_marks WHERE run = ?").bind(run.0);
-        let marks: Vec<(_, _, Option<u32>)> = marks.fetch_all(&self.readers).await?;
-        let mark = |(id, dismissal, task): (_, _, Option<u32>)| {
-            (id, FindingMark { dismissal, filed_as: task.map(TaskNumber) })
-        };
-        Ok(marks.into_iter().map(mark).collect())
+    /// The tasks that the person has made of its findings.
+    pub async fn filed_findings(&self, run: RunId) -> Result<BTreeMap<FindingId, TaskNumber>> {
+        let filed =
+            query_as("SELECT finding, filed_as FROM finding_marks WHERE run = ? AND filed_as NOT NULL");
+        Ok(filed.bind(run).fetch_all(&self.readers).await?.into_iter().collect())
     }
 
     /// In any of the task's runs.
-    pub async fn dismissed_claims(&self, task: TaskKey) -> Result<Vec<Claim>> {
-        let claims = query_scalar(
-            "SELECT claim FROM finding_marks JOIN runs ON runs.id = run WHERE task = ? AND dismissal IS NOT NULL",
+    pub async fn dismissals(&self, task: TaskKey) -> Result<Vec<DismissalRecord>> {
+        let all = query_as(
+            "SELECT run, finding, claim AS dismissal, dismissal AS reason
+             FROM finding_marks JOIN runs ON runs.id = run
+             WHERE task = ? AND finding_marks.dismissal NOT NULL ORDER BY run, finding",
         );
-        Ok(claims.bind(task.0).fetch_all(&self.readers).await?.into_iter().map(|Json(claim)| claim).collect())
+        Ok(all.bind(task).fetch_all(&self.readers).await?)
+    }
+
+    /// Those with a run whose glance was stored before glances counted risks.
+    pub async fn tasks_with_old_runs(&self) -> Result<Vec<TaskKey>> {
+        let tasks = query_scalar("SELECT DISTINCT task FROM runs WHERE glance ->> 'risks' IS NULL");
+        Ok(tasks.fetch_all(&self.readers).await?)
     }
 }
 
@@ -110,7 +123,7 @@ impl Tx<'_> {
         task: TaskKey,
         day: &str,
         by: &str,
-        brief: &Brief,
+        brief: &RunBrief,
         casting: &Casting,
     ) -> Result<RunId> {
         let insert = query_scalar(
@@ -119,8 +132,8 @@ impl Tx<'_> {
              FROM runs WHERE folder GLOB ?2 || '/*'
              RETURNING id",
         );
-        let insert = insert.bind(task.0).bind(day).bind(by).bind(now()).bind(Json(brief)).bind(Json(casting));
-        Ok(RunId(insert.fetch_one(&mut *self.sql).await?))
+        let insert = insert.bind(task).bind(day).bind(by).bind(now()).bind(Json(brief)).bind(Json(casting));
+        Ok(insert.fetch_one(&mut *self.sql).await?)
     }
 
     pub async fn save_run(&mut self, glance: &RunGlance, progress: &Progress) -> Result<()> {
@@ -129,57 +142,64 @@ impl Tx<'_> {
         );
         let update =
             update.bind(Json(glance)).bind(Json(progress)).bind(glance.outcome.is_some()).bind(now());
-        update.bind(glance.id.0).execute(&mut *self.sql).await?;
+        update.bind(glance.id).execute(&mut *self.sql).await?;
         Ok(())
     }
 
     pub async fn answer(&mut self, run: RunId, key: &str, answer: &Answer) -> Result<()> {
         let insert = query("REPLACE INTO run_answers (run, key, answer) VALUES (?, ?, ?)");
-        insert.bind(run.0).bind(key).bind(Json(answer)).execute(&mut *self.sql).await?;
+        insert.bind(run).bind(key).bind(Json(answer)).execute(&mut *self.sql).await?;
         Ok(())
     }
 
     pub async fn forget_answer(&mut self, run: RunId, key: &str) -> Result<()> {
         query("DELETE FROM run_answers WHERE run = ? AND key = ?")
-            .bind(run.0)
+            .bind(run)
             .bind(key)
             .execute(&mut *self.sql)
             .await?;
         Ok(())
     }
 
-    pub async fn mark_finding(&mut self, run: RunId, finding: &Finding, mark: &FindingMark) -> Result<()> {
-        let insert = query(
-            "REPLACE INTO finding_marks (run, finding, claim, dismissal, filed_as) VALUES (?, ?, ?, ?, ?)",
+    pub async fn dismiss_finding(&mut self, run: RunId, finding: &Finding, reason: &str) -> Result<()> {
+        let upsert = query(
+            "INSERT INTO finding_marks (run, finding, claim, dismissal) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET claim = ?3, dismissal = ?4",
         );
-        let insert = insert.bind(run.0).bind(finding.id).bind(Json(&finding.claim)).bind(&mark.dismissal);
-        insert.bind(mark.filed_as.map(|task| task.0)).execute(&mut *self.sql).await?;
+        let upsert = upsert.bind(run).bind(finding.id).bind(Json(Dismissal::of(finding))).bind(reason);
+        upsert.execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn undismiss_finding(&mut self, run: RunId, finding: FindingId) -> Result<()> {
+        let update = query("UPDATE finding_marks SET dismissal = NULL WHERE run = ? AND finding = ?");
+        update.bind(run).bind(finding).execute(&mut *self.sql).await?;
+        Ok(())
+    }
+
+    pub async fn file_finding(&mut self, run: RunId, finding: &Finding, task: TaskNumber) -> Result<()> {
+        let upsert = query(
+            "INSERT INTO finding_marks (run, finding, claim, filed_as) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET filed_as = ?4",
+        );
+        let upsert = upsert.bind(run).bind(finding.id).bind(Json(&finding.claim)).bind(task);
+        upsert.execute(&mut *self.sql).await?;
         Ok(())
     }
 }
 
-fn summary(row: &SqliteRow) -> sqlx::Result<RunSummary> {
-    let (mut glance, newest): (RunGlance, Option<&str>) = (row.json("glance")?, row.try_get("newest")?);
-    glance.stale = glance.tree.as_ref().zip(newest).is_some_and(|(tree, newest)| tree.as_str() != newest);
-    Ok(RunSummary {
-        glance,
-        project: ProjectId(row.try_get("project")?),
-        task: TaskNumber(row.try_get("number")?),
-        title: row.try_get("title")?,
-        started_by: row.try_get("started_by")?,
-        started_at: row.try_get("started_at")?,
-        ended_at: row.try_get("ended_at")?,
-        usage: row.json::<Usage>("spent")?,
-    })
+#[derive(FromRow)]
+struct SummaryRow {
+    #[sqlx(flatten)]
+    summary: RunSummary,
+    /// The tree of the task's newest revision.
+    newest: Option<ObjectId>,
 }
 
-fn record(row: &SqliteRow) -> sqlx::Result<RunRecord> {
-    Ok(RunRecord {
-        summary: summary(row)?,
-        task: TaskKey(row.try_get("task")?),
-        folder: row.try_get("folder")?,
-        brief: row.json("brief")?,
-        casting: row.json("casting")?,
-        progress: row.json("progress")?,
-    })
+impl From<SummaryRow> for RunSummary {
+    fn from(SummaryRow { mut summary, newest }: SummaryRow) -> Self {
+        let glance = &mut summary.glance;
+        glance.stale = glance.tree.as_ref().zip(newest).is_some_and(|(tree, newest)| *tree != newest);
+        summary
+    }
 }

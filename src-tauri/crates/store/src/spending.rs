@@ -1,26 +1,25 @@
 //! Turns, and what each has cost.
 
 use muster_api::{Context, Usage, UsageRow};
-use muster_domain::{ProjectId, RunId};
-use sqlx::sqlite::SqliteRow;
+use muster_domain::{ProjectId, RunId, Timestamp};
 use sqlx::types::Json;
-use sqlx::{Row, query, query_scalar};
+use sqlx::{query, query_as, query_scalar};
 
-use crate::columns::Columns;
-use crate::{Result, Store, TaskKey, Tx};
+use crate::{Result, Store, TaskKey, Tx, now};
 
 /// The columns of a [`Usage`], for a group of rows. The context is that of the last row to have one.
 macro_rules! usage_of {
     ($rest:literal) => {
         concat!(
-            "SELECT day, member, count(*) AS turns, sum(dollars) AS dollars, count(*) - count(dollars) AS unpriced,
-                    max(iif(context IS NULL, NULL, id)), coalesce(context, 'null') AS context FROM spending ",
+            "SELECT day, member, count(*) AS turns, sum(dollars) AS dollars, count(*) - count(dollars) AS unpriced_turns,
+                    max(iif(context IS NULL, NULL, id)), context FROM spending ",
             $rest
         )
     };
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, sqlx::Type)]
+#[sqlx(transparent)]
 pub struct SpendId(i64);
 
 /// What an agent says of its conversation.
@@ -33,16 +32,23 @@ pub struct Report<'a> {
 impl Store {
     /// For each member, and with `by_day` for each of their days.
     pub async fn usage_since(&self, project: ProjectId, day: &str, by_day: bool) -> Result<Vec<UsageRow>> {
-        let rows = query(usage_of!("WHERE project = ?1 AND day >= ?2 GROUP BY iif(?3, day, ''), member"));
-        let rows = rows.bind(project.0).bind(day).bind(by_day).try_map(|row: SqliteRow| {
-            let day = Some(row.try_get("day")?).filter(|_| by_day);
-            Ok(UsageRow { day, member: row.try_get("member")?, usage: usage(&row)? })
-        });
-        Ok(rows.fetch_all(&self.readers).await?)
+        let rows = query_as(usage_of!("WHERE project = ?1 AND day >= ?2 GROUP BY iif(?3, day, ''), member"));
+        let rows: Vec<UsageRow> = rows.bind(project).bind(day).bind(by_day).fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|row| UsageRow { day: row.day.filter(|_| by_day), ..row }).collect())
     }
 
     pub async fn usage_on(&self, project: ProjectId, day: &str) -> Result<Usage> {
         day_usage(&self.readers, project, day).await
+    }
+
+    pub async fn usage_of_run(&self, run: RunId) -> Result<Usage> {
+        Ok(query_as(usage_of!("WHERE run = ?")).bind(run).fetch_one(&self.readers).await?)
+    }
+
+    /// Of every project's turns that have been under way since `at`.
+    pub async fn usage_from(&self, at: Timestamp) -> Result<Usage> {
+        let total = query_as(usage_of!("WHERE active_at >= ?")).bind(at);
+        Ok(Usage { context: None, ..total.fetch_one(&self.readers).await? })
     }
 }
 
@@ -52,7 +58,7 @@ impl Tx<'_> {
     }
 
     pub async fn usage_of(&mut self, task: TaskKey) -> Result<Usage> {
-        let total = query(usage_of!("WHERE task = ?")).bind(task.0).try_map(|row| usage(&row));
+        let total = query_as(usage_of!("WHERE task = ?")).bind(task);
         Ok(total.fetch_one(&mut *self.sql).await?)
     }
 
@@ -63,19 +69,21 @@ impl Tx<'_> {
         member: &str,
         day: &str,
     ) -> Result<SpendId> {
-        let insert = query("INSERT INTO spending (project, task, member, day) VALUES (?, ?, ?, ?)");
-        let insert = insert.bind(project.0).bind(task.map(|key| key.0)).bind(member).bind(day);
+        let insert =
+            query("INSERT INTO spending (project, task, member, day, active_at) VALUES (?, ?, ?, ?, ?)");
+        let insert = insert.bind(project).bind(task).bind(member).bind(day).bind(now());
         let id = SpendId(insert.execute(&mut *self.sql).await?.last_insert_rowid());
-        self.total_up(task.map(|key| key.0)).await.map(|()| id)
+        self.total_up(task).await?;
+        Ok(id)
     }
 
     /// Returns what the run had used before this turn.
     pub async fn charge_to(&mut self, run: RunId, turn: SpendId) -> Result<Usage> {
-        let before = query(usage_of!("WHERE run = ?")).bind(run.0).try_map(|row| usage(&row));
+        let before = query_as(usage_of!("WHERE run = ?")).bind(run);
         let before = before.fetch_one(&mut *self.sql).await?;
         query("UPDATE spending SET run = ? WHERE id = ?")
-            .bind(run.0)
-            .bind(turn.0)
+            .bind(run)
+            .bind(turn)
             .execute(&mut *self.sql)
             .await?;
         Ok(before)
@@ -84,7 +92,7 @@ impl Tx<'_> {
     /// The turn's cost is what the conversation's has grown by. If that has shrunk, the agent counts afresh.
     pub async fn report_spending(&mut self, id: SpendId, report: Report<'_>) -> Result<()> {
         let update = query_scalar(
-            "UPDATE spending SET session = ?2, context = ?3, total = coalesce(?4, total),
+            "UPDATE spending SET session = ?2, context = ?3, total = coalesce(?4, total), active_at = ?5,
                  dollars = coalesce(?4 - coalesce((
                      SELECT iif(total <= ?4, total, 0) FROM spending AS earlier
                      WHERE session = ?2 AND (earlier.task, earlier.member) IS (spending.task, spending.member)
@@ -93,8 +101,12 @@ impl Tx<'_> {
                  ), 0), dollars)
              WHERE id = ?1 RETURNING task",
         );
-        let update =
-            update.bind(id.0).bind(report.session).bind(Json(report.context)).bind(report.total_dollars);
+        let update = update
+            .bind(id)
+            .bind(report.session)
+            .bind(Json(report.context))
+            .bind(report.total_dollars)
+            .bind(now());
         let task = update.fetch_one(&mut *self.sql).await?;
         self.total_up(task).await
     }
@@ -103,13 +115,13 @@ impl Tx<'_> {
     pub async fn forget_spending(&mut self, id: SpendId) -> Result<()> {
         let delete =
             query_scalar("DELETE FROM spending WHERE id = ? AND coalesce(dollars, 0) = 0 RETURNING task");
-        let task: Option<Option<i64>> = delete.bind(id.0).fetch_optional(&mut *self.sql).await?;
+        let task: Option<Option<TaskKey>> = delete.bind(id).fetch_optional(&mut *self.sql).await?;
         self.total_up(task.flatten()).await
     }
 
-    async fn total_up(&mut self, task: Option<i64>) -> Result<()> {
+    async fn total_up(&mut self, task: Option<TaskKey>) -> Result<()> {
         if let Some(key) = task {
-            let total = self.usage_of(TaskKey(key)).await?;
+            let total = self.usage_of(key).await?;
             query("UPDATE tasks SET usage = ? WHERE key = ?")
                 .bind(Json(total))
                 .bind(key)
@@ -121,15 +133,6 @@ impl Tx<'_> {
 }
 
 async fn day_usage(sql: impl sqlx::SqliteExecutor<'_>, project: ProjectId, day: &str) -> Result<Usage> {
-    let total = query(usage_of!("WHERE project = ? AND day = ?")).bind(project.0).bind(day);
-    Ok(Usage { context: None, ..total.try_map(|row| usage(&row)).fetch_one(sql).await? })
-}
-
-fn usage(row: &SqliteRow) -> sqlx::Result<Usage> {
-    Ok(Usage {
-        turns: row.try_get("turns")?,
-        dollars: row.try_get("dollars")?,
-        unpriced_turns: row.try_get("unpriced")?,
-        context: row.json("context")?,
-    })
+    let total = query_as(usage_of!("WHERE project = ? AND day = ?")).bind(project).bind(day);
+    Ok(Usage { context: None, ..total.fetch_one(sql).await? })
 }

@@ -1,31 +1,37 @@
 //! Each actor's undo stack on a task, and the marks that its steps made.
 
-use muster_domain::RevisionNumber;
+use muster_domain::conflict::Resolution;
 use muster_domain::lifecycle::State;
 use muster_domain::mark::Mark;
+use muster_domain::{ObjectId, RepoPath, RevisionNumber};
 use serde::{Deserialize, Serialize};
-use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
-use sqlx::{Row, query, query_scalar};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
-use crate::columns::Columns;
 use crate::{Result, Store, TaskKey, Tx};
 
-#[derive(Clone, Copy, Debug)]
-pub struct StepId(pub(crate) i64);
+#[derive(Clone, Copy, Debug, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct UndoStepId(i64);
 
-pub struct Step {
-    pub id: StepId,
+#[derive(FromRow)]
+pub struct UndoStep {
+    pub id: UndoStepId,
     /// Completes "Undo …".
     pub label: String,
-    pub effect: Effect,
+    #[sqlx(json)]
+    pub effect: UndoEffect,
 }
 
 /// What a step did besides making marks.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Effect {
+pub enum UndoEffect {
     Decision,
+    /// A rejection that voided the task's approval.
+    Disapproval {
+        before: Box<State>,
+    },
     Restore {
         from: RevisionNumber,
         to: RevisionNumber,
@@ -38,6 +44,14 @@ pub enum Effect {
     },
     /// Accepted hunks were merged, so nothing from before can be undone.
     Landed,
+    /// A group of conflicts was resolved. `merged_tree` tells which update they are of.
+    Resolved {
+        from: RevisionNumber,
+        to: RevisionNumber,
+        merged_tree: ObjectId,
+        group: RepoPath,
+        resolution: Resolution,
+    },
     /// By Muster, after a conflict or a failed merge.
     SentBack {
         before: Box<State>,
@@ -52,16 +66,16 @@ impl Store {
     }
 
     /// The marks that would stand if `toggled` were undone, or redone.
-    pub async fn marks_if(&self, task: TaskKey, toggled: Option<StepId>) -> Result<Vec<Mark>> {
-        let marks = query(
+    pub async fn marks_if(&self, task: TaskKey, toggled: Option<UndoStepId>) -> Result<Vec<Mark>> {
+        let marks = query_scalar(
             "SELECT mark FROM steps JOIN marks ON step = steps.id
              WHERE task = ? AND undone = (steps.id IS ?) ORDER BY marks.id",
         );
-        let marks = marks.bind(task.0).bind(toggled.map(|step| step.0));
-        Ok(marks.try_map(|row: SqliteRow| row.json("mark")).fetch_all(&self.readers).await?)
+        let marks = marks.bind(task).bind(toggled);
+        Ok(marks.fetch_all(&self.readers).await?.into_iter().map(|Json(mark)| mark).collect())
     }
 
-    pub async fn step_to_undo(&self, task: TaskKey, actor: &str) -> Result<Option<Step>> {
+    pub async fn step_to_undo(&self, task: TaskKey, actor: &str) -> Result<Option<UndoStep>> {
         self.step(
             "SELECT * FROM steps WHERE task = ? AND actor = ? AND NOT undone ORDER BY id DESC LIMIT 1",
             task,
@@ -70,7 +84,7 @@ impl Store {
         .await
     }
 
-    pub async fn step_to_redo(&self, task: TaskKey, actor: &str) -> Result<Option<Step>> {
+    pub async fn step_to_redo(&self, task: TaskKey, actor: &str) -> Result<Option<UndoStep>> {
         self.step(
             "SELECT * FROM steps WHERE task = ? AND actor = ? AND undone ORDER BY id LIMIT 1",
             task,
@@ -85,18 +99,11 @@ impl Store {
             "SELECT effect ->> 'to' FROM steps
              WHERE task = ? AND actor = ? AND NOT undone AND effect ->> 'kind' = 'verdict' ORDER BY id DESC LIMIT 1",
         );
-        Ok(last.bind(task.0).bind(actor).fetch_optional(&self.readers).await?.map(RevisionNumber))
+        Ok(last.bind(task).bind(actor).fetch_optional(&self.readers).await?)
     }
 
-    async fn step(&self, select: &'static str, task: TaskKey, actor: &str) -> Result<Option<Step>> {
-        let step = query(select).bind(task.0).bind(actor).try_map(|row: SqliteRow| {
-            Ok(Step {
-                id: StepId(row.try_get("id")?),
-                label: row.try_get("label")?,
-                effect: row.json("effect")?,
-            })
-        });
-        Ok(step.fetch_optional(&self.readers).await?)
+    async fn step(&self, select: &'static str, task: TaskKey, actor: &str) -> Result<Option<UndoStep>> {
+        Ok(query_as(select).bind(task).bind(actor).fetch_optional(&self.readers).await?)
     }
 }
 
@@ -107,26 +114,23 @@ impl Tx<'_> {
         task: TaskKey,
         actor: &str,
         label: &str,
-        effect: &Effect,
+        effect: &UndoEffect,
         marks: &[Mark],
-    ) -> Result<StepId> {
+    ) -> Result<UndoStepId> {
         let discard = query("DELETE FROM steps WHERE task = ? AND actor = ? AND undone");
-        discard.bind(task.0).bind(actor).execute(&mut *self.sql).await?;
+        discard.bind(task).bind(actor).execute(&mut *self.sql).await?;
         let insert = query("INSERT INTO steps (task, actor, label, effect) VALUES (?, ?, ?, ?)");
-        let insert = insert.bind(task.0).bind(actor).bind(label).bind(Json(effect));
+        let insert = insert.bind(task).bind(actor).bind(label).bind(Json(effect));
         let id = insert.execute(&mut *self.sql).await?.last_insert_rowid();
         let insert = query("INSERT INTO marks (step, mark) SELECT ?, value FROM json_each(?) ORDER BY key");
         insert.bind(id).bind(Json(marks)).execute(&mut *self.sql).await?;
-        Ok(StepId(id))
+        Ok(UndoStepId(id))
     }
 
     /// Undoes a step that stands, or redoes one that doesn't. Its prompt, if any, is due again.
-    pub async fn toggle_step(&mut self, step: StepId) -> Result<()> {
-        query("UPDATE steps SET undone = NOT undone WHERE id = ?")
-            .bind(step.0)
-            .execute(&mut *self.sql)
-            .await?;
-        query("UPDATE prompts SET turn = NULL WHERE step = ?").bind(step.0).execute(&mut *self.sql).await?;
+    pub async fn toggle_step(&mut self, step: UndoStepId) -> Result<()> {
+        query("UPDATE steps SET undone = NOT undone WHERE id = ?").bind(step).execute(&mut *self.sql).await?;
+        query("UPDATE prompts SET turn = NULL WHERE step = ?").bind(step).execute(&mut *self.sql).await?;
         Ok(())
     }
 }

@@ -1,174 +1,51 @@
 //! Tasks.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-
-use muster_api::{Permissions, PlanState, Problem, RunState, Timestamp, Usage};
-use muster_domain::lifecycle::{Column, State, Status};
 use muster_domain::review::Counts;
-use muster_domain::{GoalId, ProjectId, RepoPath, RevisionNumber, TaskNumber};
-use serde::{Deserialize, Serialize};
-use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use muster_domain::task::{Assignment, TaskKey, TaskRecord, TurnState};
+use muster_domain::{GoalId, ProjectId, TaskNumber};
+use sqlx::query::QueryAs;
+use sqlx::sqlite::SqliteArguments;
 use sqlx::types::Json;
-use sqlx::{Row, Sqlite, query};
+use sqlx::{Sqlite, query, query_as, query_scalar};
 
-use crate::columns::{Columns, word};
-use crate::{Gates, Result, Store, Teamwork, Tx, now};
-
-/// Names a task across projects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskKey(pub(crate) i64);
-
-#[derive(Clone, Debug)]
-pub struct TaskRecord {
-    pub key: TaskKey,
-    pub project: ProjectId,
-    pub number: TaskNumber,
-    pub uuid: String,
-    pub title: String,
-    pub description: String,
-    pub labels: Vec<String>,
-    /// Saving the task leaves it alone.
-    pub position: f64,
-    pub target: String,
-    pub state: State,
-    pub assignment: Assignment,
-    pub workspace: Workspace,
-    /// The newest one.
-    pub revision: Option<RevisionNumber>,
-    pub counts: Counts,
-    pub sent_back: u32,
-    pub run_state: RunState,
-    pub run_problem: Option<Problem>,
-    pub merge_problem: Option<Problem>,
-    pub gates: Gates,
-    pub goal: Option<GoalId>,
-    pub teamwork: Teamwork,
-    /// Saving the task leaves it alone.
-    pub usage: Usage,
-    pub created_at: Timestamp,
-    pub updated_at: Timestamp,
-}
-
-impl TaskRecord {
-    pub fn is_ready_to_run(&self, now: Timestamp) -> bool {
-        let is_paused = self.assignment.resume_at.is_some_and(|resume_at| resume_at > now);
-        self.run_state == RunState::Queued
-            && !is_paused
-            && !self.gates.is_setting_up()
-            && !self.gates.is_in_workflow()
-    }
-
-    /// Whether anything is under way for it, or about to be.
-    pub fn is_busy(&self) -> bool {
-        self.run_state.is_busy() || self.gates.is_busy() || self.teamwork.is_busy()
-    }
-
-    /// Its files are neither being written nor checked, so others can take them up.
-    pub fn is_settled(&self) -> bool {
-        !self.run_state.is_busy() && !self.gates.is_checking() && !self.gates.is_in_workflow()
-    }
-
-    /// It is in review, and no agent is at it.
-    pub fn awaits_reviewers(&self) -> bool {
-        self.state.column() == Column::Review && !self.teamwork.is_under_review()
-    }
-
-    pub fn waits_to_start(&self) -> bool {
-        self.teamwork.starts_itself && self.state.is_open() && self.state.status() == Status::Pending
-    }
-
-    /// Whether the scheduler has anything to do for it.
-    fn is_due(&self) -> bool {
-        let is_proposed = self.state.is_open() && self.gates.open_pull_request().is_some();
-        self.is_busy() || self.waits_to_start() || is_proposed
-    }
-}
-
-/// Who does the work.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Assignment {
-    pub owner: Option<String>,
-    /// These override the owner's.
-    pub agent: Option<String>,
-    pub model: Option<String>,
-    pub effort: Option<String>,
-    pub permissions: Option<Permissions>,
-    pub plan: Option<PlanState>,
-    /// While a rate limit holds the queued turn back.
-    pub resume_at: Option<Timestamp>,
-    /// How many turns in a row have met one.
-    pub limited_turns: u32,
-    /// Started by hand: no agent is woken until one is asked for.
-    pub manual: bool,
-    pub conversation: Option<Conversation>,
-}
-
-impl Assignment {
-    pub fn is_delegated(&self) -> bool {
-        !self.manual && (self.owner.is_some() || self.agent.is_some())
-    }
-
-    pub fn is_planning(&self) -> bool {
-        self.is_delegated() && matches!(self.plan, Some(PlanState::Asked | PlanState::Proposed))
-    }
-}
-
-/// An ACP session that a later process of the same agent can resume.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Conversation {
-    pub agent: String,
-    pub session: String,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Workspace {
-    pub branch: Option<String>,
-    pub worktree: Option<Location>,
-    /// Paths that snapshots leave out, because they were copied in, or ignored until a rejection exposed them.
-    pub withheld: Vec<RepoPath>,
-    /// Where the last removal of the worktree left what no revision holds.
-    pub salvaged: Option<PathBuf>,
-    pub ports: BTreeMap<String, u16>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Location {
-    pub path: PathBuf,
-    pub git_dir: PathBuf,
-}
+use crate::task_json::{AssignmentColumn, GatesColumn};
+use crate::task_row::TaskRow;
+use crate::{Result, Store, Tx, now};
 
 impl Store {
     pub async fn task(&self, key: TaskKey) -> Result<TaskRecord> {
-        let found = query("SELECT * FROM tasks WHERE key = ?").bind(key.0).try_map(|row| task(&row));
-        Ok(found.fetch_one(&self.readers).await?)
+        let found = query_as("SELECT * FROM tasks WHERE key = ?").bind(key);
+        let row: TaskRow = found.fetch_one(&self.readers).await?;
+        Ok(row.into())
     }
 
     /// By its number, with or without `#`, or by its UUID.
     pub async fn find_task(&self, project: ProjectId, name: &str) -> Result<Option<TaskRecord>> {
         let found = match name.parse::<TaskNumber>() {
             Ok(number) => {
-                query("SELECT * FROM tasks WHERE project = ? AND number = ?").bind(project.0).bind(number.0)
+                query_as("SELECT * FROM tasks WHERE project = ? AND number = ?").bind(project).bind(number)
             }
-            Err(_) => query("SELECT * FROM tasks WHERE project = ? AND uuid = ?").bind(project.0).bind(name),
+            Err(_) => query_as("SELECT * FROM tasks WHERE project = ? AND uuid = ?").bind(project).bind(name),
         };
         Ok(self.select_tasks(found).await?.pop())
     }
 
     pub async fn tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
         self.select_tasks(
-            query("SELECT * FROM tasks WHERE project = ? ORDER BY coalesce(position, number)")
-                .bind(project.0),
+            query_as("SELECT * FROM tasks WHERE project = ? ORDER BY coalesce(position, number)")
+                .bind(project),
         )
         .await
     }
 
+    pub async fn last_task_number(&self, project: ProjectId) -> Result<TaskNumber> {
+        let last = query_scalar("SELECT coalesce(max(number), 0) FROM tasks WHERE project = ?");
+        Ok(last.bind(project).fetch_one(&self.readers).await?)
+    }
+
     pub async fn deleted_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
         let deleted = "SELECT * FROM tasks WHERE project = ? AND state ->> 'deleted' ORDER BY coalesce(position, number)";
-        self.select_tasks(query(deleted).bind(project.0)).await
+        self.select_tasks(query_as(deleted).bind(project)).await
     }
 
     /// Those that have not ended, less those that nobody has tried to start.
@@ -176,29 +53,49 @@ impl Store {
         let under_way =
             "SELECT * FROM tasks WHERE project = ? AND (revision IS NOT NULL OR run_state != 'idle')
                          AND state ->> 'ending' IS NULL ORDER BY coalesce(position, number)";
-        self.select_tasks(query(under_way).bind(project.0)).await
+        self.select_tasks(query_as(under_way).bind(project)).await
     }
 
-    pub async fn tasks_in(&self, run_state: RunState) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE run_state = ?").bind(word(run_state))).await
+    /// Those that have not ended, and that are under way, belong to a goal, wait for another or are waited for.
+    pub async fn unfinished_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        let unfinished = "SELECT * FROM tasks
+             WHERE project = ? AND (
+                 revision NOT NULL OR run_state != 'idle' OR goal NOT NULL
+                 OR key IN (SELECT task FROM blockers UNION SELECT blocker FROM blockers)
+             ) AND state ->> 'ending' IS NULL ORDER BY coalesce(position, number)";
+        self.select_tasks(query_as(unfinished).bind(project)).await
+    }
+
+    /// Those that were added to fix checks on their target, and have not ended.
+    pub async fn tasks_that_fix_checks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
+        let fixes = "SELECT * FROM tasks WHERE project = ? AND state ->> 'ending' IS NULL
+                     AND json_array_length(gates, '$.checks_to_fix') > 0 ORDER BY number";
+        self.select_tasks(query_as(fixes).bind(project)).await
+    }
+
+    pub async fn tasks_in(&self, run_state: TurnState) -> Result<Vec<TaskRecord>> {
+        self.select_tasks(query_as("SELECT * FROM tasks WHERE run_state = ?").bind(run_state)).await
     }
 
     pub async fn tasks_of(&self, goal: GoalId) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE goal = ? ORDER BY number").bind(goal.0)).await
+        self.select_tasks(query_as("SELECT * FROM tasks WHERE goal = ? ORDER BY number").bind(goal)).await
     }
 
     pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
         let due = "SELECT * FROM tasks WHERE due AND project NOT IN (SELECT id FROM projects WHERE removed)
                    ORDER BY coalesce(position, number)";
-        self.select_tasks(query(due)).await
+        self.select_tasks(query_as(due)).await
     }
 
     pub async fn tasks_with_a_worktree(&self) -> Result<Vec<TaskRecord>> {
-        self.select_tasks(query("SELECT * FROM tasks WHERE workspace ->> 'worktree' IS NOT NULL")).await
+        self.select_tasks(query_as("SELECT * FROM tasks WHERE workspace ->> 'worktree' IS NOT NULL")).await
     }
 
-    async fn select_tasks(&self, select: Query<'_, Sqlite, SqliteArguments>) -> Result<Vec<TaskRecord>> {
-        Ok(select.try_map(|row| task(&row)).fetch_all(&self.readers).await?)
+    async fn select_tasks(
+        &self,
+        select: QueryAs<'_, Sqlite, TaskRow, SqliteArguments>,
+    ) -> Result<Vec<TaskRecord>> {
+        Ok(select.fetch_all(&self.readers).await?.into_iter().map(TaskRecord::from).collect())
     }
 }
 
@@ -212,23 +109,24 @@ impl Tx<'_> {
         target: &str,
         assignment: &Assignment,
     ) -> Result<TaskRecord> {
-        let insert = query(
+        let insert = query_as(
             "INSERT INTO tasks (project, number, uuid, title, description, target, state, assignment, workspace,
                                 counts, sent_back, run_state, run_problem, merge_problem, created_at, updated_at)
              VALUES (?1, (SELECT coalesce(max(number), 0) + 1 FROM tasks WHERE project = ?1), ?2, ?3, ?4, ?5,
                      '{}', ?6, '{}', ?7, 0, ?8, 'null', 'null', ?9, ?9)
              RETURNING *",
         )
-        .bind(project.0)
+        .bind(project)
         .bind(uuid)
         .bind(title)
         .bind(description)
         .bind(target)
         .bind(Json(assignment))
         .bind(Json(Counts::default()))
-        .bind(word(RunState::Idle))
+        .bind(TurnState::Idle)
         .bind(now());
-        Ok(insert.try_map(|row| task(&row)).fetch_one(&mut *self.sql).await?)
+        let row: TaskRow = insert.fetch_one(&mut *self.sql).await?;
+        Ok(row.into())
     }
 
     /// The task that was made under `name`, and a digest of the request that made it.
@@ -237,14 +135,13 @@ impl Tx<'_> {
         project: ProjectId,
         name: &str,
     ) -> Result<Option<(TaskKey, String)>> {
-        let found = sqlx::query_as("SELECT task, request FROM task_keys WHERE project = ? AND name = ?");
-        let found = found.bind(project.0).bind(name).fetch_optional(&mut *self.sql).await?;
-        Ok(found.map(|(task, request)| (TaskKey(task), request)))
+        let found = query_as("SELECT task, request FROM task_keys WHERE project = ? AND name = ?");
+        Ok(found.bind(project).bind(name).fetch_optional(&mut *self.sql).await?)
     }
 
     pub async fn add_task_key(&mut self, task: &TaskRecord, name: &str, request: &str) -> Result<()> {
         let insert = query("INSERT INTO task_keys (project, name, task, request) VALUES (?, ?, ?, ?)");
-        insert.bind(task.project.0).bind(name).bind(task.key.0).bind(request).execute(&mut *self.sql).await?;
+        insert.bind(task.project).bind(name).bind(task.key).bind(request).execute(&mut *self.sql).await?;
         Ok(())
     }
 
@@ -259,53 +156,22 @@ impl Tx<'_> {
         .bind(&task.description)
         .bind(&task.target)
         .bind(Json(&task.state))
-        .bind(Json(&task.assignment))
+        .bind(Json(AssignmentColumn::of(task)))
         .bind(Json(&task.workspace))
-        .bind(task.revision.map(|revision| revision.0))
+        .bind(task.revision)
         .bind(Json(task.counts))
         .bind(task.sent_back)
-        .bind(word(task.run_state))
-        .bind(Json(&task.run_problem))
-        .bind(Json(&task.merge_problem))
-        .bind(Json(&task.gates))
-        .bind(task.goal.map(|goal| goal.0))
+        .bind(task.turn.state)
+        .bind(Json(&task.turn.problem))
+        .bind(Json(&task.merge.problem))
+        .bind(Json(GatesColumn::of(task)))
+        .bind(task.goal)
         .bind(Json(&task.teamwork))
         .bind(task.is_due())
         .bind(task.updated_at)
         .bind(Json(&task.labels))
-        .bind(task.key.0);
+        .bind(task.key);
         update.execute(&mut *self.sql).await?;
         Ok(())
     }
-}
-
-fn task(row: &SqliteRow) -> sqlx::Result<TaskRecord> {
-    Ok(TaskRecord {
-        key: TaskKey(row.try_get("key")?),
-        project: ProjectId(row.try_get("project")?),
-        number: TaskNumber(row.try_get("number")?),
-        uuid: row.try_get("uuid")?,
-        title: row.try_get("title")?,
-        description: row.try_get("description")?,
-        labels: row.json("labels")?,
-        position: row
-            .try_get::<Option<f64>, _>("position")?
-            .unwrap_or(row.try_get::<u32, _>("number")?.into()),
-        target: row.try_get("target")?,
-        state: row.json("state")?,
-        assignment: row.json("assignment")?,
-        workspace: row.json("workspace")?,
-        revision: row.optional_id("revision", RevisionNumber)?,
-        counts: row.json("counts")?,
-        sent_back: row.try_get("sent_back")?,
-        run_state: row.word("run_state")?,
-        run_problem: row.json("run_problem")?,
-        merge_problem: row.json("merge_problem")?,
-        gates: row.json("gates")?,
-        goal: row.optional_id("goal", GoalId)?,
-        teamwork: row.json("teamwork")?,
-        usage: row.json("usage")?,
-        created_at: row.try_get("created_at")?,
-        updated_at: row.try_get("updated_at")?,
-    })
 }

@@ -1,5 +1,6 @@
 //! Changes a worktree's files, index and branch from one tree to another.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use muster_domain::change::EntryChange;
@@ -13,9 +14,9 @@ use crate::{Error, Result};
 
 pub struct Rewritten {
     pub head: ObjectId,
-    /// Ignored before and no longer, because a `.gitignore` changed. They may be secrets.
+    /// Files that a change to `.gitignore` has stopped ignoring. They may be secrets.
     pub exposed: Vec<RepoPath>,
-    /// Ignored files that stood where a file came back, and are now in the trash.
+    /// Ignored files that were in the way of a restored file, and were moved to the trash.
     pub set_aside: Vec<RepoPath>,
 }
 
@@ -26,13 +27,12 @@ impl Worktree {
         if lock.exists() {
             return Err(Error::Locked(lock));
         }
-        let rebasing = ["rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists());
-        if rebasing { Err(Error::Rebasing) } else { Ok(()) }
+        if is_rebasing(&self.git_dir) || self.is_rebasing_privately() { Err(Error::Rebasing) } else { Ok(()) }
     }
 
-    /// Goes from `snapshot` to `tree`, and commits that on `branch` as a child of `parent`: otherwise a
-    /// `git checkout` by the agent would bring back what was taken out. A file edited since the snapshot
-    /// is left alone, or, if it is one of those to change, nothing is changed.
+    /// Changes the files from `snapshot` to `tree`, and commits that on `branch` as a child of `parent`, so that a `git
+    /// checkout` by the agent can't bring back what was removed. A file edited since the snapshot is left alone. If
+    /// such a file is one of those to change, nothing is changed.
     pub fn rewrite(
         &self,
         snapshot: &Snapshot,
@@ -56,14 +56,34 @@ impl Worktree {
         git().args(["read-tree", "-m", "-u", snapshot.tree.as_str(), tree.as_str()]).run()?;
 
         let branch = format!("refs/heads/{branch}");
-        self.git().args(["update-ref", &branch, head.as_str()]).run()?;
+        let update = self.git().args(["update-ref", &branch, head.as_str()]);
+        self.repository.with_objects_of(&head, &[parent], || update.run().map(drop))?;
         self.git().args(["symbolic-ref", "HEAD", &branch]).run()?;
         self.git().args(["reset", "--quiet", "--mixed"]).run()?;
+        self.forget_adopted();
+        self.mark_left_out(snapshot)?;
 
         for change in &changes {
             self.follow_submodule(change)?;
         }
         Ok(Rewritten { head, exposed: self.now_in_view(snapshot, ignored)?, set_aside })
+    }
+
+    /// In a sparse checkout, marks the files outside it as skipped, so that the index doesn't see them as deleted.
+    fn mark_left_out(&self, snapshot: &Snapshot) -> Result<()> {
+        if !self.git_dir.join("info/sparse-checkout").exists() {
+            return Ok(());
+        }
+        let absent = self.git().args(["ls-files", "-z", "--deleted"]).run()?;
+        let tagged = self.git_on(&snapshot.scratch).args(["ls-files", "-z", "-t"]).run()?;
+        let outside: HashSet<_> = records(&tagged).filter_map(|record| record.strip_prefix(b"S ")).collect();
+        let left_out: Vec<_> =
+            records(&absent).filter(|path| outside.contains(path)).map(RepoPath::new).collect();
+        self.git()
+            .args(["update-index", "--skip-worktree", "-z", "--stdin"])
+            .input_paths(&left_out)
+            .run()
+            .map(drop)
     }
 
     /// Those of `ignored` that git would add now. Each is named as narrowly as it was ignored, so that
@@ -78,7 +98,7 @@ impl Worktree {
         Ok(ignored)
     }
 
-    /// git overwrites an ignored file without asking.
+    /// The untracked files that `changes` would overwrite. git overwrites ignored files without asking.
     fn in_the_way(&self, snapshot: &Snapshot, changes: &[EntryChange]) -> Result<Vec<RepoPath>> {
         let returning = changes.iter().filter(|change| change.old.is_none());
         let returning: Vec<_> = returning
@@ -102,7 +122,7 @@ impl Worktree {
         Ok(in_the_way)
     }
 
-    pub(super) fn ignored(&self, snapshot: &Snapshot) -> Result<Vec<RepoPath>> {
+    fn ignored(&self, snapshot: &Snapshot) -> Result<Vec<RepoPath>> {
         self.untracked(snapshot, &["--exclude-standard", "--ignored"])
     }
 
@@ -112,4 +132,8 @@ impl Worktree {
         let output = self.git_on(&snapshot.scratch).args(list).args(options.iter().copied()).run()?;
         Ok(records(&output).map(|name| RepoPath::new(name.strip_suffix(b"/").unwrap_or(name))).collect())
     }
+}
+
+pub(super) fn is_rebasing(git_dir: &Path) -> bool {
+    ["rebase-merge", "rebase-apply"].iter().any(|name| git_dir.join(name).exists())
 }

@@ -1,7 +1,7 @@
 //! Submodules in a task's worktree.
 //!
-//! Each is cloned from its twin in the user's checkout, here called its source. That needs no
-//! network, and writes nothing to the configuration that the user's checkout shares.
+//! Each is cloned from the same submodule in the user's checkout, here called its source. That needs no network, and
+//! writes nothing to the configuration that the user's checkout shares.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,11 +12,12 @@ use muster_domain::edit::{Entry, Mode};
 use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
-use crate::command::{Git, os_path, parse_id, records};
+use super::nested::{Unconfigured, gitlinks, offline_git};
+use crate::command::{Git, os_path, parse_id};
 use crate::{Error, Result};
 
 impl Worktree {
-    /// Refuses a change that points a submodule at a commit which would go with this worktree.
+    /// Refuses a change that points a submodule at a commit that exists only in this worktree.
     pub fn require_shared_submodule_commits(&self, base: &ObjectId, tree: &ObjectId) -> Result<()> {
         for change in self.repository.compare_paths(base, tree, &[])? {
             let Some(entry) = change.new.filter(|entry| entry.mode == Mode::Submodule) else { continue };
@@ -26,7 +27,7 @@ impl Worktree {
             {
                 let holders =
                     ["for-each-ref", "--count=1", "--contains", entry.object.as_str(), "refs/remotes"];
-                if Git::within(&folder).args(holders).run()?.is_empty() {
+                if offline_git(&folder).args(holders).run()?.is_empty() {
                     return Err(Error::UnsharedSubmoduleCommit { path: change.path, commit: entry.object });
                 }
             }
@@ -34,10 +35,11 @@ impl Worktree {
         Ok(())
     }
 
-    /// git changes only a submodule's entry, so the next snapshot would find the old one again.
-    /// One that goes is deleted only if its source can bring all of it back.
+    /// Applies `change` to the submodule's folder. git changes only the index entry, so the next snapshot would find
+    /// the old commit again. A removed submodule is deleted only if its source can restore all of it.
     pub(super) fn follow_submodule(&self, change: &EntryChange) -> Result<()> {
-        let (source, folder) = (self.repository.root().join(os_path(&change.path)), self.file(&change.path));
+        let source = self.repository.root().join(os_path(&change.path));
+        let folder = self.file(&change.path);
         match (&change.old, &change.new) {
             (_, Some(Entry { mode: Mode::Submodule, object })) => {
                 if check_out(&source, &folder, object)? {
@@ -57,8 +59,9 @@ impl Worktree {
     /// Sets every submodule to the commit that the index names, dropping any changes to it.
     pub(super) fn follow_submodules(&self) -> Result<()> {
         for (path, commit) in submodules_of(&self.path)? {
-            let (source, folder) = (self.repository.root().join(os_path(&path)), self.file(&path));
-            if is_dirty(&folder) || (is_repository(&folder) && !has_commit(&folder, &commit)) {
+            let source = self.repository.root().join(os_path(&path));
+            let folder = self.file(&path);
+            if is_dirty(&source, &folder) || (is_repository(&folder) && !has_commit(&folder, &commit)) {
                 fs::remove_dir_all(&folder)
                     .and_then(|()| fs::create_dir(&folder))
                     .map_err(Error::at(&folder))?;
@@ -86,7 +89,8 @@ impl Worktree {
 pub fn populate(source: &Path, checkout: &Path) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for (path, commit) in submodules_of(checkout)? {
-        let (source, folder) = (source.join(os_path(&path)), checkout.join(os_path(&path)));
+        let source = source.join(os_path(&path));
+        let folder = checkout.join(os_path(&path));
         if !is_empty(&folder) {
             continue;
         }
@@ -115,41 +119,48 @@ fn submodules_of(checkout: &Path) -> Result<Vec<(RepoPath, ObjectId)>> {
     if !checkout.join(".gitmodules").exists() {
         return Ok(Vec::new());
     }
-    let listing = Git::within(checkout).args(["ls-files", "-z", "--stage"]).run()?;
-    let links = records(&listing).filter_map(|record| record.strip_prefix(b"160000 ")?.split_once_str("\t"));
-    links.map(|(header, name)| Ok((RepoPath::new(name), parse_id(&header[..40])?))).collect()
+    gitlinks(offline_git(checkout))
 }
 
-/// Sets the submodule in `folder` to `commit`, cloning it if need be. Says whether the commit was to be had.
+/// Sets the submodule in `folder` to `commit`, cloning it if needed. Returns whether the commit was available.
 fn check_out(source: &Path, folder: &Path, commit: &ObjectId) -> Result<bool> {
+    let url = if is_repository(source) {
+        Git::within(source).args(["config", "remote.origin.url"]).ask()?
+    } else {
+        None
+    };
+    let url = url.map(|url| url.trim().to_str_lossy().into_owned());
     if is_empty(folder) && has_commit(source, commit) {
         Git::within(source)
             .args(["clone", "--quiet", "--no-checkout", "--origin=origin", "."])
             .arg(folder)
             .run()?;
-        if let Some(url) = Git::within(source).args(["config", "remote.origin.url"]).ask()? {
-            Git::within(folder)
-                .args(["config", "--", "remote.origin.url", &url.trim().to_str_lossy()])
-                .run()?;
+        if let Some(url) = &url {
+            offline_git(folder).args(["config", "--", "remote.origin.url", url]).run()?;
         }
     }
-    let available = has_commit(folder, commit);
-    if available {
-        Git::within(folder).args(["checkout", "--quiet", "--detach", commit.as_str()]).run()?;
+    if !has_commit(folder, commit) {
+        return Ok(false);
     }
-    Ok(available)
+    let submodule = Unconfigured::open(source, folder)?;
+    // LFS fetches its files from the origin.
+    let origin = url.unwrap_or_else(|| source.display().to_string());
+    let git = submodule.git().setting(&format!("remote.origin.url={origin}"));
+    git.args(["checkout", "--quiet", "--detach", commit.as_str()]).run()?;
+    offline_git(folder).args(["update-ref", "--no-deref", "HEAD", commit.as_str()]).run()?;
+    Ok(true)
 }
 
 /// Whether it has edits or new files. One that can't be examined counts as having them.
-pub fn is_dirty(folder: &Path) -> bool {
-    !is_empty(folder) && !is_clean(folder, "--ignored=no")
+pub fn is_dirty(source: &Path, folder: &Path) -> bool {
+    !is_empty(folder) && !is_clean(source, folder, "--ignored=no")
 }
 
 /// Whether deleting it would lose anything, at any depth: edits, ignored files, commits that were never
 /// pushed, or a checkout that its source can't make again.
 pub fn holds_work(source: &Path, folder: &Path) -> bool {
     let examine = || -> Result<bool> {
-        let git = || Git::within(folder);
+        let git = || offline_git(folder);
         let head = git().args(["rev-parse", "HEAD"]).run()?;
         let unpushed = git().args(["rev-list", "--all", "--reflog", "--not", "--remotes"]).run()?;
         let is_shared = |line| parse_id(line).is_ok_and(|commit| has_commit(source, &commit));
@@ -157,16 +168,22 @@ pub fn holds_work(source: &Path, folder: &Path) -> bool {
         Ok(!head.lines().chain(unpushed.lines()).all(is_shared)
             || submodules_of(folder)?.iter().any(|(path, _)| inner(path)))
     };
-    !is_empty(folder) && (!is_clean(folder, "--ignored") || examine().unwrap_or(true))
+    !is_empty(folder) && (!is_clean(source, folder, "--ignored") || examine().unwrap_or(true))
 }
 
-fn is_clean(folder: &Path, ignored: &str) -> bool {
-    let status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none", ignored];
-    is_repository(folder) && Git::within(folder).args(status).run().is_ok_and(|changes| changes.is_empty())
+fn is_clean(source: &Path, folder: &Path, ignored: &str) -> bool {
+    let examine = || -> Result<bool> {
+        let status =
+            ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty", ignored];
+        let inner = |path: &RepoPath| is_dirty(&source.join(os_path(path)), &folder.join(os_path(path)));
+        Ok(Unconfigured::open(source, folder)?.git().args(status).run()?.is_empty()
+            && !gitlinks(offline_git(folder))?.iter().any(|(path, _)| inner(path)))
+    };
+    is_repository(folder) && examine().unwrap_or(false)
 }
 
 fn has_commit(folder: &Path, commit: &ObjectId) -> bool {
-    is_repository(folder) && Git::within(folder).args(["cat-file", "-e", commit.as_str()]).run().is_ok()
+    is_repository(folder) && offline_git(folder).args(["cat-file", "-e", commit.as_str()]).run().is_ok()
 }
 
 fn is_repository(folder: &Path) -> bool {
