@@ -1,4 +1,4 @@
-//! The board's MCP server, as an agent is told of it.
+//! Describes the board's MCP server to an agent.
 
 use std::path::PathBuf;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::RequestPermissionRequest;
-use agent_client_protocol::{self as acp, Agent, Client, ErrorCode, JsonRpcRequest, Lines, UntypedMessage};
+use agent_client_protocol::{self as acp, Agent, Client, JsonRpcRequest, Lines, UntypedMessage};
 use futures::{Sink, sink};
 use serde::Serialize;
 use serde_json::Value;
@@ -14,14 +14,12 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::excerpt::Excerpt;
 use crate::inbound::{self, Inbound, Inbox};
 use crate::process::Process;
 use crate::{Error, Launch};
 
 /// How long the last output of a process that has exited may take to arrive.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
-const CAUSE_BYTES: usize = 2_000;
 
 pub(crate) struct Connection {
     pub agent: ConnectionTo<Agent>,
@@ -52,7 +50,7 @@ impl Connection {
                 std::future::pending().await
             });
         let driver = AbortOnDropHandle::new(tokio::spawn(client));
-        let program = launch.program().to_owned();
+        let program = launch.name_in_errors().to_owned();
         match agent.await {
             Ok(agent) => Ok((Self { agent, program, process, driver }, inbox)),
             Err(_) => Err(Error::Failed { program, cause: process.fate().await }),
@@ -63,21 +61,18 @@ impl Connection {
         let mut reply = std::pin::pin!(self.agent.send_request(request).block_task());
         let reply = tokio::select! {
             reply = &mut reply => Some(reply),
-            // A child of the agent can hold the pipe open, so its end doesn't always end the connection.
+            // A child of the agent can hold the pipe open, so the agent's exit doesn't always close the connection.
             _ = self.process.exited() => timeout(LAST_OUTPUT, reply).await.ok(),
         };
         let program = self.program.clone();
         match reply {
             Some(Ok(response)) => Ok(response),
-            Some(Err(error)) if error.code == ErrorCode::AUTH_REQUIRED => {
-                Err(Error::NotSignedIn { program, cause: describe(&error) })
-            }
-            Some(Err(error)) if !is_lost(&error) => Err(Error::classified(program, &describe(&error))),
+            Some(Err(error)) if !is_lost(&error) => Err(Error::from_reply(program, &error)),
             _ => Err(Error::Failed { program, cause: self.process.fate().await }),
         }
     }
 
-    /// For what the protocol's types leave out.
+    /// Sends an untyped request, for methods and fields that the protocol's types lack.
     pub async fn request_json(&mut self, method: &str, params: impl Serialize) -> Result<Value, Error> {
         self.request(UntypedMessage::new(method, params).expect("parameters are plain data")).await
     }
@@ -94,22 +89,6 @@ impl Connection {
 
 fn is_lost(error: &acp::Error) -> bool {
     acp::is_incoming_transport_closed(error) || acp::is_connection_terminated(error)
-}
-
-/// The message is often just "Internal error", with the cause in the data.
-fn describe(error: &acp::Error) -> String {
-    let details = error
-        .data
-        .as_ref()
-        .and_then(|data| [&data["details"], &data["message"], data].into_iter().find_map(Value::as_str));
-    let cause = match details {
-        Some(details) if !error.message.contains(details) => format!("{}: {details}", error.message),
-        _ => error.message.clone(),
-    };
-    // Gemini CLI gives its model's HTTP status as the code.
-    let code = i32::from(error.code);
-    let cause = if (400..600).contains(&code) { format!("{code} {cause}") } else { cause };
-    Excerpt::of(&cause, CAUSE_BYTES)
 }
 
 fn outgoing(stdin: impl AsyncWrite + Send + Unpin) -> impl Sink<String, Error = io::Error> + Send {

@@ -10,10 +10,17 @@ use crate::Preset;
 pub enum Error {
     #[error("{} is not installed, or not on your PATH", title(.program))]
     NotInstalled { program: String },
+    #[error("{} is too old: `{}` is {version}, and before {oldest} {harm}", .preset.title, .preset.program)]
+    TooOld { preset: &'static Preset, version: String, oldest: String, harm: &'static str },
     #[error("{} is not signed in: {cause}", title(.program))]
     NotSignedIn { program: String, cause: String },
     #[error("{} has no {what} `{wanted}`; {}", title(.program), choice(.offered))]
     NotOffered { program: String, what: &'static str, wanted: String, offered: Vec<String> },
+    /// The agent offers the model, or has it in its settings, but the server doesn't know it.
+    #[error("{} can't use its model: {cause}", title(.program))]
+    ModelRefused { program: String, cause: String },
+    #[error("{} has filled its model's context: {cause}", title(.program))]
+    ContextFull { program: String, cause: String },
     /// `wait` is what its provider asked for, if that could be read.
     #[error("{} has met a limit: {cause}", title(.program))]
     RateLimited { program: String, cause: String, wait: Option<Duration> },
@@ -35,7 +42,9 @@ impl Explain for Error {
         match self {
             Self::NotInstalled { .. } => "agent_not_installed",
             Self::NotSignedIn { .. } => "agent_not_signed_in",
-            Self::NotOffered { .. } => "unknown_model",
+            Self::TooOld { .. } => "agent_too_old",
+            Self::NotOffered { .. } | Self::ModelRefused { .. } => "unknown_model",
+            Self::ContextFull { .. } => "context_full",
             Self::RateLimited { .. } => "rate_limited",
             Self::Failed { .. } => "agent_failed",
         }
@@ -51,11 +60,26 @@ impl Explain for Error {
             },
             Self::NotSignedIn { program, .. } => match Preset::of(program) {
                 Some(preset) => {
-                    format!("Run `{}`, then try again.", preset.sign_in_command(program))
+                    let keyring = preset.state.instead_of_keyring.map(|way| format!(" The sandbox can't reach the desktop's keyring, so if your key is kept there, {way}."));
+                    format!(
+                        "Run `{}`, then try again.{}",
+                        preset.sign_in_command(program),
+                        keyring.unwrap_or_default()
+                    )
                 }
                 None => "Sign in with the agent's own program, then try again.".to_owned(),
             },
             Self::NotOffered { .. } => "Pick one that it offers, or none for its default.".to_owned(),
+            Self::TooOld { preset, .. } => format!(
+                "Run `muster agent install {}`. If you added this agent yourself, update its program.",
+                preset.name
+            ),
+            Self::ModelRefused { .. } => {
+                "Try again with another model. `muster agent models AGENT` lists them.".to_owned()
+            }
+            Self::ContextFull { .. } => {
+                "Try again: it then begins a new conversation. Any work so far is kept.".to_owned()
+            }
             Self::RateLimited { .. } => {
                 "Wait, start the task again now, or hand it to another agent.".to_owned()
             }

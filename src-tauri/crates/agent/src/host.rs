@@ -1,17 +1,17 @@
-//! The one place where a process is started: on which `PATH`, in which sandbox, and under whose watch.
+//! The one place that builds a process's command, with its environment, sandbox and watchdog.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tokio::process::Command;
 
-use crate::{Sandbox, Watchdog};
+use crate::{Environment, Sandbox, Watchdog};
 
-/// By default: this process's own `PATH`, no sandbox and no watchdog.
+/// By default: this process's own environment, no sandbox and no watchdog.
 #[derive(Clone, Default)]
 pub struct Host {
-    pub path: Option<OsString>,
+    pub environment: Environment,
     pub sandbox: Option<Sandbox>,
     pub watchdog: Option<Arc<Watchdog>>,
 }
@@ -19,26 +19,20 @@ pub struct Host {
 impl Host {
     /// The absolute path of a program, given by its name or by a path.
     pub fn locate(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
-        let found = match &self.path {
-            Some(path) => which::which_in(program, Some(path), "/"),
-            None => which::which(program),
-        };
-        std::path::absolute(found.ok()?).ok()
+        std::path::absolute(which::which_in(program, self.environment.get("PATH"), "/").ok()?).ok()
     }
 
     pub fn command(&self, program: &OsStr, args: &[impl AsRef<OsStr>], cwd: &Path) -> Command {
         let program = self.locate(program).unwrap_or_else(|| program.into());
         let mut command = match &self.sandbox {
-            Some(sandbox) => {
-                let named = args.iter().map(PathBuf::from).chain([program.clone()]);
-                let mut command =
-                    sandbox.command(cwd, named.chain(self.path.iter().flat_map(std::env::split_paths)));
-                command.arg(program);
+            Some(sandbox) => sandbox.command(&program, cwd),
+            None => {
+                let mut command = Command::new(program);
+                command.env_clear().envs(self.environment.variables().iter());
                 command
             }
-            None => Command::new(program),
         };
-        command.args(args).current_dir(cwd).envs(self.path.iter().map(|path| ("PATH", path)));
+        command.args(args).current_dir(cwd);
         command
     }
 }

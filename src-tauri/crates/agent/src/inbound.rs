@@ -1,5 +1,5 @@
-//! Reads an agent's output. Notifications go straight to a short queue, so an agent that writes faster than
-//! its log is written has to wait, and no amount of output grows the engine.
+//! Reads an agent's output. Notifications go straight to a short queue, so an agent that writes faster than its log is
+//! saved has to wait, and the engine's memory use stays bounded.
 
 use std::io;
 
@@ -28,7 +28,7 @@ const NOTICE_BYTES: usize = 500;
 pub(crate) enum Inbound {
     Update(Box<SessionUpdate>),
     Permission(Box<Asked>),
-    /// Claude Code says so long before a prompt would fail.
+    /// Whether the agent is signed in. Claude Code reports this long before a prompt would fail.
     SignedIn(bool),
     Stray(String),
 }
@@ -93,7 +93,7 @@ impl Reader {
                 }
             };
             if let Some(inbound) = inbound {
-                // It fails only once the session has been dropped.
+                // Sending fails only once the session has been dropped.
                 let _ = self.inbox.send(inbound).await;
             }
             line.clear();
@@ -113,7 +113,7 @@ impl Reader {
                 }
             }
             "_auth/status_update" => Some(Inbound::SignedIn(params["authStatus"]["kind"] != "none")),
-            // Codex sends this as well, and it says no more.
+            // Codex sends this in addition, but it carries nothing new.
             "auth/status_update" => None,
             _ => self.stray(|| format!("The agent sent a message that Muster doesn't know: {method}")),
         }

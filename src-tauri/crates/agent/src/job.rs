@@ -1,4 +1,4 @@
-//! A command that Muster runs itself, such as a check. Whatever it does, it ends, and leaves nothing running.
+//! Runs a command of Muster's own, such as a check, and leaves none of its processes running afterwards.
 
 use std::ffi::OsString;
 use std::future::pending;
@@ -14,11 +14,10 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::Host;
-use crate::family::Family;
+use crate::process_tree::ProcessTree;
 
-/// How long the pipe of a job that has ended has to empty.
+/// How long to keep reading a job's output after the job has ended.
 const GRACE: Duration = Duration::from_secs(2);
-const LAST_OUTPUT: Duration = Duration::from_millis(50);
 
 pub struct Job {
     pub program: OsString,
@@ -30,13 +29,11 @@ pub struct Job {
     pub time_limit: Option<Duration>,
     /// In bytes.
     pub output_limit: Option<u64>,
-    /// If it exits by itself, what it has started lives on.
-    pub spares_strays: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JobEnd {
-    /// With how many processes it had left running.
+    /// The command exited. `strays` is how many processes it left running.
     Exited {
         status: ExitStatus,
         strays: usize,
@@ -57,7 +54,7 @@ impl Job {
         let mut command = self.host.command(&self.program, &self.args, &self.cwd);
         command.envs(self.env);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let mut family = Family::start(command, &self.host)?;
+        let mut process_tree = ProcessTree::start(command, &self.host)?;
         let mut output = pipe::Receiver::from_owned_fd(reader.into())?;
 
         let mut overdue = pin!(async {
@@ -66,37 +63,33 @@ impl Job {
                 None => pending().await,
             }
         });
-        let (mut buffer, mut printed, mut is_open) = (vec![0; 64 * 1024], 0, true);
+        let mut buffer = vec![0; 64 * 1024];
+        let mut printed: u64 = 0;
+        let mut is_open = true;
         let end = loop {
             tokio::select! {
-                status = family.child.wait() => break JobEnd::Exited { status: status?, strays: family.strays() },
+                status = process_tree.child.wait() => break JobEnd::Exited { status: status?, strays: process_tree.strays() },
                 () = &mut overdue => break JobEnd::TimedOut,
                 () = cancel.cancelled() => break JobEnd::Cancelled,
                 read = output.read(&mut buffer), if is_open => {
                     let length = read?;
                     on_output(&buffer[..length]);
-                    (printed, is_open) = (printed + length as u64, length > 0);
+                    printed += length as u64;
+                    is_open = length > 0;
                     if self.output_limit.is_some_and(|limit| printed > limit) {
                         break JobEnd::Flooded;
                     }
                 }
             }
         };
-        let mut grace = GRACE;
-        match end {
-            JobEnd::Exited { .. } if self.spares_strays => {
-                family.disown();
-                grace = LAST_OUTPUT;
-            }
-            _ => family.terminate().await,
-        }
+        process_tree.terminate().await;
         let rest = async {
             while let Ok(length @ 1..) = output.read(&mut buffer).await {
                 on_output(&buffer[..length]);
             }
         };
-        // A process that hid from the search may still hold the pipe.
-        let _ = timeout(grace, rest).await;
+        // A process that escaped termination may still hold the pipe open.
+        let _ = timeout(GRACE, rest).await;
         Ok(end)
     }
 }

@@ -1,4 +1,4 @@
-//! The end of what a job has printed, however much that is.
+//! Keeps the last part of a job's output, however much the job prints.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -20,7 +20,7 @@ pub struct Tail {
 }
 
 impl Tail {
-    /// What [`Tail::save`] wrote. A file that is missing reads as no output.
+    /// Reads what [`Tail::save`] wrote. A missing file reads as no output.
     pub fn load(path: &Path) -> Self {
         let file = fs::read(path).unwrap_or_default();
         let (start, kept) = file.split_first_chunk().unwrap_or((&[0; 8], &[]));
@@ -40,7 +40,7 @@ impl Tail {
         self.start += excess as u64;
     }
 
-    /// How many bytes there have been.
+    /// How many bytes the job has printed in total.
     pub fn printed(&self) -> u64 {
         self.start + self.kept.len() as u64
     }
@@ -49,7 +49,7 @@ impl Tail {
         let skipped = offset.saturating_sub(self.start).min(self.kept.len() as u64);
         let mut bytes = &self.kept.make_contiguous()[skipped as usize..];
         let last_line = bytes.rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
-        // It may stop halfway through a character or a colour code.
+        // Hold back an unfinished last line, which may stop halfway through a character or a colour code.
         if !self.is_whole && (last_line.contains(&ESCAPE) || str::from_utf8(last_line).is_err()) {
             bytes = &bytes[..bytes.len() - last_line.len()];
         }

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use muster_api::{LogLine, LogPage};
 
-/// A page is larger only when one line is.
+/// The size limit of a page, exceeded only to fit a longer line.
 const PAGE_BYTES: u64 = 256 * 1024;
 
-/// Its methods block. A line that a crash tore is skipped, and costs no other line.
+/// A log file. Its methods block. A line left incomplete by a crash is skipped without affecting other lines.
 #[derive(Clone, Debug)]
 pub struct LogFile {
     path: PathBuf,
@@ -36,7 +36,7 @@ impl LogFile {
         file.write_all(&bytes)
     }
 
-    /// In bytes; 0 before the first line.
+    /// The file's size in bytes, or 0 if it doesn't exist yet.
     pub fn size(&self) -> io::Result<u64> {
         match fs::metadata(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(0),
@@ -68,7 +68,7 @@ impl LogFile {
             if start == 0 {
                 return Ok(page(0, &bytes, size));
             }
-            // The bytes begin somewhere inside a line, which is left to the page before.
+            // The bytes begin in the middle of a line, which belongs to the previous page.
             let cut = bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |at| at + 1);
             if bytes[cut..].contains(&b'\n') {
                 return Ok(page(start + cut as u64, &bytes[cut..], size));
@@ -92,7 +92,7 @@ fn page(start: u64, bytes: &[u8], size: u64) -> LogPage {
     let lines =
         bytes[..whole].split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
     let end = start + whole as u64;
-    // An unfinished last line doesn't count, or a reader would ask for more for ever.
+    // An unfinished last line is left out of the size, or a reader would keep asking for more.
     let size = if start + bytes.len() as u64 == size { end } else { size };
     LogPage { lines: lines.collect(), start, end, size }
 }

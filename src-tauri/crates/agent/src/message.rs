@@ -1,4 +1,4 @@
-//! A prompt and its attachments, as an agent can take them.
+//! Converts a prompt and its attachments to content blocks that the agent accepts.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use muster_api::Attachment;
 
-/// What every model that takes images takes. Providers refuse one of more than 5 MB once it is encoded.
+/// The image types that every vision model accepts. Providers refuse an image of more than 5 MB once encoded.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const IMAGE_BYTES: u64 = 3_500_000;
 

@@ -14,15 +14,17 @@ use crate::board::SERVER_NAME;
 use crate::excerpt::Excerpt;
 use crate::tool_call::Call;
 
-/// Far more than the log keeps, because the person is to judge all of it.
+/// Far more than the log keeps, because the user has to see the whole request to judge it.
 const DETAIL_BYTES: usize = 64_000;
 
-/// What a tool would do to files, as the agent's program reports it. Paths in its folder are relative.
+/// What a tool would do, as the agent reports it. Paths within the agent's working folder are relative.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reach {
     Reads(Vec<PathBuf>),
     Edits(Vec<PathBuf>),
     Removes,
+    /// A shell command, with its text if the program gives that.
+    Runs(Option<String>),
     Other,
 }
 
@@ -32,9 +34,9 @@ pub struct PermissionRequest {
     /// The command, edit or input.
     pub detail: Option<String>,
     pub reach: Reach,
-    /// The same for two requests only if allowing one is allowing the other.
+    /// Identifies the request. Two requests have the same rule only if they ask for exactly the same thing.
     pub rule: String,
-    /// `true` allows. Dropping it answers `cancelled`; it closes if the agent no longer waits.
+    /// Send `true` to allow. Dropping the sender answers `cancelled`. It closes if the agent stops waiting.
     pub answer: oneshot::Sender<bool>,
 }
 
@@ -103,7 +105,7 @@ impl Question {
 
     fn respond(&mut self, outcome: Outcome) {
         if let Some(responder) = self.responder.take() {
-            // It fails only if the agent has gone.
+            // Responding fails only if the agent has exited.
             let _ = responder.respond(RequestPermissionResponse::new(outcome));
         }
     }
@@ -115,15 +117,15 @@ impl Drop for Question {
     }
 }
 
-/// By kind, since ids and order differ among agents. An answer is for this once where it can be.
+/// Picks an option by kind, since ids and order differ among agents. It prefers "once" to "always".
 fn choose(options: &[PermissionOption], allow: bool) -> Option<&PermissionOption> {
     let kinds =
         if allow { [Kind::AllowOnce, Kind::AllowAlways] } else { [Kind::RejectOnce, Kind::RejectAlways] };
     kinds.into_iter().find_map(|kind| options.iter().find(|option| option.kind == kind))
 }
 
-/// The MCP server whose tool is asked for. A model writes titles and inputs, so only what the
-/// adapter itself puts in `_meta` can vouch for it.
+/// The MCP server whose tool is requested. The model writes titles and inputs, so only what the adapter itself puts in
+/// `_meta` can be trusted.
 fn mcp_server<'a>(request: &'a RequestPermissionRequest, call: &'a Call) -> Option<&'a str> {
     if let Some(claude) = request.tool_call.meta.as_ref().and_then(|meta| meta.get("claudeCode")) {
         return claude["mcpServer"]["name"].as_str();

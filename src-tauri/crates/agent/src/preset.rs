@@ -1,6 +1,13 @@
 //! The agents that Muster knows by name.
 
+mod state;
+
 use std::path::Path;
+
+use semver::Version;
+
+use crate::Release;
+use crate::sandbox::AgentState;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Preset {
@@ -8,24 +15,13 @@ pub struct Preset {
     pub title: &'static str,
     pub program: &'static str,
     pub args: &'static [&'static str],
-    /// On npm.
+    /// The name of its npm package.
     pub package: &'static str,
+    pub release: Release,
     /// What to put after the program in order to sign in.
     pub sign_in: &'static str,
     pub(crate) env: &'static [(&'static str, &'static str)],
-    /// Where it keeps its sign-in and its conversations.
-    pub(crate) state: &'static [State],
-    /// Files in the first of those which say what it runs. The user's own sessions obey them too.
-    pub(crate) settings: &'static [&'static str],
-}
-
-/// A place in the home folder, and the variable that moves it.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum State {
-    Folder(&'static str, &'static str),
-    /// The variable moves the folder that holds it, as the XDG ones do.
-    Within(&'static str, &'static str),
-    File(&'static str),
+    pub(crate) state: AgentState,
 }
 
 pub const PRESETS: &[Preset] = &[
@@ -35,10 +31,14 @@ pub const PRESETS: &[Preset] = &[
         program: "claude-agent-acp",
         args: &[],
         package: "@agentclientprotocol/claude-agent-acp",
+        release: Release {
+            tested: "0.101.0",
+            oldest: Some((Version::new(0, 79, 0), "each use of the board asks for permission")),
+            needs_install_script: false,
+        },
         sign_in: " --cli auth login",
         env: &[],
-        state: &[State::Folder(".claude", "CLAUDE_CONFIG_DIR"), State::File(".claude.json")],
-        settings: &["settings.json"],
+        state: state::CLAUDE,
     },
     Preset {
         name: "codex",
@@ -46,10 +46,15 @@ pub const PRESETS: &[Preset] = &[
         program: "codex-acp",
         args: &[],
         package: "@agentclientprotocol/codex-acp",
-        sign_in: " login",
+        release: Release {
+            tested: "2.13.0",
+            oldest: Some((Version::new(2, 0, 0), "it lacks the mode in which Muster runs it")),
+            needs_install_script: false,
+        },
+        // Plain `login` needs a `codex` on the PATH. `cli` runs the one in the package.
+        sign_in: " cli login",
         env: &[],
-        state: &[State::Folder(".codex", "CODEX_HOME")],
-        settings: &["config.toml"],
+        state: state::CODEX,
     },
     Preset {
         name: "opencode",
@@ -57,18 +62,14 @@ pub const PRESETS: &[Preset] = &[
         program: "opencode",
         args: &["acp"],
         package: "opencode-ai",
+        release: Release { tested: "1.19.5", oldest: None, needs_install_script: true },
         sign_in: " auth login",
-        // Left to itself it asks for nothing. An MCP tool is named `SERVER_TOOL`, and the last match holds.
+        // By default OpenCode never asks. An MCP tool is named `SERVER_TOOL`, and the last matching rule wins.
         env: &[(
             "OPENCODE_PERMISSION",
             r#"{"edit": "ask", "bash": "ask", "webfetch": "ask", "*_*": "ask", "muster_*": "allow"}"#,
         )],
-        state: &[
-            State::Within(".config/opencode", "XDG_CONFIG_HOME"),
-            State::Within(".local/share/opencode", "XDG_DATA_HOME"),
-            State::Within(".local/state/opencode", "XDG_STATE_HOME"),
-        ],
-        settings: &["opencode.json", "opencode.jsonc"],
+        state: state::OPENCODE,
     },
     Preset {
         name: "gemini",
@@ -76,11 +77,15 @@ pub const PRESETS: &[Preset] = &[
         program: "gemini",
         args: &["--acp"],
         package: "@google/gemini-cli",
+        release: Release {
+            tested: "0.72.0",
+            oldest: Some((Version::new(0, 62, 0), "each use of the board asks for permission")),
+            needs_install_script: false,
+        },
         sign_in: "",
-        // Every worktree is a new folder, and in one that it doesn't trust it drops the board's tools without a word.
+        // Every worktree is a new folder, and in an untrusted folder Gemini CLI silently drops the board's tools.
         env: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
-        state: &[State::Within(".gemini", "GEMINI_CLI_HOME")],
-        settings: &["settings.json"],
+        state: state::GEMINI,
     },
 ];
 
@@ -91,11 +96,7 @@ impl Preset {
         PRESETS.iter().find(|preset| name == preset.program)
     }
 
-    pub fn install_command(&self) -> String {
-        format!("npm install -g {}", self.package)
-    }
-
-    /// `program` is its name, or its path where a shell would not find it.
+    /// `program` is the program's name, or its path if a shell would not find it by name.
     pub fn sign_in_command(&self, program: &str) -> String {
         format!("{}{}", shell_words::quote(program), self.sign_in)
     }

@@ -11,18 +11,18 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::family::Family;
+use crate::process_tree::ProcessTree;
 use crate::readable::uncoloured;
 use crate::{Error, Launch, Preset};
 
-/// How long an agent has to leave by itself once its input is closed.
+/// How long an agent has to exit by itself once its input is closed.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 const KEPT_LINES: usize = 12;
 const LINE_BYTES: usize = 500;
 
 /// Dropping it kills the process and its descendants.
 pub(crate) struct Process {
-    family: Family,
+    process_tree: ProcessTree,
     pub diagnostics: Diagnostics,
     stderr_reader: AbortOnDropHandle<()>,
 }
@@ -35,27 +35,27 @@ impl Process {
         command.envs(Preset::of(&program).into_iter().flat_map(|preset| preset.env).copied());
         command.envs(launch.env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut family = Family::start(command, &launch.host).map_err(|error| {
+        let mut process_tree = ProcessTree::start(command, &launch.host).map_err(|error| {
             let cause = format!("it could not be started in {}: {error}", launch.cwd.display());
             Error::Failed { program, cause }
         })?;
 
-        let child = &mut family.child;
+        let child = &mut process_tree.child;
         let stdin = child.stdin.take().expect("stdin is piped");
         let stdout = child.stdout.take().expect("stdout is piped");
         let stderr = child.stderr.take().expect("stderr is piped");
         let diagnostics = Diagnostics::default();
         let stderr_reader = AbortOnDropHandle::new(tokio::spawn(diagnostics.clone().drain(stderr)));
-        Ok((Self { family, diagnostics, stderr_reader }, stdin, stdout))
+        Ok((Self { process_tree, diagnostics, stderr_reader }, stdin, stdout))
     }
 
     pub async fn exited(&mut self) -> io::Result<ExitStatus> {
-        self.family.child.wait().await
+        self.process_tree.child.wait().await
     }
 
-    /// What became of a process that has stopped answering.
+    /// Describes what happened to a process that has stopped answering, with its last output.
     pub async fn fate(&mut self) -> String {
-        let fate = match timeout(EXIT_GRACE, self.family.child.wait()).await {
+        let fate = match timeout(EXIT_GRACE, self.process_tree.child.wait()).await {
             Ok(Ok(status)) => format!("it ended unexpectedly ({status})"),
             _ => "it closed its connection".to_owned(),
         };
@@ -65,9 +65,9 @@ impl Process {
         self.diagnostics.appended_to(fate)
     }
 
-    /// Calls `hang_up`, lets the agent leave by itself, and ends whatever is left.
+    /// Calls `hang_up`, waits briefly for the agent to exit, and terminates whatever is left.
     pub async fn end(mut self, hang_up: impl FnOnce()) {
-        self.family.end(hang_up, EXIT_GRACE).await;
+        self.process_tree.end(hang_up, EXIT_GRACE).await;
     }
 }
 
@@ -76,11 +76,13 @@ impl Process {
 pub(crate) struct Diagnostics(Arc<Mutex<VecDeque<Vec<u8>>>>);
 
 impl Diagnostics {
-    /// An agent may print millions, so nothing is made of a line until it is wanted.
+    /// Stores the line as raw bytes. An agent may print millions, so lines are decoded only when they are shown.
     pub fn record(&self, line: &[u8]) {
         let line = line[..line.len().min(LINE_BYTES)].trim_ascii_end();
         let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        lines.extend((!line.is_empty()).then(|| line.to_vec()));
+        if !line.is_empty() {
+            lines.push_back(line.to_vec());
+        }
         if lines.len() > KEPT_LINES {
             lines.pop_front();
         }
@@ -97,7 +99,7 @@ impl Diagnostics {
         }
     }
 
-    /// An agent whose standard error is not read blocks when the pipe fills.
+    /// Reads standard error to its end. Otherwise the agent would block once the pipe is full.
     async fn drain(self, stderr: ChildStderr) {
         let mut stderr = BufReader::new(stderr);
         let mut line = Vec::new();

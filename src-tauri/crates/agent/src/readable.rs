@@ -40,7 +40,7 @@ pub(crate) fn value_text(value: &Value) -> Option<String> {
     }
 }
 
-/// Output is shown as plain text, and Claude Code wraps it in a Markdown fence.
+/// Removes the Markdown fence in which Claude Code wraps output, since output is shown as plain text.
 pub(crate) fn unfenced(text: &str) -> &str {
     let inner = text.trim_end().split_once('\n').and_then(|(opening, rest)| {
         let (inner, closing) = rest.rsplit_once('\n')?;
@@ -49,7 +49,7 @@ pub(crate) fn unfenced(text: &str) -> &str {
     inner.unwrap_or(text)
 }
 
-/// Many programs colour their output even when it goes to a pipe.
+/// Removes colour codes, which many programs print even to a pipe.
 pub(crate) fn uncoloured(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }

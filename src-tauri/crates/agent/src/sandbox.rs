@@ -1,185 +1,162 @@
-//! Bubblewrap. The whole machine stays in view, read-only, and the network is shared, so that the user's
-//! settings, tools and local services work as they do outside.
+//! Bubblewrap. A sandbox begins with the system's own folders and an empty home, and gets only what is
+//! added to it. The network is shared.
+//!
+//! Nothing that is written inside is read outside, except where [`Sandbox::let_write`] says so.
 
-use std::collections::BTreeSet;
-use std::os::unix::fs::FileTypeExt;
+mod agent_state;
+mod availability;
+mod caches;
+mod mounts;
+mod place;
+mod registries;
+mod system;
+mod toolchains;
+mod variables;
+
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::{env, fs};
 
+use muster_domain::edit::short_digest;
 use tokio::process::Command;
 
-use crate::preset::State;
-use crate::{Host, Preset};
+pub(crate) use self::agent_state::{AgentState, StateFolder};
+pub use self::availability::Unavailable;
+use self::mounts::{Mount, Mounts};
+pub(crate) use self::place::Place;
+use crate::Environment;
 
-const TEMPORARY: &str = "/tmp";
-/// `nobody`. Inside, root would be able to undo the mounts.
+/// The user id of `nobody`, used instead of root because root could undo the mounts from inside.
 const IN_PLACE_OF_ROOT: &str = "65534";
 
-/// Where package managers download to, in the home folder. Each is made if the folder above it is there.
-const CACHES: [&str; 13] = [
-    ".cache",
-    ".npm",
-    ".cargo/registry",
-    ".cargo/git",
-    ".bun/install",
-    ".yarn/berry",
-    ".local/share/pnpm/store",
-    ".local/share/uv/python",
-    "go/pkg",
-    ".m2/repository",
-    ".gradle/caches",
-    ".gradle/wrapper",
-    ".nuget/packages",
-];
-const CACHE_FILES: [&str; 3] =
-    [".cargo/.package-cache", ".cargo/.package-cache-mutate", ".cargo/.global-cache"];
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Access {
-    Hidden,
-    Write,
-    Read,
-}
-
-/// Of two rules, the one for the deeper path holds, and on the same path reading wins over writing.
+/// A sandbox's rules. When two overlap, the one for the deeper path wins, and on the same path the later one.
 #[derive(Clone)]
 pub struct Sandbox {
     bwrap: PathBuf,
-    rules: BTreeSet<(PathBuf, Access)>,
+    environment: Environment,
+    /// The user's home folder, with links resolved.
+    home: PathBuf,
+    /// The folder for the files that [`Self::show_text`] writes.
+    texts: PathBuf,
+    mounts: Mounts,
+    /// Patterns for the variables that pass even if they are secrets.
+    open_variables: Vec<String>,
 }
 
 impl Sandbox {
-    /// One in which nothing of the machine's can be written, or why this machine can have none.
-    pub async fn find(host: &Host) -> Result<Self, String> {
-        if !cfg!(target_os = "linux") {
-            return Err("it needs Linux".to_owned());
-        }
-        let bwrap = host.locate("bwrap").ok_or("bubblewrap is not installed")?;
-        let sandbox = Self { bwrap, rules: BTreeSet::new() };
-        let trial = sandbox
-            .command(Path::new("/"), [])
-            .args(["/bin/sh", "-c", ":"])
-            .stdin(Stdio::null())
-            .output()
-            .await;
-        match trial {
-            Ok(output) if output.status.success() => Ok(sandbox),
-            Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
-            Err(error) => Err(format!("bubblewrap can't be started: {error}")),
+    /// Hides a folder, in case it lies within one that is shown.
+    pub fn hide(&mut self, folder: &Path) {
+        if let Ok(real) = folder.canonicalize() {
+            self.mounts.put_unless_taken(real, Mount::Hidden);
         }
     }
 
-    pub fn hide(&mut self, folder: &Path) {
-        self.add(folder, Access::Hidden);
+    /// Shows a folder as empty and read-only, except for paths mounted within it. It never covers the home folder.
+    pub fn show_empty(&mut self, folder: &Path) {
+        let real = self.mounts.follow(folder);
+        if !self.home.starts_with(&real) {
+            self.mounts.put(real, Mount::Empty);
+        }
     }
 
     pub fn let_read(&mut self, path: &Path) {
-        self.add(path, Access::Read);
+        if path.exists() {
+            let real = self.mounts.follow(path);
+            self.mounts.put(real.clone(), Mount::Read(real));
+        }
     }
 
     pub fn let_write(&mut self, path: &Path) {
-        self.add(path, Access::Write);
+        if path.exists() {
+            let real = self.mounts.follow(path);
+            self.mounts.put(real.clone(), Mount::Write(real));
+        }
     }
 
-    /// Makes a path within a writable folder read-only. A link may have been put there from inside, so none
-    /// is followed.
+    /// Like [`Self::let_read`], for a path that the person did not ask for: it never uncovers the home folder.
+    pub fn show(&mut self, path: &Path) {
+        if path.is_absolute() && path.canonicalize().is_ok_and(|real| !self.home.starts_with(real)) {
+            self.let_read(path);
+        }
+    }
+
+    /// Shows `source`, read-only, in place of `path`.
+    pub fn show_as(&mut self, source: &Path, path: &Path) {
+        if let Ok(source) = source.canonicalize() {
+            self.put(path, Mount::Read(source));
+        }
+    }
+
+    /// Shows a read-only file with this content in place of `path`.
+    pub fn show_text(&mut self, text: impl AsRef<[u8]>, path: &Path) {
+        let file = self.texts.join(short_digest(text.as_ref()));
+        let write = || -> std::io::Result<()> {
+            fs::create_dir_all(&self.texts)?;
+            let draft = tempfile::NamedTempFile::new_in(&self.texts)?;
+            fs::write(&draft, text)?;
+            Ok(draft.persist_noclobber(&file).map(drop)?)
+        };
+        if !file.exists() {
+            // If the file is still missing, bubblewrap refuses to start, and names it.
+            let _ = write();
+        }
+        self.put(path, Mount::Read(file));
+    }
+
+    /// Redirects writes at `path` to Muster's own `folder`, where they persist between runs.
+    pub fn divert(&mut self, path: &Path, folder: &Path) {
+        let _ = fs::create_dir_all(folder);
+        let real = self.mounts.follow(path);
+        self.mounts.put(real, Mount::Diverted(folder.to_owned()));
+    }
+
+    /// `path` begins empty, and what is written there is gone when the process ends.
+    pub fn make_scratch(&mut self, path: &Path) {
+        let real = self.mounts.follow(path);
+        self.mounts.put(real, Mount::Scratch);
+    }
+
+    /// Makes a path within a writable folder read-only. A symlink is skipped, since the agent may have made it.
     pub fn pin(&mut self, path: &Path) {
         if !path.is_symlink() {
             self.let_read(path);
         }
     }
 
-    /// Makes the folder if nothing is there, since that could not be done from inside.
+    /// Makes a folder writable, and creates it first if it is missing, which can't be done from inside.
     pub fn let_keep_state_in(&mut self, path: &Path) {
         let _ = fs::create_dir_all(path);
         self.let_write(path);
     }
 
-    pub fn open_caches(&mut self) {
-        let Some(home) = dirs::home_dir() else { return };
-        for cache in CACHES.map(|cache| home.join(cache)).into_iter().chain(dirs::cache_dir()) {
-            let _ = fs::create_dir(&cache);
-            self.let_write(&cache);
-        }
-        CACHE_FILES.iter().for_each(|file| self.let_write(&home.join(file)));
+    /// Lets variables through even if they are secrets. Each pattern is a name, or a prefix followed by `*`.
+    pub fn pass_variables(&mut self, patterns: impl IntoIterator<Item = impl ToString>) {
+        self.open_variables.extend(patterns.into_iter().map(|pattern| pattern.to_string()));
     }
 
-    pub fn open_state_of(&mut self, preset: &Preset) {
-        let Some(home) = dirs::home_dir() else { return };
-        let moved = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-        for (index, state) in preset.state.iter().enumerate() {
-            let folder = match *state {
-                State::File(usual) => {
-                    self.let_write(&home.join(usual));
-                    continue;
-                }
-                State::Folder(usual, variable) => moved(variable).unwrap_or_else(|| home.join(usual)),
-                State::Within(usual, variable) => moved(variable).map_or_else(
-                    || home.join(usual),
-                    |it| it.join(usual.rsplit('/').next().unwrap_or(usual)),
-                ),
-            };
-            self.let_keep_state_in(&folder);
-            preset.settings.iter().filter(|_| index == 0).for_each(|file| self.pin(&folder.join(file)));
-        }
-    }
-
-    /// Ready for the program and its arguments. `needed` are paths that must not vanish with the real `/tmp`.
-    pub(crate) fn command(&self, cwd: &Path, needed: impl IntoIterator<Item = PathBuf>) -> Command {
-        let mut all = self.clone();
-        let mentioned = self.rules.iter().map(|(path, _)| path.clone()).chain(needed).chain(dirs::home_dir());
-        for path in mentioned.chain(service_sockets()) {
-            if let Some(top) = path.ancestors().find(|it| it.parent() == Some(Path::new(TEMPORARY)))
-                && self.rules.iter().all(|(other, _)| other != top)
-            {
-                all.let_read(top);
-            }
-        }
-        // With these, anything could be started outside.
-        let session =
-            dirs::runtime_dir().into_iter().flat_map(|folder| [folder.join("systemd"), folder.join("bus")]);
-        session.for_each(|path| all.hide(&path));
-
+    /// The bubblewrap command that runs `program`. The caller adds the program's arguments.
+    pub(crate) fn command(&self, program: &Path, cwd: &Path) -> Command {
         let mut bwrap = Command::new(&self.bwrap);
-        bwrap.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", TEMPORARY]);
+        bwrap.env_clear().envs(self.variables());
         // No `--die-with-parent`: its parent is a thread, which the runtime may retire at any time.
-        bwrap.args(["--unshare-pid", "--unshare-ipc", "--new-session", "--setenv", "TMPDIR", TEMPORARY]);
+        bwrap.args(["--unshare-pid", "--unshare-ipc", "--new-session", "--setenv", "TMPDIR", "/tmp"]);
         if rustix::process::geteuid().is_root() {
-            bwrap.args([
-                "--unshare-user",
-                "--uid",
-                IN_PLACE_OF_ROOT,
-                "--gid",
-                IN_PLACE_OF_ROOT,
-                "--cap-drop",
-                "ALL",
-            ]);
+            bwrap.args(["--unshare-user", "--uid", IN_PLACE_OF_ROOT, "--gid", IN_PLACE_OF_ROOT]);
+            bwrap.args(["--cap-drop", "ALL"]);
         }
-        for (path, access) in &all.rules {
-            match access {
-                Access::Hidden if path.is_dir() => bwrap.arg("--tmpfs").arg(path),
-                Access::Hidden => bwrap.args(["--ro-bind", "/dev/null"]).arg(path),
-                Access::Write => bwrap.arg("--bind").args([path, path]),
-                Access::Read => bwrap.arg("--ro-bind").args([path, path]),
-            };
-        }
-        for (path, _) in all.rules.iter().filter(|(path, access)| *access == Access::Hidden && path.is_dir())
-        {
-            bwrap.arg("--remount-ro").arg(path);
-        }
-        bwrap.arg("--chdir").arg(cwd).arg("--");
+        bwrap.args(["--dev", "/dev", "--proc", "/proc"]).args(self.mounts.arguments());
+        bwrap.args(["--remount-ro", "/", "--chdir"]).arg(cwd).arg("--").arg(program);
         bwrap
     }
 
-    /// A path that doesn't exist needs no rule.
-    fn add(&mut self, path: &Path, access: Access) {
-        self.rules.extend(path.canonicalize().map(|real| (real, access)));
+    /// Mounts at `path` itself, without following a symlink that the user has there.
+    fn put(&mut self, path: &Path, mount: Mount) {
+        if let Some((folder, name)) = path.parent().zip(path.file_name()) {
+            let real = self.mounts.follow(folder).join(name);
+            self.mounts.put(real, mount);
+        }
     }
 }
 
-/// Those that databases keep in `/tmp`.
-fn service_sockets() -> impl Iterator<Item = PathBuf> {
-    let entries = fs::read_dir(TEMPORARY).into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_socket())).map(|entry| entry.path())
+fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -18,9 +18,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::connection::Connection;
 use crate::inbound::{Inbound, Inbox};
+use crate::release::require_recent;
 use crate::settings::Settings;
 use crate::turn::Turn;
-use crate::{Board, Error, Host, TurnEnd, Update, message};
+use crate::{Board, Error, Host, Preset, TurnEnd, Update, message};
 
 /// Agents take seconds to start, and many times that when a dozen start at once.
 const OPEN_DEADLINE: Duration = Duration::from_secs(90);
@@ -28,6 +29,8 @@ const SIGN_IN_DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
 pub struct Launch {
+    /// What its errors call it, unless it is a preset. Its program may be only an interpreter, such as `python3`.
+    pub name: Option<String>,
     pub command: Vec<String>,
     /// An absolute path.
     pub cwd: PathBuf,
@@ -45,6 +48,12 @@ pub struct Launch {
 impl Launch {
     pub(crate) fn program(&self) -> &str {
         self.command.first().map_or("", String::as_str)
+    }
+
+    /// A preset goes by its program, from which an error tells its title and how to sign in.
+    pub(crate) fn name_in_errors(&self) -> &str {
+        let is_no_preset = |name: &&str| Preset::of(name).or(Preset::of(self.program())).is_none();
+        self.name.as_deref().filter(is_no_preset).unwrap_or(self.program())
     }
 }
 
@@ -66,7 +75,7 @@ struct Opened {
     notices: Vec<String>,
 }
 
-/// What came while the session opened.
+/// Messages that arrived while the session was opening.
 #[derive(Default)]
 struct Early {
     /// Held for the first turn, so that they are logged inside one.
@@ -76,7 +85,7 @@ struct Early {
 }
 
 impl Early {
-    /// The rest is the conversation being replayed, which the log already has.
+    /// Keeps what the first turn needs. Other updates replay the conversation, which the log already has.
     fn keep(&mut self, inbound: Inbound) {
         match &inbound {
             Inbound::Stray(_) => self.strays.push(inbound),
@@ -124,7 +133,7 @@ impl Session {
         &self.opened.offer
     }
 
-    /// Asks no model. Of an agent that doesn't tell, the best is assumed.
+    /// Fails if the agent reports that it is signed out, and passes if it reports nothing. No model is called.
     pub async fn require_signed_in(&mut self) -> Result<(), Error> {
         let tells = self.opened.agent.meta.as_ref().is_some_and(|meta| meta.contains_key("authStatus"));
         let mut overdue = pin!(sleep(SIGN_IN_DEADLINE));
@@ -212,7 +221,7 @@ async fn handshake(connection: &mut Connection, launch: &Launch) -> Result<Opene
 
 async fn initialize(connection: &mut Connection) -> Result<AgentCapabilities, Error> {
     let client = Implementation::new("muster", env!("CARGO_PKG_VERSION"));
-    // Without this, an adapter's warnings come as if the model had said them.
+    // Without this capability, an adapter's warnings arrive as if the model had said them.
     let notices = ClientSessionCapabilities::new().notices(NoticeCapabilities::new());
     let request = InitializeRequest::new(ProtocolVersion::V1)
         .client_info(client)
@@ -221,10 +230,11 @@ async fn initialize(connection: &mut Connection) -> Result<AgentCapabilities, Er
     if agent.protocol_version != ProtocolVersion::V1 {
         return Err(connection.failure(format!("it speaks ACP {}, not 1", agent.protocol_version)));
     }
+    agent.agent_info.as_ref().map_or(Ok(()), require_recent)?;
     Ok(agent.agent_capabilities)
 }
 
-/// A cause that is more than a forgotten session will show again when a new one is opened.
+/// Tries to continue an earlier session. Errors are only logged: a serious one recurs when a new session is opened.
 async fn reopen(
     connection: &mut Connection,
     agent: &AgentCapabilities,

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::connection::Connection;
 use crate::{Error, Preset};
 
-/// The modes that mean each, best first. Left alone, agents start in modes where a model decides what is
-/// safe, and it denies the board's tools. What a mode still asks about, the caller may answer by itself.
-/// Gemini CLI's `autoEdit` is left out, because in it the agent edits its own settings unasked.
+/// The agent modes that match `permissions`, best first. By default, agents start in modes where a model decides what
+/// is safe, and it denies the board's tools. The caller may itself answer whatever a mode still asks about. Gemini
+/// CLI's `autoEdit` is left out, because it lets the agent edit its own settings without asking.
 fn modes_for(permissions: Permissions) -> &'static [&'static str] {
     const FREEST_FIRST: [&str; 5] =
         ["agent-full-access", "acceptEdits", "workspace-write", "read-only", "default"];
@@ -58,7 +58,7 @@ impl Settings<'_> {
         self.require(Setting::Effort, "level of effort", effort).await
     }
 
-    /// Returns the agent's own mode if it has to stay in that, for want of one that is known.
+    /// Sets the mode for `permissions`. If the agent offers no known mode, returns the one that it stays in.
     pub async fn set_mode(&mut self, permissions: Permissions) -> Result<Option<String>, Error> {
         let Some(menu) = self.menu(Setting::Mode) else { return Ok(None) };
         // OpenCode's usual mode asks only because its preset tells it to.
@@ -106,8 +106,8 @@ impl Settings<'_> {
         let by_id = options().find(|option| ids.iter().any(|id| option["id"] == *id));
         if let Some(option) = by_id.or_else(|| options().find(|option| option["category"] == category)) {
             let values = list(&option["options"]).flat_map(|it| list(&it["options"]).chain([it]));
-            let (items, option) =
-                (items(values, "value", &option["currentValue"]), Some(option["id"].clone()));
+            let items = items(values, "value", &option["currentValue"]);
+            let option = Some(option["id"].clone());
             return Some(Menu { items, method: "session/set_config_option", field: "value", option });
         }
         let (state, [all, id, current, method, field]) = match setting {

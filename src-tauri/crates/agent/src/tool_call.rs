@@ -34,7 +34,8 @@ pub(crate) struct Call {
 
 impl Call {
     pub fn new(id: ToolCallId) -> Self {
-        let (known, terminal) = (acp::ToolCall::new(id, ""), Excerpt::new(TEXT_BYTES));
+        let known = acp::ToolCall::new(id, "");
+        let terminal = Excerpt::new(TEXT_BYTES);
         Self {
             known,
             terminal,
@@ -51,17 +52,19 @@ impl Call {
         self.known.tool_call_id == *id
     }
 
-    /// Absent fields stay as they were. A new title or status is logged at once.
+    /// Applies an update, leaving absent fields unchanged. Returns a log entry if the title or status is new.
     pub fn merge(&mut self, mut update: ToolCallUpdate) -> Option<LogEntry> {
         let meta = Value::from(update.meta.unwrap_or_default());
         for key in ["terminal_output", "terminal_output_delta"] {
             self.terminal.push(meta[key]["data"].as_str().unwrap_or_default());
         }
-        // OpenCode has it in the output.
+        // OpenCode reports the exit code in the raw output.
         let reported = update.fields.raw_output.as_ref().and_then(|raw| raw["metadata"]["exit"].as_i64());
         self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(reported).or(self.exit_code);
-        // A permission request calls a running tool pending again.
+        // Ignore `Pending`, which a permission request sets even on a tool that is already running.
         update.fields.status.take_if(|status| *status == ToolCallStatus::Pending);
+        // OpenCode drops a tool's kind when it asks to use that tool outside its folder.
+        update.fields.kind.take_if(|kind| *kind == ToolKind::Other);
         let mcp = &meta["gemini-cli"]["mcp"];
         if let (Some(server), Some(tool)) = (mcp["server_name"].as_str(), mcp["tool_name"].as_str()) {
             self.mcp_tool = Some(format!("{server}: {tool}"));
@@ -95,7 +98,6 @@ impl Call {
         matches!(self.status(), Progress::Completed | Progress::Failed)
     }
 
-    /// What it would do to files, if that is all that it would do.
     pub fn reach(&self) -> Reach {
         let places = self.known.locations.iter().map(|place| &place.path);
         let mut paths: Vec<_> = self.edits().map(|edit| &edit.path).chain(places).cloned().collect();
@@ -105,11 +107,15 @@ impl Call {
             ToolKind::Read | ToolKind::Search if !paths.is_empty() => Reach::Reads(paths),
             ToolKind::Edit => Reach::Edits(paths),
             ToolKind::Delete | ToolKind::Move => Reach::Removes,
+            // Codex gives this kind to a call of an MCP tool as well.
+            ToolKind::Execute if self.raw_input()["tool"].is_null() => {
+                Reach::Runs(self.command().map(str::to_owned))
+            }
             _ => Reach::Other,
         }
     }
 
-    /// Names it exactly enough to be allowed for good.
+    /// Describes the call precisely enough to serve as an "always allow" rule.
     pub fn rule(&self, is_mcp: bool) -> String {
         match (self.command(), self.reach()) {
             _ if is_mcp => format!("Use {}", self.whole_title()),
@@ -124,7 +130,7 @@ impl Call {
         }
     }
 
-    /// OpenCode and Gemini CLI call a command that they have killed completed.
+    /// Marks a running command as cancelled, because OpenCode and Gemini CLI report a killed command as completed.
     pub fn cut_short(&mut self) {
         self.is_cut_short = self.known.kind == ToolKind::Execute && !self.is_over();
     }
@@ -209,7 +215,7 @@ impl Call {
             ToolCallContent::Content(content) => Some(block_text(&content.content)),
             _ => None,
         });
-        // Until a command has run, Claude Code has its description where the output will be.
+        // Until a command has run, Claude Code sends its description in place of the output.
         let texts = texts.filter(|text| self.raw_input()["description"] != **text);
         let text = joined(texts).or_else(|| result_text(self.known.raw_output.as_ref()?))?;
         Some(Excerpt::of(unfenced(&text), TEXT_BYTES))
@@ -218,7 +224,7 @@ impl Call {
     fn status(&self) -> Progress {
         match self.known.status {
             ToolCallStatus::InProgress => Progress::InProgress,
-            // To some agents a command has completed whatever its exit code.
+            // Some agents report a command as completed whatever its exit code.
             ToolCallStatus::Completed if self.exit_code.map_or(!self.is_cut_short, |code| code == 0) => {
                 Progress::Completed
             }

@@ -12,8 +12,7 @@ use crate::tool_call::Call;
 
 /// Text is logged in pieces no longer than this, however fast it comes.
 const PIECE_BYTES: usize = 64_000;
-const LAST_MESSAGE_BYTES: usize = 2_000;
-/// Older calls are closed and forgotten.
+/// Past this many calls, older ones are closed and forgotten.
 const OPEN_CALLS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,24 +21,18 @@ enum Voice {
     Thought,
 }
 
-/// One turn's. Each method returns the entries that are ready to be logged.
+/// The transcript of one turn. Each method returns the entries that are ready to be logged.
 pub(crate) struct Transcript<'a> {
     cwd: &'a Path,
-    /// Whose text came last, unless something else has come since.
+    /// The kind and id of the message being streamed. `None` once any other entry has followed it.
     speaking: Option<(Voice, Option<MessageId>)>,
     unlogged: String,
-    /// The start of the message that nothing has followed yet.
-    last_message: String,
     calls: Vec<Call>,
 }
 
 impl<'a> Transcript<'a> {
     pub fn new(cwd: &'a Path) -> Self {
-        Self { cwd, speaking: None, unlogged: String::new(), last_message: String::new(), calls: vec![] }
-    }
-
-    pub fn last_message(&self) -> &str {
-        &self.last_message
+        Self { cwd, speaking: None, unlogged: String::new(), calls: vec![] }
     }
 
     pub fn record(&mut self, update: SessionUpdate) -> Vec<LogEntry> {
@@ -58,7 +51,7 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn record_call(&mut self, mut update: ToolCallUpdate) -> (&Call, Vec<LogEntry>) {
-        // The agent's own files get short names, which makes any other stand out.
+        // Paths in the working folder are made relative, so that any other path stands out.
         for path in paths(&mut update) {
             if let Ok(inside) = path.strip_prefix(self.cwd) {
                 *path = inside.to_owned();
@@ -74,12 +67,11 @@ impl<'a> Transcript<'a> {
             let oldest_over = self.calls.iter().position(Call::is_over).unwrap_or(0);
             entries.extend(self.calls.remove(oldest_over).close());
         }
-        self.last_message.clear();
         self.calls.push(call);
         (&self.calls[self.calls.len() - 1], entries)
     }
 
-    /// What has been held back so as not to log every token.
+    /// Returns the text and progress that were buffered to avoid logging every token.
     pub fn flush(&mut self) -> Vec<LogEntry> {
         self.take_text().into_iter().chain(self.calls.iter_mut().filter_map(Call::progress)).collect()
     }
@@ -101,14 +93,8 @@ impl<'a> Transcript<'a> {
             Some((_, message)) if *message != chunk.message_id => self.unlogged.push_str("\n\n"),
             _ => {}
         }
-        let (text, speaking) = (block_text(&chunk.content), Some((voice, chunk.message_id)));
-        if speaking != self.speaking {
-            self.last_message.clear();
-        }
-        if voice == Voice::Message {
-            self.last_message
-                .push_str(&text[..text.floor_char_boundary(LAST_MESSAGE_BYTES - self.last_message.len())]);
-        }
+        let text = block_text(&chunk.content);
+        let speaking = Some((voice, chunk.message_id));
         self.unlogged.push_str(&text);
         self.speaking = speaking;
         if self.unlogged.len() > PIECE_BYTES {

@@ -17,6 +17,7 @@ use tokio::time::{MissedTickBehavior, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::connection::Connection;
+use crate::failure_signs::FailureSigns;
 use crate::inbound::{Asked, Inbound, Inbox};
 use crate::permission::Question;
 use crate::transcript::Transcript;
@@ -35,7 +36,7 @@ const DESCRIPTION_CHARS: usize = 200;
 pub enum Update {
     Log(LogEntry),
     Permission(PermissionRequest),
-    /// `dollars` is for the whole conversation so far, so neither is to be added up.
+    /// Each report replaces the last: `dollars` is the total for the conversation so far.
     Usage {
         context: Context,
         dollars: Option<f64>,
@@ -55,6 +56,7 @@ pub(crate) struct Turn<'a> {
     updates: &'a mpsc::Sender<Update>,
     has_board: bool,
     transcript: Transcript<'a>,
+    signs: FailureSigns,
     /// Requests that wait for the person. Dropping one answers it `cancelled`.
     questions: FuturesUnordered<BoxFuture<'static, ()>>,
     /// Requests that came with empty arguments, and when.
@@ -68,6 +70,7 @@ impl<'a> Turn<'a> {
             updates,
             has_board: launch.board.is_some(),
             transcript: Transcript::new(&launch.cwd),
+            signs: FailureSigns::default(),
             questions: FuturesUnordered::new(),
             held: Vec::new(),
             winding_up: false,
@@ -85,7 +88,8 @@ impl<'a> Turn<'a> {
         if cancel.is_cancelled() {
             return Ok(TurnEnd::Cancelled);
         }
-        let (agent, program) = (connection.agent.clone(), connection.program.clone());
+        let agent = connection.agent.clone();
+        let program = connection.program.clone();
         let mut reply = pin!(connection.request(PromptRequest::new(session.clone(), prompt)));
         let mut patience = pin!(async {
             cancel.cancelled().await;
@@ -100,7 +104,7 @@ impl<'a> Turn<'a> {
                 reply = &mut reply => break Some(reply),
                 () = &mut patience => break None,
                 () = cancel.cancelled(), if !self.winding_up => {
-                    // It fails only if the agent has gone, which the reply will say.
+                    // This fails only if the agent has exited, which the reply will report.
                     let _ = agent.send_notification(CancelNotification::new(session.clone()));
                     self.transcript.note_cancel();
                     self.wind_up();
@@ -126,10 +130,7 @@ impl<'a> Turn<'a> {
         self.log(entries).await;
 
         let Some(reply) = reply.filter(|_| !cancel.is_cancelled()) else { return Ok(TurnEnd::Cancelled) };
-        let stop_reason = reply?.stop_reason;
-        if let Some(failure) = Error::in_last_words(&program, self.transcript.last_message()) {
-            return Err(failure);
-        }
+        let stop_reason = std::mem::take(&mut self.signs).judge(program, reply.map(|it| it.stop_reason))?;
         if let Some(text) = why_early(stop_reason) {
             self.log(vec![LogEntry::Notice { text: text.to_owned() }]).await;
         }
@@ -149,6 +150,9 @@ impl<'a> Turn<'a> {
     }
 
     pub async fn receive(&mut self, inbound: Inbound) {
+        if let Inbound::Update(update) = &inbound {
+            self.signs.note(update);
+        }
         match inbound {
             Inbound::Update(update) => match *update {
                 SessionUpdate::UsageUpdate(UsageUpdate { used, size, cost, .. }) => {

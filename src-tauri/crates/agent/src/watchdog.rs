@@ -1,4 +1,4 @@
-//! Ends what an engine has started, if the engine is killed.
+//! Kills the processes that an engine started, if the engine itself is killed.
 
 use std::io;
 use std::path::PathBuf;
@@ -7,16 +7,17 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use tokio::process::{Child, Command};
 
-/// While any process is under watch, a shell waits for its input to close. Only the engine's death does that.
+/// Keeps a shell running while any process is watched. The shell's input closes only if the engine dies, and the shell
+/// then kills the watched processes.
 pub struct Watchdog {
-    /// Given `sweep` and the start of a lineage, it calls [`crate::sweep`].
+    /// The program that the shell runs as `PROGRAM sweep LINEAGE`, which calls [`crate::sweep`].
     program: PathBuf,
-    /// The start of every lineage under it, and under its predecessors on the same data folder.
+    /// The lineage prefix shared by this engine and all earlier engines on the same data folder.
     estate: String,
     post: Mutex<Weak<Post>>,
 }
 
-/// Dropping the last one sends the shell home.
+/// A handle to the watchdog shell. Dropping the last handle kills the shell.
 pub(crate) struct Post {
     pub lineage: String,
     _shell: Child,
@@ -27,7 +28,7 @@ impl Watchdog {
         Self { program, estate, post: Mutex::default() }
     }
 
-    /// For start-up, in case an earlier engine's watchdog was killed with it.
+    /// Kills processes left by earlier engines. Call it at start-up, in case a watchdog was killed with its engine.
     pub fn sweep(&self) {
         crate::sweep(&format!("{}/", self.estate));
     }

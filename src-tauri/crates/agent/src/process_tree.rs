@@ -1,4 +1,4 @@
-//! A process and all that it starts, however they detach.
+//! Tracks and ends a process and all of its descendants, even those that detach.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -13,28 +13,28 @@ use tokio::time::{Instant, sleep, timeout};
 use crate::Host;
 use crate::watchdog::Post;
 
-/// Inherited by everything that the process starts. Agents put their shells in process groups of
-/// their own, and a background job loses its parent, so neither of those finds them all.
+/// A variable that marks everything the process starts. Process groups and parent ids are not enough, because agents
+/// put their shells in new groups and a background job loses its parent.
 const LINEAGE: &str = "MUSTER_LINEAGE";
 
-/// How long a process has to tidy up once it is asked to end.
+/// How long a process has to clean up after SIGTERM.
 const GRACE: Duration = Duration::from_secs(3);
-/// Only a parent is told of an exit, so the others are looked for.
+/// Only a parent is notified of an exit, so the other processes are polled.
 const POLL: Duration = Duration::from_millis(20);
 
-/// Process ids, each with whether it is at work. A zombie is not, nor is the sandbox around the others.
+/// Maps each process id to whether it is doing work. Zombies and `bwrap` itself are not.
 type Members = HashMap<u32, bool>;
 
-/// Dropping it kills them all.
-pub(crate) struct Family {
+/// A process and its descendants. Dropping it kills them all.
+pub(crate) struct ProcessTree {
     pub child: Child,
     lineage: String,
-    /// `None` once they are all gone, after which the number may be another's.
+    /// The process group. `None` once it has been killed, since its id may then be reused.
     group: Option<Pid>,
     _watch: Option<Arc<Post>>,
 }
 
-impl Family {
+impl ProcessTree {
     pub fn start(mut command: Command, host: &Host) -> io::Result<Self> {
         let watch = host.watchdog.as_ref().map(|watchdog| watchdog.post()).transpose()?;
         let lineage = format!("{}{}", watch.as_ref().map_or("", |post| &post.lineage), uuid::Uuid::new_v4());
@@ -42,35 +42,31 @@ impl Family {
         Ok(Self { group: child.id().and_then(pid), child, lineage, _watch: watch })
     }
 
-    /// Calls `hang_up`, gives the process `patience` to leave by itself, and terminates whatever is left.
+    /// Calls `hang_up`, waits up to `patience` for the process to exit, and terminates whatever is left.
     pub async fn end(&mut self, hang_up: impl FnOnce(), patience: Duration) {
-        // Taken first, because its exit orphans its children.
+        // List the members first, because the process's exit orphans its children.
         let members = self.members();
         hang_up();
         let _ = timeout(patience, self.child.wait()).await;
         self.terminate_with(members).await;
     }
 
-    /// Asks them all to end, and kills those that don't.
+    /// Sends SIGTERM to every process, and kills those that don't exit in time.
     pub async fn terminate(&mut self) {
         self.terminate_with(self.members()).await;
     }
 
-    /// Lets them live on.
-    pub fn disown(&mut self) {
-        self.group = None;
-    }
-
-    /// How many outlive a process that has exited.
+    /// How many descendants are still running after the process has exited.
     pub fn strays(&self) -> usize {
         workers(&self.members()).count()
     }
 
-    /// Waits for the whole family: Claude Code saves its conversation and its cost after its adapter has left.
+    /// Waits for every process, since Claude Code saves its conversation and its cost after its adapter has exited.
     async fn terminate_with(&mut self, known: Members) {
         let survivors = |known: Members| find(&self.lineage, &known.into_keys().collect());
-        let (mut members, deadline) = (survivors(known), Instant::now() + GRACE);
-        // Frozen meanwhile, or a shell could see its command end and go on to the next.
+        let mut members = survivors(known);
+        let deadline = Instant::now() + GRACE;
+        // Stop them all before SIGTERM, or a shell could see its command end and start the next one.
         for step in [Signal::STOP, Signal::TERM, Signal::CONT] {
             signal(workers(&members), step);
         }
@@ -94,7 +90,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         if self.group.is_some() {
             self.kill(Members::new());
@@ -104,15 +100,16 @@ impl Drop for Family {
 
 /// Kills every process whose lineage begins with `lineage`, and their descendants.
 pub fn sweep(lineage: &str) {
-    // An empty one would be the beginning of every other engine's too.
+    // Require a whole prefix. An empty one would match every other engine's processes too.
     if lineage.ends_with('/') {
         kill_all(lineage, HashSet::new());
     }
 }
 
 fn kill_all(lineage: &str, known: HashSet<u32>) {
-    // Each is frozen as it is found, so that none can start another behind the search.
-    let (mut frozen, mut found) = (HashSet::new(), known);
+    // Each process is stopped as soon as it is found, so that it can't start another during the search.
+    let mut frozen = HashSet::new();
+    let mut found = known;
     loop {
         found = find(lineage, &found).into_keys().collect();
         if found.is_subset(&frozen) {
@@ -123,13 +120,14 @@ fn kill_all(lineage: &str, known: HashSet<u32>) {
     }
 }
 
-/// The live processes that bear the lineage or are `known`, and all their descendants. Never this one.
+/// The processes that carry the lineage or are `known`, and all their descendants. Never the current process.
 fn find(lineage: &str, known: &HashSet<u32>) -> Members {
     let mut system = System::new();
     let details = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
 
-    let (mark, mut members) = (format!("{LINEAGE}={lineage}"), Members::new());
+    let mark = format!("{LINEAGE}={lineage}");
+    let mut members = Members::new();
     loop {
         let before = members.len();
         for (id, process) in system.processes().iter().filter(|(id, _)| id.as_u32() != std::process::id()) {
@@ -159,7 +157,7 @@ fn pid(id: u32) -> Option<Pid> {
 
 fn signal(processes: impl Iterator<Item = u32>, signal: Signal) {
     for process in processes.filter_map(pid) {
-        // It fails if the process has already gone.
+        // This fails if the process has already exited.
         let _ = kill_process(process, signal);
     }
 }
