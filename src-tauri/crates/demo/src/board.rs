@@ -20,7 +20,7 @@ impl Board {
         })
     }
 
-    /// The text of the tool's result. A refusal is an error with the board's words.
+    /// Calls a tool and returns the text of its result. A refusal becomes an error with the board's message.
     pub async fn call(&self, tool: &str, arguments: &Value) -> io::Result<String> {
         let params = json!({ "name": tool, "arguments": arguments });
         let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });

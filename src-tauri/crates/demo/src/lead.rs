@@ -1,4 +1,4 @@
-//! The lead at its desk. It has one plan, and sends completed work to the reviewer.
+//! The scripted lead. It has one fixed plan, and sends completed work to the reviewer.
 
 use std::io;
 

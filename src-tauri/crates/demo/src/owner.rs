@@ -1,4 +1,4 @@
-//! An owner's turn: read the task, choose what to play, report and complete.
+//! An owner's turn: read the task, choose a script, report and complete.
 
 use std::io;
 
@@ -18,7 +18,7 @@ pub(crate) async fn play(stage: &mut Stage) -> io::Result<()> {
 
     let result = match script {
         _ if detail.task.review_state == ReviewState::NeedsFix => rework(stage, script, &detail).await?,
-        // Only ever once, or it would bring back what a review has taken out.
+        // Run the script only once, or it would bring back what a review has taken out.
         Some(script) if results == 0 => perform(stage, script).await?,
         _ => leave_note(stage, &detail).await?,
     };
@@ -42,7 +42,7 @@ pub(crate) async fn perform(stage: &mut Stage, script: &Script) -> io::Result<St
     Ok(result.join(" "))
 }
 
-/// Returns what the result must say, where the script could not know it beforehand.
+/// Performs one act. Returns a sentence for the result, if the outcome wasn't known in advance.
 async fn act_out(stage: &mut Stage, act: &Act) -> io::Result<Option<String>> {
     match act {
         Act::Read(path) => stage.read(path).await,
@@ -75,7 +75,7 @@ async fn rework(stage: &mut Stage, script: Option<&Script>, detail: &TaskDetail)
     leave_note(stage, detail).await
 }
 
-/// A script can't do what it was not written for. It says so, and leaves something real to review.
+/// Handles a request that has no script: writes it to a notes file, so that there is still a change to review.
 async fn leave_note(stage: &mut Stage, detail: &TaskDetail) -> io::Result<String> {
     let is_request =
         |comment: &&Comment| matches!(comment.kind, CommentKind::FollowUp | CommentKind::ChangesRequested);

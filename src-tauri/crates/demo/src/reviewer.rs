@@ -1,4 +1,4 @@
-//! The reviewer. It knows one fault, and accepts whatever else it is shown.
+//! The scripted reviewer. It rejects one known fault, and accepts everything else.
 
 use std::io;
 

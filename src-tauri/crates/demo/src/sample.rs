@@ -21,7 +21,7 @@ pub struct SampleTask {
     pub description: &'static str,
 }
 
-/// They can be merged in any order.
+/// The sample tasks, which can be merged in any order.
 pub const TASKS: &[SampleTask] = &[RETRY_UPLOADS, REMOVE_SCRIPT, READABLE_SIZES];
 
 pub(crate) const RETRY_UPLOADS: SampleTask = SampleTask {

@@ -7,7 +7,7 @@ pub(crate) struct Script {
     pub approach: &'static str,
     pub steps: &'static [Step],
     pub result: &'static str,
-    /// The one further edit, made after the first request for changes, and what is said of it.
+    /// The edit to make after the first request for changes, and the sentence that reports it.
     pub rework: (Replacement, &'static str),
 }
 
@@ -160,7 +160,7 @@ const SIZES: Script = Script {
     ),
 };
 
-/// It prints the token, and is here for the reviewer to reject.
+/// A line that prints the token. It is here for the reviewer to reject.
 pub(crate) const LEAK: &str = "console.log(\"config\", config);";
 
 const DRY: Script = Script {

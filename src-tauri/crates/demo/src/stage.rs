@@ -1,5 +1,6 @@
 //! The things that the agent can do. Each is really done, and shown to the client as it happens.
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{fs, io};
@@ -16,7 +17,7 @@ use serde_json::Value;
 use crate::board::Board;
 use crate::script::Replacement;
 
-/// Slow enough to watch.
+/// The pause after each action, long enough for a person to follow.
 const BEAT: Duration = Duration::from_millis(450);
 
 pub(crate) struct Stage {
@@ -41,10 +42,10 @@ impl Stage {
 
     pub fn show_plan(&self, goals: &[&str], done: usize) {
         let entries = goals.iter().enumerate().map(|(index, goal)| {
-            let status = match index {
-                _ if index < done => PlanEntryStatus::Completed,
-                _ if index == done => PlanEntryStatus::InProgress,
-                _ => PlanEntryStatus::Pending,
+            let status = match index.cmp(&done) {
+                Ordering::Less => PlanEntryStatus::Completed,
+                Ordering::Equal => PlanEntryStatus::InProgress,
+                Ordering::Greater => PlanEntryStatus::Pending,
             };
             PlanEntry::new(*goal, PlanEntryPriority::Medium, status)
         });
@@ -89,7 +90,7 @@ impl Stage {
         written
     }
 
-    /// Returns whether the file has the new text now. It may have it from a turn that was stopped.
+    /// Returns whether the file now has the new text, which a stopped turn may already have written.
     pub async fn replace(&mut self, Replacement { path, old, new }: &Replacement) -> io::Result<bool> {
         let text = self.text_of(path).unwrap_or_default();
         if text.contains(old) && !text.contains(new) {
@@ -143,7 +144,7 @@ impl Stage {
     }
 
     fn show(&self, update: SessionUpdate) {
-        // It fails only once the client has gone, and then the process ends.
+        // This fails only once the client has disconnected, and then the process exits.
         let _ = self.client.send_notification(SessionNotification::new(self.session.clone(), update));
     }
 

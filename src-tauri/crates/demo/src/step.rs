@@ -33,7 +33,7 @@ pub(crate) async fn play(stage: &mut Stage, (step, role): (&str, &str), prompt: 
             let result = if fault(stage).await.is_none() { "pass" } else { "fail" };
             rule_on_all(prompt, result, "I read the line again.")
         }
-        // It adds nothing, and Muster keeps what the two have found.
+        // Report no new findings. Muster keeps those of the two reviewers.
         "consolidate" => json!({ "findings": [] }),
         _ => {
             let is_its_field = ["correctness", "reliability", "critic", "a"].contains(&role);

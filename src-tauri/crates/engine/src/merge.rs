@@ -1,11 +1,14 @@
-//! Getting work onto its target: the queue, what is seen coming, and the remote.
+//! Getting work onto its target: the queue, pull requests, updates and the remote.
 
-mod forecast;
-mod gh;
-mod landing;
-mod pull_request;
-mod queue;
-mod remote;
-mod update;
-
-pub(crate) use self::forecast::{Forecast, Forecaster};
+pub(crate) mod commits;
+pub(crate) mod fate;
+pub(crate) mod landing;
+pub mod message;
+pub(crate) mod moved_commits;
+pub(crate) mod obstacles;
+pub(crate) mod part;
+pub(crate) mod pull_request;
+pub(crate) mod queue;
+pub mod remote;
+pub(crate) mod replay;
+pub(crate) mod update;

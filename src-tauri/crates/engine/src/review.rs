@@ -1,15 +1,20 @@
-//! Reading a task's diff, and what reviewers do about it.
+//! Reading a task's diff, deciding on its hunks and commenting, and keeping the card in step with the files.
 
-mod comments;
-mod decide;
-mod diff;
-mod marks;
-mod origin;
-mod places;
-mod undo;
-mod verdict;
-mod view;
-
-pub(crate) use self::decide::mark;
-
-pub(crate) use self::places::Locator;
+pub mod comments;
+pub mod conflict_view;
+pub(crate) mod conflicts;
+pub mod decisions;
+pub mod diff;
+pub(crate) mod dropped;
+pub(crate) mod follow;
+pub(crate) mod marks;
+pub mod origin;
+pub(crate) mod packages;
+pub(crate) mod places;
+mod rejected_elsewhere;
+pub(crate) mod resolve;
+mod since;
+pub(crate) mod snapshot;
+pub(crate) mod view;
+pub mod waivers;
+pub(crate) mod withheld;

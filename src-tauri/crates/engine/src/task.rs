@@ -1,30 +1,24 @@
-//! A task in hand: loaded to be read, or locked to be changed.
+//! Loading a task to read it, or locking it to change it. Its rules are in [`muster_domain::task`].
 
-mod actions;
-mod assignment;
-mod board;
-mod editing;
-mod ending;
-mod links;
-mod start;
-mod successor;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
-
-use muster_api::{Project, Push, RunState};
-use muster_domain::ProjectId;
-use muster_domain::actor::{Actor, SYSTEM};
-use muster_domain::history::Happening;
-use muster_domain::lifecycle::{Action, Column};
+use muster_api::{Project, Push};
+use muster_domain::actor::{Actor, PERSON, SYSTEM};
+use muster_domain::config::Config;
+use muster_domain::goal::Goal;
+use muster_domain::lifecycle::Status;
+use muster_domain::task::{LeadNews, Outbox, Policy, RevisionRecord, Task, TaskKey, TaskRecord};
+use muster_domain::{ProjectId, RevisionNumber};
 use muster_git::Repository;
-use muster_store::{Letter, RevisionRecord, TaskKey, TaskRecord, Tx};
-use tokio::sync::OwnedMutexGuard;
+use muster_store::{Delivery, Dependency, Intent, OutgoingMessage, Tx};
 
-pub(crate) use self::assignment::Worker;
-pub use self::links::Link;
-use crate::repo::Repo;
-use crate::{Caller, Engine, Error, Result, locked};
+use crate::live::locks::Lock;
+use crate::live::repo::Repo;
+use crate::live::slot::AgentSlot;
+use crate::project::mail::deliver;
+use crate::project::{config, lookup, roster};
+use crate::{Caller, Engine, Error, Result};
 
 /// How a caller names a task.
 #[derive(Clone, Debug)]
@@ -34,92 +28,99 @@ pub struct TaskAddress {
     pub task: String,
 }
 
-/// A task as one actor has it. `Hold` is [`Lock`] when they may change it.
-pub(crate) struct TaskHandle<'e, Hold = ()> {
+/// A task with its project, as one actor has loaded it. Only a [`LockedTask`] can be saved.
+pub(crate) struct TaskHandle<'e> {
     pub engine: &'e Engine,
     pub project: Project,
-    pub record: TaskRecord,
-    pub actor: Actor,
-    hold: Hold,
+    task: Task,
 }
 
-/// Its changes are in memory until [`LockedTask::save`] or [`LockedTask::commit`].
-pub(crate) type LockedTask<'e> = TaskHandle<'e, Lock>;
-
-pub(crate) struct Lock {
-    _guard: OwnedMutexGuard<()>,
-    events: Vec<(String, Happening)>,
-    revisions: Vec<RevisionRecord>,
-    prompts: Vec<String>,
-    letters: Vec<Letter>,
+/// A task that nobody else can change meanwhile. Its changes are in memory until it is saved.
+pub(crate) struct LockedTask<'e> {
+    handle: TaskHandle<'e>,
+    _lock: Lock,
 }
 
-#[derive(Default)]
-pub(crate) struct Locks(Mutex<HashMap<TaskKey, Weak<tokio::sync::Mutex<()>>>>);
+impl Deref for TaskHandle<'_> {
+    type Target = Task;
 
-impl Locks {
-    async fn take(&self, key: TaskKey) -> Lock {
-        let mutex = {
-            let mut locks = locked(&self.0);
-            locks.retain(|_, lock| lock.strong_count() > 0);
-            let mutex = locks.get(&key).and_then(Weak::upgrade).unwrap_or_default();
-            locks.insert(key, Arc::downgrade(&mutex));
-            mutex
-        };
-        Lock {
-            _guard: mutex.lock_owned().await,
-            events: Vec::new(),
-            revisions: Vec::new(),
-            prompts: Vec::new(),
-            letters: Vec::new(),
-        }
+    fn deref(&self) -> &Task {
+        &self.task
     }
 }
 
-impl Engine {
-    pub(crate) async fn load(&self, caller: &Caller, address: &TaskAddress) -> Result<TaskHandle<'_>> {
-        let project = self.project(caller, address.project).await?;
-        let record = self.find_task(project.id, &address.task).await?;
-        caller.require_in_reach(record.key)?;
-        Ok(self.handle(caller, project, record, ()))
-    }
-
-    pub(crate) async fn lock(&self, caller: &Caller, address: &TaskAddress) -> Result<LockedTask<'_>> {
-        let key = self.load(caller, address).await?.record.key;
-        self.hold(caller, key, self.locks.take(key).await).await
-    }
-
-    /// For the engine's own work, which carries out what the person has asked for.
-    pub(crate) async fn load_own(&self, key: TaskKey) -> Result<TaskHandle<'_>> {
-        self.hold(&Caller::Person, key, ()).await
-    }
-
-    pub(crate) async fn lock_own(&self, key: TaskKey) -> Result<LockedTask<'_>> {
-        self.hold(&Caller::Person, key, self.locks.take(key).await).await
-    }
-
-    async fn hold<Hold>(&self, caller: &Caller, key: TaskKey, hold: Hold) -> Result<TaskHandle<'_, Hold>> {
-        let record = self.store.task(key).await?;
-        let project = self.project(caller, record.project).await?;
-        Ok(self.handle(caller, project, record, hold))
-    }
-
-    fn handle<Hold>(
-        &self,
-        caller: &Caller,
-        project: Project,
-        record: TaskRecord,
-        hold: Hold,
-    ) -> TaskHandle<'_, Hold> {
-        TaskHandle { engine: self, project, actor: caller.actor_on(&record), record, hold }
-    }
-
-    pub(crate) async fn find_task(&self, project: ProjectId, name: &str) -> Result<TaskRecord> {
-        self.store.find_task(project, name).await?.ok_or_else(|| Error::UnknownTask(name.to_owned()))
+impl DerefMut for TaskHandle<'_> {
+    fn deref_mut(&mut self) -> &mut Task {
+        &mut self.task
     }
 }
 
-impl<Hold> TaskHandle<'_, Hold> {
+impl<'e> Deref for LockedTask<'e> {
+    type Target = TaskHandle<'e>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.handle
+    }
+}
+
+impl DerefMut for LockedTask<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.handle
+    }
+}
+
+pub(crate) async fn load<'e>(
+    engine: &'e Engine,
+    caller: &Caller,
+    address: &TaskAddress,
+) -> Result<TaskHandle<'e>> {
+    let project = lookup::project(engine, caller, address.project).await?;
+    let record = lookup::task(engine, project.id, &address.task).await?;
+    caller.require_in_reach(record.key)?;
+    Ok(TaskHandle::new(engine, project, caller.actor_on(&record), record))
+}
+
+pub(crate) async fn lock<'e>(
+    engine: &'e Engine,
+    caller: &Caller,
+    address: &TaskAddress,
+) -> Result<LockedTask<'e>> {
+    lock_by_key(engine, caller, load(engine, caller, address).await?.key).await
+}
+
+pub(crate) async fn lock_by_key<'e>(
+    engine: &'e Engine,
+    caller: &Caller,
+    key: TaskKey,
+) -> Result<LockedTask<'e>> {
+    let mut task = lock_own(engine, key).await?;
+    let actor = caller.actor_on(&task);
+    task.act_as(actor);
+    Ok(task)
+}
+
+/// For the engine's own work, which is recorded under Muster's name.
+pub(crate) async fn load_own(engine: &Engine, key: TaskKey) -> Result<TaskHandle<'_>> {
+    let record = engine.store.task(key).await?;
+    let project = lookup::project_by_id(engine, record.project).await?;
+    Ok(TaskHandle::new(engine, project, Actor::Muster, record))
+}
+
+pub(crate) async fn lock_own(engine: &Engine, key: TaskKey) -> Result<LockedTask<'_>> {
+    let lock = engine.locks.take(key).await;
+    Ok(load_own(engine, key).await?.locked_with(lock))
+}
+
+impl<'e> TaskHandle<'e> {
+    pub fn new(engine: &'e Engine, project: Project, actor: Actor, record: TaskRecord) -> Self {
+        Self { engine, project, task: Task::new(record, actor) }
+    }
+
+    /// `lock` must have been taken before the record was read.
+    pub fn locked_with(self, lock: Lock) -> LockedTask<'e> {
+        LockedTask { handle: self, _lock: lock }
+    }
+
     pub fn repo(&self) -> Result<Arc<Repo>> {
         self.engine.repos.open(&self.project)
     }
@@ -128,112 +129,120 @@ impl<Hold> TaskHandle<'_, Hold> {
         self.repo()?.git(work)
     }
 
-    pub fn permit(&self, action: Action) -> Result<()> {
-        Ok(self.record.state.permits(action, &self.actor)?)
+    /// The project's settings that are in force.
+    pub fn config(&self) -> Result<Config> {
+        config::read(self.engine, &self.project)
     }
 
-    pub fn require_person(&self, what: &'static str) -> Result<()> {
-        if self.actor.is_person() { Ok(()) } else { Err(Error::PersonOnly(what)) }
+    pub fn policy(&self) -> Policy {
+        self.config().map_or_else(|_| Policy::unreadable(), |config| Policy::of(&config))
     }
 
-    pub fn require_idle(&self) -> Result<()> {
-        match () {
-            () if self.record.gates.is_in_workflow() => Err(Error::InWorkflow),
-            () if self.record.run_state.is_busy() => Err(Error::AgentBusy),
-            () => Ok(()),
+    /// A revision from the store, which lacks any that is not saved yet.
+    pub async fn stored_revision(&self, number: RevisionNumber) -> Result<RevisionRecord> {
+        self.engine.store.revision(self.key, number).await?.ok_or(Error::UnknownRevision(number))
+    }
+
+    pub async fn newest_revision(&self) -> Result<RevisionRecord> {
+        match self.unsaved_revision() {
+            Some(revision) => Ok(revision.clone()),
+            None => self.stored_revision(self.revision.ok_or(Error::NoDiff)?).await,
         }
+    }
+
+    /// The dependencies in which this task is either the blocker or the blocked one.
+    pub async fn dependencies(&self) -> Result<Vec<Dependency>> {
+        Ok(self.engine.store.dependencies(self.project.id, Some(self.key)).await?)
+    }
+
+    /// Refuses an agent that would set agents to work on the task while its goal is stopped, or not yet started.
+    pub async fn require_goals_leave(&self) -> Result<()> {
+        let Some(id) = self.goal.filter(|_| self.actor().is_agent()) else { return Ok(()) };
+        let is_under_way = self.state.status() != Status::Pending;
+        let Some(goal) = self.engine.store.goal(self.project.id, id).await? else { return Ok(()) };
+        Ok(Goal::new(goal.record).permit_agents_work(self.actor().is_owner(), is_under_way)?)
+    }
+
+    /// The name under which reading the diff is recorded. When Muster is the actor, that is the person.
+    pub fn reader(&self) -> &str {
+        if *self.actor() == Actor::Muster { PERSON } else { self.actor().name() }
     }
 }
 
 impl<'e> LockedTask<'e> {
-    /// Anything that is not saved is dropped.
+    /// Releases the lock. Changes that are not saved by now never will be.
     pub fn unlock(self) -> TaskHandle<'e> {
-        let Self { engine, project, record, actor, .. } = self;
-        TaskHandle { engine, project, record, actor, hold: () }
-    }
-
-    pub fn note(&mut self, what: Happening) {
-        self.hold.events.push((self.actor.name().to_owned(), what));
-    }
-
-    pub fn note_by(&mut self, actor: &str, what: Happening) {
-        self.hold.events.push((actor.to_owned(), what));
-    }
-
-    pub fn notice(&mut self, message: String) {
-        self.note_by(SYSTEM, Happening::Notice { message });
-    }
-
-    /// Notes a change of state, after which earlier trouble is history.
-    pub fn note_move(&mut self, what: Happening) {
-        self.note(what);
-        self.clear_trouble();
-    }
-
-    pub fn clear_trouble(&mut self) {
-        self.record.merge_problem = None;
-        if !self.record.run_state.is_busy() {
-            self.set_run_state(RunState::Idle);
-        }
-    }
-
-    pub fn set_run_state(&mut self, state: RunState) {
-        self.record.run_state = state;
-        self.record.run_problem = None;
-        self.record.assignment.resume_at = None;
-    }
-
-    pub fn tell_owner(&mut self, prompt: String) {
-        self.hold.prompts.push(prompt);
-        self.wake();
-    }
-
-    pub fn post(&mut self, letter: Letter) {
-        self.hold.letters.push(letter);
-    }
-
-    /// Makes `revision` the newest.
-    pub fn put_revision(&mut self, revision: RevisionRecord) {
-        self.record.revision = Some(revision.number);
-        self.hold.revisions.push(revision);
+        self.handle
     }
 
     pub async fn save(&mut self) -> Result<()> {
-        self.commit(self.engine.store.begin().await?).await
+        let tx = self.engine.store.begin().await?;
+        self.commit(tx).await
     }
 
-    /// Stores the task, its new revisions, prompts, messages and events, together with what `tx` already holds.
+    /// Stores what git is about to do, so that recovery can finish or undo it after a crash. The task is not saved.
+    pub async fn intend(&self, intent: &Intent) -> Result<()> {
+        let mut tx = self.engine.store.begin().await?;
+        tx.set_intent(self.key, intent).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn save_without_intent(&mut self) -> Result<()> {
+        let mut tx = self.engine.store.begin().await?;
+        tx.clear_intent(self.key).await?;
+        self.commit(tx).await
+    }
+
+    /// Stores the task and all that is in its outbox, together with what `tx` already holds.
     pub async fn commit(&mut self, mut tx: Tx<'_>) -> Result<()> {
-        let TaskRecord { key, project, number, .. } = self.record;
-        self.leave_queue_if_unfit();
-        if !self.record.state.is_open() {
-            self.call_off_checks();
+        let (key, project, number) = (self.key, self.project.id, self.number);
+        let Outbox { events, revisions, prompts, lead_news, dismissed_reviewers } =
+            self.finish_changes(muster_store::now());
+        for name in dismissed_reviewers {
+            if let Some(turn) = self.engine.turns.get(&AgentSlot::Reviewer(key, name)) {
+                turn.cancel();
+            }
+        }
+        if !self.state.is_open() {
             tx.settle_questions_about(project, number).await?;
         }
-        if !self.record.state.is_open() || self.record.state.column() != Column::Review {
-            self.dismiss_reviewers();
+        tx.save_task(self).await?;
+        for revision in &revisions {
+            tx.put_revision(key, revision).await?;
         }
-        let has_events = !self.hold.events.is_empty();
-        if has_events {
-            self.record.updated_at = muster_store::now();
+        for prompt in &prompts {
+            tx.add_prompt(key, None, prompt).await?;
         }
-        tx.save_task(&self.record).await?;
-        for revision in std::mem::take(&mut self.hold.revisions) {
-            tx.put_revision(key, &revision).await?;
+        let has_changed_the_plan =
+            self.actor().is_lead() && events.iter().any(|(_, what)| what.changes_the_plan());
+        if let Some(goal) = self.goal.filter(|_| has_changed_the_plan) {
+            tx.change_goal(goal, self.actor().name(), Goal::plan_is_changed).await?;
         }
-        for prompt in std::mem::take(&mut self.hold.prompts) {
-            tx.add_prompt(key, None, &prompt).await?;
+        for news in lead_news {
+            self.send_to_lead(&mut tx, news).await?;
         }
-        for letter in std::mem::take(&mut self.hold.letters) {
-            tx.send(project, &letter).await?;
-        }
-        for (actor, what) in std::mem::take(&mut self.hold.events) {
-            tx.record(Some(project), Some(number), &actor, &what).await?;
+        for (actor, what) in &events {
+            tx.record(Some(project), Some(number), actor, what).await?;
         }
         tx.commit().await?;
-        if !has_events {
+        // A recorded event notifies clients by itself. Without one, a push has to.
+        if events.is_empty() {
             self.engine.push(Push::Run { project, task: number });
         }
         Ok(())
+    }
+
+    async fn send_to_lead(&self, tx: &mut Tx<'_>, LeadNews { text, wakes }: LeadNews) -> Result<()> {
+        let Some(lead) = roster::lead(self.engine, self.project.id).await? else { return Ok(()) };
+        let message = OutgoingMessage {
+            from: SYSTEM.to_owned(),
+            to: lead.name,
+            text,
+            task: Some(self.number),
+            goal: self.goal,
+            delivery: if wakes { Delivery::Wake } else { Delivery::Quiet },
+            ..OutgoingMessage::default()
+        };
+        deliver(self.engine, tx, self.project.id, message).await.map(drop)
     }
 }

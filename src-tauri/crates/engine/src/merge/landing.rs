@@ -5,48 +5,66 @@
 
 use muster_api::{JobKind, JobState, Place, Problem};
 use muster_domain::ObjectId;
-use muster_domain::actor::{PERSON, SYSTEM};
+use muster_domain::actor::SYSTEM;
 use muster_domain::config::MergeMethod;
 use muster_domain::history::Happening;
-use muster_domain::lifecycle::Content;
-use muster_git::{Merge, Moved, Repository};
-use muster_store::{Effect, Intent, MergeRequest, TaskKey};
+use muster_domain::lifecycle::Changeset;
+use muster_domain::overrides::Obstacle;
+use muster_domain::packages::changes::install_commands;
+use muster_domain::packages::is_package_file;
+use muster_domain::task::{InheritedFailure, MergeRequest, TaskKey};
+use muster_git::{COMMIT_HOOKS, Moved, Repository};
+use muster_store::Intent;
 use tokio_util::sync::CancellationToken;
 
-use crate::config::Trusted;
-use crate::gate::{Hooks, Trial};
-use crate::run::prompts;
+use super::commits::Made;
+use super::{commits, message, obstacles, part, pull_request, queue, update};
+use crate::base::prompts;
+use crate::checks::audit;
+use crate::checks::baseline::Baseline;
+use crate::checks::session::CheckSession;
+use crate::exec::jobs;
+use crate::live::repo::CollectionRetries;
+use crate::project::config::Trusted;
+use crate::review::{marks, snapshot};
 use crate::task::LockedTask;
-use crate::{Engine, Error, Result};
+use crate::verdict::cleanup;
+use crate::workspace::{rebase, rewrite, worktrees};
+use crate::{Engine, Error, Result, task};
 
 /// How often a merge starts over because someone else has just moved the target.
 const ATTEMPTS: u32 = 25;
 
-/// One request on its way.
-pub(super) struct Landing<'a> {
+/// One merge request that is being carried out.
+pub(crate) struct Landing<'a> {
     pub engine: &'a Engine,
     pub key: TaskKey,
     pub request: MergeRequest,
     cancel: &'a CancellationToken,
     /// The last tree that was tried.
     tried: Option<ObjectId>,
+    /// The checks that failed on it, and on the target too.
+    inherited: Vec<InheritedFailure>,
 }
 
-impl Engine {
-    pub(crate) async fn carry_out_merge(
-        &self,
-        key: TaskKey,
-        id: u32,
-        cancel: &CancellationToken,
-    ) -> Result<()> {
-        let request = self.load_own(key).await?.record.gates.merging.filter(|request| request.id == id);
-        let Some(request) = request else { return Ok(()) };
-        let mut landing = Landing { engine: self, key, request, cancel, tried: None };
+pub(crate) async fn carry_out(
+    engine: &Engine,
+    key: TaskKey,
+    id: u32,
+    cancel: &CancellationToken,
+) -> Result<()> {
+    let request = engine.store.task(key).await?.merge.request.filter(|request| request.id == id);
+    let Some(request) = request else { return Ok(()) };
+    let mut landing = Landing { engine, key, request, cancel, tried: None, inherited: Vec::new() };
+    let mut retries = CollectionRetries::default();
+    loop {
         match landing.run().await {
-            Err(error) if !self.stopping.is_cancelled() => {
-                self.lock_own(key).await?.refuse_merge(&landing, error).await
+            Err(_) if engine.stopping.is_cancelled() => return Ok(()),
+            Err(error) if retries.allow(&error) => {}
+            Err(error) => {
+                return refuse_merge(&mut task::lock_own(engine, key).await?, &landing, error).await;
             }
-            _ => Ok(()),
+            Ok(()) => return Ok(()),
         }
     }
 }
@@ -54,216 +72,238 @@ impl Engine {
 impl<'a> Landing<'a> {
     async fn run(&mut self) -> Result<()> {
         let mut task = self.lock().await?;
-        let Content { base, tree } = &self.request.content;
-        task.require_clean_audit(&self.request.content, self.request.overridden.is_some()).await?;
+        let Changeset { base, tree } = &self.request.content;
+        audit::require_clean_audit(&task, &self.request.content, &self.request.passed_over).await?;
         task.git(Repository::require_identity)?;
-        if let Some(worktree) = task.recorded_worktree()? {
+        if let Some(worktree) = worktrees::recorded(&task)? {
             task.git(|_| worktree.require_shared_submodule_commits(base, tree))?;
-            task.git(|_| worktree.let_go_of(&task.record.target))?;
+            task.git(|_| worktree.let_go_of(&task.target))?;
         }
-        task.record.gates.merging.iter_mut().for_each(|request| request.status.running = true);
+        task.merge_started();
         task.save().await?;
         match self.request.status.method {
-            MergeMethod::PullRequest => self.propose(task).await,
-            MergeMethod::Squash | MergeMethod::Merge => self.land(task).await,
+            MergeMethod::PullRequest => pull_request::propose(self, task).await,
+            MergeMethod::Squash | MergeMethod::Merge | MergeMethod::Rebase => self.land(task).await,
         }
     }
 
     async fn land(&mut self, mut task: LockedTask<'a>) -> Result<()> {
-        let target = task.record.target.clone();
+        let target = task.target.clone();
         for _ in 0..ATTEMPTS {
             let tip = task.git(|git| git.tip(&target))?;
-            let candidate = task.rebased_on(&self.request.content, &tip)?;
+            let candidate;
+            (task, candidate) = self.rebase(task, &tip).await?;
             if candidate.tree == task.git(|git| git.tree_of(&tip))? {
                 task.notice(format!("{target} already had all of this change, so no commit was made."));
-                return task.record_landing(tip, false).await;
+                return record_landing(&mut task, tip, false).await;
             }
             let message;
             (task, message) = self.pass_gates(task, &candidate).await?;
             if self.request.status.accepted_only {
-                task.rest_after(&self.request.content, &candidate.tree).await?;
+                part::rest_after(&task, &self.request.content, &candidate.tree).await?;
             }
-            let commit = task.git(|git| self.commit(git, &candidate, &message, &task.record.title))?;
+            let Made { tip: commit, earlier, notice } =
+                commits::make(&task, &self.request, &candidate, &message).await?;
+            if task.set_earlier_commits(earlier) {
+                task.save().await?;
+            }
 
             task.intend(&Intent::Merge { commit: commit.clone() }).await?;
-            if let Moved::Yes { warning } = task.git(|git| git.fast_forward(&target, &tip, &commit))? {
-                warning.into_iter().for_each(|warning| task.notice(warning));
-                return task.record_landing(commit, true).await;
+            let moved = task.git(|git| git.fast_forward(&target, &tip, &commit, self.engine.home.root()))?;
+            if let Moved::Yes { warning } = moved {
+                notice.into_iter().chain(warning).for_each(|warning| task.notice(warning));
+                return record_landing(&mut task, commit, true).await;
             }
         }
         Err(Error::TargetMoving(target))
+    }
+
+    /// The work to land, on `tip`. Returns the task too, which is unlocked while a lockfile is settled.
+    pub async fn rebase(&self, task: LockedTask<'a>, tip: &ObjectId) -> Result<(LockedTask<'a>, Changeset)> {
+        match rebase::onto(&task, &self.request.content, tip) {
+            Err(Error::MergeConflict { files, .. }) if files.iter().all(is_package_file) => {
+                let candidate =
+                    rebase::settled_as_approved(&task.unlock(), &self.request.content, tip).await?;
+                Ok((self.lock().await?, candidate))
+            }
+            outcome => Ok((task, outcome?)),
+        }
     }
 
     /// Runs the hooks and the checks on `candidate`. Returns the task, and the message as the hooks leave it.
     pub async fn pass_gates(
         &mut self,
         mut task: LockedTask<'a>,
-        candidate: &Content,
+        candidate: &Changeset,
     ) -> Result<(LockedTask<'a>, String)> {
-        let (mut message, mut passed) = (self.request.message.clone(), None);
-        // The commands may be changed while they run.
-        while self.request.overridden.is_none()
-            && let Some((trusted, hooks)) = task.commands_before_a_merge().await?
+        let written = message::for_request(&task, &self.request).await?;
+        let author = message::original_author(&task).await?;
+        let mut message = written.clone();
+        let mut passed = None;
+        // The commands may be changed while they run, so repeat until the current ones have passed.
+        while let Some((trusted, hooks)) = commands_before_a_merge(&task, &self.request, candidate).await?
             && passed.replace(trusted.digest.clone()).as_ref() != Some(&trusted.digest)
         {
             self.tried = Some(candidate.tree.clone());
             let unlocked = task.unlock();
-            let mut trial = Trial::new(&unlocked, Place::Merge, candidate, &trusted, self.cancel);
-            message = trial.run_hooks(&hooks, &self.request.message).await?;
-            trial.run_checks(trial.due_checks().await?).await?;
-            drop(trial);
+            let mut session = CheckSession::new(&unlocked, Place::Merge, candidate, &trusted, self.cancel);
+            message = session.run_hooks(&hooks, &written, author.as_ref()).await?;
+            let outcome = session.run_checks(session.due_checks().await?).await;
+            drop(session);
+            if let Err(Error::JobsFailed(jobs)) = &outcome {
+                let (task, tip, cancel) = (&unlocked, &candidate.base, self.cancel);
+                let baseline = Baseline { task, content: candidate, tip, trusted: &trusted, cancel };
+                self.inherited = baseline.inherited(jobs).await;
+            }
+            outcome?;
             task = self.lock().await?;
         }
         Ok((task, message))
     }
 
-    /// The task, provided that it still asks for this and has the same work to land.
+    /// Locks the task, provided that this request is still queued and the work to land is unchanged.
     pub async fn lock(&self) -> Result<LockedTask<'a>> {
-        let mut task = self.engine.lock_own(self.key).await?;
-        if task.is_queued_as(&self.request) {
-            let now = task.capture().await?;
-            if task.content_to_land(&now, self.request.status.accepted_only)? == self.request.content {
+        let mut task = task::lock_own(self.engine, self.key).await?;
+        if task.merge.is_queued_as(self.request.id) {
+            let now = snapshot::take(&mut task).await?;
+            if queue::content_to_land(&task, &now, self.request.status.accepted_only)? == self.request.content
+            {
+                queue::require_threads_resolved(&task, self.request.status.accepted_only).await?;
                 return Ok(task);
             }
         }
-        Err(Error::ApprovalLapsed)
-    }
-
-    /// Never with the task branch's history, which holds what was rejected.
-    fn commit(
-        &self,
-        git: &Repository,
-        candidate: &Content,
-        message: &str,
-        title: &str,
-    ) -> muster_git::Result<ObjectId> {
-        if self.request.status.method != MergeMethod::Merge {
-            return git.commit_as_user(&candidate.tree, &[&candidate.base], message);
-        }
-        // A base that the target has dropped would come back as the second parent's parent.
-        let own = &self.request.content;
-        let side = if git.is_ancestor(&own.base, &candidate.base)? { own } else { candidate };
-        let side = git.commit_as_user(&side.tree, &[&side.base], title)?;
-        git.commit_as_user(&candidate.tree, &[&candidate.base, &side], message)
+        Err(muster_domain::Refusal::ApprovalLapsed.into())
     }
 }
 
-impl LockedTask<'_> {
-    /// The merge happened if, and only if, its commit is on the target. If not, the task is still in the queue.
-    pub async fn recover_merge(&mut self, commit: ObjectId) -> Result<()> {
-        self.git(|git| git.wait_out_git_on(&self.record.target))?;
-        match self.git(|git| git.optional_tip(&self.record.target))? {
-            Some(tip) if self.git(|git| git.is_ancestor(&commit, &tip))? => {
-                self.record_landing(commit, true).await
-            }
-            _ => self.save_without_intent().await,
+/// Recovers from an interrupted merge. It happened if its commit is on the target; otherwise the task stays queued.
+pub(crate) async fn recover(task: &mut LockedTask<'_>, commit: ObjectId) -> Result<()> {
+    task.git(|git| git.wait_out_git_on(&task.target))?;
+    match task.git(|git| git.optional_tip(&task.target))? {
+        Some(tip) if task.git(|git| git.is_ancestor(&commit, &tip))? => {
+            record_landing(task, commit, true).await
         }
+        _ => task.save_without_intent().await,
     }
+}
 
-    /// The same change on another base.
-    pub fn rebased_on(&self, Content { base, tree }: &Content, tip: &ObjectId) -> Result<Content> {
-        match self.git(|git| git.merge_trees(base, tip, tree))? {
-            Merge::Clean(tree) => Ok(Content { base: tip.clone(), tree }),
-            Merge::Conflicts(files) => {
-                Err(Error::MergeConflict { target: self.record.target.clone(), files })
-            }
+/// The settings and the hooks, less what `request` overrides. `None` if there is nothing to run.
+async fn commands_before_a_merge(
+    task: &LockedTask<'_>,
+    MergeRequest { passed_over, .. }: &MergeRequest,
+    candidate: &Changeset,
+) -> Result<Option<(Trusted, Vec<&'static str>)>> {
+    let config = task.config()?;
+    let mut hooks = task.git(|git| git.hooked(&COMMIT_HOOKS, &candidate.base))?;
+    hooks.retain(|hook| !passed_over.contains(&Obstacle::Hook((*hook).to_owned())));
+    if config.checks.is_empty() && hooks.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some((obstacles::trusted_without(task, config, passed_over).await?, hooks)))
+}
+
+/// `is_own` is true if Muster made `commit`, and false if the target had the change already.
+async fn record_landing(task: &mut LockedTask<'_>, commit: ObjectId, is_own: bool) -> Result<()> {
+    if is_own {
+        task.note_own_commit(&commit);
+    }
+    if let Some(part) = task.merge.request.clone().filter(|request| request.status.accepted_only) {
+        return record_partial_landing(task, &part, commit).await;
+    }
+    task.merged(commit)?;
+    task.save_without_intent().await?;
+    cleanup::tidy_up(task).await
+}
+
+async fn record_partial_landing(
+    task: &mut LockedTask<'_>,
+    part: &MergeRequest,
+    commit: ObjectId,
+) -> Result<()> {
+    let target = task.target.clone();
+    task.note_by(&part.by, Happening::PartlyMerged { commit: commit.clone(), target });
+    let rebased = async {
+        let landed = task.repo()?.dependencies(&part.content.base, &part.content.tree)?;
+        task.note_install_needed(install_commands(&landed.changes));
+        let now = snapshot::take(task).await?;
+        let rest = part::rest_after(task, &part.content, &commit).await?;
+        part::keep_rejections(task, &now, &part.content, &rest).await?;
+        snapshot::move_work(task, &now, rest).await
+    };
+    if let Err(error) = rebased.await {
+        task.notice(format!("The rest of the task could not be moved onto that commit: {error}"));
+    }
+    task.leave_queue(None);
+    part::conclude(task).await
+}
+
+async fn refuse_merge(task: &mut LockedTask<'_>, landing: &Landing<'_>, error: Error) -> Result<()> {
+    if !task.merge.is_queued_as(landing.request.id) {
+        return task.save_without_intent().await;
+    }
+    let mut problem = Problem::of(&error);
+    let inherited = &landing.inherited;
+    if let Some(InheritedFailure { commit: tip, .. }) = inherited.first() {
+        InheritedFailure::explain(inherited, &mut problem, task, tip);
+    }
+    if landing.request.status.accepted_only {
+        problem.hint = problem.hint.replace("--override", "--accepted --override");
+    }
+    // A caller that waits for the merge takes the lock, and so sees the refusal only once the rest here is done.
+    task.merge_refused(problem.clone());
+    task.set_inherited_by_merge(inherited.clone());
+    let handled = match &error {
+        Error::HookChangedFiles { hook, from, to } => take_hooks_changes(task, hook, from, to).await,
+        Error::LockfileDiffers(_) => {
+            problem.hint =
+                "The task was updated from its target. Look at its packages, and approve it again."
+                    .to_owned();
+            update::move_onto_target(task).await
         }
-    }
-
-    fn is_queued_as(&self, request: &MergeRequest) -> bool {
-        self.record.gates.merging.as_ref().is_some_and(|own| own.id == request.id)
-    }
-
-    async fn commands_before_a_merge(&self) -> Result<Option<(Trusted, Hooks)>> {
-        let config = self.gate_config()?;
-        let hook = |name| self.git(|git| git.commit_hook(name));
-        let hooks = Hooks { pre_commit: hook("pre-commit")?, commit_msg: hook("commit-msg")? };
-        if config.checks.is_empty() && hooks.pre_commit.is_none() && hooks.commit_msg.is_none() {
-            return Ok(None);
-        }
-        Ok(Some((self.engine.trusted(&self.project, config).await?, hooks)))
-    }
-
-    /// What the task has besides `part`, on a target that holds it.
-    async fn rest_after(&self, part: &Content, landed: &ObjectId) -> Result<Content> {
-        let tree = self.newest_revision().await?.content.tree;
-        self.rebased_on(&Content { base: part.tree.clone(), tree }, landed)
-    }
-
-    async fn record_landing(&mut self, commit: ObjectId, is_own: bool) -> Result<()> {
-        let (request, target) = (self.record.gates.merging.clone(), self.record.target.clone());
-        let by = request.as_ref().map_or(SYSTEM, |request| &request.by).to_owned();
-        if is_own && !self.record.gates.landed.contains(&commit) {
-            self.record.gates.landed.push(commit.clone());
-        }
-        if let Some(part) = request.filter(|request| request.status.accepted_only) {
-            self.note_by(&by, Happening::PartlyMerged { commit: commit.clone(), target });
-            let rebased = async {
-                let now = self.capture().await?;
-                let rest = self.rest_after(&part.content, &commit).await?;
-                self.move_work(&now, rest).await
-            };
-            if let Err(error) = rebased.await {
-                self.notice(format!("The rest of the task could not be moved onto that commit: {error}"));
-            }
-            self.leave_queue(None);
-            let mut tx = self.engine.store.begin().await?;
-            tx.clear_intent(self.record.key).await?;
-            tx.add_step(self.record.key, PERSON, "merging accepted hunks", &Effect::Landed, &[]).await?;
-            return self.commit(tx).await;
-        }
-        self.record.state.merge(&self.actor, commit.clone())?;
-        self.leave_queue(None);
-        self.note_by(&by, Happening::Merged { commit, target });
-        self.clear_trouble();
-        self.save_without_intent().await?;
-        self.tidy_up().await
-    }
-
-    async fn refuse_merge(&mut self, landing: &Landing<'_>, error: Error) -> Result<()> {
-        if !self.is_queued_as(&landing.request) {
-            return self.save_without_intent().await;
-        }
-        let mut problem = Problem::of(&error);
-        self.note_by(SYSTEM, Happening::MergeRefused { message: problem.message.clone() });
-        // Whoever waits is told once the task is where the refusal puts it, and so has to wait for the lock.
-        self.leave_queue(Some(problem.clone()));
-        let handled = match &error {
-            Error::HookChangedFiles { hook, from, to } => self.take_hooks_changes(hook, from, to).await,
-            Error::JobsFailed(jobs) if jobs[0].kind != JobKind::Hook && self.fails_only_together(landing) => {
-                problem.message = format!("together with what {} has gained, {error}", self.record.target);
-                problem.hint =
+        Error::JobsFailed(jobs) if jobs.len() == inherited.len() => Ok(()),
+        Error::JobsFailed(jobs) if jobs[0].kind != JobKind::Hook && fails_only_together(task, landing) => {
+            let mut own = jobs.clone();
+            own.retain(|job| inherited.iter().all(|failure| failure.job != job.id));
+            problem.message = format!("together with what {} has gained, {}", task.target, problem.message);
+            problem.hint =
                     "The task was sent back. With no agent, run `muster task update` to see the failure in its worktree."
                         .to_owned();
-                self.leave_queue(Some(problem.clone()));
-                let prompt = prompts::fails_together(&self.record.target, &self.engine.quote_jobs(jobs));
-                self.send_back_to_catch_up(&problem.message, prompt).await
-            }
-            _ => Ok(()),
-        };
-        if let Err(error) = handled {
-            self.notice(format!("The task could not be changed after the refusal: {error}"));
+            let prompt = prompts::fails_together(&task.target, &jobs::quote(task.engine, &own));
+            update::send_back_to_catch_up(task, &problem.message, prompt).await
         }
-        self.record.merge_problem = Some(problem);
-        self.save_without_intent().await
+        _ => Ok(()),
+    };
+    if let Err(error) = handled.and(obstacles::note(task, &landing.request, &error).await) {
+        task.notice(format!("The task could not be changed after the refusal: {error}"));
     }
+    task.show_merge_problem(problem);
+    task.save_without_intent().await
+}
 
-    fn fails_only_together(&self, Landing { request, tried, .. }: &Landing) -> bool {
-        let passes_alone = self.record.gates.checks.as_ref().is_some_and(|run| {
+fn fails_only_together(task: &LockedTask<'_>, Landing { request, tried, .. }: &Landing) -> bool {
+    let passes_alone =
+        task.checks.run.as_ref().is_some_and(|run| {
             run.result.tree == request.content.tree && run.result.state == JobState::Passed
         });
-        passes_alone && !request.status.accepted_only && tried.as_ref() != Some(&request.content.tree)
-    }
+    passes_alone && !request.status.accepted_only && tried.as_ref() != Some(&request.content.tree)
+}
 
-    async fn take_hooks_changes(&mut self, hook: &str, from: &ObjectId, to: &ObjectId) -> Result<()> {
-        let now = self.capture().await?;
-        let Content { base, tree } = now.revision.content.clone();
-        let changed = self.rebased_on(&Content { base: from.clone(), tree: to.clone() }, &tree)?;
-        let content = Content { base, tree: changed.tree };
-        let revision =
-            self.rewrite_as(SYSTEM, &now, content, &format!("Take the {hook} hook's changes")).await?;
-        self.settle(&revision.content, &self.review_of(&revision.content).await?).await?;
-        self.renew_checks(&revision);
-        Ok(())
-    }
+async fn take_hooks_changes(
+    task: &mut LockedTask<'_>,
+    hook: &str,
+    from: &ObjectId,
+    to: &ObjectId,
+) -> Result<()> {
+    let now = snapshot::take(task).await?;
+    let Changeset { base, tree } = now.revision.content.clone();
+    let changed = rebase::onto(task, &Changeset { base: from.clone(), tree: to.clone() }, &tree)?;
+    let content = Changeset { base, tree: changed.tree };
+    let revision =
+        rewrite::to_changeset(task, SYSTEM, &now, content, &format!("Take the {hook} hook's changes"))
+            .await?;
+    snapshot::refresh_derived(task, &revision.content, &marks::review_of(task, &revision.content).await?)
+        .await?;
+    let policy = task.policy();
+    task.renew_checks(&revision, &policy);
+    Ok(())
 }

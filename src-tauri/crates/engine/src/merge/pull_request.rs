@@ -1,165 +1,142 @@
 //! Merging by pull request, for a target that takes no direct push.
 
-use std::time::Duration;
-
-use muster_api::{Finding, PullRequest};
-use muster_domain::actor::SYSTEM;
+use muster_api::{AuditFinding, PullRequest};
 use muster_domain::history::Happening;
-use muster_domain::lifecycle::Content;
-use muster_domain::{ObjectId, naming};
+use muster_domain::lifecycle::Changeset;
+use muster_domain::naming;
+use muster_domain::naming::list;
+use muster_domain::overrides::Obstacle;
+use muster_domain::task::Proposal;
 use muster_git::Upstream;
-use muster_store::{Proposal, TaskKey};
-use tokio_util::sync::CancellationToken;
 
-use super::gh::{Fate, Gh};
 use super::landing::Landing;
+use super::{commits, fate, message};
+use crate::checks::{audit, scope};
+use crate::forge::gh::Gh;
+use crate::forge::route::Route;
 use crate::task::LockedTask;
-use crate::{Engine, Result};
+use crate::{Result, task};
 
-/// GitHub can't call a program on the user's machine, so an open request is asked after.
-const INTERVAL: Duration = Duration::from_secs(120);
 /// GitHub refuses a body of more than 65,536 characters.
 const DESCRIPTION_CHARS: usize = 40_000;
 const LISTED_FINDINGS: usize = 50;
 
-impl<'a> Landing<'a> {
-    /// The task stays locked from the push on, so that what is on record is what the remote has.
-    pub async fn propose(&mut self, task: LockedTask<'a>) -> Result<()> {
-        let gh = Gh::find(self.engine, &task.project).await?;
-        let upstream = task.repo()?.upstream(&task.record.target)?;
-        let content = task.content_for(&upstream, &self.request.content)?;
-        let (mut task, message) = self.pass_gates(task, &content).await?;
+/// The task is unlocked for each step that uses the network, and what that step did is recorded after it,
+/// even if the merge has been called off meanwhile.
+pub(super) async fn propose<'a>(landing: &mut Landing<'a>, task: LockedTask<'a>) -> Result<()> {
+    let task = task.unlock();
+    let gh = Gh::find(landing.engine, &task.project).await?;
+    let route = Route::find(&*task.repo()?, &task.target)?;
+    task.git(|git| git.fetch(&route.base))?;
+    let task = landing.lock().await?;
+    let (task, content) = content_for(landing, task, &route.base).await?;
+    let (task, message) = landing.pass_gates(task, &content).await?;
+    drop(task);
 
-        let earlier = task.record.gates.pull_request.clone();
-        let branch = earlier.as_ref().map_or_else(|| task.remote_branch(), |earlier| earlier.branch.clone());
-        let commit = task.git(|git| git.commit_as_user(&content.tree, &[&content.base], &message))?;
-        let to = Upstream { remote: upstream.remote, branch: branch.clone() };
-        task.git(|git| git.push_replacing(&commit, &to, earlier.as_ref().map(|earlier| &earlier.commit)))?;
-        let opened = earlier.and_then(|earlier| earlier.opened);
-        let proposal = Proposal { opened, branch, commit, content: self.request.content.clone() };
-        task.record.gates.pull_request = Some(proposal.clone());
-        task.save().await?;
+    let _forge = landing.engine.forge_locks.take(landing.key).await;
+    // A push to a request that has been merged or closed would reach nobody.
+    fate::learn(landing.engine, landing.key).await?;
+    let task = landing.lock().await?;
+    let body = pull_request_body(&task, landing).await?;
+    let revision = task.newest_revision().await?.number;
 
-        let body = task.pull_request_body(self).await?;
-        let url = match proposal.opened.clone() {
-            Some(PullRequest { url, .. }) => gh.set_body(&url, &body).await.map(|()| url)?,
-            None => {
-                let title = message.trim().lines().next().unwrap_or_default();
-                gh.create(&proposal.branch, &upstream.branch, title, &body).await?
-            }
-        };
-        let revision = task.newest_revision().await?.number;
-        let opened = Some(PullRequest { url: url.clone(), revision });
-        task.record.gates.pull_request = Some(Proposal { opened, ..proposal });
+    // An open request keeps its remote and branch. Until one is open, a change to the user's remotes takes effect.
+    let remote_of = |proposal: &Proposal| proposal.remote.clone().unwrap_or_else(|| route.tracked.clone());
+    let earlier = task.merge.pull_request.clone();
+    let earlier = earlier.filter(|earlier| earlier.opened.is_some() || remote_of(earlier) == route.push_to);
+    let remote = earlier.as_ref().map_or_else(|| route.push_to.clone(), remote_of);
+    let branch = earlier.as_ref().map_or_else(|| remote_branch(&task), |earlier| earlier.branch.clone());
+    let commit = commits::make(&task, &landing.request, &content, &message).await?.tip;
+    let to = Upstream { remote, branch: branch.clone() };
+    let expected = earlier.as_ref().map(|earlier| &earlier.commit);
+    task.unlock().git(|git| git.push_replacing(&commit, &to, expected))?;
+
+    let mut opened = None;
+    let mut replaced = Vec::new();
+    if let Some(earlier) = earlier {
+        opened = earlier.opened.map(|opened| PullRequest { revision, ..opened });
+        replaced = earlier.replaced;
+        replaced.push((earlier.commit, earlier.content));
+    }
+    let content = landing.request.content.clone();
+    let proposal = Proposal { opened, remote: Some(to.remote), branch, commit, content, replaced };
+    let mut task = task::lock_own(landing.engine, landing.key).await?;
+    task.set_proposal(Some(proposal.clone()));
+    task.save().await?;
+    if !task.merge.is_queued_as(landing.request.id) {
+        return Ok(());
+    }
+    drop(task);
+
+    let url = match proposal.opened.clone() {
+        Some(PullRequest { url, .. }) => gh.set_body(&url, &body).await.map(|()| url)?,
+        None => {
+            let title = message.trim().lines().next().unwrap_or_default();
+            gh.create(&route, &proposal.branch, title, &body).await?
+        }
+    };
+    let mut task = task::lock_own(landing.engine, landing.key).await?;
+    let opened = Some(PullRequest { url: url.clone(), revision, problem: None });
+    task.set_proposal(Some(Proposal { opened, ..proposal }));
+    if task.merge.is_queued_as(landing.request.id) {
         task.leave_queue(None);
-        task.note_by(&self.request.by, Happening::Proposed { url, revision });
-        task.save().await
+    }
+    task.note_by(&landing.request.by, Happening::Proposed { url, revision });
+    task.save().await
+}
+
+/// The approved work, rebased onto the remote's tip if its base has unpushed commits, which are not the task's.
+async fn content_for<'a>(
+    landing: &Landing<'a>,
+    task: LockedTask<'a>,
+    upstream: &Upstream,
+) -> Result<(LockedTask<'a>, Changeset)> {
+    let approved = &landing.request.content;
+    match task.git(|git| git.remote_tip(upstream))? {
+        Some(tip) if !task.git(|git| git.is_ancestor(&approved.base, &tip))? => {
+            landing.rebase(task, &tip).await
+        }
+        _ => Ok((task, approved.clone())),
     }
 }
 
-impl Engine {
-    pub(crate) async fn follow_pull_request(&self, key: TaskKey, cancel: &CancellationToken) -> Result<()> {
-        while cancel.run_until_cancelled(tokio::time::sleep(INTERVAL)).await.is_some() {
-            if let Err(error) = self.refresh_pull_request(key).await {
-                tracing::debug!(%error, "could not ask after a pull request");
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) async fn refresh_pull_request(&self, key: TaskKey) -> Result<()> {
-        let task = self.load_own(key).await?;
-        let Some(PullRequest { url, .. }) = task.record.gates.open_pull_request() else { return Ok(()) };
-        let fate = Gh::find(self, &task.project).await?.fate(url).await?;
-        // Tasks that waited for this one start from the local branch.
-        let synced = matches!(fate, Fate::Merged { .. }).then(|| task.repo()?.sync(&task.record.target));
-
-        let mut task = self.lock_own(key).await?;
-        let proposal = task.record.gates.pull_request.clone().filter(|it| it.opened.is_some());
-        let Some(proposal) = proposal.filter(|_| task.record.state.is_open()) else { return Ok(()) };
-        if let Some(Err(error)) = synced {
-            task.notice(format!(
-                "The pull request is merged, but your {} doesn't have it yet: {error}",
-                task.record.target
-            ));
-        }
-        match fate {
-            Fate::Open => Ok(()),
-            Fate::Closed => {
-                task.record.gates.pull_request = None;
-                task.notice(format!("{url} was closed without a merge."));
-                task.save().await
-            }
-            Fate::Merged { merge_commit } => {
-                let commit = merge_commit.map_or(proposal.commit, |commit| commit.oid);
-                task.record_merged_request(&proposal.content, commit).await
-            }
-        }
-    }
+/// The name has a random suffix, since a colleague's task or this task's earlier request may have the same number.
+fn remote_branch(task: &LockedTask<'_>) -> String {
+    format!("muster/{}-{:04x}", naming::slug(task.number.0, &task.title), fastrand::u16(..))
 }
 
-impl LockedTask<'_> {
-    /// The approved work as it is, unless its base has commits that the remote lacks. Those are not the task's.
-    fn content_for(&self, upstream: &Upstream, approved: &Content) -> Result<Content> {
-        self.git(|git| git.fetch(upstream))?;
-        match self.git(|git| git.remote_tip(upstream))? {
-            Some(tip) if !self.git(|git| git.is_ancestor(&approved.base, &tip))? => {
-                self.rebased_on(approved, &tip)
-            }
-            _ => Ok(approved.clone()),
+async fn pull_request_body(task: &LockedTask<'_>, Landing { request, .. }: &Landing<'_>) -> Result<String> {
+    let config = task.config().unwrap_or_default();
+    let (skipped, checks) = (scope::skipped(task, &config, &request.content)?, config.checks);
+    let outcome = |name: &String| {
+        let skips_it = |it: &Obstacle| *it == Obstacle::Untrusted || *it == Obstacle::Check(name.clone());
+        match (request.passed_over.iter().any(skips_it), skipped.contains(name)) {
+            (true, _) => format!("{name}: overridden"),
+            (false, true) => format!("{name}: skipped, since nothing in its paths has changed"),
+            (false, false) => format!("{name}: passed"),
         }
+    };
+    let mut checks = if checks.is_empty() {
+        "The project has none.".to_owned()
+    } else {
+        bullets(checks.keys().map(outcome))
+    };
+    if let Some(reason) = &request.overridden {
+        checks += &format!("\n\nOverridden: {}. The reason given: {reason}", list(&request.passed_over));
     }
-
-    /// Others on the same remote have a task with this number too, and this task may have had a request before.
-    fn remote_branch(&self) -> String {
-        format!("muster/{}-{:04x}", naming::slug(self.record.number.0, &self.record.title), fastrand::u16(..))
-    }
-
-    async fn record_merged_request(&mut self, merged: &Content, commit: ObjectId) -> Result<()> {
-        let (now, target) = (self.capture().await?.revision.content, self.record.target.clone());
-        self.record.gates.landed.push(commit.clone());
-        if now != *merged {
-            self.record.gates.pull_request = None;
-            self.note_by(SYSTEM, Happening::PartlyMerged { commit, target });
-            self.notice(
-                "The task has changed since its pull request was pushed. Update it to see what is left."
-                    .into(),
-            );
-            return self.save().await;
-        }
-        self.leave_queue(None);
-        self.record.state.note_merged_elsewhere(commit.clone());
-        self.note_by(SYSTEM, Happening::Merged { commit, target });
-        self.clear_trouble();
-        self.save().await?;
-        self.tidy_up().await
-    }
-
-    async fn pull_request_body(&self, Landing { request, .. }: &Landing<'_>) -> Result<String> {
-        let checks = self.gate_config().unwrap_or_default().checks;
-        let checks = match &request.overridden {
-            Some(reason) => format!("Not run. The reason given: {reason}"),
-            None if checks.is_empty() => "The project has none.".to_owned(),
-            None => bullets(checks.keys().map(|name| format!("{name}: passed"))),
-        };
-        let findings = self.findings(&request.content).await?;
-        let describe = |finding: &Finding| match &finding.waiver {
-            Some(reason) => format!("{finding}. Waived: {reason}"),
-            None => finding.to_string(),
-        };
-        let audit = match findings.len() {
-            0 => "No findings.".to_owned(),
-            1..=LISTED_FINDINGS => bullets(findings.iter().map(describe)),
-            all => {
-                bullets(findings.iter().take(LISTED_FINDINGS).map(describe).chain([format!("{all} in all")]))
-            }
-        };
-        let description: String = self.record.description.chars().take(DESCRIPTION_CHARS).collect();
-        Ok(format!(
-            "## {}\n\n{description}\n\n## Checks\n\n{checks}\n\n## Audit\n\n{audit}\n",
-            self.record.title
-        ))
-    }
+    let findings = audit::findings(task, &request.content).await?;
+    let describe = |finding: &AuditFinding| match &finding.waiver {
+        Some(reason) => format!("{finding}. Waived: {reason}"),
+        None => finding.to_string(),
+    };
+    let audit = match findings.len() {
+        0 => "No findings.".to_owned(),
+        1..=LISTED_FINDINGS => bullets(findings.iter().map(describe)),
+        all => bullets(findings.iter().take(LISTED_FINDINGS).map(describe).chain([format!("{all} in all")])),
+    };
+    let description: String = task.description.chars().take(DESCRIPTION_CHARS).collect();
+    let summary = message::for_a_forge(task, &format!("{}\n\n{description}", task.title)).await?;
+    Ok(format!("## {summary}\n\n## Checks\n\n{checks}\n\n## Audit\n\n{audit}\n"))
 }
 
 fn bullets(items: impl Iterator<Item = String>) -> String {

@@ -1,64 +1,76 @@
 //! Lays the recorded decisions over a diff, carrying them across any rebase in between.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
+use std::collections::{HashMap, HashSet};
 
 use muster_domain::change::{EntryChange, entry_text};
-use muster_domain::lifecycle::Content;
-use muster_domain::mark::{Mark, Upstream};
-use muster_domain::review::Review;
+use muster_domain::edit::Edit;
+use muster_domain::lifecycle::Changeset;
+use muster_domain::mark::{BaseChange, Decision, Mark};
+use muster_domain::review::{Review, TargetChanges};
+use muster_domain::task::RevisionRecord;
 use muster_domain::{Contents, ObjectId, RepoPath};
 use muster_git::{Objects, Repository};
 
 use crate::Result;
 use crate::task::TaskHandle;
 
-impl<Hold> TaskHandle<'_, Hold> {
-    pub async fn review_of(&self, content: &Content) -> Result<Review> {
-        self.review_with(content, self.engine.store.marks(self.record.key).await?)
-    }
-
-    /// The review as it will be once `new` are stored.
-    pub(super) async fn review_adding(&self, content: &Content, new: &[Mark]) -> Result<Review> {
-        let mut marks = self.engine.store.marks(self.record.key).await?;
-        marks.extend_from_slice(new);
-        self.review_with(content, marks)
-    }
-
-    pub fn review_with(&self, content: &Content, marks: Vec<Mark>) -> Result<Review> {
-        let files = self.repo()?.diff(&content.base, &content.tree)?;
-        self.git(|git| {
-            let objects = git.objects()?;
-            Review::new(files, onto(&content.base, marks, git, &objects)?, &objects)
-        })
-    }
+pub(crate) async fn review_of(task: &TaskHandle<'_>, content: &Changeset) -> Result<Review> {
+    review_with(task, content, &task.engine.store.marks(task.key).await?)
 }
 
-/// The marks that still apply on `base`, in their order.
+/// The review as it will be once `new` are stored.
+pub(crate) async fn review_adding(
+    task: &TaskHandle<'_>,
+    content: &Changeset,
+    new: &[Mark],
+) -> Result<Review> {
+    let mut marks = task.engine.store.marks(task.key).await?;
+    marks.extend_from_slice(new);
+    review_with(task, content, &marks)
+}
+
+pub(crate) fn review_with(task: &TaskHandle<'_>, content: &Changeset, marks: &[Mark]) -> Result<Review> {
+    let files = task.repo()?.diff(&content.base, &content.tree)?;
+    task.git(|git| {
+        let objects = git.objects()?;
+        let target = target_changes(&content.base, marks, git)?;
+        let review = Review::new(files, onto(&content.base, &target, marks, &objects)?, &objects)?;
+        // Once the task has ended there is nothing left to decide.
+        if task.state.ending.is_some() { Ok(review) } else { review.with_dropped(marks, &target, &objects) }
+    })
+}
+
+fn target_changes(base: &ObjectId, marks: &[Mark], git: &Repository) -> muster_git::Result<TargetChanges> {
+    let earlier: HashSet<_> = marks.iter().map(|mark| &mark.base).filter(|it| *it != base).collect();
+    earlier.into_iter().map(|it| Ok((it.clone(), git.compare(it, base)?))).collect()
+}
+
+/// The marks that still apply on today's base, in their order.
 fn onto(
     base: &ObjectId,
-    marks: Vec<Mark>,
-    git: &Repository,
+    target: &TargetChanges,
+    marks: &[Mark],
     objects: &Objects,
 ) -> muster_git::Result<Vec<Mark>> {
-    let mut by_old_base = HashMap::<ObjectId, HashMap<RepoPath, Option<Upstream>>>::new();
-    for mark in marks.iter().filter(|mark| mark.base != *base) {
-        if let Slot::Vacant(slot) = by_old_base.entry(mark.base.clone()) {
-            let changes = git.compare(&mark.base, base)?.into_iter();
-            let marked = changes.filter(|change| marks.iter().any(|it| it.edit.path() == change.base_path()));
-            let upstream = marked.map(|change| Ok((change.base_path().clone(), upstream(change, objects)?)));
-            slot.insert(upstream.collect::<muster_git::Result<_>>()?);
-        }
+    let marked: HashSet<_> = marks.iter().map(|mark| mark.edit.path()).collect();
+    let mut by_old_base = HashMap::<&ObjectId, HashMap<RepoPath, Option<BaseChange>>>::new();
+    for (base, changes) in target {
+        let changes = changes.iter().filter(|change| marked.contains(change.base_path()));
+        let base_change =
+            changes.map(|change| Ok((change.base_path().clone(), base_change(change.clone(), objects)?)));
+        by_old_base.insert(base, base_change.collect::<muster_git::Result<_>>()?);
     }
     let carried = |mark: Mark| match by_old_base.get(&mark.base).and_then(|it| it.get(mark.edit.path())) {
-        Some(upstream) => mark.rebased(upstream.as_ref()?),
+        Some(base_change) => mark.rebased(base_change.as_ref()?),
         None => Some(mark),
     };
-    Ok(marks.into_iter().filter_map(carried).collect())
+    // A verdict stores copies of these, which must not be carried over a second time.
+    let on_base = |mark| Mark { base: base.clone(), ..mark };
+    Ok(marks.iter().cloned().filter_map(carried).map(on_base).collect())
 }
 
-/// `None` for a file that came, went, or has no lines to follow.
-fn upstream(change: EntryChange, objects: &Objects) -> muster_git::Result<Option<Upstream>> {
+/// `None` for a file that was added or deleted, or that is not text.
+fn base_change(change: EntryChange, objects: &Objects) -> muster_git::Result<Option<BaseChange>> {
     let (Some(old), Some(new)) = (change.old, change.new) else { return Ok(None) };
     let edits = if old.object == new.object {
         Vec::new()
@@ -68,5 +80,18 @@ fn upstream(change: EntryChange, objects: &Objects) -> muster_git::Result<Option
             None => return Ok(None),
         }
     };
-    Ok(Some(Upstream { path: change.path, blob: new.object, edits }))
+    Ok(Some(BaseChange { path: change.path, blob: new.object, edits }))
+}
+
+pub(crate) fn mark(actor: &str, on: &RevisionRecord, edit: &Edit, decision: Decision) -> Mark {
+    Mark {
+        actor: actor.to_owned(),
+        edit: edit.clone(),
+        revision: on.number,
+        base: on.content.base.clone(),
+        decision,
+        reason: None,
+        lines: None,
+        taken_out: false,
+    }
 }

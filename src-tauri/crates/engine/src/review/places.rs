@@ -1,21 +1,22 @@
 //! Ties a comment to code, and finds that code again later.
 
+use muster_domain::text::escaped;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use muster_api::{NewComment, OriginalPlace};
 use muster_domain::anchor::{Anchor, AnchoredLines, Side};
 use muster_domain::change::{EntryChange, entry_text};
-use muster_domain::lifecycle::Content;
-use muster_domain::text::LineRange;
+use muster_domain::lifecycle::Changeset;
+use muster_domain::text::{LineEdit, LineRange, Text, succeeding_line};
+use muster_domain::workflow::Spot;
 use muster_domain::{Contents, ObjectId, RepoPath};
 
-use crate::repo::Repo;
+use crate::live::repo::Repo;
 use crate::{Error, Result};
 
 /// `file` is the path that the diff shows, also for a line on the old side of a rename.
-pub(super) fn anchor(repo: &Repo, on: &Content, file: &str, new: &NewComment) -> Result<Anchor> {
+pub(super) fn anchor(repo: &Repo, on: &Changeset, file: &str, new: &NewComment) -> Result<Anchor> {
     let shown = RepoPath::from_display(file);
     let files = repo.diff(&on.base, &on.tree)?;
     let change = files.iter().map(|file| &file.entries).find(|entries| entries.path == shown);
@@ -52,11 +53,11 @@ pub(super) fn original(anchor: &Anchor) -> OriginalPlace {
         file: anchor.path.to_string(),
         line: lines.map(|lines| lines.range.start + 1),
         end_line: lines.map(|lines| lines.range.end),
-        code: lines.map(|lines| lines.code.to_str_lossy().into_owned()),
+        code: lines.map(|lines| escaped(&lines.code)),
     }
 }
 
-pub(super) struct Place {
+pub(crate) struct Place {
     pub path: RepoPath,
     /// `None` for the file as a whole.
     pub lines: Option<LineRange>,
@@ -64,19 +65,19 @@ pub(super) struct Place {
 
 pub(crate) struct Locator<'a> {
     repo: Arc<Repo>,
-    now: &'a Content,
+    now: &'a Changeset,
     /// What has changed since each tree that a comment was made on.
     since: HashMap<(ObjectId, ObjectId), Vec<EntryChange>>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(repo: Arc<Repo>, now: &'a Content) -> Self {
+    pub fn new(repo: Arc<Repo>, now: &'a Changeset) -> Self {
         Self { repo, now, since: HashMap::new() }
     }
 
     /// `None` once neither the worktree nor the diff has the file.
-    pub(super) fn locate(&mut self, anchor: &Anchor) -> Result<Option<Place>> {
-        let Content { base, tree } = self.now;
+    pub fn locate(&mut self, anchor: &Anchor) -> Result<Option<Place>> {
+        let Changeset { base, tree } = self.now;
         let today = if anchor.side == Side::Old { base } else { tree };
         let place = match self.change(&anchor.root, today, &anchor.path)? {
             None => Place { path: anchor.path.clone(), lines: anchor.lines.as_ref().map(|it| it.range) },
@@ -93,7 +94,14 @@ impl<'a> Locator<'a> {
         Ok(Some(Place { path: renamed.map_or(place.path, |change| change.path), ..place }))
     }
 
-    /// The file and line today of what was at `line` in `tree`. `None` if that can't be told.
+    /// The line of `spot` in another tree, or of what has replaced it.
+    pub fn follow_spot(repo: Arc<Repo>, spot: &Spot, tree: &ObjectId) -> Option<u32> {
+        let now = Changeset { base: tree.clone(), tree: tree.clone() };
+        Locator::new(repo, &now).follow_line(&spot.tree, spot.path.clone(), Some(spot.line))?.1
+    }
+
+    /// The file and line today of what was at `line` in `tree`, or of what has replaced it. `None` if that can't
+    /// be told.
     pub fn follow_line(
         &mut self,
         tree: &ObjectId,
@@ -104,8 +112,14 @@ impl<'a> Locator<'a> {
         let text = self.repo.git(|git| entry_text(Some(&entry), &git.objects()?)).ok()?.unwrap_or_default();
         let range = line.filter(|line| *line <= text.line_count()).map(|line| LineRange::new(line - 1, line));
         let lines = range.map(|range| AnchoredLines { range, code: text.slice(range).to_vec() });
-        let place = self.locate(&Anchor { path, side: Side::New, root: tree.clone(), lines }).ok()??;
-        Some((place.path.to_string(), place.lines.map(|lines| lines.start + 1)))
+        let anchor = Anchor { path, side: Side::New, root: tree.clone(), lines };
+        let place = self.locate(&anchor).ok()??;
+        let line = place.lines.map(|lines| lines.start).or_else(|| {
+            let change = self.change(tree, &self.now.tree, &anchor.path).ok()??;
+            let (edits, _) = self.edits(&change).ok()?.filter(|(_, now)| now.line_count() > 0)?;
+            Some(succeeding_line(range?.start, &edits))
+        });
+        Some((place.path.to_string(), line.map(|line| line + 1)))
     }
 
     fn change(&mut self, old: &ObjectId, new: &ObjectId, path: &RepoPath) -> Result<Option<EntryChange>> {
@@ -122,12 +136,17 @@ impl<'a> Locator<'a> {
 
     fn follow(&self, anchor: &Anchor, change: &EntryChange) -> Result<Option<LineRange>> {
         let Some(lines) = &anchor.lines else { return Ok(None) };
+        Ok(self.edits(change)?.and_then(|(edits, now)| lines.follow(&edits, &now)))
+    }
+
+    /// The line edits of `change`, with the new text. `None` unless both sides are text.
+    fn edits(&self, change: &EntryChange) -> Result<Option<(Vec<LineEdit>, Text)>> {
         self.repo.git(|git| {
             let objects = git.objects()?;
             let texts =
                 entry_text(change.old.as_ref(), &objects)?.zip(entry_text(change.new.as_ref(), &objects)?);
             let Some((then, now)) = texts else { return Ok(None) };
-            Ok(lines.follow(&objects.line_edits(then.bytes(), now.bytes())?, &now))
+            Ok(Some((objects.line_edits(then.bytes(), now.bytes())?, now)))
         })
     }
 }

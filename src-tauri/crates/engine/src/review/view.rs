@@ -1,19 +1,20 @@
 //! Turns files and hunks, which are bytes, into what a client is sent.
 
+use muster_domain::text::escaped;
 use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
-use muster_api::{ChangedLines, DiffFile, FileStatus, Hunk, HunkKind, SinceAccepted};
-use muster_domain::change::{self, FileChange, is_lfs_pointer};
+use muster_api::{ChangedLines, DiffFile, DroppedChange, FileStatus, Hunk, HunkKind, SinceAccepted};
+use muster_domain::change::{FileChange, is_lfs_pointer};
 use muster_domain::edit::{Edit, Entry, Mode};
 use muster_domain::mark::Decision;
 use muster_domain::protection::Protection;
-use muster_domain::review::{AcceptedVersion, Review, Reviewed};
+use muster_domain::review::{AcceptedVersion, Dropped, Review, Reviewed};
 use muster_domain::text::{LineEdit, LineRange, Text};
-use muster_domain::{HunkId, RepoPath};
+use muster_domain::{HunkId, RepoPath, change};
 use rayon::prelude::*;
 
-const CONTEXT_LINES: u32 = 3;
+pub(super) const CONTEXT_LINES: u32 = 3;
 /// How far above a hunk its heading is looked for, and how long one may be.
 const HEADING_REACH: u32 = 400;
 const HEADING_CHARS: usize = 120;
@@ -24,6 +25,7 @@ pub(super) fn files(
     review: &Review,
     marked_generated: &HashSet<RepoPath>,
     protection: &Protection,
+    context: u32,
 ) -> Vec<DiffFile> {
     let reviewed: HashMap<_, _> = review.files().iter().map(|file| (&file.entries.path, file)).collect();
     let view = |file: &FileChange| {
@@ -41,10 +43,27 @@ pub(super) fn files(
             binary: file.binary,
             generated: entries.path.looks_generated() || marked_generated.contains(&entries.path),
             protected: protection.covers(&entries.path) || protection.covers(entries.base_path()),
-            hunks: hunks(file, &own),
+            hunks: hunks(file, &own, context),
         }
     };
     shown.par_iter().copied().map(view).collect()
+}
+
+pub(super) fn dropped(dropped: &Dropped) -> DroppedChange {
+    let label = match &dropped.mark().edit {
+        Edit::Rename { to, .. } => Some(format!("Renamed to {to}")),
+        edit => label_calling_files(edit, None),
+    };
+    DroppedChange {
+        id: dropped.id.clone(),
+        path: dropped.path().to_string(),
+        line: label.is_none().then(|| dropped.edit().range().start + 1),
+        label,
+        removed: escaped(&dropped.removed),
+        added: escaped(&dropped.added),
+        accepted_in: dropped.mark().revision,
+        overwrites_target: dropped.overwrites_target(),
+    }
 }
 
 fn status(file: &FileChange) -> FileStatus {
@@ -57,8 +76,9 @@ fn status(file: &FileChange) -> FileStatus {
     }
 }
 
-fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>) -> Vec<Hunk> {
-    let view = |hunk: &change::Hunk| {
+fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, context: u32) -> Vec<Hunk> {
+    let view = |(index, hunk): (usize, &change::Hunk)| {
+        let reach = reach_of(file, index, context);
         let reviewed = counterparts.get(&hunk.id);
         let mark = reviewed.and_then(|reviewed| reviewed.mark);
         // Line numbers on the old side are right only for the hunk itself, not for another view of it.
@@ -67,9 +87,16 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>) -> Vec<Hu
         Hunk {
             id: reviewed.map_or(&hunk.id, |reviewed| &reviewed.hunk.id).clone(),
             kind: if label.is_some() { HunkKind::File } else { HunkKind::Lines },
-            lines: changed_lines(hunk.span, file.removed(hunk), &file.new_text, label.is_none()),
+            lines: changed_lines(
+                hunk.span,
+                file.removed(hunk),
+                &file.new_text,
+                if label.is_none() { reach } else { Reach::NONE },
+            ),
             label,
             whitespace_only: file.is_whitespace_only(hunk),
+            has_escapes: !file.removed(hunk).is_utf8() || !file.added(hunk).is_utf8(),
+            unchanged: false,
             decidable: reviewed.is_some(),
             divisible: same.is_some_and(Reviewed::is_divisible),
             decision: mark.map_or(Decision::Pending, |mark| mark.decision),
@@ -80,20 +107,51 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>) -> Vec<Hu
                 .zip(mark.and_then(|mark| mark.lines.as_ref()))
                 .map(|(same, lines)| same.comparison().numbers(lines)),
             returned: reviewed.is_some_and(Reviewed::has_returned),
-            since_accepted: same.and_then(|same| Some(since_accepted(same.accepted?, &file.new_text))),
+            since_accepted: same
+                .and_then(|same| Some(since_accepted(same.accepted?, &file.new_text, context))),
+            rejected_elsewhere: Vec::new(),
         }
     };
-    file.hunks.iter().map(view).collect()
+    file.hunks.iter().enumerate().map(view).collect()
 }
 
-fn since_accepted(accepted: &AcceptedVersion, new_text: &Text) -> SinceAccepted {
+/// How many lines of context a change gets on each side.
+#[derive(Clone, Copy)]
+struct Reach {
+    before: u32,
+    after: u32,
+}
+
+impl Reach {
+    const NONE: Self = Self { before: 0, after: 0 };
+}
+
+/// More than the usual context stops at the neighbouring hunks, so that no line is sent many times.
+fn reach_of(file: &FileChange, index: usize, context: u32) -> Reach {
+    let own = file.hunks[index].span.new;
+    let previous_end = index.checked_sub(1).map_or(0, |previous| file.hunks[previous].span.new.end);
+    let next_start = file.hunks.get(index + 1).map_or(file.new_text.line_count(), |next| next.span.new.start);
+    let within = |gap: u32| context.min(gap.max(CONTEXT_LINES));
+    Reach {
+        before: within(own.start.saturating_sub(previous_end)),
+        after: within(next_start.saturating_sub(own.end)),
+    }
+}
+
+fn since_accepted(accepted: &AcceptedVersion, new_text: &Text, context: u32) -> SinceAccepted {
+    let context = context.min(new_text.line_count());
     let changes = accepted.comparison.iter().flat_map(|comparison| {
         comparison.edits.iter().map(|edit| {
             let span = LineEdit {
                 old: edit.old.shifted(comparison.old_offset),
                 new: edit.new.shifted(comparison.new_offset),
             };
-            changed_lines(span, comparison.before.slice(edit.old), new_text, true)
+            changed_lines(
+                span,
+                comparison.before.slice(edit.old),
+                new_text,
+                Reach { before: context, after: context },
+            )
         })
     });
     SinceAccepted {
@@ -103,23 +161,17 @@ fn since_accepted(accepted: &AcceptedVersion, new_text: &Text) -> SinceAccepted 
     }
 }
 
-fn changed_lines(
-    LineEdit { old, new }: LineEdit,
-    removed: &[u8],
-    text: &Text,
-    in_context: bool,
-) -> ChangedLines {
-    let reach = if in_context { CONTEXT_LINES } else { 0 };
-    let lines = |start, end| text.slice(LineRange::new(start, end)).to_str_lossy().into_owned();
+fn changed_lines(LineEdit { old, new }: LineEdit, removed: &[u8], text: &Text, reach: Reach) -> ChangedLines {
+    let lines = |start, end| escaped(text.slice(LineRange::new(start, end)));
     ChangedLines {
         old_start: old.header_start(),
         old_lines: old.len(),
         new_start: new.header_start(),
         new_lines: new.len(),
-        removed: removed.to_str_lossy().into_owned(),
+        removed: escaped(removed),
         added: lines(new.start, new.end),
-        context_before: lines(new.start.saturating_sub(reach), new.start),
-        context_after: lines(new.end, new.end + reach),
+        context_before: lines(new.start.saturating_sub(reach.before), new.start),
+        context_after: lines(new.end, new.end + reach.after),
         heading: heading(text, new.start),
     }
 }
@@ -128,18 +180,28 @@ fn changed_lines(
 fn heading(text: &Text, line: u32) -> Option<String> {
     let opens = |line: &&[u8]| line.first().is_some_and(|it| it.is_ascii_alphabetic() || b"_$".contains(it));
     let found = (line.saturating_sub(HEADING_REACH)..line).rev().map(|above| text.line(above)).find(opens)?;
-    Some(found.trim_end().chars().take(HEADING_CHARS).collect())
+    Some(escaped(found.trim_end()).chars().take(HEADING_CHARS).collect())
 }
 
 /// What a whole-file hunk does.
-pub(super) fn label(file: &FileChange, edit: &Edit) -> Option<String> {
+pub(crate) fn label(file: &FileChange, edit: &Edit) -> Option<String> {
+    let kind = if is_lfs_pointer(&file.old_text) || is_lfs_pointer(&file.new_text) {
+        Some("LFS file")
+    } else if file.is_decrypted() {
+        Some("encrypted file")
+    } else {
+        file.binary.then_some("binary file")
+    };
+    label_calling_files(edit, kind)
+}
+
+/// `kind` is the word for a file that is not plain text.
+fn label_calling_files(edit: &Edit, kind: Option<&'static str>) -> Option<String> {
     let noun = |entry: &Entry| match entry.mode {
         Mode::Symlink => "symlink",
         Mode::Submodule => "submodule",
-        _ if is_lfs_pointer(&file.old_text) || is_lfs_pointer(&file.new_text) => "LFS file",
-        _ if file.binary => "binary file",
-        Mode::Executable => "executable file",
-        Mode::File => "file",
+        Mode::Executable => kind.unwrap_or("executable file"),
+        Mode::File => kind.unwrap_or("file"),
     };
     Some(match edit {
         Edit::Lines { .. } => return None,

@@ -6,7 +6,10 @@ use std::process::Command;
 use std::sync::Arc;
 
 use muster_api::{Diff, DiffQuery, NewMcpToken, NewProject, NewTask, Start, Task, TaskCommand};
-use muster_engine::{Caller, Engine, Home, HomeLock, TaskAddress};
+use muster_engine::actions::{connections, projects, tasks};
+use muster_engine::board::adding;
+use muster_engine::review::diff;
+use muster_engine::{Caller, Engine, Home, HomeLock, TaskAddress, startup};
 use tempfile::TempDir;
 
 pub struct Bench {
@@ -29,33 +32,35 @@ impl Bench {
         muster_git::Repository::create_sample(&checkout, "Test", "test@example.com", "Start").unwrap();
 
         let lock = Home::at(folder.path().join("data")).lock().unwrap();
-        let engine = Engine::open(&lock, String::new()).await.unwrap();
+        let engine = startup::open(&lock, String::new()).await.unwrap();
         let new = NewProject { path: checkout.clone(), trust: false };
-        let project = engine.add_project(&Caller::Person, new).await.unwrap().id;
+        let project = projects::add(&engine, &Caller::Person, new).await.unwrap().id;
         let new = NewTask { title: "Work".into(), ..NewTask::default() };
-        let task = engine.add_task(&Caller::Person, project, new).await.unwrap();
+        let task = adding::add_task(&engine, &Caller::Person, project, new).await.unwrap();
         let task = TaskAddress { project, task: task.uuid };
         let start = TaskCommand::Start(Start { manual: true, ..Start::default() });
-        let worktree = engine.act(&Caller::Person, &task, start).await.unwrap().worktree.unwrap();
+        let worktree = tasks::act(&engine, &Caller::Person, &task, start).await.unwrap().worktree.unwrap();
         Self { engine, task, checkout, worktree, lock, _folder: folder }
     }
 
     pub async fn restart(&mut self) {
-        self.engine.close().await;
-        self.engine = Engine::open(&self.lock, String::new()).await.unwrap();
+        startup::close(&self.engine).await;
+        self.engine = startup::open(&self.lock, String::new()).await.unwrap();
     }
 
     pub async fn act(&self, command: TaskCommand) -> muster_engine::Result<Task> {
-        self.engine.act(&Caller::Person, &self.task, command).await
+        tasks::act(&self.engine, &Caller::Person, &self.task, command).await
     }
 
     pub async fn diff_for(&self, caller: &Caller) -> Diff {
-        self.engine.diff(caller, &self.task, DiffQuery::default()).await.unwrap()
+        diff::show(&self.engine, caller, &self.task, DiffQuery::default()).await.unwrap()
     }
 
     /// The diff, without the person being shown it.
     pub async fn observe(&self) -> Diff {
-        let connection = self.engine.admit(&Caller::Person, self.task.project, NewMcpToken::default()).await;
+        let connection =
+            connections::admit(&self.engine, &Caller::Person, self.task.project, NewMcpToken::default())
+                .await;
         self.diff_for(&self.engine.authenticate(&connection.unwrap().token).unwrap()).await
     }
 }

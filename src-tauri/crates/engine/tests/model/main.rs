@@ -1,9 +1,12 @@
 //! Seeded sequences of edit, decide, verdict, rebase and undo. After every step: no hunk that the person
-//! never saw is accepted, and every untouched hunk has the decision that they gave it.
+//! never saw is accepted, every untouched hunk has the decision that they gave it, and no change that they
+//! accepted has left unseen.
 //!
 //! `MUSTER_SEEDS=100..200` runs other seeds.
 
+mod accepted;
 mod bench;
+mod conflicts;
 mod oracle;
 
 use std::collections::BTreeSet;
@@ -12,15 +15,18 @@ use std::ops::Range;
 use std::path::Path;
 
 use fastrand::Rng;
-use muster_api::{Decide, DiffQuery, HunkGroup, NewComment, TaskCommand, Verdict};
+use muster_api::{Decide, DiffQuery, DroppedChange, HunkGroup, NewComment, TaskCommand, Verdict};
 use muster_domain::comparison::LineNumbers;
 use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision::{self, Accepted, Pending, Rejected};
 use muster_domain::{Explain, HunkId};
 use muster_engine::Caller::Person;
+use muster_engine::board::cards;
+use muster_engine::review::{comments, decisions, diff};
+use muster_engine::startup;
 
 use self::bench::{Bench, git};
-use self::oracle::{Change, Hunks, Oracle, hunks_of};
+use self::oracle::{Change, Hunks, Oracle, base_text, hunks_of};
 
 const STEPS: usize = 60;
 const TRACKED: [&str; 2] = ["a.txt", "b.txt"];
@@ -32,8 +38,11 @@ struct Model {
     rng: Rng,
     /// As of the end of the last step.
     hunks: Hunks,
+    dropped: Vec<DroppedChange>,
     lines_made: u32,
     earlier_texts: Vec<(&'static str, String)>,
+    /// Files as they were before a verdict took a rejected hunk out of them.
+    rejected_texts: Vec<(&'static str, String)>,
     reached: BTreeSet<&'static str>,
 }
 
@@ -46,10 +55,20 @@ async fn decisions_stay_with_what_was_read() {
             println!("seed {seed}, step {step}");
             model.step().await;
         }
-        model.bench.engine.close().await;
+        startup::close(&model.bench.engine).await;
         reached.extend(model.reached);
     }
-    let hard_cases = ["edited after acceptance", "rebased", "reshaped", "returned", "taken out", "undone"];
+    let hard_cases = [
+        "agreed",
+        "edited after acceptance",
+        "held up by a dropped change",
+        "put back",
+        "rebased",
+        "reshaped",
+        "returned",
+        "taken out",
+        "undone",
+    ];
     assert_eq!(Vec::from_iter(reached), hard_cases, "the sequences must reach every hard case");
 }
 
@@ -62,14 +81,17 @@ fn seeds() -> Range<u64> {
 impl Model {
     async fn new(seed: u64) -> Self {
         let files = TRACKED.map(|name| (name, (0..16).map(|line| format!("{name} {line}\n")).collect()));
-        let (oracle, hunks, earlier_texts, reached) = Default::default();
+        let (oracle, hunks, dropped, earlier_texts, rejected_texts, reached) = Default::default();
         let (bench, rng) = (Bench::new(&files).await, Rng::with_seed(seed));
-        Self { bench, oracle, rng, hunks, lines_made: 0, earlier_texts, reached }
+        Self { bench, oracle, rng, hunks, dropped, lines_made: 0, earlier_texts, rejected_texts, reached }
     }
 
     async fn step(&mut self) {
         match self.rng.u32(0..100) {
-            0..28 => self.edit(),
+            0..12 if !self.dropped.is_empty() => self.decide_on_dropped().await,
+            12..45 if !self.rejected_texts.is_empty() => self.bring_back_rejected(),
+            0..25 => self.edit(),
+            25..28 => self.revert_a_file().await,
             28..35 => self.bring_back(),
             35..62 => self.decide().await,
             62..70 => self.accept_the_rest().await,
@@ -79,8 +101,12 @@ impl Model {
             95..98 => self.toggle(TaskCommand::Redo, Oracle::redo).await,
             _ => self.bench.restart().await,
         }
-        self.hunks = self.observe().await;
+        let diff = self.bench.observe().await;
+        let (base, checkout) = (diff.base.clone(), &self.bench.checkout);
+        self.dropped = diff.dropped.clone();
+        self.hunks = hunks_of(diff, checkout);
         self.oracle.check(&self.hunks);
+        self.oracle.accepted().check(&self.hunks, &self.dropped, |path| base_text(checkout, &base, path));
         self.reach("returned", self.hunks.values().any(|hunk| hunk.returned));
         self.reach("edited after acceptance", self.hunks.values().any(|hunk| hunk.since_accepted.is_some()));
     }
@@ -94,11 +120,41 @@ impl Model {
         }
     }
 
+    fn remember_rejected_texts(&mut self) {
+        for name in FILES {
+            let has_rejection =
+                self.hunks.iter().any(|(it, hunk)| it.path == name && hunk.decision == Rejected);
+            if has_rejection && let Ok(text) = fs::read_to_string(self.bench.worktree.join(name)) {
+                self.rejected_texts.push((name, text));
+            }
+        }
+    }
+
+    fn bring_back_rejected(&mut self) {
+        for (name, text) in self.rejected_texts.drain(..) {
+            fs::write(self.bench.worktree.join(name), text).unwrap();
+        }
+    }
+
     fn bring_back(&mut self) {
         let recent = self.earlier_texts.iter().rev().take(4);
         if let Some((name, text)) = self.rng.choice(recent) {
             fs::write(self.bench.worktree.join(name), text).unwrap();
         }
+    }
+
+    async fn revert_a_file(&mut self) {
+        let name = self.rng.choice(FILES).unwrap();
+        let path = self.bench.worktree.join(name);
+        if TRACKED.contains(&name) {
+            fs::write(path, self.base_text(name).await).unwrap();
+        } else if path.exists() {
+            fs::remove_file(path).unwrap();
+        }
+    }
+
+    async fn base_text(&self, path: &str) -> String {
+        base_text(&self.bench.checkout, &self.bench.observe().await.base, path)
     }
 
     /// Twins are the same line added in several places, which bytes alone can't tell apart.
@@ -148,7 +204,7 @@ impl Model {
     /// This shows only some hunks, and counts as reading only those.
     async fn look_since_review(&mut self) {
         let query = DiffQuery { since_review: true, ..DiffQuery::default() };
-        let diff = self.bench.engine.diff(&Person, &self.bench.task, query).await.unwrap();
+        let diff = diff::show(&self.bench.engine, &Person, &self.bench.task, query).await.unwrap();
         let shown: Vec<_> =
             diff.files.iter().flat_map(|file| &file.hunks).filter(|hunk| hunk.decidable).collect();
         let read = self.hunks.iter().filter(|(_, hunk)| shown.iter().any(|it| it.id == hunk.id));
@@ -163,8 +219,33 @@ impl Model {
         let lines =
             is_divided.then(|| LineNumbers { added: [hunk.lines.new_start].into(), ..Default::default() });
         let decide = Decide { lines, ..deciding(decision, vec![hunk.id.clone()], None) };
-        self.bench.engine.decide(&Person, &self.bench.task, decide).await.unwrap();
+        decisions::decide(&self.bench.engine, &Person, &self.bench.task, decide).await.unwrap();
         self.oracle.decide([(change.clone(), decision)]);
+        if is_divided {
+            self.oracle.divide(change);
+        }
+    }
+
+    async fn decide_on_dropped(&mut self) {
+        let dropped = self.rng.choice(&self.dropped).unwrap().clone();
+        let decision = self.rng.choice([Accepted, Rejected]).unwrap();
+        let decide = deciding(decision, vec![dropped.id.clone()], None);
+        decisions::decide(&self.bench.engine, &Person, &self.bench.task, decide).await.unwrap();
+        assert!(
+            self.bench.observe().await.dropped.iter().all(|it| it.id != dropped.id),
+            "{dropped:#?} stays"
+        );
+        if decision == Accepted {
+            assert_eq!(self.observe().await, self.hunks, "agreeing changes no hunk");
+            let base = self.base_text(&dropped.path).await;
+            self.oracle.agree(&dropped, &self.hunks, &base);
+            self.reached.insert("agreed");
+        } else {
+            let text = fs::read_to_string(self.bench.worktree.join(&dropped.path)).unwrap();
+            assert!(text.contains(&dropped.added), "not put back: {dropped:#?}");
+            self.oracle.decide([]);
+            self.reached.insert("put back");
+        }
     }
 
     /// Without reading all of it first, as when the agent writes while the person reads.
@@ -173,7 +254,7 @@ impl Model {
             self.look_since_review().await;
         }
         let decide = deciding(Accepted, Vec::new(), Some(HunkGroup::Rest));
-        if let Err(error) = self.bench.engine.decide(&Person, &self.bench.task, decide).await {
+        if let Err(error) = decisions::decide(&self.bench.engine, &Person, &self.bench.task, decide).await {
             return assert_eq!(error.code(), "unread");
         }
         let accepted = self.newly_accepted().await;
@@ -188,11 +269,16 @@ impl Model {
             self.look().await;
         }
         let update = NewComment { text: "Done".into(), ..NewComment::default() };
-        self.bench.engine.add_comment(&Person, &self.bench.task, update).await.unwrap();
+        comments::add(&self.bench.engine, &Person, &self.bench.task, update).await.unwrap();
         for (action, command) in
             [(Action::Reopen, TaskCommand::Reopen), (Action::Complete, TaskCommand::Complete)]
         {
-            if self.bench.engine.task(&Person, &self.bench.task).await.unwrap().actions.contains(&action) {
+            if cards::show(&self.bench.engine, &Person, &self.bench.task)
+                .await
+                .unwrap()
+                .actions
+                .contains(&action)
+            {
                 self.bench.act(command).await.unwrap();
             }
         }
@@ -200,7 +286,15 @@ impl Model {
         let approves = self.rng.bool() && self.hunks.values().any(|hunk| hunk.decision != Rejected);
         let command =
             if approves { TaskCommand::Approve(verdict) } else { TaskCommand::RequestChanges(verdict) };
-        self.bench.act(command).await.unwrap();
+        self.remember_rejected_texts();
+        let outcome = self.bench.act(command).await;
+        if approves && !self.dropped.is_empty() {
+            assert_eq!(outcome.unwrap_err().code(), "dropped_changes");
+            self.reached.insert("held up by a dropped change");
+            return;
+        }
+        outcome.unwrap();
+        assert!(!approves || self.bench.observe().await.dropped.is_empty(), "the approval dropped a change");
 
         let after = self.observe().await;
         for (change, hunk) in &self.hunks {
@@ -222,6 +316,9 @@ impl Model {
         self.reach("reshaped", !reshaped.is_empty());
         self.oracle.seen.extend(reshaped.iter().cloned());
         self.oracle.decide(reshaped.into_iter().map(|change| (change, Accepted)));
+        for (change, _) in self.hunks.iter().filter(|(_, hunk)| hunk.decision == Rejected) {
+            self.oracle.take_out(change);
+        }
     }
 
     async fn toggle(&mut self, command: TaskCommand, follow: fn(&mut Oracle)) {

@@ -1,0 +1,30 @@
+//! Commands on a task, the board or the machine that combine several of the lower layers.
+
+pub(crate) mod automatic;
+pub(crate) mod automatic_update;
+pub mod budgets;
+pub(crate) mod closing;
+pub(crate) mod commands;
+pub mod connections;
+pub mod custom_agents;
+pub mod demo;
+pub mod departure;
+pub mod digest;
+pub mod disk;
+pub mod doctor;
+pub(crate) mod editor;
+pub mod events;
+pub mod export;
+pub mod goal_commands;
+pub mod install;
+pub mod projects;
+pub mod sandboxing;
+pub mod settings;
+pub mod standing_rules;
+pub(crate) mod starting;
+pub mod successor;
+pub mod target_check;
+pub mod target_fix;
+pub mod tasks;
+pub mod waiting;
+pub mod workflow_commands;

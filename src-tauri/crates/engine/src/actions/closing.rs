@@ -1,0 +1,106 @@
+//! Stopping a task's agent, and closing, reopening, deleting and restoring the task. None of them loses a file.
+
+use std::sync::Arc;
+
+use muster_api::TaskCommand;
+use muster_domain::TaskNumber;
+use muster_domain::lifecycle::Action;
+use muster_domain::workflow::{Outcome, RunEnding};
+
+use super::starting;
+use crate::Result;
+use crate::ledger::progress;
+use crate::ledger::progress::STOPPED;
+use crate::live::slot::AgentSlot;
+use crate::live::turns::LiveTurn;
+use crate::review::snapshot;
+use crate::task::LockedTask;
+use crate::team::goals;
+use crate::verdict::cleanup;
+
+/// The turn that has to end first, if `command` is one that stops the agent and is allowed.
+pub(super) async fn turn_to_end_before(
+    task: &LockedTask<'_>,
+    command: &TaskCommand,
+) -> Result<Option<Arc<LiveTurn>>> {
+    match command {
+        TaskCommand::Stop => task.require_person("stop an agent")?,
+        TaskCommand::FollowUp { text, interrupt: true, .. } => {
+            drop(starting::accept_follow_up(task, text).await?);
+        }
+        TaskCommand::HandOver(to) => drop(starting::assignment_after(task, to).await?),
+        TaskCommand::Close { .. } => task.permit(Action::Close)?,
+        TaskCommand::Delete { force } => task.permit_deleting(open_dependents(task).await?, *force)?,
+        _ => return Ok(None),
+    }
+
+    let ends_all = !matches!(command, TaskCommand::FollowUp { .. } | TaskCommand::HandOver(_));
+    Ok(if task.workflows.is_running() && ends_all {
+        task.engine.turns.get(&AgentSlot::Workflow(task.key))
+    } else {
+        task.engine.turns.get(&AgentSlot::Owner(task.key)).filter(|_| task.is_owner_running())
+    })
+}
+
+/// The owner's running turn has ended by now, but one may still be queued, and so may reviewers or a start.
+pub(super) async fn stop(task: &mut LockedTask<'_>) -> Result<()> {
+    if task.workflows.is_running() {
+        progress::end_latest_run(task, RunEnding::new(Outcome::Stopped, STOPPED)).await?;
+    }
+    if task.call_off_agents() { task.save().await } else { Ok(()) }
+}
+
+pub(super) async fn close(task: &mut LockedTask<'_>, force: bool) -> Result<()> {
+    secure_work(task, force).await?;
+    task.close()?;
+    task.save().await?;
+    cleanup::tidy_up(task).await
+}
+
+pub(super) async fn reopen(task: &mut LockedTask<'_>) -> Result<()> {
+    let was_closed = task.state.ending.is_some();
+    task.reopen()?;
+    // Taking a snapshot recreates a closed task's worktree.
+    if was_closed
+        && let Some(now) = snapshot::take_if_started(task).await?
+        && task.state.is_handed_in()
+    {
+        let policy = task.policy();
+        task.queue_checks(&now.revision, &policy);
+    }
+    task.save().await?;
+    goals::task_has_returned(task.engine, task).await
+}
+
+pub(super) async fn delete(task: &mut LockedTask<'_>, force: bool) -> Result<()> {
+    secure_work(task, force).await?;
+    let dependents = open_dependents(task).await?;
+    task.delete(dependents, force)?;
+    task.save().await?;
+    cleanup::tidy_up(task).await
+}
+
+pub(super) async fn restore(task: &mut LockedTask<'_>) -> Result<()> {
+    task.restore()?;
+    snapshot::take_if_started(task).await?;
+    task.save().await?;
+    goals::task_has_returned(task.engine, task).await
+}
+
+/// The open tasks that wait for this one.
+async fn open_dependents(task: &LockedTask<'_>) -> Result<Vec<TaskNumber>> {
+    let links = task.dependencies().await?.into_iter();
+    Ok(links.filter(|link| link.blocker == task.number && link.task_is_open).map(|link| link.task).collect())
+}
+
+async fn secure_work(task: &mut LockedTask<'_>, force: bool) -> Result<()> {
+    stop(task).await?;
+    // A task can still be closed or deleted after its repository has gone.
+    if task.project.path.is_dir()
+        && let Some(current) = snapshot::take_if_started(task).await?
+        && !force
+    {
+        current.require_no_submodule_work()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Finds out whether agents are ready. No prompt is sent, so nothing is spent.
+
+use muster_api::{AgentHealth, Doctor, Offer, Problem};
+use tokio::task::{JoinSet, block_in_place};
+
+use super::sandboxing;
+use crate::exec::{agents, handshake, programs};
+use crate::{Caller, Engine, Error, Result};
+
+/// Probes the machine again, and starts each agent that is installed.
+#[tracing::instrument(skip_all)]
+pub async fn examine(engine: &Engine, caller: &Caller) -> Result<Doctor> {
+    caller.require_person("start an agent")?;
+    engine.machine.forget().await;
+    let mut trials = JoinSet::new();
+    for (place, agent) in agents::list(engine).await?.into_iter().enumerate() {
+        let engine = engine.this.upgrade().ok_or(Error::Stopping)?;
+        trials.spawn(async move {
+            let problem = handshake::try_out(&engine, &agent, None, true).await.err().map(Problem::from);
+            (place, AgentHealth { agent, problem })
+        });
+    }
+    let mut agents = trials.join_all().await;
+    agents.sort_by_key(|(place, _)| *place);
+    let sandbox_status = sandboxing::status(engine, caller).await?;
+    Ok(Doctor {
+        sandbox: sandbox_status.problem.clone(),
+        sandbox_status,
+        git: block_in_place(|| muster_git::check_version(engine.home.root())).err().map(Problem::from),
+        agents: agents.into_iter().map(|(_, health)| health).collect(),
+        projects: programs::unready_projects(engine).await?,
+    })
+}
+
+#[tracing::instrument(skip_all)]
+pub async fn offer(engine: &Engine, caller: &Caller, agent: &str, model: Option<String>) -> Result<Offer> {
+    caller.require_person("start an agent")?;
+    handshake::try_out(engine, &agents::find(engine, agent).await?, model, false).await
+}

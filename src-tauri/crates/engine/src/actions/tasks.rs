@@ -1,0 +1,125 @@
+//! Dispatches every command on a task to the module that carries it out.
+
+use muster_api::{Speech, Start, Task, TaskCommand, Verdict};
+
+use super::{closing, commands, editor, starting, waiting};
+use crate::board::{cards, editing};
+use crate::checks::audit;
+use crate::exec::jobs;
+use crate::merge::{fate, queue, update};
+use crate::review::{conflicts, packages, resolve, snapshot, withheld};
+use crate::task::LockedTask;
+use crate::team::reviewers;
+use crate::turns::{logs, permission};
+use crate::verdict::{giving, history};
+use crate::{Caller, Engine, Result, TaskAddress, task};
+
+#[tracing::instrument(skip_all, fields(task = %address.task))]
+pub async fn act(
+    engine: &Engine,
+    caller: &Caller,
+    address: &TaskAddress,
+    command: TaskCommand,
+) -> Result<Task> {
+    let mut task = task::lock(engine, caller, address).await?;
+    // A turn needs the task's lock in order to end, so the lock is released while the turn stops.
+    while let Some(run) = closing::turn_to_end_before(&task, &command).await? {
+        drop(task);
+        run.stop().await;
+        task = task::lock(engine, caller, address).await?;
+    }
+    match command {
+        TaskCommand::Start(start) => {
+            // An owner that Muster didn't start is about to do the work, and needs no second agent.
+            let is_own_hands =
+                task.actor().is_owner() && caller.grant().is_some_and(|grant| grant.slot.is_none());
+            starting::start(&mut task, Start { manual: start.manual || is_own_hands, ..start }).await
+        }
+        TaskCommand::StartWhenReady => starting::start_when_ready(&mut task).await,
+        TaskCommand::Move { before } => editing::move_before(&mut task, before).await,
+        TaskCommand::Stop => closing::stop(&mut task).await,
+        TaskCommand::FollowUp { text, attachments, .. } => {
+            starting::follow_up(&mut task, &text, &attachments).await
+        }
+        TaskCommand::HandOver(to) => starting::hand_over(&mut task, to).await,
+        TaskCommand::ApprovePlan => starting::approve_plan(&mut task).await,
+        TaskCommand::AnswerPermission { id, allow, always } => {
+            permission::answer_for_task(&mut task, id, allow, always).await
+        }
+        TaskCommand::Complete => complete(&mut task).await,
+        TaskCommand::Reopen => closing::reopen(&mut task).await,
+        TaskCommand::RequestReview { reviewers } => {
+            task.require_goals_leave().await?;
+            reviewers::request_review(&mut task, &reviewers).await
+        }
+        TaskCommand::RequestChanges(verdict) => request_changes(&mut task, verdict).await,
+        TaskCommand::Approve(verdict) => giving::approve(&mut task, verdict).await,
+        TaskCommand::Merge(options) => {
+            let waits = !options.no_wait;
+            if queue::request(&mut task, options).await? && waits {
+                drop(task);
+                return waiting::merge_outcome(engine, caller, address).await;
+            }
+            Ok(())
+        }
+        TaskCommand::CancelMerge => {
+            task.withdraw_merge()?;
+            task.save().await
+        }
+        TaskCommand::Update => update::from_target(&mut task).await,
+        TaskCommand::ResolveConflict { path, resolution } => {
+            resolve::conflict(&mut task, &path, resolution).await
+        }
+        TaskCommand::RejectPackage { name, reason } => {
+            packages::reject(&mut task, &name, reason.as_deref()).await
+        }
+        TaskCommand::RefreshPullRequest => {
+            task.require_person("ask after a pull request")?;
+            fate::refresh_pull_request(engine, task.unlock().key).await?;
+            return cards::show(engine, caller, address).await;
+        }
+        TaskCommand::RunChecks => commands::run_checks(&mut task).await,
+        TaskCommand::StopChecks => commands::stop_checks(&mut task).await,
+        TaskCommand::RunSetup => commands::set_up_again(&mut task).await,
+        TaskCommand::StartRun { name } => commands::start_preview(&mut task, &name).await,
+        TaskCommand::StopJob { job } => jobs::stop(&task, job).await,
+        TaskCommand::Close { force } => closing::close(&mut task, force).await,
+        TaskCommand::Delete { force } => closing::delete(&mut task, force).await,
+        TaskCommand::Restore => closing::restore(&mut task).await,
+        TaskCommand::Undo => history::undo(&mut task).await,
+        TaskCommand::Redo => history::redo(&mut task).await,
+        TaskCommand::RestoreRevision { revision } => history::restore_revision(&mut task, revision).await,
+        TaskCommand::Include { path } => withheld::include(&mut task, &path).await,
+        TaskCommand::Open(open) => editor::open(&mut task, open).await,
+    }?;
+    cards::of(&task, caller).await
+}
+
+async fn request_changes(task: &mut LockedTask<'_>, verdict: Verdict) -> Result<()> {
+    task.require_goals_leave().await?;
+    let message = verdict.message.clone().unwrap_or_default();
+    giving::request_changes(task, verdict).await?;
+    logs::said_to_owner(task, Speech::ChangeRequest, message.trim());
+    Ok(())
+}
+
+async fn complete(task: &mut LockedTask<'_>) -> Result<()> {
+    task.permit_completing()?;
+    let revision = snapshot::take(task).await?.revision;
+    if task.actor().is_owner() {
+        conflicts::require_resolved(task, &revision.content).await?;
+        audit::require_rules_kept(task, &revision.content).await?;
+    } else {
+        conflicts::resolve_edited(task, &revision.content)?;
+    }
+    let policy = task.policy();
+    task.hand_in(&revision, &policy)?;
+    snapshot::align_branch(task).await?;
+    let (project, mut tx) = (task.project.id, task.engine.store.begin().await?);
+    if task.actor().is_owner() {
+        tx.settle_overtaken_questions(project, task.actor().name(), (Some(task.number), task.goal)).await?;
+    } else {
+        tx.settle_questions_about(project, task.number).await?;
+    }
+    task.commit(tx).await
+}

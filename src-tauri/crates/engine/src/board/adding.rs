@@ -1,0 +1,141 @@
+//! Adding a task, which may be made from work that exists already.
+
+use muster_api::{NewTask, Project, Task};
+use muster_domain::edit::digest;
+use muster_domain::goal::Goal;
+use muster_domain::history::Happening;
+use muster_domain::task::Assignment;
+use muster_domain::{ObjectId, ProjectId, naming};
+use uuid::Uuid;
+
+use super::{cards, editing};
+use crate::exec::workers;
+use crate::project::branches::follow_remote_default;
+use crate::project::{config, lookup};
+use crate::review::snapshot;
+use crate::task::{LockedTask, TaskHandle};
+use crate::workspace::worktrees;
+use crate::{Caller, Engine, Error, Result, task};
+
+/// Work that exists already: a commit, and the commit at which it branched off the target.
+pub(crate) struct Existing {
+    pub head: ObjectId,
+    pub base: ObjectId,
+}
+
+#[tracing::instrument(skip_all)]
+pub async fn add_task(engine: &Engine, caller: &Caller, project: ProjectId, new: NewTask) -> Result<Task> {
+    let project = lookup::project(engine, caller, project).await?;
+    // If the remote's default branch can't be followed, the stored target is used.
+    let project = follow_remote_default(engine, project.clone()).await.unwrap_or(project);
+    let task = create_task(engine, caller, project, new, None).await?;
+    cards::of(&task, caller).await
+}
+
+pub(crate) async fn create_task<'e>(
+    engine: &'e Engine,
+    caller: &Caller,
+    project: Project,
+    new: NewTask,
+    existing: Option<Existing>,
+) -> Result<LockedTask<'e>> {
+    let request = digest(&serde_json::to_vec(&new).expect("a request is plain data"));
+    let NewTask { title, description, owner, worker, blocked_by, target, from, start, labels, key } = new;
+    if worker.permissions.is_some() {
+        caller.require_person("set what an agent may do")?;
+    }
+    let (title, labels) = (naming::title(&title)?, naming::labels(&labels.unwrap_or_default())?);
+    let description = naming::optional_text("the description", description.as_deref())?.unwrap_or_default();
+    let mut assignment = Assignment::default();
+    workers::reassign(engine, project.id, &mut assignment, owner, worker).await?;
+    let blockers = editing::keys_of(engine, project.id, &blocked_by).await?;
+    let target = choose_target(engine, &project, target)?;
+    let existing =
+        from.map(|from| find_existing(engine, caller, &project, &from, &target)).transpose()?.or(existing);
+
+    let goal = caller.grant().and_then(|grant| grant.goal);
+    if start {
+        caller.require_lead("have a task started")?;
+    }
+    if start && goal.is_none() && !assignment.is_delegated() {
+        return Err(Error::NoAgent);
+    }
+
+    let key = naming::optional_text("the key", key.as_deref())?;
+    // A lead may well use the same keys for each goal.
+    let key = key.map(|key| goal.map_or(key.clone(), |goal| format!("goal {goal}: {key}")));
+    let mut tx = engine.store.begin().await?;
+    if let Some(key) = &key
+        && let Some((task, first_request)) = tx.task_with_key(project.id, key).await?
+    {
+        drop(tx);
+        if first_request != request {
+            return Err(Error::KeyReused(engine.store.task(task).await?.number));
+        }
+        return task::lock_by_key(engine, caller, task).await;
+    }
+    if let Some(id) = goal {
+        tx.change_goal(id, caller.name(), Goal::task_is_added).await?;
+    }
+    let uuid = Uuid::new_v4().to_string();
+    let mut record = tx.add_task(project.id, &uuid, (&title, &description), &target, &assignment).await?;
+    if !blockers.is_empty() {
+        tx.set_blockers(record.key, &blockers).await?;
+    }
+    if let Some(key) = &key {
+        tx.add_task_key(&record, key, &request).await?;
+    }
+    if start || goal.is_some() || !labels.is_empty() {
+        record.labels = labels;
+        // A goal's tasks start together, once the lead has ended its turn.
+        record.teamwork.starts_itself = start && goal.is_none();
+        record.goal = goal;
+        tx.save_task(&record).await?;
+    }
+    tx.record(Some(project.id), Some(record.number), caller.name(), &Happening::Created).await?;
+    // Nobody else can know of the task yet, so this never waits.
+    let lock = engine.locks.take(record.key).await;
+    tx.commit().await?;
+
+    let mut task = TaskHandle::new(engine, project, caller.actor_on(&record), record).locked_with(lock);
+    if let Some(existing) = existing {
+        adopt(&mut task, existing).await?;
+    }
+    Ok(task)
+}
+
+fn choose_target(engine: &Engine, project: &Project, named: Option<String>) -> Result<String> {
+    let branch = named.unwrap_or_else(|| config::usual_target(engine, project));
+    if branch != project.target {
+        engine.repos.open(project)?.git(|git| git.tip(&branch))?;
+    }
+    Ok(branch)
+}
+
+fn find_existing(
+    engine: &Engine,
+    caller: &Caller,
+    project: &Project,
+    from: &str,
+    target: &str,
+) -> Result<Existing> {
+    caller.require_person("make a task of existing work")?;
+    let repo = engine.repos.open(project)?;
+    let head = repo.git(|git| git.resolve(from))?;
+    match repo.git(|git| git.merge_base(&head, &git.tip(target)?))? {
+        Some(base) => Ok(Existing { head, base }),
+        None => Err(Error::invalid(
+            format!("{from} has no commit in common with {target}"),
+            "Name another target. In a shallow clone, fetch more history with `git fetch --deepen`.",
+        )),
+    }
+}
+
+/// The task gets a branch of its own, so that the one under review is never written to.
+async fn adopt(task: &mut LockedTask<'_>, Existing { head, base }: Existing) -> Result<()> {
+    worktrees::begin_work_at(task, head, base).await?;
+    let revision = snapshot::take(task).await?.revision;
+    let policy = task.policy();
+    task.begin_as_completed(&revision, &policy);
+    task.save().await
+}

@@ -1,0 +1,67 @@
+//! What a card needs besides its task's record.
+
+use std::collections::{HashMap, HashSet};
+
+use muster_api::{Member, Raised, Scope};
+use muster_domain::task::TaskRecord;
+use muster_domain::team::Team;
+use muster_domain::{ProjectId, TaskNumber};
+use muster_store::Dependency;
+
+use crate::project::roster;
+use crate::{Engine, Result};
+
+#[derive(Default)]
+pub(super) struct Surroundings {
+    pub members: Vec<Member>,
+    pub team: Team,
+    /// Ordered by task.
+    pub links: Vec<Dependency>,
+    pub awaited: HashSet<TaskNumber>,
+    /// By the task's number.
+    pub raised_budgets: HashMap<String, Raised>,
+}
+
+impl Surroundings {
+    pub async fn of_all(engine: &Engine, project: ProjectId) -> Result<Self> {
+        let members = engine.store.members(project).await?;
+        let team = roster::team_of(engine, project, &members).await?;
+        let links = engine.store.dependencies(project, None).await?;
+        let awaited = awaited_tasks(engine, project, &team, &links).await?;
+        let raised_budgets = engine.store.raised_budgets(project, Scope::Task).await?;
+        Ok(Self { members, team, links, awaited, raised_budgets })
+    }
+
+    /// Most commands answer with a card, so this reads only what can bear on `task`.
+    pub async fn of_one(engine: &Engine, task: &TaskRecord) -> Result<Self> {
+        let (store, project) = (&engine.store, task.project);
+        let (members, links) =
+            tokio::try_join!(store.members(project), store.dependencies(project, Some(task.key)))?;
+        let team = roster::team_of(engine, project, &members).await?;
+        let mut around = Self { members, team, links, ..Self::default() };
+        let is_a_blocker = around.links.iter().any(|link| link.blocker == task.number);
+        if (task.goal.is_some() || is_a_blocker) && task.state.is_open() && !task.is_busy() {
+            let links = store.dependencies(project, None).await?;
+            around.awaited = awaited_tasks(engine, project, &around.team, &links).await?;
+        }
+        if task.usage.turns > 0 {
+            around.raised_budgets = store.raised_budgets(project, Scope::Task).await?;
+        }
+        Ok(around)
+    }
+}
+
+async fn awaited_tasks(
+    engine: &Engine,
+    project: ProjectId,
+    team: &Team,
+    links: &[Dependency],
+) -> Result<HashSet<TaskNumber>> {
+    let links = Vec::from_iter(links.iter().filter_map(Dependency::open_link));
+    let goals = engine.store.live_goals(Some(project)).await?;
+    if links.is_empty() && goals.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let tasks = engine.store.unfinished_tasks(project).await?;
+    Ok(team.awaited_tasks(&tasks, goals.iter().map(|goal| &goal.record), &links))
+}

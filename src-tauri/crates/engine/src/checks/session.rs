@@ -1,0 +1,272 @@
+//! Tries one tree on a check worktree: the setup command, the commit hooks and the checks.
+//!
+//! Each session begins as a fresh clone would, and runs the setup, so its result does not depend on earlier ones.
+
+use muster_api::{Job, JobState, Place, Project};
+use muster_domain::check_inputs::changed_for_setup;
+use muster_domain::commit_message::Author;
+use muster_domain::lifecycle::Changeset;
+use muster_domain::{ObjectId, RepoPath};
+use muster_git::{CheckWorktree, CommitPlan, Repository};
+use tokio::task::block_in_place;
+use tokio_util::sync::CancellationToken;
+
+use super::{inputs, scope, teardown};
+use crate::exec::job_spec::{JobContext, JobSpec};
+use crate::exec::jobs::{require_passed, run_on_target};
+use crate::exec::sandbox::builds_of;
+use crate::exec::{job_spec, jobs};
+use crate::live::check_worktrees::Lease;
+use crate::project::config::Trusted;
+use crate::project::folders;
+use crate::task::TaskHandle;
+use crate::workspace::supplies::copy_in;
+use crate::{Engine, Error, Result};
+
+/// One use of a check worktree. The worktree is leased only once there is something to run.
+pub(crate) struct CheckSession<'a> {
+    engine: &'a Engine,
+    project: &'a Project,
+    subject: Subject<'a>,
+    context: JobContext<'a>,
+    content: &'a Changeset,
+    cancel: &'a CancellationToken,
+    /// Runs the checks even if this tree has passed them.
+    pub afresh: bool,
+    lease: Option<Lease>,
+    ready: Option<Ready>,
+}
+
+/// A check worktree that has been set up.
+#[derive(Clone)]
+struct Ready {
+    check_worktree: CheckWorktree,
+    /// The commit of the session's content.
+    commit: ObjectId,
+    /// What came from the user's checkout.
+    copied: Vec<RepoPath>,
+    /// The tracked files as the setup left them, if it changed any.
+    rewritten: Option<ObjectId>,
+    /// A stamp of all files when the setup ended, to detect later changes.
+    stamp: u64,
+}
+
+/// What the session's jobs are recorded for.
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Task(&'a TaskHandle<'a>),
+    /// A check of the target, by its id.
+    Target(u32),
+}
+
+impl<'a> CheckSession<'a> {
+    pub fn new(
+        task: &'a TaskHandle<'a>,
+        place: Place,
+        content: &'a Changeset,
+        trusted: &'a Trusted,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        let context = JobContext { tree: Some(content.tree.clone()), ..JobContext::nowhere(place, trusted) };
+        let (engine, project, subject) = (task.engine, &task.project, Subject::Task(task));
+        Self { engine, project, subject, context, content, cancel, afresh: false, lease: None, ready: None }
+    }
+
+    pub fn on_target(
+        engine: &'a Engine,
+        project: &'a Project,
+        check: u32,
+        content: &'a Changeset,
+        trusted: &'a Trusted,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        let (context, subject) = (JobContext::nowhere(Place::Checks, trusted), Subject::Target(check));
+        Self { engine, project, subject, context, content, cancel, afresh: true, lease: None, ready: None }
+    }
+
+    /// Returns the checks that cover the change, and records the others as skipped. It returns all of those or none,
+    /// since one may need what an earlier one builds: none if this tree has passed them all, and then it records those
+    /// passes. A pass in another [`Place`] doesn't count, since unapproved code could write to the caches there.
+    pub async fn due_checks(&self) -> Result<Vec<JobSpec>> {
+        let (store, Trusted { config, digest }) = (&self.engine.store, self.context.trusted);
+        let all = config.checks.iter().map(|(name, check)| JobSpec::check(name, check));
+        let Subject::Task(task) = self.subject else { return Ok(all.collect()) };
+        let to_skip = scope::skipped(task, config, self.content)?;
+        let (skipped, checks): (Vec<_>, Vec<_>) = all.partition(|check| to_skip.contains(&check.name));
+        for check in &skipped {
+            jobs::record_skipped(task, &self.context, check).await?;
+        }
+        if self.afresh {
+            return Ok(checks);
+        }
+        let mut passes = Vec::new();
+        for JobSpec { name, .. } in &checks {
+            match store
+                .last_pass(self.project.id, &self.content.tree, name, digest, self.context.place)
+                .await?
+            {
+                Some(job) => passes.push(job),
+                None => return Ok(checks),
+            }
+        }
+        for (check, job) in checks.iter().zip(passes) {
+            jobs::record_earlier_pass(task, &self.context, check, job).await?;
+        }
+        Ok(Vec::new())
+    }
+
+    pub async fn wait_for_a_worktree(&mut self) -> Result<&Lease> {
+        let lease = match self.lease.take() {
+            Some(lease) => lease,
+            None => {
+                let repo = self.engine.repos.open(self.project)?;
+                let folder = folders::checks(self.engine, self.project);
+                let free = repo.check_worktrees.lease(
+                    &folder,
+                    self.context.place,
+                    self.context.trusted.config.limits.checks_at_once,
+                );
+                self.cancel.run_until_cancelled(free).await.ok_or(Error::Stopping)?
+            }
+        };
+        Ok(self.lease.insert(lease))
+    }
+
+    /// Runs the setup now instead of at the first check. Returns the paths that it wrote and git doesn't ignore.
+    pub async fn set_up(&mut self) -> Result<Vec<RepoPath>> {
+        let Ready { check_worktree, copied, .. } = self.ready().await?;
+        let mut changed = self.git(|_| check_worktree.changed_paths())?;
+        // Files that the `copy` setting brings in stay out of a task's diff.
+        changed.retain(|path| {
+            let path = RepoPath::new(path.as_bytes().strip_suffix(b"/").unwrap_or(path.as_bytes()));
+            !copied.iter().any(|brought| brought.is_within(&path) || path.is_within(brought))
+        });
+        Ok(changed)
+    }
+
+    /// Continues after a failed check, so that the owner hears of all failures at once.
+    pub async fn run_checks(&mut self, checks: Vec<JobSpec>) -> Result<()> {
+        // If a commit hook wrote any files, set up again: a fresh clone would not have them.
+        self.ready.take_if(|ready| block_in_place(|| ready.check_worktree.stamp()) != ready.stamp);
+        let mut failed = Vec::new();
+        for check in checks {
+            match self.run_alone(check).await? {
+                job if job.state == JobState::Failed => failed.push(job),
+                job => require_passed(job)?,
+            }
+        }
+        if failed.is_empty() { Ok(()) } else { Err(Error::JobsFailed(failed)) }
+    }
+
+    /// Runs one job, after resetting the tracked files to how the setup left them.
+    pub async fn run_alone(&mut self, spec: JobSpec) -> Result<Job> {
+        let check_worktree = self.reset().await?;
+        if let Some(tree) = self.ready().await?.rewritten {
+            self.git(|_| check_worktree.write_files(&tree))?;
+        }
+        self.run(spec).await
+    }
+
+    /// Runs the hooks as if the change were being committed, and returns the message as they leave it.
+    pub async fn run_hooks(
+        &mut self,
+        hooks: &[&'static str],
+        message: &str,
+        author: Option<&Author>,
+    ) -> Result<String> {
+        let (Subject::Task(task), false) = (self.subject, hooks.is_empty()) else {
+            return Ok(message.to_owned());
+        };
+        let check_worktree = self.reset().await?;
+        let (content, target) = (self.content, &task.target);
+        let branch = task.workspace.branch.as_ref().unwrap_or(target);
+        let is_sandboxed = self.context.host.sandbox.is_some();
+        let plan = CommitPlan { content, branch, target, message, author, is_sandboxed };
+        let commit = self.git(|_| check_worktree.begin_commit(&plan))?;
+        for hook in hooks {
+            let job = self.run(JobSpec::hook(hook, &commit)).await?;
+            let left = self.git(|_| commit.tree())?;
+            if left != content.tree && job.state != JobState::Stopped {
+                return Err(Error::HookChangedFiles { hook, from: content.tree.clone(), to: left });
+            }
+            require_passed(job)?;
+        }
+        let message = commit.message().unwrap_or_else(|| message.to_owned());
+        self.git(|_| commit.end())?;
+        Ok(message)
+    }
+
+    async fn run(&self, spec: JobSpec) -> Result<Job> {
+        match self.subject {
+            Subject::Task(task) => jobs::run(task, &self.context, spec, self.cancel).await,
+            Subject::Target(check) => {
+                run_on_target(self.engine, self.project, check, &self.context, spec, self.cancel).await
+            }
+        }
+    }
+
+    fn git<T>(&self, work: impl FnOnce(&Repository) -> muster_git::Result<T>) -> Result<T> {
+        self.engine.repos.open(self.project)?.git(work)
+    }
+
+    /// Returns the check worktree, set up, with its tracked files reset to the session's tree.
+    async fn reset(&mut self) -> Result<CheckWorktree> {
+        let Ready { check_worktree, commit, .. } = self.ready().await?;
+        self.git(|_| check_worktree.check_out(&commit))?;
+        Ok(check_worktree)
+    }
+
+    async fn ready(&mut self) -> Result<Ready> {
+        let ready = match self.ready.take() {
+            Some(ready) => ready,
+            None => self.prepare().await?,
+        };
+        Ok(self.ready.insert(ready).clone())
+    }
+
+    async fn prepare(&mut self) -> Result<Ready> {
+        let (engine, project, cancel) = (self.engine, self.project, self.cancel);
+        let (Changeset { base, tree }, JobContext { place, trusted, .. }) = (self.content, &self.context);
+        let (place, trusted) = (*place, *trusted);
+        let config = &trusted.config;
+        let title = match self.subject {
+            Subject::Task(task) => task.title.as_str(),
+            Subject::Target(_) => "Check the target",
+        };
+        let repo = engine.repos.open(project)?;
+        let lease = self.wait_for_a_worktree().await?;
+        // Without the teardown, a database that the last setup made would still be there.
+        teardown::tear_down_last_use(lease, engine, project, trusted, cancel).await?;
+        let commit = repo.git(|git| git.private_commit(tree, &[base], title))?;
+        let check_worktree = repo.git(|git| git.fresh_check_worktree(&lease.path, &commit))?;
+        let copied = repo.git(|_| {
+            check_worktree.empty_build_folder(&builds_of(
+                engine,
+                project,
+                check_worktree.worktree(),
+                place,
+            ))?;
+            config.worktree.seed.iter().try_for_each(|folder| check_worktree.seed(&folder.path()))?;
+            copy_in(check_worktree.worktree(), config)
+        })?;
+        let mut memo = lease.memo();
+        engine.ports.provide(&mut memo.ports, &config.worktree.ports);
+        lease.keep(&memo)?;
+        let context = job_spec::context(engine, project, check_worktree.worktree(), place, trusted).await?;
+        self.context = JobContext { ports: memo.ports, tree: Some(tree.clone()), ..context };
+
+        let mut rewritten = None;
+        if let Some(command) = &config.worktree.setup {
+            let unapproved_input = match self.subject {
+                Subject::Task(task) if place != Place::Merge => {
+                    inputs::find_changed(task, self.content, config, changed_for_setup)?
+                }
+                _ => None,
+            };
+            require_passed(self.run(JobSpec::setup(command, unapproved_input)).await?)?;
+            rewritten = Some(repo.git(|_| check_worktree.tree())?).filter(|left| left != tree);
+        }
+        let stamp = block_in_place(|| check_worktree.stamp());
+        Ok(Ready { check_worktree, commit, copied, rewritten, stamp })
+    }
+}

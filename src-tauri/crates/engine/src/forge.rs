@@ -1,0 +1,5 @@
+//! Talking to a code host, and to a project's remotes.
+
+pub(crate) mod gh;
+pub(crate) mod route;
+pub(crate) mod upstream;

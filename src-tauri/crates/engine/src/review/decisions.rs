@@ -1,0 +1,213 @@
+//! Accepting and rejecting hunks. Deciding only records; a verdict applies it.
+
+use muster_api::{Decided, HunkPlace};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use muster_api::{Decide, HunkGroup};
+use muster_domain::comparison::{LineNumbers, Rejected, RejectedLines};
+use muster_domain::history::Happening;
+use muster_domain::mark::{Decision, Mark};
+use muster_domain::rejected_lines::LineDecisions;
+use muster_domain::review::{Review, Reviewed};
+use muster_domain::{HunkId, RepoPath, RevisionNumber, naming};
+use muster_store::UndoEffect;
+
+use super::marks::mark;
+use super::{dropped, marks, snapshot};
+use crate::task::LockedTask;
+use crate::workspace::revisions;
+use crate::{Caller, Engine, Error, Result, TaskAddress, task};
+
+pub(super) const SHORTEST_PREFIX: usize = 4;
+
+#[tracing::instrument(skip_all, fields(task = %address.task))]
+pub async fn decide(
+    engine: &Engine,
+    caller: &Caller,
+    address: &TaskAddress,
+    decide: Decide,
+) -> Result<Decided> {
+    let mut task = task::lock(engine, caller, address).await?;
+    let unseen = record(&mut task, decide).await?;
+    Ok(Decided { counts: task.counts, unseen })
+}
+
+/// Returns the hunks of the group that were left, because the actor has not been shown them.
+async fn record(
+    task: &mut LockedTask<'_>,
+    Decide { decision, hunks, group, reason, lines, revision: counted_in, entirely }: Decide,
+) -> Result<Vec<HunkPlace>> {
+    task.state.permits_deciding(task.actor())?;
+    if hunks.is_empty() && group.is_none() {
+        return Err(Error::invalid("no hunk is named", "Give the ids that the diff shows."));
+    }
+    let keeps_reasons = reason.is_none();
+    let reason = naming::optional_text("the reason", reason.as_deref())?;
+    let mut current = snapshot::take(task).await?;
+    let (gone, hunks) = dropped::named(&current.review, hunks)?;
+    if !gone.is_empty() {
+        if lines.is_some() {
+            return Err(Error::invalid(
+                "lines of a dropped change can't be decided alone",
+                "Leave the lines out.",
+            ));
+        }
+        // A wrong id among the others must leave all of them undecided.
+        named(&current.review, &hunks)?;
+        dropped::decide(task, &current, &gone, decision).await?;
+        if hunks.is_empty() && group.is_none() {
+            return Ok(Vec::new());
+        }
+        current = snapshot::take(task).await?;
+    }
+    let (revision, review) = (&current.revision, &current.review);
+
+    let mut chosen = named(review, &hunks)?;
+    let mut unseen = Vec::new();
+    if let Some(group) = group {
+        let shown = task.engine.store.shown_hunks(task.key, task.actor().name()).await?.unwrap_or_default();
+        for reviewed in hunks_of_group(task, review, &group)? {
+            if shown.contains(&reviewed.hunk.id) {
+                chosen.push(reviewed);
+            } else if !chosen.iter().any(|named| named.hunk.id == reviewed.hunk.id) {
+                unseen.push(place_of(&reviewed));
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    chosen.retain(|reviewed| seen.insert(&reviewed.hunk.id));
+    let (decision, lines) = match (lines, &chosen[..]) {
+        (None, []) if unseen.is_empty() => return Ok(unseen),
+        (None, []) => return Err(Error::Unseen(unseen)),
+        (None, _) => (decision, None),
+        (Some(lines), [only]) if only.is_divisible() && !entirely => {
+            // An edit above the hunk keeps its id but shifts its lines, so use the numbers as they were read.
+            let read = review_as_read(task, counted_in).await?;
+            let as_read = read.iter().flat_map(Review::hunks).find(|it| it.hunk.id == only.hunk.id);
+            narrow(as_read.filter(Reviewed::is_divisible).as_ref().unwrap_or(only), decision, &lines)?
+        }
+        (Some(_), _) => {
+            return Err(Error::invalid(
+                "these lines can't be decided alone",
+                "Choose lines of one text hunk.",
+            ));
+        }
+    };
+
+    let mut marks = Vec::new();
+    for reviewed in &chosen {
+        if entirely && task.actor().is_person() {
+            let replaced = review.replaced_acceptances(reviewed);
+            marks.extend(replaced.map(|edit| mark(task.actor().name(), revision, edit, Decision::Pending)));
+        }
+        let plain = mark(task.actor().name(), revision, &reviewed.hunk.edit, decision);
+        let repeats = |it: &&Mark| keeps_reasons && it.actor == plain.actor && it.decision == decision;
+        let reason = reviewed.mark.filter(repeats).map_or(&reason, |earlier| &earlier.reason).clone();
+        marks.push(Mark { reason, lines: lines.clone(), ..plain });
+    }
+    let files: BTreeSet<_> = chosen.iter().map(|reviewed| reviewed.file.entries.path.to_string()).collect();
+    let hunks = chosen.len() as u32;
+    task.note(Happening::Decided { decision, hunks, files: files.into_iter().collect(), reason });
+    let after = marks::review_adding(task, &revision.content, &marks).await?;
+    let before = task.state.clone();
+    snapshot::refresh_derived(task, &revision.content, &after).await?;
+    let effect = if before == task.state {
+        UndoEffect::Decision
+    } else {
+        UndoEffect::Disapproval { before: before.into() }
+    };
+
+    let line_decisions = task.actor().is_person().then(|| LineDecisions::of(&after, &seen));
+
+    let mut tx = task.engine.store.begin().await?;
+    let label = step_label(decision, hunks);
+    let step = tx.add_step(task.key, task.actor().name(), &label, &effect, &marks).await?;
+    if let Some(decisions) = &line_decisions {
+        tx.add_line_decisions(task.project.id, task.key, step, decisions).await?;
+    }
+    task.commit(tx).await?;
+    Ok(unseen)
+}
+
+/// The review of `revision`, or else of the last revision shown. `None` if that is the newest.
+async fn review_as_read(task: &LockedTask<'_>, revision: Option<RevisionNumber>) -> Result<Option<Review>> {
+    let read = match revision {
+        Some(number) => Some(task.stored_revision(number).await?),
+        None => revisions::last_shown(task).await?,
+    };
+    match read.filter(|read| Some(read.number) != task.revision) {
+        Some(read) => marks::review_of(task, &read.content).await.map(Some),
+        None => Ok(None),
+    }
+}
+
+fn place_of(Reviewed { file, hunk, .. }: &Reviewed) -> HunkPlace {
+    HunkPlace { id: hunk.id.clone(), path: file.entries.path.to_string(), line: hunk.span.new.start + 1 }
+}
+
+fn hunks_of_group<'r>(
+    task: &LockedTask<'_>,
+    review: &'r Review,
+    group: &HunkGroup,
+) -> Result<Vec<Reviewed<'r>>> {
+    let hunks = review.hunks();
+    Ok(match group {
+        HunkGroup::File { path } => {
+            let path = RepoPath::from_display(path);
+            if review.files().iter().all(|file| file.entries.path != path) {
+                return Err(Error::UnknownFile(path));
+            }
+            hunks.filter(|reviewed| reviewed.file.entries.path == path).collect()
+        }
+        HunkGroup::Rest => {
+            hunks.filter(|it| !it.has_returned() && !review.is_decided_by(it, task.actor().name())).collect()
+        }
+        HunkGroup::Whitespace => hunks.filter(|it| it.file.is_whitespace_only(it.hunk)).collect(),
+    })
+}
+
+/// The hunks with these ids, or with unambiguous prefixes of them.
+pub(super) fn named<'r>(review: &'r Review, ids: &[HunkId]) -> Result<Vec<Reviewed<'r>>> {
+    let by_id: HashMap<_, _> = review.hunks().map(|reviewed| (&reviewed.hunk.id, reviewed)).collect();
+    let by_prefix = |prefix: &HunkId| {
+        let mut found = by_id.values().filter(|it| it.hunk.id.0.starts_with(&prefix.0));
+        match (found.next().filter(|_| prefix.0.len() >= SHORTEST_PREFIX), found.next()) {
+            (None, _) => Err(Error::UnknownHunk(prefix.clone())),
+            (Some(only), None) => Ok(*only),
+            _ => Err(Error::invalid(format!("several hunks begin with {prefix}"), "Give more of the id.")),
+        }
+    };
+    ids.iter().map(|id| by_id.get(id).map_or_else(|| by_prefix(id), |found| Ok(*found))).collect()
+}
+
+/// Deciding some lines decides the hunk's other lines the opposite way.
+fn narrow(
+    hunk: &Reviewed,
+    decision: Decision,
+    lines: &LineNumbers,
+) -> Result<(Decision, Option<RejectedLines>)> {
+    let rejected = match decision {
+        _ if *lines == LineNumbers::default() => {
+            return Err(Error::invalid("no line is chosen", "Choose at least one changed line."));
+        }
+        Decision::Accepted => hunk.comparison().accepting(lines)?,
+        Decision::Rejected => hunk.comparison().rejecting(lines)?,
+        Decision::Pending => {
+            return Err(Error::invalid("lines can't be reset alone", "Reset the whole hunk."));
+        }
+    };
+    Ok(match rejected {
+        Rejected::Nothing => (Decision::Accepted, None),
+        Rejected::Part(lines) => (Decision::Rejected, Some(lines)),
+        Rejected::Everything => (Decision::Rejected, None),
+    })
+}
+
+fn step_label(decision: Decision, hunks: u32) -> String {
+    let verb = match decision {
+        Decision::Accepted => "accepting",
+        Decision::Rejected => "rejecting",
+        Decision::Pending => "resetting",
+    };
+    format!("{verb} {hunks} {}", if hunks == 1 { "hunk" } else { "hunks" })
+}

@@ -1,0 +1,158 @@
+//! Takes a snapshot of the worktree, and refreshes all that is derived from it.
+
+use muster_api::AuditFinding;
+use muster_domain::actor::SYSTEM;
+use muster_domain::lifecycle::Changeset;
+use muster_domain::packages::changes::DependencyGlance;
+use muster_domain::review::Review;
+use muster_domain::task::{BranchHistory, RevisionRecord};
+use muster_domain::{ObjectId, RevisionNumber};
+use muster_store::UndoEffect;
+
+use super::{conflicts, marks, packages};
+use crate::Result;
+use crate::checks::audit;
+use crate::live::repo::CollectionRetries;
+use crate::task::LockedTask;
+use crate::workspace::lockfiles::Regenerated;
+use crate::workspace::revisions::TaskSnapshot;
+use crate::workspace::{branch, mend, revisions, rewrite, worktrees};
+
+/// The subject of the commit with which earlier versions took rejected hunks out.
+const OLD_TAKEOUT: &str = "Take out rejected hunks";
+
+/// Records a new revision if the worktree has changed, and then saves the task. Because it saves, call it before any
+/// change of state that may yet be refused.
+pub(crate) async fn take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
+    let mut retries = CollectionRetries::default();
+    loop {
+        match try_to_take(task).await {
+            Err(error) if retries.allow(&error) => mend::lost_objects(task).await,
+            outcome => return outcome,
+        }
+    }
+}
+
+async fn try_to_take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
+    let mut revision = task.newest_revision().await?;
+    let worktree = worktrees::ensure(task, &revision).await?;
+    let (snapshot, content, head) = revisions::look_at(task, &worktree, &revision)?;
+    let before = task.derived_facts();
+
+    let is_edited = content != revision.content;
+    let is_new = is_edited || revision.number == RevisionNumber::START;
+    let has_moved = head != revision.head;
+    if is_new {
+        mend::lost_objects(task).await;
+        let (author, turn) = revisions::current_author(task).await?;
+        // Packing the revision takes one core for about as long as reading its diff takes the others.
+        revision = task
+            .repo()?
+            .while_reading(&content, || revisions::add(task, content.clone(), head, author, turn))?;
+        snapshot.remember();
+    } else if has_moved {
+        revision.head = head;
+        revisions::keep(task, &revision)?;
+    }
+    if is_edited {
+        task.note_edit();
+    }
+    let review = marks::review_of(task, &revision.content).await?;
+    refresh_derived(task, &revision.content, &review).await?;
+    revision.head = task.newest_revision().await?.head;
+    if is_new || has_moved || before != task.derived_facts() {
+        task.save().await?;
+    }
+    Ok(TaskSnapshot { worktree, snapshot, revision, review })
+}
+
+/// `None` for a task that has no files of its own yet, or no longer.
+pub(crate) async fn take_if_started(task: &mut LockedTask<'_>) -> Result<Option<TaskSnapshot>> {
+    let has_files = task.revision.is_some() && task.state.is_open();
+    if has_files { take(task).await.map(Some) } else { Ok(None) }
+}
+
+/// Updates the conflicts, counts, audit, forecast and branch for `content`, whose review is `review`.
+pub(crate) async fn refresh_derived(
+    task: &mut LockedTask<'_>,
+    content: &Changeset,
+    review: &Review,
+) -> Result<()> {
+    conflicts::follow(task, content).await?;
+    let audit = AuditFinding::count(&audit::findings(task, content).await?);
+    task.follow_files(content, review.counts(), audit);
+    let dependencies = task.repo()?.dependencies(&content.base, &content.tree)?;
+    task.follow_dependencies(DependencyGlance::of(&dependencies.changes));
+    task.repo()?.forecaster.note(task, Some(content));
+    branch::align(task, content, review).await
+}
+
+/// Gives the worktree `content`, on any base. Decisions carry over, and an approval doesn't.
+pub(crate) async fn move_work(
+    task: &mut LockedTask<'_>,
+    now: &TaskSnapshot,
+    content: Changeset,
+) -> Result<RevisionRecord> {
+    move_regenerated_work(task, now, content.base, Regenerated::unchanged(content.tree)).await
+}
+
+/// Like [`move_work`], and acceptances also carry over to the files that Muster has written again.
+pub(crate) async fn move_regenerated_work(
+    task: &mut LockedTask<'_>,
+    now: &TaskSnapshot,
+    base: ObjectId,
+    work: Regenerated,
+) -> Result<RevisionRecord> {
+    let (message, content) = (task.title.clone(), Changeset { base, tree: work.tree.clone() });
+    let moved = rewrite::to_changeset(task, SYSTEM, now, content, &message).await?;
+    let carried = packages::carried_marks(task, &now.review, &moved, &work, &[]).await?;
+    refresh_derived(task, &moved.content, &marks::review_adding(task, &moved.content, &carried).await?)
+        .await?;
+    keep_handed_in(task, &now.revision, &moved);
+    let mut tx = rewrite::conclude(task, &now.revision, &moved).await?;
+    if !carried.is_empty() {
+        // The step is Muster's, so that the person's undo passes over it.
+        tx.add_step(task.key, SYSTEM, "settling a lockfile", &UndoEffect::Decision, &carried).await?;
+    }
+    task.commit(tx).await?;
+    Ok(moved)
+}
+
+/// Muster itself has turned `from` into `to`, so work that was handed in stays so, and is checked again.
+pub(super) fn keep_handed_in(task: &mut LockedTask<'_>, from: &RevisionRecord, to: &RevisionRecord) {
+    task.carry_submission(from.number, to.number);
+    if task.state.is_handed_in() {
+        let policy = task.policy();
+        task.renew_checks(to, &policy);
+    }
+}
+
+/// Aligns the branch after a change of state that doesn't go through [`refresh_derived`].
+pub(crate) async fn align_branch(task: &mut LockedTask<'_>) -> Result<()> {
+    if task.revision.is_some() {
+        let content = task.newest_revision().await?.content;
+        branch::align(task, &content, &marks::review_of(task, &content).await?).await?;
+    }
+    Ok(())
+}
+
+/// Clears what was rejected from a branch that an earlier version left.
+pub(crate) async fn align_old_branch(task: &mut LockedTask<'_>) -> Result<()> {
+    if task.history != BranchHistory::default() {
+        return Ok(());
+    }
+    let RevisionRecord { content, head, .. } = task.newest_revision().await?;
+    let mut has_takeout = false;
+    if head != content.base {
+        let commits = task.git(|git| git.commits_between(&content.base, &head))?;
+        has_takeout = commits.iter().any(|commit| commit.is_private() && commit.subject() == OLD_TAKEOUT);
+    }
+    if has_takeout || task.counts.rejected > 0 {
+        let history = task.history_mut();
+        history.has_rejection = has_takeout;
+        history.must_start_over = has_takeout;
+        align_branch(task).await?;
+        task.save().await?;
+    }
+    Ok(())
+}

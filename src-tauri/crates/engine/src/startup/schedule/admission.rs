@@ -1,0 +1,147 @@
+//! Which of the waiting agents get to run, within the limits of their project and their member.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Duration;
+
+use muster_api::{Member, Timestamp, TurnState};
+use muster_domain::ProjectId;
+use muster_domain::task::{TaskKey, TaskRecord};
+
+use crate::live::slot::AgentSlot;
+use crate::project::{config, lookup};
+use crate::startup::recovery;
+use crate::team::desk;
+use crate::turns::ending::LONGEST_SLEEP;
+use crate::turns::{owner, reviewer};
+use crate::workflow::driver;
+use crate::{Engine, Result};
+
+struct Limits {
+    agents: usize,
+    members: Vec<Member>,
+}
+
+/// Each project's limits, read once in a pass and only if the project has something waiting.
+#[derive(Default)]
+struct LimitsByProject(HashMap<ProjectId, Limits>);
+
+impl LimitsByProject {
+    async fn of(&mut self, engine: &Engine, project: ProjectId) -> Result<&Limits> {
+        Ok(match self.0.entry(project) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let config =
+                    config::read(engine, &lookup::project_by_id(engine, project).await?).unwrap_or_default();
+                slot.insert(Limits {
+                    agents: config.limits.agents_at_once.get() as usize,
+                    members: engine.store.members(project).await?,
+                })
+            }
+        })
+    }
+}
+
+impl Limits {
+    fn tasks_for(&self, name: &str) -> usize {
+        self.members.iter().find(|member| member.name == name).map_or(1, |member| member.max_tasks as usize)
+    }
+}
+
+/// Desks go first and reviewers next, since others wait for them. Returns how long it is until a rate limit ends.
+pub(super) async fn launch_what_fits(engine: &Engine, due: &[TaskRecord]) -> Result<Option<Duration>> {
+    let now = muster_store::now();
+    let mut waiting = Vec::new();
+    for (project, name, desk) in engine.store.busy_desks().await? {
+        if desk.status.state == TurnState::Queued {
+            waiting.push((
+                project,
+                AgentSlot::Desk(project, name.clone()),
+                Some(name),
+                desk.status.resume_at,
+            ));
+        }
+    }
+    for task in due.iter().filter(|task| task.workflows.is_running() && !task.checks.is_setting_up()) {
+        launch(engine, task.project, AgentSlot::Workflow(task.key), None);
+    }
+    for task in due.iter().filter(|task| task.is_settled() && !task.teamwork.is_unannounced) {
+        for review in task.teamwork.reviews.iter().filter(|review| review.status.state == TurnState::Queued) {
+            let slot = AgentSlot::Reviewer(task.key, review.name.clone());
+            waiting.push((task.project, slot, Some(review.name.clone()), review.status.resume_at));
+        }
+    }
+    for task in due.iter().filter(|task| task.is_ready_to_run(Timestamp::MAX)) {
+        waiting.push((
+            task.project,
+            AgentSlot::Owner(task.key),
+            task.assignment.owner.clone(),
+            task.turn.resume_at,
+        ));
+    }
+
+    let (paused, ready): (Vec<_>, Vec<_>) =
+        waiting.into_iter().partition(|(.., resume_at)| *resume_at > Some(now));
+    let mut limits = LimitsByProject::default();
+    for (project, slot, member, _) in ready {
+        let limits = limits.of(engine, project).await?;
+        let is_free = |name: &String| {
+            slot.task().is_none() || engine.turns.load_of(project, name) < limits.tasks_for(name)
+        };
+        if engine.turns.working_in(project) < limits.agents && member.as_ref().is_none_or(is_free) {
+            launch(engine, project, slot, member);
+        }
+    }
+    Ok(paused
+        .into_iter()
+        .filter_map(|(.., resume_at)| resume_at)
+        .min()
+        .map(|at| Duration::from_millis(at.abs_diff(now)).min(LONGEST_SLEEP)))
+}
+
+/// A task starts only when it can be worked on, so that it begins from the target as it is then.
+pub(super) async fn tasks_to_start(engine: &Engine, due: &[TaskRecord]) -> Result<Vec<TaskKey>> {
+    let mut busy: Vec<_> =
+        due.iter().filter(|task| task.turn.state.is_busy() || task.workflows.is_running()).collect();
+    let mut limits = LimitsByProject::default();
+    let mut starting = Vec::new();
+    for task in due.iter().filter(|task| task.waits_to_start()) {
+        let limits = limits.of(engine, task.project).await?;
+        let others = || busy.iter().filter(|other| other.project == task.project);
+        let is_free = |name: &String| {
+            others().filter(|it| it.assignment.owner.as_ref() == Some(name)).count() < limits.tasks_for(name)
+        };
+        let working =
+            others().filter(|other| engine.turns.report(&AgentSlot::Owner(other.key)).permissions.is_empty());
+        if working.count() >= limits.agents || !task.assignment.owner.as_ref().is_none_or(is_free) {
+            continue;
+        }
+        let links = engine.store.dependencies(task.project, Some(task.key)).await?;
+        if !links.iter().any(|link| link.task == task.number && link.blocker_is_open) {
+            busy.push(task);
+            starting.push(task.key);
+        }
+    }
+    Ok(starting)
+}
+
+/// Does nothing if the slot is taken.
+fn launch(engine: &Engine, project: ProjectId, slot: AgentSlot, member: Option<String>) {
+    let Some(run) = engine.turns.begin(project, &slot, member, engine.stopping.child_token()) else { return };
+    engine.spawn(|engine| async move {
+        let _ending = engine.turns.end_on_drop(&slot);
+        let work = async {
+            match &slot {
+                AgentSlot::Owner(task) => owner::run(&engine, *task, &run).await,
+                AgentSlot::Reviewer(task, name) => reviewer::run(&engine, *task, name, &run).await,
+                AgentSlot::Desk(project, name) => desk::run(&engine, *project, name, &run).await,
+                AgentSlot::Workflow(task) => driver::drive(&engine, *task, &run).await,
+                AgentSlot::Step(..) => unreachable!("a step is started by its workflow"),
+            }
+        };
+        if let Err(error) = recovery::catch_panic(work).await {
+            tracing::error!(?slot, %error, "could not record an agent's run");
+            recovery::recover_slot(&engine, &slot, &run.cancel).await;
+        }
+    });
+}

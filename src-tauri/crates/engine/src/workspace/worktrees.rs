@@ -1,0 +1,198 @@
+//! Making a task's worktree, making it again when it has gone, and removing it.
+
+use std::path::{Path, PathBuf};
+
+use muster_domain::actor::SYSTEM;
+use muster_domain::lifecycle::Changeset;
+use muster_domain::task::{Location, RevisionRecord};
+use muster_domain::{ObjectId, RevisionNumber, naming};
+use muster_git::{Repository, Worktree};
+use muster_store::Intent;
+
+use super::{branch, revisions, salvage, supplies};
+use crate::base::home::free_path;
+use crate::project::{config, folders};
+use crate::task::{LockedTask, TaskHandle};
+use crate::{Error, Result};
+
+const HOOK_SKIPPED: &str = "The post-checkout hook was not run, because it would run outside the sandbox on files \
+                            that may be unreviewed. Put what the worktree needs in `worktree.setup`.";
+
+/// Where a worktree's branch stands, and the files that it is given.
+struct Checkout {
+    branch: String,
+    head: ObjectId,
+    tree: ObjectId,
+}
+
+/// The worktree on record, which may have been deleted by hand.
+pub(crate) fn recorded(task: &TaskHandle<'_>) -> Result<Option<Worktree>> {
+    let Some(Location { path, git_dir }) = task.workspace.worktree.clone() else {
+        return Ok(None);
+    };
+    task.git(|git| Ok(Some(git.worktree(path, git_dir))))
+}
+
+pub(super) fn slug(task: &TaskHandle<'_>) -> String {
+    naming::slug(task.number.0, &task.title)
+}
+
+/// Whether the project's target or the user's checkout has `commit`. A task's own target may be any branch.
+fn is_users_own(task: &TaskHandle<'_>, commit: &ObjectId) -> bool {
+    let target = format!("refs/heads/{}", config::usual_target(task.engine, &task.project));
+    let has_it = |name: &str| task.git(|git| git.is_ancestor(commit, &git.resolve(name)?)).unwrap_or(false);
+    has_it(&target) || has_it("HEAD")
+}
+
+/// Chooses the newest revision, or the branch's tip if that descends from it. A branch that has diverged is left as it
+/// is, and a new one is used.
+fn choose_checkout(
+    task: &TaskHandle<'_>,
+    git: &Repository,
+    newest: &RevisionRecord,
+) -> muster_git::Result<Checkout> {
+    let of_newest =
+        |branch| Checkout { branch, head: newest.head.clone(), tree: newest.content.tree.clone() };
+    if let Some(branch) = task.workspace.branch.clone() {
+        match git.optional_tip(&branch)? {
+            Some(tip) if branch::is_held_by(task, git, &tip, newest)? => return Ok(of_newest(branch)),
+            Some(tip) if git.is_ancestor(&newest.head, &tip)? => {
+                return Ok(Checkout { branch, tree: git.tree_of(&tip)?, head: tip });
+            }
+            _ => {}
+        }
+    }
+    Ok(of_newest(git.free_branch_name(&slug(task))?))
+}
+
+/// Creates a task's first worktree, at `head`, and saves the task.
+pub(crate) async fn begin_work_at(task: &mut LockedTask<'_>, head: ObjectId, base: ObjectId) -> Result<()> {
+    let start = RevisionRecord {
+        number: RevisionNumber::START,
+        content: Changeset { tree: task.git(|git| git.tree_of(&head))?, base },
+        head,
+        author: SYSTEM.to_owned(),
+        turn: None,
+        created_at: muster_store::now(),
+    };
+    revisions::keep(task, &start)?;
+    make(task, &start).await.map(drop)
+}
+
+/// The worktree, made again from `newest` if it is not there.
+pub(crate) async fn ensure(task: &mut LockedTask<'_>, newest: &RevisionRecord) -> Result<Worktree> {
+    match recorded(task)? {
+        Some(worktree) if worktree.exists() => return Ok(worktree),
+        Some(remains) if task.git(|git| git.tree_of(&newest.content.tree)).is_err() => {
+            return Err(Error::HistoryGone(remains.path().to_owned()));
+        }
+        Some(remains) => {
+            task.notice("The worktree was gone, and has been made again from the newest revision.".into());
+            salvage::remove_remains(task, &remains, newest).await?;
+        }
+        None => {}
+    }
+    make(task, newest).await
+}
+
+/// Removes the worktree and its branch, if the newest revision holds all that they do.
+pub(crate) async fn release(task: &mut LockedTask<'_>) -> Result<()> {
+    let Some(worktree) = recorded(task)? else { return Ok(()) };
+    let newest = task.newest_revision().await?;
+    task.engine.watches.end_at(worktree.path());
+    task.repo()?.forecaster.note(task.record(), None);
+    task.set_setup(None);
+    task.engine.jobs.stop_in_worktree_of(task.key).await;
+    if worktree.exists() {
+        let snapshot = task.git(|_| worktree.snapshot(&task.workspace.withheld))?;
+        if snapshot.tree != newest.content.tree {
+            task.notice(format!(
+                "The worktree is kept, because it has new edits: {}",
+                worktree.path().display()
+            ));
+            if task.state.ending.is_some() {
+                task.workspace_mut().worktree = None;
+            }
+            return task.save().await;
+        }
+        supplies::tear_down(task, &worktree).await;
+        salvage::remove_worktree(task, &worktree, &snapshot, &newest).await?;
+    } else {
+        salvage::remove_remains(task, &worktree, &newest).await?;
+    }
+    task.workspace_mut().worktree = None;
+    let engine = task.engine;
+    engine.ports.release(&mut task.workspace_mut().ports);
+    if task.state.merged_commit().is_some() {
+        task.workspace_mut().layout = None;
+    }
+
+    if let Some(branch) = task.workspace.branch.clone() {
+        let is_held = |git: &Repository| branch::is_held_by(task, git, &git.tip(&branch)?, &newest);
+        // git refuses if the user has checked the branch out, and then it is theirs.
+        if task.git(is_held).unwrap_or(false) && task.git(|git| git.delete_branch(&branch)).is_ok() {
+            task.workspace_mut().branch = None;
+        }
+    }
+    task.save().await
+}
+
+async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktree> {
+    let path = free_path(&folders::worktrees(task.engine, &task.project).join(slug(task)));
+    let Checkout { branch, head, tree } = task.git(|git| choose_checkout(task, git, from))?;
+    task.intend(&Intent::Checkout { path: path.clone(), branch: branch.clone(), head: head.clone() }).await?;
+    let worktree = task.git(|git| git.add_worktree(&path, &branch, &head, &tree))?;
+    task.workspace_mut().branch = Some(branch);
+    task.workspace_mut().worktree = Some(Location { path, git_dir: worktree.git_dir().to_owned() });
+
+    // Clear the intent before the salvaged files move in, since a roll-back would delete them.
+    if task.workspace.salvaged.is_some() {
+        task.save_without_intent().await?;
+    }
+    let is_first = from.number == RevisionNumber::START && task.workspace.salvaged.is_none();
+    // The hook runs outside the sandbox, and may be one of these files or run one.
+    let runs_hook = is_first && head == from.content.base && is_users_own(task, &head);
+    if is_first
+        && !runs_hook
+        && task.git(|git| git.hooked(&["post-checkout"], &from.content.base)).is_ok_and(|it| !it.is_empty())
+    {
+        task.notice(HOOK_SKIPPED.to_owned());
+    }
+    salvage::put_back(task, &worktree, &tree);
+    let prepared = task.git(|_| worktree.prepare(runs_hook.then_some(&head)));
+    for warning in prepared.unwrap_or_else(|error| vec![error.to_string()]) {
+        task.notice(warning);
+    }
+    // Submodules are filled in from the index, so the index is restored only after that.
+    salvage::restore_layout(task, &worktree, &tree);
+    supplies::supply(task, &worktree);
+    task.save_without_intent().await?;
+    watch(task);
+    Ok(worktree)
+}
+
+pub(crate) async fn roll_back_checkout(
+    task: &mut LockedTask<'_>,
+    path: &Path,
+    branch: &str,
+    head: &ObjectId,
+) -> Result<()> {
+    task.git(|git| git.abandon_worktree(path))?;
+    let is_new = task.workspace.branch.as_deref() != Some(branch);
+    if is_new && task.git(|git| git.optional_tip(branch))?.as_ref() == Some(head) {
+        // git refuses if the user has checked the branch out, and then it is theirs.
+        let _ = task.git(|git| git.delete_branch(branch));
+    }
+    task.save_without_intent().await
+}
+
+pub(crate) fn conversation_folder(task: &TaskHandle<'_>) -> PathBuf {
+    task.engine.home.conversations().join(&task.uuid)
+}
+
+/// Watches the worktree, so that the card follows its files from now on.
+pub(crate) fn watch(task: &LockedTask<'_>) {
+    if let Some(location) = &task.workspace.worktree {
+        task.engine.watches.begin_on_worktree(task.key, &location.path, task.engine.stopping.child_token());
+    }
+}
