@@ -1,4 +1,4 @@
-//! Agents outlive the window, so closing it while they work asks whether they should.
+//! Agents keep running after the window closes, so closing it while they work asks whether to stop them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,7 +8,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogResult};
 const KEEP: &str = "Close, and let them work";
 const STOP: &str = "Stop them, and quit";
 
-/// While it is set the page, which reconnects by itself, must not start another engine.
+/// Set while quitting, so that the page, which reconnects by itself, doesn't start another engine.
 pub static IS_QUITTING: AtomicBool = AtomicBool::new(false);
 
 pub fn ask_if_agents_work(window: &Window, event: &WindowEvent) {
@@ -23,10 +23,11 @@ pub fn ask_if_agents_work(window: &Window, event: &WindowEvent) {
 }
 
 fn may_close(window: &Window) -> bool {
-    let agents = match muster_cli::agents_at_work().unwrap_or_default() {
-        0 => return true,
-        1 => "An agent is".to_owned(),
-        many => format!("{many} agents are"),
+    let agents = match muster_cli::agents_at_work() {
+        Ok(0) => return true,
+        Ok(1) => "An agent is".to_owned(),
+        Ok(many) => format!("{many} agents are"),
+        Err(_) => return may_close_unanswered(window),
     };
     let text = format!("{agents} still working. Work can go on in the background, and so can its cost.");
     let buttons =
@@ -42,4 +43,12 @@ fn may_close(window: &Window) -> bool {
         }
         _ => false,
     }
+}
+
+/// An engine that doesn't answer can't be asked to stop either.
+fn may_close_unanswered(window: &Window) -> bool {
+    let text = "Muster's engine is not answering, so agents may still be working, and costing money. \
+                Closing the window doesn't stop them.";
+    let buttons = MessageDialogButtons::OkCancelCustom("Close anyway".to_owned(), "Cancel".to_owned());
+    window.dialog().message(text).title("Close Muster?").buttons(buttons).parent(window).blocking_show()
 }

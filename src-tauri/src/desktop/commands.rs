@@ -1,6 +1,5 @@
 //! The few things that the page can't do through the engine.
 
-use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering;
 
 use muster_api::{Connection, Problem};
@@ -25,7 +24,15 @@ pub async fn connection() -> Result<Connection, Problem> {
     })?
 }
 
-/// Opens a web address in the system's browser. The opener would run a file, so no other kind gets to it.
+/// Replaces a damaged database, which keeps the engine from starting, with the newest backup.
+#[tauri::command]
+pub async fn restore_backup() -> Result<(), Problem> {
+    spawn_blocking(|| muster_cli::restore_backup(None).map(drop))
+        .await
+        .map_err(|error| Problem::new("engine_failed", error.to_string(), "Run `muster backup restore`."))?
+}
+
+/// Opens an HTTP or HTTPS link in the system's browser. Other links are refused, since the opener could run a file.
 #[tauri::command]
 pub async fn open_link(url: String) -> Result<(), Problem> {
     let refused = |cause: &dyn ToString| {
@@ -33,13 +40,10 @@ pub async fn open_link(url: String) -> Result<(), Problem> {
     };
     let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| refused(&"only web links are opened"))?;
-    let mut opener = Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" });
-    let mut child = opener.arg(url.as_str()).stdin(Stdio::null()).spawn().map_err(|error| refused(&error))?;
-    spawn_blocking(move || child.wait());
-    Ok(())
+    tauri_plugin_opener::open_url(url, None::<&str>).map_err(|error| refused(&error))
 }
 
-/// Asks where to, and says whether it has saved it.
+/// Asks where to save `text`, and writes it. Returns `false` if the user cancels.
 #[tauri::command]
 pub async fn save_text(app: AppHandle, name: String, text: String) -> Result<bool, Problem> {
     let refused =
@@ -51,10 +55,10 @@ pub async fn save_text(app: AppHandle, name: String, text: String) -> Result<boo
     std::fs::write(path, text).map(|()| true).map_err(|error| refused(&error))
 }
 
-/// A desktop with no notifications is no error.
+/// Shows a desktop notification. It does nothing on a desktop that has none.
 #[tauri::command]
 pub fn notify(app: AppHandle, title: String, body: String, route: String) {
-    // It waits for as long as the notification is kept, which is too long for the runtime's pool.
+    // This blocks until the notification closes, which is too long for the runtime's pool.
     std::thread::spawn(move || {
         show(&app, Notification::new().appname("Muster").summary(&title), &body, &route);
     });
@@ -73,7 +77,7 @@ fn show(app: &AppHandle, notification: &mut Notification, body: &str, route: &st
     }
 }
 
-/// A click brings the app forward, but isn't reported.
+/// On these systems a click brings the app forward but isn't reported, so the route is unused.
 #[cfg(not(target_os = "linux"))]
 fn show(app: &AppHandle, notification: &mut Notification, body: &str, _route: &str) {
     let _ = notify_rust::set_application(&app.config().identifier);

@@ -26,6 +26,7 @@ fn main() -> tauri::Result<()> {
             commands::connection,
             commands::open_link,
             commands::notify,
+            commands::restore_backup,
             commands::save_text
         ])
         .on_window_event(closing::ask_if_agents_work)

@@ -18,7 +18,7 @@ pub fn open(app: &App) -> tauri::Result<()> {
     Ok(())
 }
 
-/// As far as the desktop allows. With no route, or the root, it stays on its page.
+/// Brings the window forward, if the desktop allows, and goes to `route` unless that is missing or the root.
 pub fn raise(app: &AppHandle, route: Option<&str>) {
     let Some(window) = app.get_webview_window("main") else { return };
     if let Some(route) = route.filter(|route| *route != "/") {
@@ -27,7 +27,7 @@ pub fn raise(app: &AppHandle, route: Option<&str>) {
     let _ = window.unminimize().and(window.show()).and(window.set_focus());
 }
 
-/// Another data folder is another board, with a window and a memory of its own.
+/// A suffix for the app's identifier, so that each data folder gets its own window and saved state.
 pub fn suffix_for_the_data_folder() -> String {
     let Some(folder) = env::var_os("MUSTER_HOME").filter(|folder| !folder.is_empty()) else {
         return String::new();

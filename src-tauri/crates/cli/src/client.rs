@@ -1,22 +1,23 @@
 //! Requests to the engine, under one prefix of its routes.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::time::Duration;
 
-use muster_api::{Connection, EngineInfo, Failure, Problem, Push};
+use muster_api::{Connection, EngineInfo, Failure, Problem};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::Response;
-use ureq::{Agent, Body, RequestBuilder};
+use ureq::{Agent, Body, BodyReader, RequestBuilder};
 
 use crate::Result;
+use crate::pushes::Pushes;
 
-/// Nothing was sent, so the request can safely be made again.
+/// The error code for a request that was never sent, and so is safe to retry.
 pub const UNREACHABLE: &str = "engine_unreachable";
-/// The request may or may not have been carried out.
+/// The error code for a request that may or may not have been carried out.
 pub const CONNECTION_LOST: &str = "connection_lost";
 
 const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -32,10 +33,10 @@ impl Client {
     pub fn new(connection: Connection) -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
-            // The token is for the engine alone.
+            // No proxy and no redirects, so that the token reaches only the engine.
             .proxy(None)
             .max_redirects(0)
-            // A kept connection to an engine that has stopped would look like a request that was lost.
+            // A pooled connection to a stopped engine would make an unsent request look like a lost one.
             .max_idle_connections(0);
         Self { http: config.build().new_agent(), connection, prefix: "/api".to_owned() }
     }
@@ -50,6 +51,11 @@ impl Client {
         Self { prefix: format!("{}/{collection}/{item}", self.prefix), ..self.clone() }
     }
 
+    /// The routes below a fixed name: `within("check")`.
+    pub fn within(&self, name: &str) -> Self {
+        Self { prefix: format!("{}/{name}", self.prefix), ..self.clone() }
+    }
+
     pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
         self.query(route, &())
     }
@@ -59,23 +65,25 @@ impl Client {
         decode(self.send_query(route, query))
     }
 
-    /// The same, for an answer of many megabytes that is only passed on.
+    /// Like [`Self::query`], but returns the unparsed text, for a large answer that is only passed on.
     pub fn query_text(&self, route: &str, query: &impl Serialize) -> Result<String> {
-        String::from_utf8(read_all(accepted(self.send_query(route, query))?)?).map_err(unreadable)
+        String::from_utf8(self.query_bytes(route, query)?).map_err(unreadable)
+    }
+
+    pub fn query_bytes(&self, route: &str, query: &impl Serialize) -> Result<Vec<u8>> {
+        read_all(accepted(self.send_query(route, query))?)
+    }
+
+    /// Like [`Self::query`], for an answer that is read as it comes.
+    pub fn query_stream(&self, route: &str, query: &impl Serialize) -> Result<BodyReader<'static>> {
+        Ok(accepted(self.send_query(route, query))?.into_reader())
     }
 
     fn send_query(&self, route: &str, query: &impl Serialize) -> Sent {
-        let mut request = self.signed(self.http.get(self.url(route)));
-        if let Ok(Value::Object(fields)) = serde_json::to_value(query) {
-            for (name, value) in fields {
-                request = match value {
-                    Value::Null => request,
-                    Value::String(text) => request.query(name, text),
-                    other => request.query(name, other.to_string()),
-                };
-            }
-        }
-        request.call()
+        let query =
+            serde_html_form::to_string(query).map_err(|error| ureq::Error::BadUri(error.to_string()))?;
+        let separator = if query.is_empty() { "" } else { "?" };
+        self.signed(self.http.get(format!("{}{separator}{query}", self.url(route)))).call()
     }
 
     /// The array in a result such as `{"tasks": […]}`.
@@ -111,11 +119,9 @@ impl Client {
         decode(request.config().timeout_global(Some(STATUS_TIMEOUT)).build().call())
     }
 
-    /// What the engine pushes from now on. It ends when the engine does.
-    pub fn pushes(&self) -> Result<impl Iterator<Item = Push> + use<>> {
-        let body = accepted(self.signed(self.http.get(self.root_url("/api/events"))).call())?;
-        let lines = BufReader::new(body.into_reader()).lines().map_while(io::Result::ok);
-        Ok(lines.filter_map(|line| serde_json::from_str(line.strip_prefix("data:")?).ok()))
+    /// The engine's events from now on.
+    pub fn pushes(&self) -> Result<Pushes> {
+        Pushes::after(self, None)
     }
 
     /// Sends one MCP message, and gives the reply if it has one.
@@ -155,11 +161,12 @@ fn decode<T: DeserializeOwned>(sent: Sent) -> Result<T> {
 
 fn accepted(sent: Sent) -> Result<Body> {
     let response = sent.map_err(undelivered)?;
-    let (status, body) = (response.status(), response.into_body());
+    let status = response.status();
+    let body = response.into_body();
     if status.is_success() { Ok(body) } else { Err(refusal(status, &read_all(body)?)) }
 }
 
-/// Without ureq's default limit, which a large diff passes, and with room for a line end.
+/// Reads the body without ureq's default limit, which a large diff exceeds. Leaves room for a final newline.
 fn read_all(body: Body) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(body.content_length().unwrap_or_default() as usize + 1);
     body.into_reader().read_to_end(&mut bytes).map_err(connection_lost)?;

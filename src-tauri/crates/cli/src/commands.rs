@@ -4,13 +4,17 @@ mod action;
 mod agent;
 mod attach;
 mod audit;
+pub(crate) mod backup;
+mod budget;
 mod comment;
 mod config;
+mod conflict;
 mod diff;
 mod doctor;
 mod engine;
 mod goal;
 mod hunk;
+mod inbox;
 mod job;
 mod log;
 mod mcp;
@@ -18,15 +22,19 @@ mod member;
 mod merge;
 mod message;
 mod open;
+mod package;
 mod permission;
 mod project;
 mod remote;
 mod review;
 mod revision;
+mod rule;
+mod sandbox;
 mod serve;
 mod task;
 mod team;
 mod usage;
+mod watch;
 mod worker;
 mod workflow;
 
@@ -66,8 +74,10 @@ pub enum Command {
     /// Show and change this project's muster.toml
     #[command(subcommand)]
     Config(config::Command),
-    /// List all that needs you, in every project
-    Inbox,
+    /// Say what happened while you were away, and list all that needs you, in every project
+    Inbox(inbox::Inbox),
+    /// Print what happens as it happens; with --json, one object on each line
+    Watch(watch::Watch),
     /// Give the lead a goal, to plan and hand out
     Ask(goal::Ask),
     /// List, start and stop goals
@@ -79,7 +89,7 @@ pub enum Command {
     /// Add, start, follow and end tasks
     #[command(subcommand)]
     Task(task::Command),
-    /// Search the titles, descriptions, labels and comments of this project's tasks
+    /// Search the titles, descriptions, labels, comments and reasons of this project's tasks
     Search(task::Search),
     /// Answer an agent that asks to use a tool
     #[command(subcommand)]
@@ -89,14 +99,19 @@ pub enum Command {
     /// Accept and reject hunks
     #[command(subcommand)]
     Hunk(hunk::Command),
+    /// List and reject the packages that a task changes
+    #[command(subcommand)]
+    Package(package::Command),
     /// Comment on a task, a file or some lines
     Comment(comment::Add),
     /// Resolve and reopen comment threads
     #[command(subcommand)]
     Thread(comment::Thread),
-    /// Ask for a review, or give a verdict
+    /// Review a task hunk by hunk, ask for a review, or give a verdict
+    Review(review::Review),
+    /// Say once what every task has to keep to
     #[command(subcommand)]
-    Review(review::Command),
+    Rule(rule::Command),
     /// Run the review workflows, and read and answer their runs
     #[command(subcommand)]
     Workflow(workflow::Command),
@@ -117,6 +132,9 @@ pub enum Command {
     Job(job::Command),
     /// Look for secrets, markers and other trouble in a task's diff; exits 1 on warnings, 2 on failures
     Audit(audit::Show),
+    /// List, read and resolve the conflicts that an update has left in a task
+    #[command(subcommand)]
+    Conflict(conflict::Command),
     /// Check an approved task on top of its target branch, and merge it
     Merge(merge::Merge),
     /// Compare the target branch with its remote, sync it, or push it
@@ -133,8 +151,14 @@ pub enum Command {
     Member(member::Command),
     /// Show the turns and the cost that agents have reported, by day and member
     Usage,
-    /// Say whether git, the sandbox and each agent are ready, and what to do if not
+    /// Show and raise the budgets that are spent
+    #[command(subcommand)]
+    Budget(budget::Command),
+    /// Say whether git, the sandbox, each agent and the projects' programs are ready, and what to do if not
     Doctor,
+    /// Show what is open in the sandbox, or say whether it is required
+    #[command(subcommand)]
+    Sandbox(sandbox::Command),
     /// Serve this project's board over MCP on standard input and output
     Mcp(mcp::Bridge),
     /// Run the engine in the foreground
@@ -143,6 +167,9 @@ pub enum Command {
     Stop,
     /// Say whether the engine is running, without starting it
     Status,
+    /// List the daily backups of the database, or go back to one
+    #[command(subcommand)]
+    Backup(backup::Command),
     /// Print a completion script for a shell, to load with `source <(muster completions bash)`
     Completions {
         /// The shell that will load it
@@ -163,19 +190,22 @@ impl Command {
             Self::Demo(destination) => open::demo(&destination, output),
             Self::Project(command) => command.run(output),
             Self::Config(command) => command.run(output),
-            Self::Inbox => message::inbox(output),
+            Self::Inbox(command) => command.run(output),
+            Self::Watch(command) => command.run(output),
             Self::Ask(command) => command.run(output),
             Self::Goal(command) => command.run(output),
             Self::Message(command) => command.run(output),
             Self::Team(command) => command.run(output),
-            Self::Task(command) => command.run(output),
+            Self::Task(command) => return command.run(output),
             Self::Search(command) => command.run(output),
             Self::Permission(command) => command.run(output),
             Self::Diff(command) => command.run(output),
             Self::Hunk(command) => command.run(output),
+            Self::Package(command) => command.run(output),
             Self::Comment(command) => command.run(output),
             Self::Thread(command) => command.run(output),
             Self::Review(command) => command.run(output),
+            Self::Rule(command) => command.run(output),
             Self::Workflow(command) => return command.run(output),
             Self::Undo(id) => action::undo(&id, output),
             Self::Redo(id) => action::redo(&id, output),
@@ -184,16 +214,20 @@ impl Command {
             Self::Run(command) => command.run(output),
             Self::Job(command) => command.run(output),
             Self::Audit(command) => return command.run(output),
+            Self::Conflict(command) => command.run(output),
             Self::Merge(command) => command.run(output),
             Self::Remote(command) => command.run(output),
             Self::Agent(command) => command.run(output),
             Self::Member(command) => command.run(output),
             Self::Usage => usage::run(output),
+            Self::Budget(command) => command.run(output),
             Self::Doctor => doctor::run(output),
+            Self::Sandbox(command) => command.run(output),
             Self::Mcp(command) => command.run(),
             Self::Serve(command) => command.run(output, assets),
             Self::Stop => engine::stop(output),
             Self::Status => engine::status(output),
+            Self::Backup(command) => command.run(output),
             Self::Completions { shell } => completions(shell, output),
             Self::DemoAgent => serve::demo_agent(),
             Self::Sweep { lineage } => {
@@ -214,7 +248,7 @@ fn completions(shell: Shell, output: Output) -> Result {
     }
 }
 
-/// An enum of the API's, by its names in JSON.
+/// A parser for one of the API's enums, which accepts the variants' JSON names.
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {

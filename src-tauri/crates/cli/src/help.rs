@@ -8,15 +8,18 @@ use crate::commands::Cli;
 pub const WIDTH: usize = 110;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Begin", &["open", "demo", "project", "config", "doctor"]),
-    ("Work", &["inbox", "task", "search", "permission", "check", "run", "job"]),
+    ("Begin", &["open", "demo", "project", "config", "doctor", "sandbox"]),
+    ("Work", &["inbox", "watch", "task", "search", "permission", "check", "run", "job"]),
     (
         "Review",
-        &["diff", "hunk", "comment", "thread", "review", "undo", "redo", "revision", "audit", "workflow"],
+        &[
+            "diff", "hunk", "package", "comment", "thread", "review", "rule", "undo", "redo", "revision",
+            "audit", "workflow",
+        ],
     ),
-    ("Land", &["merge", "remote"]),
-    ("Team", &["ask", "goal", "message", "team", "member", "agent", "usage"]),
-    ("Engine", &["status", "serve", "stop", "mcp", "completions"]),
+    ("Land", &["merge", "conflict", "remote"]),
+    ("Team", &["ask", "goal", "message", "team", "member", "agent", "usage", "budget"]),
+    ("Engine", &["status", "serve", "stop", "backup", "mcp", "completions"]),
 ];
 
 /// The loop from start to finish, for `muster --help`.
@@ -29,41 +32,54 @@ const FIRST_STEPS: [&str; 6] = [
     "merge 1",
 ];
 
-/// Each is shown with the command that it runs, and with those above that one.
-const MORE: [&str; 36] = [
+/// More examples. Each appears in the help of the command that it runs, and of that command's parents.
+const MORE: &[&str] = &[
     "agent add mine -- /opt/mine/bin/agent --acp",
     "agent install claude",
     "ask 'Add a dry run, and document it' --plan --wait",
     "audit 12",
+    "budget raise 12 --dollars 2",
     "check 12",
     "comment 12 'Why is this needed?' --file src/upload.js --line 40",
     "config set checks.test 'cargo test'",
     "diff 12 --since-review",
     "diff 12 --from 1 --to 3",
     "diff 12 --stat",
+    "diff 12 --pending --word-diff -U10 src docs",
     "goal start 1 --wait",
     "hunk accept 12 --rest",
     "hunk reject 12 3f9a -m 'Keep the old timeout'",
+    "package list 12",
+    "package reject 12 left-pad -m 'Use padStart'",
+    "inbox --since 8h",
+    "inbox --wait",
     "member add ipc --agent codex --role reviewer --rubric 'Only IPC safety'",
     "merge 12 -m 'Retry failed uploads'",
     "message send '@dev-1 use the old parser' --task 12",
     "permission allow 12 --always",
     "project add ~/code/parcel --trust",
+    "project check --suggested --save",
     "project export",
     "project relocate parcel ~/work/parcel",
+    "review 12",
     "review request 12 --reviewer ipc --wait",
     "review request-changes 12 -m 'Add a test' --wait",
+    "rule add 'Leave no TODO comments' --pattern TODO --path src",
     "search timeout upload",
     "task add 'Review the branch' --from my-branch",
     "task add 'Document it' --owner dev-2 --blocked-by 12 --label docs --start",
     "task edit 12 --owner dev-1 --label bug",
+    "task exec 12 -- git log --oneline",
     "task follow-up 12 'Also handle 429' --wait",
     "task list --column review --label bug",
     "task log 12 --follow",
     "task move 12 --before 3",
     "task start 12 --agent codex --plan-first",
     "task start 12 --manual",
+    "task start 12 13 14 --agent claude",
+    "task wait 12 13 14",
     "team cross-review --agent claude --reviewer-agent codex",
+    "watch --all",
     "workflow answer 3 override -m 'The input is trusted here'",
     "workflow run code-production 12 --hotfix",
     "workflow run iterative-review 12 --agent claude --wait",
@@ -102,7 +118,7 @@ fn heading(name: &str) -> String {
 
 fn illustrated(command: Command, above: &str) -> Command {
     let path = format!("{above}{} ", command.get_name());
-    let mut own = MORE.into_iter().filter(|example| format!("{example} ").starts_with(&path)).peekable();
+    let mut own = MORE.iter().copied().filter(|example| format!("{example} ").starts_with(&path)).peekable();
     let command = if own.peek().is_some() { command.after_help(section(own)) } else { command };
     command.mut_subcommands(|below| illustrated(below, &path))
 }
@@ -113,7 +129,7 @@ fn section(examples: impl Iterator<Item = &'static str>) -> String {
 
 #[test]
 fn every_example_parses() {
-    for example in FIRST_STEPS.into_iter().chain(MORE) {
+    for example in FIRST_STEPS.into_iter().chain(MORE.iter().copied()) {
         let words = shell_words::split(&format!("muster {example}")).unwrap();
         command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
     }

@@ -17,7 +17,7 @@ use crate::{Result, ui_folder};
 const PATIENCE: Duration = Duration::from_secs(60);
 const GLANCE: Duration = Duration::from_millis(15);
 
-/// The person's connection. If no engine runs, `program`, a `muster` binary, is started as one.
+/// Returns the user's connection to the engine. If none is running, starts one with `program`, a `muster` binary.
 pub fn ensure_engine(program: &Path) -> Result<Connection> {
     let home = Home::locate()?;
     let (engine, connection) = until_settled(&home, "answer", || match answering(&home)? {
@@ -34,12 +34,12 @@ pub fn ensure_engine(program: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Returns once the engine and its agents have gone.
+/// Stops the engine, and returns once it and its agents have exited.
 pub fn stop_engine() -> Result {
     let home = Home::locate()?;
     if let Some((engine, client)) = published(&home)? {
         match client.post::<IgnoredAny>("/shutdown", &json!({})) {
-            // It may be stopping already, or go before it has answered.
+            // The engine may be stopping already, or may exit before it answers.
             Err(problem) if ![UNREACHABLE, CONNECTION_LOST].contains(&problem.code.as_str()) => {
                 return Err(problem);
             }
@@ -51,10 +51,15 @@ pub fn stop_engine() -> Result {
     Ok(())
 }
 
-/// None, if no engine is running.
+/// How many agents are working. Zero if no engine is running, and an error if one is running but doesn't answer.
 pub fn agents_at_work() -> Result<u64> {
-    let Some((_, connection)) = answering(&Home::locate()?)? else { return Ok(0) };
-    Ok(Client::new(connection).get::<Value>("/activity")?["agents"].as_u64().unwrap_or_default())
+    let Some((_, connection)) = Home::locate()?.running() else { return Ok(0) };
+    let client = Client::new(connection);
+    match client.status() {
+        Err(problem) if problem.code == UNREACHABLE => return Ok(0),
+        status => status?,
+    };
+    Ok(client.get::<Value>("/activity")?["agents"].as_u64().unwrap_or_default())
 }
 
 /// The engine that holds the lock, waiting for one that is still starting.
@@ -75,7 +80,7 @@ pub fn answering(home: &Home) -> Result<Option<(EngineInfo, Connection)>> {
     }
 }
 
-/// Looks until `look` finds something. A lock gives no notice when it changes hands.
+/// Polls `look` until it returns a value, since there is no notification when the engine's lock changes hands.
 fn until_settled<T>(home: &Home, verb: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     let deadline = Instant::now() + PATIENCE;
     while Instant::now() < deadline {
@@ -109,14 +114,14 @@ fn start(program: &Path, home: &Home) -> Result {
     }
 }
 
-/// Gives the one line that `serve` prints, or else what it said as it died.
+/// Starts `muster serve`. Returns the line that it prints when ready, and its error output if it died instead.
 fn spawn_detached(program: &Path, home: &Home) -> io::Result<(String, String)> {
     // A pipe or lock that the caller's shell left open would otherwise live as long as the engine.
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
     let mut command = Command::new(program);
     command.args(["serve", "--detached", "--json"]).current_dir("/");
     command.env("MUSTER_HOME", path::absolute(home.root())?);
-    // Agents and checks would inherit them, and their git would work on another repository.
+    // Agents and checks would inherit these variables, and their git would work on another repository.
     for name in INHERITED_LOCATIONS {
         command.env_remove(name);
     }
@@ -131,7 +136,7 @@ fn spawn_detached(program: &Path, home: &Home) -> io::Result<(String, String)> {
         child.stderr.take().expect("piped").read_to_string(&mut complaints)?;
         complaints = format!("{}\n{complaints}", child.wait()?);
     } else {
-        // The window and `muster mcp` may outlive the engine, and must not keep it as a zombie.
+        // Reap the engine, or a longer-lived caller such as the window would keep it as a zombie.
         thread::spawn(move || child.wait());
     }
     Ok((announcement, complaints))

@@ -6,11 +6,14 @@
 mod client;
 mod commands;
 mod help;
+mod implied_task;
 mod launch;
+mod message_editor;
 mod output;
 mod page;
 mod pager;
 mod progress;
+mod pushes;
 #[cfg(test)]
 mod reference;
 mod scope;
@@ -22,6 +25,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
+pub use commands::backup::restore_backup;
 pub use launch::{agents_at_work, ensure_engine, stop_engine, this_program};
 use muster_api::Problem;
 pub use muster_server::Assets;
@@ -34,7 +38,7 @@ type Result<T = ()> = std::result::Result<T, Problem>;
 /// Runs the command in this process's arguments. `assets` is the UI that `serve` gives to browsers.
 pub fn run(assets: Assets) -> ExitCode {
     let (output, arguments) = split_json_flag(std::env::args_os());
-    match help::command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches))
+    match implied_task::parse(help::command(), arguments).and_then(|matches| Cli::from_arg_matches(&matches))
     {
         Ok(cli) => output.conclude(cli.command.run(output, assets)),
         Err(error) => output.usage(&error),

@@ -29,12 +29,12 @@ impl Output {
         }
     }
 
-    /// The same, through a pager on a terminal.
+    /// Like [`Self::show`], but through a pager on a terminal.
     pub fn show_long(self, value: &impl Serialize, page: &Page) -> Result {
         if self == Self::People && pager::show(page) { Ok(()) } else { self.show(value, page) }
     }
 
-    /// Prints what only people get, such as a log as it grows.
+    /// Prints output that `--json` leaves out, such as a log as it grows.
     pub fn progress(self, page: &Page) -> Result {
         match self {
             Self::People => anstream::stdout().write_all(page.to_string().as_bytes()).map_err(unwritable),
@@ -78,7 +78,7 @@ impl Output {
     }
 
     fn fail(self, error: Problem, page: &Page) {
-        // If this can't be printed either, the exit code is all that is left to say it.
+        // If this can't be printed either, the exit code still reports the failure.
         let _ = match self {
             Self::People => anstream::stderr().write_all(page.to_string().as_bytes()).map_err(unwritable),
             Self::Json => print_json(&Failure { error }),
@@ -86,7 +86,7 @@ impl Output {
     }
 }
 
-fn explanation(problem: &Problem) -> Page {
+pub fn explanation(problem: &Problem) -> Page {
     let mut page = Page::default();
     for (label, text) in [(bad("error: "), &problem.message), (dim(" hint: "), &problem.hint)] {
         let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
@@ -100,7 +100,7 @@ pub fn print_json(value: &impl Serialize) -> Result {
     print_json_text(serde_json::to_string(value).map_err(|error| unwritable(error.into()))?)
 }
 
-/// One line of JSON. Serde leaves some control characters raw; a parser reads their escapes the same.
+/// Prints one line of JSON, and escapes the control characters that serde leaves raw. The value is unchanged.
 pub fn print_json_text(mut line: String) -> Result {
     if !line.is_ascii() || line.contains('\x7f') {
         let raw: BTreeSet<_> = line.chars().filter(|character| steers_terminal(*character)).collect();

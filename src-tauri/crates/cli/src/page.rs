@@ -95,7 +95,7 @@ impl Page {
         }
     }
 
-    /// Text of several lines. Each is indented, so none can pass for one of Muster's own.
+    /// Adds text of several lines. Each is indented, so that none can be mistaken for Muster's own output.
     pub fn quote(&mut self, indent: usize, tone: Tone, text: &str) {
         for line in text.lines() {
             self.line([tone(format!("{:indent$}{line}", ""))]);
@@ -126,7 +126,7 @@ impl Page {
     }
 }
 
-/// With colours. The stream that prints it takes them out where they aren't wanted.
+/// Writes the page with colour codes. The output stream strips them where they aren't wanted.
 impl Display for Page {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for line in &self.lines {

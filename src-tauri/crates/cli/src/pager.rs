@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 
 use crate::page::Page;
 
-/// Says whether it has. As for git, an empty pager or `cat` means none.
+/// Returns whether the page was shown in a pager. As in git, an empty setting or `cat` means no pager.
 pub fn show(page: &Page) -> bool {
     let pager = ["MUSTER_PAGER", "PAGER"]
         .into_iter()
@@ -21,7 +21,7 @@ pub fn show(page: &Page) -> bool {
         return false;
     };
     let mut command = Command::new(program);
-    // It leaves at once if the page fits, shows colours, and keeps the screen.
+    // `FRX` makes less exit if the page fits, show colours, and leave the text on the screen.
     command.args(arguments).env("LESS", env::var_os("LESS").unwrap_or("FRX".into()));
     let Ok(mut child) = command.stdin(Stdio::piped()).spawn() else { return false };
     let mut text = page.to_string();

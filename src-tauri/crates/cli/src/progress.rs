@@ -14,7 +14,7 @@ use crate::{Result, view};
 
 /// Runs `request`, and meanwhile shows people the task's setup, hooks and checks.
 pub fn during<T>(routes: &Client, output: Output, request: impl FnOnce() -> Result<T>) -> Result<T> {
-    // An agent's run may not follow the events.
+    // Agents aren't allowed to subscribe to events, so a failure here only turns the progress off.
     let Some(pushes) = (output == Output::People).then(|| routes.pushes().ok()).flatten() else {
         return request();
     };
@@ -22,7 +22,7 @@ pub fn during<T>(routes: &Client, output: Output, request: impl FnOnce() -> Resu
     let shared = printer.clone();
     thread::spawn(move || {
         for _ in pushes.filter(|push| matches!(push, Push::Job { .. })) {
-            // The request reports a lost connection.
+            // Errors are ignored, since `request` itself reports a lost connection.
             let _ = shared.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(Printer::catch_up);
         }
     });
@@ -60,13 +60,13 @@ impl Printer {
 #[derive(Default)]
 pub struct Reader {
     offset: Option<u64>,
-    /// All that has been read, and how much of it has been given out in whole lines.
+    /// All the output read so far. The first `shown` bytes of it have been printed.
     pub text: String,
     shown: usize,
 }
 
 impl Reader {
-    /// What is new of `job`, whose state was read just before.
+    /// The job's output since the last call. `job` must have been fetched just before.
     pub fn read(&mut self, routes: &Client, job: &Job) -> Result<Page> {
         let mut page = if self.offset.is_none() { view::job::opening(job) } else { Page::default() };
         let after = self.offset.unwrap_or(0);

@@ -49,8 +49,5 @@ fn the_docs_have_todays_commands() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return std::fs::write(&path, expected).unwrap();
     }
-    assert!(
-        actual == expected,
-        "docs/cli.md is stale: run `UPDATE_DOCS=1 cargo test --workspace todays_commands`"
-    );
+    assert!(actual == expected, "docs/cli.md is stale: run `scripts/generate`");
 }

@@ -1,5 +1,6 @@
 //! Who a command acts as, and on which project and task.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::{self, Component, Path, PathBuf};
 
@@ -17,7 +18,7 @@ pub fn agent_run() -> Result<Option<Connection>> {
     match (variable("MUSTER_URL"), variable("MUSTER_TOKEN")) {
         (Some(url), Some(token)) => Ok(Some(Connection { url, token })),
         (None, None) => Ok(None),
-        // Going on would act as the person, which half of a run's identity must never do.
+        // Carrying on would act as the user, which an agent with only one of the two must never do.
         _ => Err(Problem::new(
             "invalid_input",
             "only one of MUSTER_URL and MUSTER_TOKEN is set",
@@ -57,7 +58,7 @@ pub fn project() -> Result<Client> {
     Ok(engine.under("projects", locate(&engine)?.id))
 }
 
-/// The engine has another working folder, so it is only ever given absolute paths.
+/// Makes `path` absolute, since the engine has a different working folder.
 pub fn absolute(path: &Path) -> Result<PathBuf> {
     path::absolute(path).map_err(|error| {
         Problem::new(
@@ -68,14 +69,14 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
     })
 }
 
-/// A path is from the repository's root, unless it begins with `./` or `../`, as in git's `REV:PATH`.
+/// Parses a path as relative to the repository's root, unless it begins with `./` or `../`, as in git's `REV:PATH`.
 pub fn repository_path(text: &str) -> std::result::Result<String, &'static str> {
     if !text.starts_with("./") && !text.starts_with("../") {
         return Ok(text.to_owned());
     }
     let here = env::current_dir().map_err(|_| "the current folder is gone")?;
     let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
-    // By name alone: the file may exist only in the task, and a symlink is a file like any other.
+    // Resolve `..` without the disk: the file may exist only in the task, and symlinks must not be followed.
     let mut path = PathBuf::new();
     for part in here.join(text).components() {
         if part == Component::ParentDir {
@@ -102,7 +103,28 @@ impl TaskId {
     }
 }
 
-fn parse_task_id(text: &str) -> std::result::Result<String, &'static str> {
+#[derive(Args)]
+pub struct TaskIds {
+    /// The tasks: 12, '#12' or a UUID for each
+    #[arg(value_name = "ID", value_parser = parse_task_id, required = true)]
+    tasks: Vec<String>,
+}
+
+impl TaskIds {
+    /// Each task's routes, once.
+    pub fn routes(&self) -> Result<Vec<Client>> {
+        let project = project()?;
+        let mut named = HashSet::new();
+        Ok(self
+            .tasks
+            .iter()
+            .filter(|task| named.insert(*task))
+            .map(|task| project.under("tasks", task))
+            .collect())
+    }
+}
+
+pub fn parse_task_id(text: &str) -> std::result::Result<String, &'static str> {
     let is_uuid = text.len() == 36 && text.chars().all(|digit| digit.is_ascii_hexdigit() || digit == '-');
     match text.parse::<TaskNumber>() {
         Ok(number) => Ok(number.to_string()),

@@ -11,11 +11,12 @@ use crate::output::Output;
 use crate::page::{Page, accent, dim};
 use crate::view;
 
-/// From now until the command ends, prints each change to a task that `is_awaited`. A script gets none of it.
+/// Prints each change to a task that matches `is_awaited`, until the command ends. Only on a terminal.
 pub fn start(project: &Client, output: Output, is_awaited: impl Fn(&Task) -> bool + Send + 'static) {
     let is_watched = output == Output::People && io::stderr().is_terminal();
     let Some(pushes) = is_watched.then(|| project.pushes().ok()).flatten() else { return };
-    let (engine, mut said) = (Client::new(project.connection().clone()), HashMap::new());
+    let engine = Client::new(project.connection().clone());
+    let mut said = HashMap::new();
     let changes = pushes.filter_map(|push| match push {
         Push::Run { project, task } => Some((project, task)),
         Push::Event { event } => event.project.zip(event.task),

@@ -3,8 +3,11 @@
 pub mod audit;
 pub mod comment;
 pub mod diff;
+pub mod digest;
 pub mod job;
 pub mod log;
+pub mod packages;
+pub mod sandbox;
 pub mod settings;
 pub mod task;
 pub mod team;
@@ -13,14 +16,15 @@ pub mod workflow;
 
 use jiff::tz::TimeZone;
 use muster_api::{Timestamp, Usage};
+use muster_domain::naming::count;
 
-/// In the local time zone.
+/// Formats a time in the local time zone.
 pub fn time(at: Timestamp) -> String {
     let at = jiff::Timestamp::from_millisecond(at).unwrap_or_default();
     at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
-/// Unknown is never shown as nothing.
+/// Formats a cost. An unknown cost is never shown as zero.
 pub fn cost(usage: &Usage) -> String {
     match usage.dollars {
         None => "unknown".to_owned(),
@@ -28,9 +32,4 @@ pub fn cost(usage: &Usage) -> String {
         Some(dollars) if dollars > 0.0 && dollars < 0.005 => "under $0.01".to_owned(),
         Some(dollars) => format!("${dollars:.2}"),
     }
-}
-
-/// "1 hunk", "2 hunks".
-fn count(number: u32, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 /// Gives a file's bytes by its path from the UI's root.
 pub type Assets = Arc<dyn Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync>;
 
-/// Nothing that an agent wrote can run, or make the page ask another host for anything.
+/// The content security policy: nothing that an agent wrote can run, or make the page contact another host.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; \
                       style-src 'self' 'unsafe-inline'; font-src 'self'; img-src 'self' blob:; \
                       connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -21,7 +21,7 @@ pub async fn serve(assets: Assets, uri: Uri) -> Response {
     };
     let Some(bytes) = assets(name) else { return StatusCode::NOT_FOUND.into_response() };
     let kind = mime_guess::from_path(name).first_or_octet_stream();
-    // These have a digest in their names.
+    // Files in `assets/` have a content hash in their names, so they never change.
     let caching = if name.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };
     let headers = [
         (header::CONTENT_TYPE, kind.as_ref()),

@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use muster_domain::ProjectId;
 use muster_engine::{Caller, Engine, TaskAddress};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -19,6 +20,20 @@ pub struct Call(pub Arc<Engine>, pub Caller);
 pub struct InProject(pub ProjectId);
 
 pub struct OnTask(pub TaskAddress);
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct ProjectPath {
+    project: ProjectId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct TaskPath {
+    project: ProjectId,
+    /// The task's number or UUID.
+    task: String,
+}
 
 pub struct Path<T>(pub T);
 
@@ -38,12 +53,8 @@ impl<S: Send + Sync> FromRequestParts<S> for InProject {
     type Rejection = Refused;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refused> {
-        #[derive(Deserialize)]
-        struct Named {
-            project: u32,
-        }
-        let Path(Named { project }) = Path::from_request_parts(parts, state).await?;
-        Ok(Self(ProjectId(project)))
+        let Path(ProjectPath { project }) = Path::from_request_parts(parts, state).await?;
+        Ok(Self(project))
     }
 }
 
@@ -51,13 +62,8 @@ impl<S: Send + Sync> FromRequestParts<S> for OnTask {
     type Rejection = Refused;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refused> {
-        #[derive(Deserialize)]
-        struct Named {
-            project: u32,
-            task: String,
-        }
-        let Path(Named { project, task }) = Path::from_request_parts(parts, state).await?;
-        Ok(Self(TaskAddress { project: ProjectId(project), task }))
+        let Path(TaskPath { project, task }) = Path::from_request_parts(parts, state).await?;
+        Ok(Self(TaskAddress { project, task }))
     }
 }
 
@@ -74,8 +80,9 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = Refused;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refused> {
-        let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|error| Refused::malformed(error.body_text()))
+        // Unlike axum's own extractor, this reads a repeated parameter as a list.
+        let query = serde_html_form::from_str(parts.uri.query().unwrap_or_default());
+        query.map(Self).map_err(|error| Refused::malformed(format!("the query can't be read: {error}")))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Who gets in.
+//! Access control: CORS, the host and origin checks, and tokens.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use tower_http::cors::{Any, CorsLayer};
 use crate::reply::Refused;
 
 const WINDOW_ORIGIN: &str = "tauri://localhost";
-/// On any port, because `ssh -L` may change it.
+/// Accepted on any port, because `ssh -L` may change the port.
 const LOOPBACK: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 pub fn cors() -> CorsLayer {
@@ -26,7 +26,7 @@ pub fn cors() -> CorsLayer {
         .max_age(Duration::from_secs(3600))
 }
 
-/// Keeps other sites' pages out, also one whose name has been pointed at this machine.
+/// Refuses requests from other sites' pages, including those that use DNS rebinding.
 pub async fn check_host_and_origin(request: Request, next: Next) -> Result<Response, Refused> {
     let host = text(request.headers(), header::HOST).unwrap_or_default();
     let is_loopback = host.parse::<Authority>().is_ok_and(|it| LOOPBACK.contains(&it.host()));
@@ -38,7 +38,7 @@ pub async fn check_host_and_origin(request: Request, next: Next) -> Result<Respo
     Err(Problem::new("forbidden", "the engine answers only its own pages, on this machine", hint).into())
 }
 
-/// Names the caller, and then sees the request through even if the client goes away.
+/// Identifies the caller by its token, and runs the request to its end even if the client disconnects.
 pub async fn authenticate(
     State(engine): State<Arc<Engine>>,
     mut request: Request,

@@ -1,11 +1,13 @@
 //! The engine over HTTP: the API, its event stream, the board's MCP server and the UI's files.
 //!
-//! It only translates. No rule lives here, except who gets in.
+//! This crate only translates requests into engine calls. Access control is the only rule that lives here.
 
 mod assets;
 mod extract;
 mod guard;
+mod lists;
 mod mcp;
+mod openapi;
 mod reply;
 mod routes;
 
@@ -17,7 +19,7 @@ use std::time::Duration;
 use axum::extract::DefaultBodyLimit;
 use axum::{Router, middleware};
 use muster_api::{Connection, EngineInfo, Problem};
-use muster_engine::{Engine, Home, VERSION};
+use muster_engine::{Engine, Home, VERSION, startup};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -41,9 +43,10 @@ pub async fn serve(
     let mut interrupt = signal(SignalKind::interrupt()).map_err(cant_listen)?;
     let mut terminate = signal(SignalKind::terminate()).map_err(cant_listen)?;
 
-    let engine = Engine::open(&lock, format!("http://{}:{port}", Ipv4Addr::LOCALHOST)).await?;
+    let engine = startup::open(&lock, format!("http://{}:{port}", Ipv4Addr::LOCALHOST)).await?;
     let stopping = engine.stopping().clone();
-    let server = axum::serve(listener, router(&engine, assets));
+    // Given the router itself, axum would copy all of its routes for each connection.
+    let server = axum::serve(listener, router(&engine, assets).into_make_service());
     let server =
         tokio::spawn(server.with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
     lock.publish(&info(&engine), port)?;
@@ -55,16 +58,19 @@ pub async fn serve(
         _ = interrupt.recv() => {}
         _ = terminate.recv() => {}
     }
-    engine.close().await;
-    // A client that won't hang up can't keep the engine alive.
+    startup::close(&engine).await;
+    // The timeout keeps a client that won't disconnect from keeping the engine alive.
     let _ = tokio::time::timeout(FAREWELL, server).await;
     tracing::info!("stopped");
     Ok(())
 }
 
 fn router(engine: &Arc<Engine>, assets: Assets) -> Router {
+    let api = openapi::undescribed(routes::all)
+        .fallback(routes::unknown)
+        .method_not_allowed_fallback(routes::unknown);
     Router::new()
-        .nest("/api", routes::all())
+        .nest("/api", api)
         .route_service("/mcp", mcp::service(engine.clone()))
         .layer(middleware::from_fn_with_state(engine.clone(), guard::authenticate))
         .fallback(move |uri| assets::serve(assets.clone(), uri))
@@ -74,7 +80,7 @@ fn router(engine: &Arc<Engine>, assets: Assets) -> Router {
         .with_state(engine.clone())
 }
 
-/// With no port asked for, the last one if it is free, so that an open page finds the engine again.
+/// Binds the requested port. With none, prefers the last port used, so that an open page finds the engine again.
 async fn listen(asked: Option<u16>, last: Option<u16>) -> Result<TcpListener, Problem> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     match bind(asked.or(last).unwrap_or(0)).await {

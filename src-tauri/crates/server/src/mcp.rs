@@ -1,10 +1,13 @@
 //! The board's MCP server. It keeps no session: the token on each request says who is calling.
 
 mod comments;
+mod conflicts;
 mod kanban;
+mod pages;
 mod planning;
 #[cfg(test)]
 mod reference;
+mod results;
 mod review;
 mod tasks;
 mod team;
@@ -24,6 +27,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use self::results::{LongResults, shortened};
 use self::tool::{Board, Entry};
 use crate::reply::Refused;
 
@@ -40,9 +44,11 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         planning::tools,
         comments::tools,
         review::tools,
+        conflicts::tools,
         kanban::tools,
         team::tools,
         workflows::tools,
+        results::tools,
     ]
     .into_iter()
     .flat_map(|tools| tools())
@@ -50,12 +56,16 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub struct Server(Arc<Engine>);
+pub struct Server {
+    engine: Arc<Engine>,
+    long_results: Arc<LongResults>,
+}
 
 pub fn service(engine: Arc<Engine>) -> StreamableHttpService<Server, NeverSessionManager> {
     let config =
         StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    StreamableHttpService::new(move || Ok(Server(engine.clone())), Arc::default(), config)
+    let server = Server { engine, long_results: Arc::default() };
+    StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config)
 }
 
 impl ServerHandler for Server {
@@ -84,22 +94,19 @@ impl ServerHandler for Server {
         let mut known =
             TOOLS.iter().filter(|entry| grant.step_tools().is_none() || entry.is_offered_to(&grant));
         let Some(entry) = known.find(|entry| entry.tool.name == request.name) else {
-            return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
+            return Err(ErrorData::invalid_params(
+                shortened(&format!("there is no tool {:?}", request.name)),
+                None,
+            ));
         };
         if grant.is_reviewing() && !entry.is_offered_to(&grant) {
             let refusal = "a reviewer can't use that tool. Comment on the task, and give your verdict.";
             return Ok(CallToolResult::error(vec![ContentBlock::text(refusal)]).into());
         }
-        let board = Board::new(self.0.clone(), grant);
-        let call = self.0.detach((entry.call)(board, request.arguments.unwrap_or_default()));
-        let result = match call.await.unwrap_or_else(|_| Err(Refused::crashed().0)) {
-            Ok(value) => CallToolResult::success(vec![ContentBlock::text(value.to_string())]),
-            Err(problem) => CallToolResult::error(vec![ContentBlock::text(format!(
-                "{}. {}",
-                problem.message, problem.hint
-            ))]),
-        };
-        Ok(result.into())
+        let board = Board::new(self.engine.clone(), self.long_results.clone(), grant);
+        let call = self.engine.detach((entry.call)(board, request.arguments.unwrap_or_default()));
+        let outcome = call.await.unwrap_or_else(|_| Err(Refused::crashed().0));
+        Ok(self.long_results.answer(&entry.tool.name, outcome).into())
     }
 }
 

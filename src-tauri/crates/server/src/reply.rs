@@ -1,16 +1,13 @@
 //! Results and refusals as HTTP responses.
 
-use std::collections::HashMap;
-
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use muster_api::{Failure, Problem};
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 pub type Reply<T> = Result<Json<T>, Refused>;
-pub type Listed = Result<Response, Refused>;
 
 pub struct Refused(pub Problem);
 
@@ -53,20 +50,38 @@ pub fn one<T>(result: muster_engine::Result<T>) -> Reply<T> {
     Ok(Json(result?))
 }
 
-/// A list goes in an object, which leaves room to add to the answer.
-pub fn list<T: Serialize>(name: &str, result: muster_engine::Result<Vec<T>>) -> Listed {
-    Ok(Json(HashMap::from([(name, result?)])).into_response())
+pub fn list<Item, List: From<Vec<Item>>>(result: muster_engine::Result<Vec<Item>>) -> Reply<List> {
+    one(result.map(List::from))
 }
 
-/// Never with a type of their own, so that no browser takes an agent's file for a page.
-pub fn bytes(result: muster_engine::Result<Vec<u8>>) -> Result<impl IntoResponse, Refused> {
-    Ok((
-        [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")],
-        result?,
-    ))
+/// The answer of a route that has no result.
+#[derive(Serialize, JsonSchema)]
+pub struct Done {}
+
+pub fn done(result: muster_engine::Result<()>) -> Reply<Done> {
+    one(result.map(|()| Done {}))
 }
 
-pub fn done(result: muster_engine::Result<()>) -> Reply<Value> {
-    result?;
-    Ok(Json(json!({})))
+/// A file's bytes. They are sent as `application/octet-stream`, so that no browser renders an agent's file as a page.
+pub struct Download(Vec<u8>);
+
+impl IntoResponse for Download {
+    fn into_response(self) -> Response {
+        let headers =
+            [(header::CONTENT_TYPE, "application/octet-stream"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+        (headers, self.0).into_response()
+    }
+}
+
+pub fn bytes(result: muster_engine::Result<Vec<u8>>) -> Result<Download, Refused> {
+    Ok(Download(result?))
+}
+
+/// The stream of server-sent events.
+pub struct Pushes(pub Response);
+
+impl IntoResponse for Pushes {
+    fn into_response(self) -> Response {
+        self.0
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use muster_api::{Agent, Model, NewAgent, Offer};
+use muster_api::{AddedAgent, Agent, Model, NewAgent, Offer};
 use serde_json::{Value, json};
 
 use crate::output::Output;
@@ -14,7 +14,7 @@ use crate::{Result, scope};
 pub enum Command {
     /// Add any program that speaks the Agent Client Protocol
     Add {
-        /// What to call it in `--agent`. An agent or preset of that name is replaced
+        /// What to call it in `--agent`. An agent or preset of that name is replaced, and the output says how to get it back
         name: String,
         /// Never run it in a sandbox
         #[arg(long)]
@@ -22,16 +22,25 @@ pub enum Command {
         /// A folder that it may write to in the sandbox, such as its own state; may be repeated
         #[arg(long, value_name = "FOLDER")]
         writable: Vec<PathBuf>,
-        /// The program and its arguments. It runs in each task's worktree, so give arguments as absolute paths
+        /// A file or folder that it may read in the sandbox, such as its settings; may be repeated
+        #[arg(long, value_name = "PATH")]
+        readable: Vec<PathBuf>,
+        /// A secret variable that it gets in the sandbox, such as its provider's key; may be repeated
+        #[arg(long, value_name = "NAME")]
+        env: Vec<String>,
+        /// The program and its arguments
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
     /// List the agents, and whether each is installed
     List,
-    /// Install a preset with npm, into Muster's data folder, or update it there
+    /// Install a preset with npm, into Muster's data folder, and check that it starts
     Install {
         /// claude, codex, opencode or gemini
         name: String,
+        /// Take the newest version, and not the one that Muster is tested with
+        #[arg(long)]
+        latest: bool,
     },
     /// Ask an agent which models and levels of effort it offers
     Models {
@@ -51,23 +60,26 @@ pub enum Command {
 impl Command {
     pub fn run(self, output: Output) -> Result {
         match self {
-            Self::Add { name, no_sandbox, writable, mut command } => {
-                // A bare name is left for PATH to find.
-                if let Some(program) = command.first_mut().filter(|program| program.contains('/')) {
-                    *program = scope::absolute(Path::new(program))?.to_string_lossy().into_owned();
-                }
-                let writable = writable.iter().map(|path| scope::absolute(path)).collect::<Result<_>>()?;
-                let agent: Agent =
-                    scope::engine()?.post("/agents", &NewAgent { name, command, no_sandbox, writable })?;
-                output.show(&agent, &agent_table(std::slice::from_ref(&agent)))
+            Self::Add { name, no_sandbox, writable, readable, env, command } => {
+                let command = with_absolute_paths(command)?;
+                let absolute = |paths: Vec<PathBuf>| -> Result<Vec<_>> {
+                    paths.iter().map(|path| scope::absolute(path)).collect()
+                };
+                let (writable, readable) = (absolute(writable)?, absolute(readable)?);
+                let new = NewAgent { name, command, command_line: None, no_sandbox, writable, readable, env };
+                let added: AddedAgent = scope::engine()?.post("/agents", &new)?;
+                let mut page = agent_table(std::slice::from_ref(&added.agent));
+                page.append(added.replaced.as_ref().map(replacement_notice).unwrap_or_default());
+                output.show(&added, &page)
             }
             Self::List => {
                 let agents: Vec<Agent> = scope::engine()?.list("/agents", "agents")?;
                 output.show(&json!({ "agents": agents }), &agent_table(&agents))
             }
-            Self::Install { name } => {
+            Self::Install { name, latest } => {
                 output.progress(&Page::of([dim("Installing. This can take a minute or two.")]))?;
-                let agent: Agent = scope::engine()?.under("agents", name).post("/install", &())?;
+                let agent: Agent =
+                    scope::engine()?.under("agents", name).post(&format!("/install?latest={latest}"), &())?;
                 let mut page = agent_table(std::slice::from_ref(&agent));
                 page.quote(
                     0,
@@ -78,7 +90,7 @@ impl Command {
             }
             Self::Models { name, model } => {
                 let offer: Offer =
-                    scope::engine()?.under("agents", name).query("/models", &json!({ "model": model }))?;
+                    scope::engine()?.under("agents", name).query("/models", &[("model", model)])?;
                 let mut page = choices("MODEL", &offer.models, "This agent offers no choice of model.");
                 page.append(choices("EFFORT", &offer.efforts, "It offers no choice of effort."));
                 output.show(&offer, &page)
@@ -89,6 +101,43 @@ impl Command {
             }
         }
     }
+}
+
+/// Makes the command's paths absolute, because the agent runs in each task's worktree. A bare program name is left for
+/// `PATH` to find, and a bare word is left because it may be a subcommand.
+fn with_absolute_paths(mut command: Vec<String>) -> Result<Vec<String>> {
+    for (place, word) in command.iter_mut().enumerate() {
+        let is_path = match place {
+            0 => word.contains('/'),
+            _ => word.contains(['/', '.']) && Path::new(word).is_file(),
+        };
+        if is_path {
+            *word = scope::absolute(Path::new(word))?.to_string_lossy().into_owned();
+        }
+    }
+    Ok(command)
+}
+
+fn replacement_notice(old: &Agent) -> Page {
+    let name = &old.name;
+    let mut undo = vec!["muster".to_owned(), "agent".to_owned()];
+    if old.preset {
+        undo.extend(["remove".to_owned(), name.clone()]);
+    } else {
+        undo.extend(["add".to_owned(), name.clone()]);
+        if !old.sandbox {
+            undo.push("--no-sandbox".to_owned());
+        }
+        undo.extend(old.writable.iter().map(|path| format!("--writable={}", path.display())));
+        undo.extend(old.readable.iter().map(|path| format!("--readable={}", path.display())));
+        undo.extend(old.env.iter().map(|variable| format!("--env={variable}")));
+        undo.push("--".to_owned());
+        undo.extend(old.command.iter().cloned());
+    }
+    let kind = if old.preset { "preset" } else { "earlier agent" };
+    let mut page = Page::of([waiting(format!("This replaces the {kind} {name}. To get that back:"))]);
+    page.quote(2, plain, &shell_words::join(undo));
+    page
 }
 
 fn agent_table(agents: &[Agent]) -> Page {

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use muster_api::{Attachment, Problem};
-use muster_engine::ATTACHMENT_BYTES;
+use muster_engine::workspace::attachments::ATTACHMENT_BYTES;
 
 use crate::Result;
 use crate::client::Client;
 
-/// Read before anything is sent, so that one that is missing changes nothing.
+/// Names and contents of files. They are read before any request, so that a missing file changes nothing.
 pub struct Files(Vec<(String, Vec<u8>)>);
 
 impl Files {

@@ -1,42 +1,89 @@
 //! `muster diff`.
 
-use clap::Args;
-use muster_api::{Diff, DiffQuery};
-use muster_domain::RevisionNumber;
+use std::io::{self, IsTerminal};
 
-use crate::output::{Output, print_json_text};
+use clap::Args;
+use muster_api::{Diff, DiffQuery, PlacedFinding};
+use muster_domain::{RevisionNumber, text};
+use serde_json::json;
+
+use crate::output::{Output, print_bytes, print_json, print_json_text};
+use crate::page::{Page, plain};
 use crate::scope::{self, TaskId};
+use crate::view::diff::Style;
 use crate::{Result, view};
 
 #[derive(Args)]
 pub struct Show {
     #[command(flatten)]
     id: TaskId,
-    /// Show only what has changed since your last verdict
+    /// Show what has changed since your last verdict, and what you have not decided yet
     #[arg(long, conflicts_with = "from")]
     since_review: bool,
-    /// Start from this revision, not the base
+    /// Start from this revision; 0 is the base
     #[arg(long, value_name = "N")]
     from: Option<RevisionNumber>,
     /// End at this revision, not the worktree as it is now
     #[arg(long, value_name = "N")]
     to: Option<RevisionNumber>,
+    /// Show only the hunks that you have not decided
+    #[arg(long)]
+    pending: bool,
+    /// How many unchanged lines to show around each change; by default 3
+    #[arg(short = 'U', long = "unified", value_name = "LINES")]
+    context: Option<u32>,
+    /// Mark the changed words, as [-old-]{+new+}, instead of whole lines
+    #[arg(long, conflicts_with = "stat")]
+    word_diff: bool,
     /// List the files, with their sizes and how many hunks are decided
     #[arg(long)]
     stat: bool,
-    /// Only this file or folder
+    /// Print a patch that `git apply` takes
+    #[arg(long, conflicts_with_all = ["stat", "word_diff", "pending"])]
+    patch: bool,
+    /// Only these files or folders
     #[arg(value_name = "PATH", value_parser = scope::repository_path)]
-    path: Option<String>,
+    paths: Vec<String>,
 }
 
 impl Show {
     pub fn run(self, output: Output) -> Result {
-        let Self { id, since_review, from, to, stat, path } = self;
-        let query = DiffQuery { since_review, from, to, path, glance: stat };
-        if output == Output::Json {
-            return print_json_text(id.routes()?.query_text("/diff", &query)?);
+        let Self { id, since_review, from, to, pending, context, word_diff, stat, patch, paths } = self;
+        let query = DiffQuery { since_review, from, to, path: paths, pending, context, glance: stat };
+        let routes = id.routes()?;
+        if patch {
+            return print_patch(&routes.query_bytes("/patch", &query)?, output);
         }
-        let diff: Diff = id.routes()?.query("/diff", &query)?;
-        output.show_long(&diff, &if stat { view::diff::stat(&diff) } else { view::diff::page(&diff) })
+        if output == Output::Json {
+            return print_json_text(routes.query_text("/diff", &query)?);
+        }
+        let diff: Diff = routes.query("/diff", &query)?;
+        if stat {
+            return output.show_long(&diff, &view::diff::stat(&diff));
+        }
+        let style = if word_diff { Style::Words } else { Style::Lines };
+        let mut page = view::diff::page(&diff, style, pending);
+        // Findings are placed in the worktree as it is now, and a reviewing agent must not hear of them.
+        if to.is_none() && scope::agent_run()?.is_none() {
+            let mut findings: Vec<PlacedFinding> = routes.list("/findings", "findings")?;
+            let is_shown =
+                |it: &PlacedFinding| diff.files.iter().any(|file| Some(&file.path) == it.file.as_ref());
+            findings.retain(|it| query.path.is_empty() || is_shown(it));
+            page.append(view::workflow::placed(&findings));
+        }
+        output.show_long(&diff, &page)
+    }
+}
+
+/// A pipe or a file gets the exact bytes. A terminal gets text that can't steer it.
+fn print_patch(patch: &[u8], output: Output) -> Result {
+    if output == Output::Json {
+        print_json(&json!({ "patch": text::escaped(patch) }))
+    } else if io::stdout().is_terminal() {
+        let mut page = Page::default();
+        text::escaped(patch).split_terminator('\n').for_each(|line| page.line([plain(line)]));
+        output.show_long(&(), &page)
+    } else {
+        print_bytes(patch)
     }
 }

@@ -1,7 +1,7 @@
 //! `muster ask` and `muster goal`.
 
 use clap::{Args, Subcommand};
-use muster_api::{Goal, GoalCommand, GoalState, Member, NeedsYou, NewGoal, RunState, Task};
+use muster_api::{Goal, GoalCommand, GoalState, Member, NeedsYou, NewGoal, Task, TurnState};
 use muster_domain::GoalId;
 use muster_domain::actor::Role;
 use serde_json::json;
@@ -87,7 +87,7 @@ impl Wait {
             let members: Vec<Member> = project.list("/members", "members")?;
             let lead = members.into_iter().find(|member| member.role == Role::Lead).map(|lead| lead.run);
             let failure =
-                lead.filter(|run| run.state == RunState::Failed && goal.state == GoalState::Planning);
+                lead.filter(|run| run.state == TurnState::Failed && goal.state == GoalState::Planning);
             failure.and_then(|run| run.problem).map_or(Ok(()), Err)?;
             needs = scope::engine()?.get("/attention")?;
         }

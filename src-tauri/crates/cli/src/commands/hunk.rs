@@ -3,25 +3,24 @@
 use std::collections::BTreeSet;
 
 use clap::{ArgGroup, Args, Subcommand};
-use muster_api::{Decide, HunkGroup, HunkOrigin};
+use muster_api::{Decide, Decided, HunkGroup, HunkOrigin};
 use muster_domain::HunkId;
 use muster_domain::comparison::LineNumbers;
 use muster_domain::mark::Decision;
-use muster_domain::review::Counts;
 
 use crate::output::Output;
 use crate::page::{Page, plain, waiting};
 use crate::scope::{TaskId, repository_path};
 use crate::{Result, view};
 
-/// Far more than a hunk that is shown by line has. It keeps a mistyped range from filling memory.
+/// The longest range of lines, far longer than any real hunk. It keeps a mistyped range from filling memory.
 const MOST_LINES: u32 = 1_000_000;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Accept hunks
+    /// Accept hunks, or agree that a dropped change is gone
     Accept(Choice),
-    /// Reject hunks; your next verdict takes them out
+    /// Reject hunks; your next verdict takes them out. A dropped change is put back at once
     Reject(Choice),
     /// Make hunks undecided again
     Reset(Choice),
@@ -73,7 +72,10 @@ impl Command {
             Self::Reset(choice) => choice.decide(Decision::Pending, output),
             Self::Origin { id, hunk } => {
                 let origin: HunkOrigin = id.routes()?.under("hunks", hunk).get("/origin")?;
-                let turn = origin.turn.map(|turn| format!(" in turn {turn}")).unwrap_or_default();
+                let turn = origin
+                    .turn
+                    .map(|turn| format!(" in {}", crate::view::log::turn(turn, origin.own_turn)))
+                    .unwrap_or_default();
                 let text = format!("From revision {}, by {}{turn}.", origin.revision, origin.author);
                 output.show(&origin, &Page::of([plain(text)]))
             }
@@ -102,12 +104,15 @@ impl Choice {
             revision: None,
             entirely: self.entirely,
         };
-        let counts: Counts = self.id.routes()?.post("/decisions", &decide)?;
-        let mut page = Page::of(view::diff::decisions(counts));
-        if self.rest && decision != Decision::Pending && counts.pending > 0 {
-            page.line([waiting("The pending hunks came after your last `muster diff`, so they were left.")]);
+        let decided: Decided = self.id.routes()?.post("/decisions", &decide)?;
+        let mut page = Page::of(view::diff::decisions(decided.counts));
+        if !decided.unseen.is_empty() {
+            page.line([waiting(
+                "You have not been shown these, so they were left. `muster diff --pending` has them:",
+            )]);
+            decided.unseen.iter().for_each(|hunk| page.line([plain(format!("  {hunk}"))]));
         }
-        output.show(&counts, &page)
+        output.show(&decided, &page)
     }
 }
 

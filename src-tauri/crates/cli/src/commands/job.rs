@@ -5,12 +5,12 @@ use muster_api::{Job, JobKind, JobState, Problem, Push, Task, TaskCommand};
 use serde_json::json;
 
 use super::action::{Wait, act};
-use crate::client::{Client, connection_lost};
+use crate::client::Client;
 use crate::output::Output;
 use crate::page::Page;
 use crate::progress::Reader;
 use crate::scope::TaskId;
-use crate::{Result, view};
+use crate::{Result, scope, view};
 
 #[derive(Args)]
 pub struct Check {
@@ -34,7 +34,11 @@ impl Check {
             );
         }
         let task = Wait::YES.send(&self.id.routes()?, &TaskCommand::RunChecks, output)?;
-        match task.checks.clone().filter(|checks| checks.state != JobState::Passed) {
+        match task
+            .checks
+            .clone()
+            .filter(|checks| !matches!(checks.state, JobState::Passed | JobState::Skipped))
+        {
             None => output.show(&task, &view::task::summary(&task)),
             Some(checks) => Err(checks.problem.unwrap_or_else(|| {
                 Problem::new("job_stopped", "the checks did not finish", "Run them again.")
@@ -86,6 +90,9 @@ pub enum Command {
         /// Keep printing until it ends
         #[arg(short, long)]
         follow: bool,
+        /// For a check that fails on the target too, show what it printed there
+        #[arg(long, conflicts_with = "follow")]
+        on_target: bool,
     },
     /// Stop a job, and all that it started
     Stop {
@@ -104,7 +111,8 @@ impl Command {
                 let jobs: Vec<Job> = id.routes()?.list("/jobs", "jobs")?;
                 output.show(&json!({ "jobs": jobs }), &view::job::list(&jobs))
             }
-            Self::Log { id, job: name, follow } => {
+            Self::Log { id, job: name, on_target: true, .. } => log_on_target(&id, name.as_deref(), output),
+            Self::Log { id, job: name, follow, .. } => {
                 let routes = id.routes()?;
                 let is_notable = |job: &Job| matches!(job.state, JobState::Running | JobState::Failed);
                 let job = match name {
@@ -127,16 +135,26 @@ fn log(routes: &Client, mut job: Job, follow: bool, output: Output) -> Result {
     let mut pushes = follow.then(|| routes.pushes()).transpose()?;
     let mut reader = Reader::default();
     loop {
-        // It is no longer listed once it has ended and been run again.
+        // A job drops off the list once it has ended and been run again.
         job = find(routes, |other| other.id == job.id).unwrap_or(Job { state: JobState::Stopped, ..job });
         output.progress(&reader.read(routes, &job)?)?;
         let Some(pushes) = pushes.as_mut().filter(|_| job.state.is_active()) else {
             return output.show(&json!({ "job": job, "output": reader.text }), &Page::default());
         };
-        pushes
-            .find(|push| matches!(push, Push::Job { .. }))
-            .ok_or_else(|| connection_lost("it has stopped"))?;
+        pushes.wait_for(|push| matches!(push, Push::Job { .. }))?;
     }
+}
+
+fn log_on_target(id: &TaskId, name: Option<&str>, output: Output) -> Result {
+    let task: Task = id.routes()?.get("")?;
+    let failure = task.target_failures.into_iter().rfind(|it| name.is_none_or(|name| it.check == name));
+    let job = failure.map(|failure| failure.job).ok_or_else(|| {
+        let message = format!("no such check of the task is known to fail on {}", task.target);
+        Problem::new("unknown_job", message, "`muster task show` names those that do.")
+    })?;
+    let mut reader = Reader::default();
+    output.progress(&reader.read(&scope::project()?.within("check"), &job)?)?;
+    output.show(&json!({ "job": job, "output": reader.text }), &Page::default())
 }
 
 fn show(job: &Job, output: Output) -> Result {

@@ -4,7 +4,7 @@ use clap::Args;
 use muster_api::{LogLine, LogPage, LogQuery, Push, Task};
 use serde_json::json;
 
-use crate::client::{Client, connection_lost};
+use crate::client::Client;
 use crate::output::Output;
 use crate::page::Page;
 use crate::scope::TaskId;
@@ -31,7 +31,7 @@ impl ShowLog {
     }
 }
 
-/// The whole of any log that `routes` has.
+/// Prints a whole log, from the `/log` route under `routes`.
 pub fn print(routes: Client, whose: LogQuery, output: Output) -> Result {
     Reader::print(routes, whose, output, Reader::catch_up)
 }
@@ -68,7 +68,7 @@ impl Reader {
     }
 
     fn follow(&mut self) -> Result {
-        // Subscribing first, and reading the log after the state, leaves no gap for a line to fall in.
+        // Subscribe first, and read the log after the state, so that no line is missed.
         let mut pushes = self.routes.pushes()?;
         let mut announced = Vec::new();
         loop {
@@ -93,9 +93,10 @@ impl Reader {
                 Push::Event { event } => {
                     (event.project, event.task) == (Some(followed.project), Some(followed.id))
                 }
+
                 _ => false,
             };
-            pushes.find(concerns_it).ok_or_else(|| connection_lost("it has stopped"))?;
+            pushes.wait_for(concerns_it)?;
         }
     }
 }

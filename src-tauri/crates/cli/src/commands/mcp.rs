@@ -52,7 +52,7 @@ impl Bridge {
     }
 }
 
-/// What it takes to get a token again after the engine has restarted.
+/// What is needed to get a new token after the engine has restarted.
 struct Grant {
     project: ProjectId,
     request: NewMcpToken,
@@ -68,7 +68,7 @@ impl Grant {
 
 struct Session {
     client: Client,
-    /// An agent's run has none: its token ends with it.
+    /// `None` within an agent's run, whose token can't be renewed.
     grant: Option<Grant>,
     /// The version agreed in `initialize`.
     protocol: Option<String>,
@@ -94,7 +94,7 @@ impl Session {
     fn deliver(&mut self, message: &Value) -> Result<Option<Value>> {
         let headers = headers(message, self.protocol.as_deref());
         match (self.client.mcp(message, &headers), &self.grant) {
-            // In both cases nothing was carried out, so sending it again can't do it twice.
+            // After either error the message was not carried out, so it is safe to send again.
             (Err(problem), Some(grant)) if [UNREACHABLE, "unauthorized"].contains(&problem.code.as_str()) => {
                 self.client = grant.redeem()?;
                 self.client.mcp(message, &headers)
@@ -104,7 +104,7 @@ impl Session {
     }
 }
 
-/// What MCP's HTTP transport wants repeated from a message in its headers.
+/// The headers in which MCP's HTTP transport requires parts of a message to be repeated.
 fn headers<'a>(message: &'a Value, agreed: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
     let params = &message["params"];
     let agreed = agreed.filter(|_| message["method"] != "initialize");

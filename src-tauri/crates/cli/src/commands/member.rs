@@ -1,12 +1,12 @@
 //! `muster member`.
 
 use clap::{Args, Subcommand, ValueEnum};
-use muster_api::{DeskCommand, LogQuery, Member, MemberEdit, NewMember, WorkerChoice};
+use muster_api::{DeskCommand, LogQuery, Member, MemberEdit, NewMember};
 use muster_domain::actor::Role;
 use serde_json::{Value, json};
 
 use super::log;
-use super::worker::Worker;
+use super::worker::{Program, Worker};
 use crate::client::Client;
 use crate::output::Output;
 use crate::page::{Page, plain};
@@ -45,7 +45,7 @@ pub enum Command {
     Allow {
         #[command(flatten)]
         request: Request,
-        /// From now on, allow it exactly the same without asking
+        /// From now on, allow it what the request says that this covers
         #[arg(long)]
         always: bool,
     },
@@ -123,7 +123,8 @@ impl Command {
 impl Settings {
     fn split(self) -> (String, MemberEdit) {
         let Self { name, worker, role, rubric, instructions, max_tasks, reviews } = self;
-        let WorkerChoice { agent, model, effort, permissions, .. } = worker.into();
+        let permissions = worker.permissions();
+        let Program { agent, model, effort } = worker.program;
         let role = role.map(|role| match role {
             RoleName::Lead => Role::Lead,
             RoleName::Developer => Role::Developer,
@@ -131,7 +132,18 @@ impl Settings {
         });
         (
             name,
-            MemberEdit { agent, model, effort, role, rubric, instructions, permissions, max_tasks, reviews },
+            MemberEdit {
+                agent,
+                model,
+                effort,
+                role,
+                rubric,
+                instructions,
+                permissions,
+                max_tasks,
+                reviews,
+                ..MemberEdit::default()
+            },
         )
     }
 }

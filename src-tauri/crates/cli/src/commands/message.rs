@@ -1,7 +1,7 @@
-//! `muster message` and `muster inbox`.
+//! `muster message`.
 
 use clap::Subcommand;
-use muster_api::{Message, MessageQuery, NeedsYou, NewMessage, Project};
+use muster_api::{Message, MessageQuery, NewMessage};
 use muster_domain::{MessageId, TaskNumber};
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ pub enum Command {
         /// The task that it is about
         #[arg(long, value_name = "ID")]
         task: Option<TaskNumber>,
-        /// The message that it answers
+        /// The message that it answers. Without this, an open question stays open
         #[arg(long, value_name = "N")]
         reply_to: Option<MessageId>,
     },
@@ -61,11 +61,4 @@ impl Command {
             }
         }
     }
-}
-
-pub fn inbox(output: Output) -> Result {
-    let engine = scope::engine()?;
-    let needs: NeedsYou = engine.get("/attention")?;
-    let projects: Vec<Project> = engine.list("/projects", "projects")?;
-    output.show(&needs, &view::team::inbox(&needs, &projects))
 }

@@ -15,7 +15,7 @@ use crate::output::Output;
 use crate::page::{Page, accent, bold, dim, plain};
 use crate::{Result, launch, scope};
 
-/// A window that can't reach its display has failed by then.
+/// How long to wait to see whether the window fails, as it does if it can't reach its display.
 const WINDOW_START: Duration = Duration::from_millis(700);
 
 #[derive(Args)]
@@ -72,7 +72,7 @@ pub fn demo(destination: &Destination, output: Output) -> Result {
 }
 
 impl Destination {
-    /// Opens the window if it should and can, and says where Muster is to be found.
+    /// Opens the window if that is wanted and possible. Otherwise the returned page gives the address.
     fn open(&self, route: &str, url: &str, output: Output) -> Page {
         if output == Output::People && !self.browser && has_display() && open_window(route) {
             return Page::of([plain("Muster is open in its window.")]);
@@ -104,7 +104,7 @@ fn open_window(route: &str) -> bool {
     command.arg(route).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command.spawn().is_ok_and(|mut window| {
         thread::sleep(WINDOW_START);
-        // It leaves at once, and well, if a window that is open already has taken the route.
+        // The process exits at once with success if it has passed the route to a window that is already open.
         window.try_wait().is_ok_and(|ended| ended.is_none_or(|status| status.success()))
     })
 }

@@ -18,7 +18,7 @@ pub enum Command {
     Allow {
         #[command(flatten)]
         answer: Answer,
-        /// From now on, allow this member exactly the same without asking
+        /// From now on, allow this member the same program and subcommand, or else exactly the same; `list` says which
         #[arg(long)]
         always: bool,
     },

@@ -1,5 +1,7 @@
 //! `muster project`.
 
+pub(super) mod check;
+
 use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueEnum};
@@ -18,7 +20,7 @@ pub enum Command {
         /// Any folder inside the repository
         #[arg(default_value = ".")]
         path: PathBuf,
-        /// Trust the commands in its muster.toml
+        /// Trust the commands and settings in its muster.toml
         #[arg(long)]
         trust: bool,
     },
@@ -39,11 +41,13 @@ pub enum Command {
     },
     /// Print the whole board as JSON: tasks, comments, history, team, goals, messages and runs
     Export,
-    /// Let Muster run the commands that muster.toml has now
+    /// Trust the commands and settings that muster.toml has now
     Trust,
+    /// Run the setup and the checks on the target branch, with no task, and exit with 1 unless they pass
+    Check(check::Check),
     /// Show the disk that this project's worktrees use
     Disk {
-        /// Remove the warm worktrees of checks, or empty the trash for good
+        /// Remove the worktrees of checks, or empty the trash for good
         #[arg(long, value_name = "WHAT")]
         reclaim: Option<Reclaim>,
     },
@@ -88,14 +92,16 @@ impl Command {
             }
             Self::Export => print_json(&scope::project()?.get::<Value>("/export")?),
             Self::Trust => trust(output),
+            Self::Check(check) => check.run(output),
             Self::Disk { reclaim } => disk(reclaim, output),
         }
     }
 }
 
-/// With its routes. It doesn't go by the current folder, since the project's may be gone.
+/// Finds a project and its routes by name or path. The current folder isn't used, since the project's may be gone.
 fn named(typed: &str) -> Result<(Project, Client)> {
-    let (engine, path) = (scope::engine()?, scope::absolute(Path::new(typed))?);
+    let engine = scope::engine()?;
+    let path = scope::absolute(Path::new(typed))?;
     let mut projects: Vec<Project> = engine.list("/projects", "projects")?;
     projects.retain(|project| project.name == typed || project.path == path);
     let (problem, hint) = match &projects[..] {
@@ -109,13 +115,13 @@ fn named(typed: &str) -> Result<(Project, Client)> {
 fn trust(output: Output) -> Result {
     let project = scope::project()?;
     let (settings, config) = super::config::read(&project)?;
-    let Some(commands) = settings.untrusted else {
-        return output.show(&settings, &Page::of([plain("No command is waiting for your trust.")]));
+    let Some(commands) = settings.untrusted.clone() else {
+        return output.show(&settings, &Page::of([plain("Nothing is waiting for your trust.")]));
     };
-    let settings: Settings = project.post("/trust", &Trust { commands })?;
-    let mut page = Page::of([plain("Muster may now run:")]);
-    view::settings::commands(&mut page, &config);
-    output.show(&settings, &page)
+    let trusted: Settings = project.post("/trust", &Trust { commands })?;
+    let mut page = Page::of([plain("You have trusted:")]);
+    view::settings::untrusted(&mut page, &settings, &config);
+    output.show(&trusted, &page)
 }
 
 fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
@@ -127,7 +133,21 @@ fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
     }?;
     let parts = [("tasks' worktrees", used.worktrees), ("checks", used.checks), ("trash", used.trash)];
     let rows = parts.map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
-    output.show(&used, &Page::table(["WHAT", "SIZE"], rows, ""))
+    let mut page = Page::table(["WHAT", "SIZE"], rows, "");
+    for (heading, tasks) in [
+        ("Emptying the trash takes files from tasks that can be restored or reopened:", &used.restorable),
+        ("These tasks can still be restored or reopened, but now without these files:", &used.taken_from),
+    ] {
+        if !tasks.is_empty() {
+            page.gap();
+            page.line([plain(heading)]);
+        }
+        for task in tasks {
+            page.line([bold(format!("#{} {}", task.id, task.title))]);
+            page.quote(2, plain, &task.files.join("\n"));
+        }
+    }
+    output.show(&used, &page)
 }
 
 fn table(projects: &[Project]) -> Page {

@@ -12,7 +12,11 @@ pub enum Command {
     /// Say how far the target is ahead of its remote and behind it, as of the last fetch
     Status,
     /// Fetch, fast-forward the target, and ask gh about open pull requests
-    Sync,
+    Sync {
+        /// If a colleague has pushed first, put your unpushed merges and commits on top, once the checks pass
+        #[arg(long)]
+        replay: bool,
+    },
     /// Push the target; never by force
     Push,
 }
@@ -22,7 +26,8 @@ impl Command {
         let project = scope::project()?;
         let remote: Remote = match self {
             Self::Status => project.get("/remote"),
-            Self::Sync => project.post("/remote/sync", &()),
+            Self::Sync { replay: false } => project.post("/remote/sync", &()),
+            Self::Sync { replay: true } => project.post("/remote/replay", &()),
             Self::Push => project.post("/remote/push", &()),
         }?;
         let standing = match (&remote.remote, remote.ahead, remote.behind) {
@@ -31,6 +36,15 @@ impl Command {
             (Some(name), 0, 0) => format!("is level with {name}"),
             (Some(name), ahead, behind) => format!("is {ahead} ahead of {name}, and {behind} behind"),
         };
-        output.show(&remote, &Page::of([bold(&remote.branch), plain(format!(" {standing}."))]))
+        let mut page = Page::of([bold(&remote.branch), plain(format!(" {standing}."))]);
+        if let Some(name) = &remote.push_remote {
+            page.line([plain(format!("Pushes go to {name}."))]);
+        }
+        if !remote.replayable.is_empty() {
+            page.line([plain(
+                "`muster remote sync --replay` puts the unpushed merges on top, through the checks.",
+            )]);
+        }
+        output.show(&remote, &page)
     }
 }

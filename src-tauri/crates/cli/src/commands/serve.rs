@@ -40,7 +40,7 @@ impl Serve {
         let announce = |connection: &Connection| {
             let url = connection.url.clone();
             let engine = EngineInfo { version: VERSION.to_owned(), pid: process::id(), url };
-            // Whoever started the engine may have gone, which is no reason to stop.
+            // The process that started the engine may have exited, so a failure to print is ignored.
             let _ = show_status(Some(&engine), output);
             if self.detached
                 && let Err(error) = release_pipes()

@@ -1,25 +1,30 @@
 //! `muster task`.
 
+mod exec;
 mod finding;
+mod starting;
 mod writing;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use muster_api::{Event, HandOver, Open, Start, Task, TaskCommand, TaskDetail};
+use muster_api::{Event, HandOver, Open, Task, TaskCommand, TaskDetail};
 use muster_domain::TaskNumber;
 use serde_json::json;
 
+use self::exec::Exec;
 use self::finding::List;
 pub use self::finding::Search;
+use self::starting::Start;
 use self::writing::{Add, Edit, Successor};
-use super::action::{Wait, act};
+use super::action::{Wait, act, bring_back};
 use super::attach::Files;
 use super::log::ShowLog;
 use super::worker::TaskWorker;
 use crate::output::Output;
 use crate::page::{Page, accent, plain};
-use crate::scope::{self, TaskId};
+use crate::scope::{self, TaskId, TaskIds};
 use crate::{Result, view};
 
 #[derive(Subcommand)]
@@ -42,18 +47,10 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         before: Option<TaskNumber>,
     },
-    /// Make a task's worktree and start its agent
-    Start {
-        #[command(flatten)]
-        id: TaskId,
-        /// Start no agent: you do the work in the worktree
-        #[arg(long, conflicts_with_all = ["agent", "model", "effort", "permissions", "plan_first"])]
-        manual: bool,
-        #[command(flatten)]
-        worker: TaskWorker,
-        #[command(flatten)]
-        wait: Wait,
-    },
+    /// Make each task's worktree and start its agent
+    Start(Start),
+    /// Return when each task's agent, setup, checks and merge are over, or it needs you
+    Wait(TaskIds),
     /// Send the task's agent a message, reopening the task if it is completed
     FollowUp {
         #[command(flatten)]
@@ -110,7 +107,9 @@ pub enum Command {
         #[arg(long, conflicts_with = "file")]
         terminal: bool,
     },
-    /// Let a withheld file into the task's diff
+    /// Run a command in the task's worktree, as yourself and outside the sandbox
+    Exec(Exec),
+    /// Let a withheld file, or the files of a nested repository, into the task's diff
     Include {
         #[command(flatten)]
         id: TaskId,
@@ -131,7 +130,9 @@ pub enum Command {
     Continue(Successor),
     /// Add a completed task that takes a merged one back, for review like any other
     Revert(Successor),
-    /// Put a completed task back in progress
+    /// Add a task that fixes the checks which fail for this one and on its target too
+    FixTarget(TaskId),
+    /// Put a completed task back in progress, or a closed one back where it was
     Reopen(TaskId),
     /// End a task without merging it
     Close {
@@ -163,8 +164,8 @@ pub struct Awaited {
 }
 
 impl Command {
-    pub fn run(self, output: Output) -> Result {
-        match self {
+    pub fn run(self, output: Output) -> Result<ExitCode> {
+        let done = match self {
             Self::Add(add) => add.run(output),
             Self::List(list) => list.run(output),
             Self::Move { id, before } => {
@@ -177,17 +178,11 @@ impl Command {
                 output.show(&detail, &view::task::detail(&detail))
             }
             Self::Edit(edit) => edit.run(output),
-            Self::Start { id, manual, worker, wait } => {
-                // The person is about to work there, so the setup command has to be over.
-                let wait = if manual { Wait::YES } else { wait };
-                wait.after(
-                    &id.routes()?,
-                    &TaskCommand::Start(Start { manual, worker: worker.into() }),
-                    output,
-                )
-            }
+            Self::Start(start) => start.run(output),
+            Self::Wait(ids) => starting::wait_for(&ids, output),
             Self::FollowUp { id, text, interrupt, attach, wait } => {
-                let (files, routes) = (Files::read(&attach)?, id.routes()?);
+                let files = Files::read(&attach)?;
+                let routes = id.routes()?;
                 let attachments = files.attach(&routes)?.iter().map(|attachment| attachment.id).collect();
                 wait.after(&routes, &TaskCommand::FollowUp { text, interrupt, attachments }, output)
             }
@@ -214,6 +209,7 @@ impl Command {
             Self::Open { id, file, line, terminal } => {
                 act(&id, &TaskCommand::Open(Open { terminal, file, line }), output)
             }
+            Self::Exec(exec) => return exec.run(output),
             Self::Include { id, path } => act(&id, &TaskCommand::Include { path }, output),
             Self::Stop(id) => act(&id, &TaskCommand::Stop, output),
             Self::Complete(task) => task.act(&TaskCommand::Complete, output),
@@ -222,11 +218,13 @@ impl Command {
             Self::Refresh(id) => act(&id, &TaskCommand::RefreshPullRequest, output),
             Self::Continue(successor) => successor.add(false, output),
             Self::Revert(successor) => successor.add(true, output),
-            Self::Reopen(id) => act(&id, &TaskCommand::Reopen, output),
+            Self::FixTarget(id) => writing::fix_target(&id, output),
+            Self::Reopen(id) => bring_back(&id, &TaskCommand::Reopen, output),
             Self::Close { id, force } => act(&id, &TaskCommand::Close { force }, output),
             Self::Delete { id, force } => act(&id, &TaskCommand::Delete { force }, output),
-            Self::Restore(id) => act(&id, &TaskCommand::Restore, output),
-        }
+            Self::Restore(id) => bring_back(&id, &TaskCommand::Restore, output),
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }
 

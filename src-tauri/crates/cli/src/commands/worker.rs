@@ -1,53 +1,78 @@
 //! The flags that say how an agent is run, for a task or for a member.
 
 use clap::{Args, ValueEnum};
-use muster_api::{Permissions, WorkerChoice};
+use muster_api::{Permissions, PermissionsChoice, WorkerChoice};
+
+#[derive(Args)]
+pub struct Program {
+    /// The agent, from `muster agent list`
+    #[arg(long)]
+    pub agent: Option<String>,
+    /// The model, from `muster agent models`
+    #[arg(long)]
+    pub model: Option<String>,
+    /// The level of effort, from `muster agent models`
+    #[arg(long)]
+    pub effort: Option<String>,
+}
 
 #[derive(Args)]
 pub struct Worker {
-    /// The agent, from `muster agent list`
+    #[command(flatten)]
+    pub program: Program,
+    /// What it may do without asking: nothing; edit its worktree and run commands in the sandbox (the default); or anything inside the sandbox
     #[arg(long)]
-    agent: Option<String>,
-    /// The model, from `muster agent models`
-    #[arg(long)]
-    model: Option<String>,
-    /// The level of effort, from `muster agent models`
-    #[arg(long)]
-    effort: Option<String>,
-    /// What it may do without asking: nothing, edit its worktree (the default), or anything inside the sandbox
-    #[arg(long)]
-    permissions: Option<Leave>,
+    permissions: Option<Level>,
 }
 
 #[derive(Args)]
 pub struct TaskWorker {
     #[command(flatten)]
-    worker: Worker,
+    program: Program,
+    /// What it may do without asking: nothing; edit its worktree and run commands in the sandbox; anything inside the sandbox; or what its owner may (the default)
+    #[arg(long)]
+    permissions: Option<TaskLevel>,
     /// Have the agent propose a plan, and edit nothing until you approve it
     #[arg(long)]
     plan_first: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Leave {
+enum Level {
     Ask,
     Edits,
     All,
 }
 
-impl From<Worker> for WorkerChoice {
-    fn from(Worker { agent, model, effort, permissions }: Worker) -> Self {
-        let permissions = permissions.map(|leave| match leave {
-            Leave::Ask => Permissions::Ask,
-            Leave::Edits => Permissions::Edits,
-            Leave::All => Permissions::All,
-        });
-        Self { agent, model, effort, permissions, plan_first: None }
+#[derive(Clone, Copy, ValueEnum)]
+enum TaskLevel {
+    Ask,
+    Edits,
+    All,
+    // An empty value means `inherit`, just as it clears a task's other settings.
+    #[value(alias = "")]
+    Inherit,
+}
+
+impl Worker {
+    pub fn permissions(&self) -> Option<Permissions> {
+        self.permissions.map(|level| match level {
+            Level::Ask => Permissions::Ask,
+            Level::Edits => Permissions::Edits,
+            Level::All => Permissions::All,
+        })
     }
 }
 
 impl From<TaskWorker> for WorkerChoice {
-    fn from(TaskWorker { worker, plan_first }: TaskWorker) -> Self {
-        Self { plan_first: plan_first.then_some(true), ..worker.into() }
+    fn from(TaskWorker { program, permissions, plan_first }: TaskWorker) -> Self {
+        let Program { agent, model, effort } = program;
+        let permissions = permissions.map(|level| match level {
+            TaskLevel::Ask => PermissionsChoice::Ask,
+            TaskLevel::Edits => PermissionsChoice::Edits,
+            TaskLevel::All => PermissionsChoice::All,
+            TaskLevel::Inherit => PermissionsChoice::Inherit,
+        });
+        Self { agent, model, effort, permissions, plan_first: plan_first.then_some(true) }
     }
 }

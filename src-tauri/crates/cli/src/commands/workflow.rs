@@ -6,14 +6,14 @@ use std::num::NonZeroU32;
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use muster_api::{LogQuery, NewRun, RunCommand, RunSummary, Waive, WorkerChoice, WorkflowInfo, WorkflowRun};
-use muster_domain::workflow::{self, Choice, Decision, FindingId, Impact, Share};
+use muster_api::{LogQuery, NewRun, RunCommand, RunSummary, Waive, WorkflowInfo, WorkflowRun};
+use muster_domain::workflow::{self, Choice, FindingId, Impact, MaxRounds, RunDecision, Share};
 use muster_domain::{RunId, TaskNumber};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::follow::Follow;
-use super::worker::Worker;
+use super::worker::{Program, Worker};
 use super::{log, one_of};
 use crate::client::Client;
 use crate::output::Output;
@@ -57,8 +57,8 @@ pub enum Command {
     Answer {
         #[command(flatten)]
         run: Which,
-        /// Retry from the stage that failed, from design or from research; override the verdict; or give up
-        #[arg(value_parser = one_of::<Choice>(&["retry", "redesign", "research", "override", "abandon"]))]
+        /// Retry from the stage that failed, from design or from research; override the verdict; accept a change to the interface; dismiss the finding; or give up
+        #[arg(value_parser = one_of::<Choice>(&["retry", "redesign", "research", "override", "accept", "dismiss", "abandon"]))]
         choice: Choice,
         /// Why, which an override needs. With a retry, the next agent is told it
         #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -112,6 +112,9 @@ pub struct Start {
     /// For fresh-eyes: review the whole project, and not only the task's diff
     #[arg(long)]
     whole_project: bool,
+    /// For fresh-eyes: the most rounds
+    #[arg(long, value_name = "N", value_parser = parse_rounds)]
+    max_rounds: Option<MaxRounds>,
     /// For iterative-review: the most rounds
     #[arg(long, value_name = "N")]
     max_iterations: Option<NonZeroU32>,
@@ -156,7 +159,7 @@ impl Command {
             Self::Run(start) => return start.run(&project, output),
             Self::Show { run, follow } => return follow.show_whole(&project, routes(&run).get("")?, output),
             Self::Answer { run, choice, reason, follow } => {
-                return act(&run, RunCommand::Answer(Decision { choice, reason }), follow);
+                return act(&run, RunCommand::Answer(RunDecision { choice, reason }), follow);
             }
             Self::Stop(run) => return act(&run, RunCommand::Stop, Follow::NO),
             Self::Resume { run, follow } => return act(&run, RunCommand::Resume, follow),
@@ -190,7 +193,8 @@ impl Command {
 
 impl Start {
     fn run(self, project: &Client, output: Output) -> Result<ExitCode> {
-        let WorkerChoice { agent, model, effort, permissions, .. } = self.worker.into();
+        let permissions = self.worker.permissions();
+        let Program { agent, model, effort } = self.worker.program;
         let new = NewRun {
             workflow: self.name,
             agent,
@@ -199,6 +203,7 @@ impl Start {
             permissions,
             hotfix: self.hotfix,
             whole_project: self.whole_project,
+            max_rounds: self.max_rounds,
             max_iterations: self.max_iterations,
             confidence_threshold: self.confidence_threshold,
             fix_impact_limit: self.fix_impact_limit,
@@ -213,6 +218,10 @@ fn print_markdown(routes: &Client, route: &str, output: Output) -> Result {
     let mut page = Page::default();
     page.quote(0, plain, document["markdown"].as_str().unwrap_or_default());
     output.show(&document, &page)
+}
+
+fn parse_rounds(text: &str) -> std::result::Result<MaxRounds, String> {
+    text.parse::<u32>().map_err(|error| error.to_string())?.try_into()
 }
 
 fn parse_share(text: &str) -> std::result::Result<Share, String> {

@@ -1,6 +1,6 @@
 //! The audit's findings.
 
-use muster_api::{Audit, AuditCounts, Finding};
+use muster_api::{Audit, AuditCounts, AuditFinding};
 use muster_domain::audit::Severity;
 
 use super::count;
@@ -15,7 +15,7 @@ pub fn page(audit: &Audit) -> Page {
     page
 }
 
-pub fn findings(findings: &[Finding]) -> Page {
+pub fn findings(findings: &[AuditFinding]) -> Page {
     let mut page = Page::default();
     for finding in findings {
         let standing = match (&finding.waiver, finding.severity) {

@@ -34,7 +34,9 @@ fn write(page: &mut Page, comment: &Comment, indent: usize) {
     });
     if comment.reply_to.is_none() {
         heading.extend(place(comment).map(|place| accent(format!("  {place}"))));
-        heading.extend(comment.resolved.then(|| good("  resolved")));
+        if comment.resolved {
+            heading.push(good("  resolved"));
+        }
     }
     heading.push(dim(format!("  {}", super::time(comment.created_at))));
     page.line(heading);

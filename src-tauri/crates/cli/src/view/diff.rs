@@ -1,9 +1,12 @@
 //! A diff, with the ids and line numbers that `muster hunk` and `muster comment` take.
 
+mod rejected_elsewhere;
+mod words;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use muster_api::{ChangedLines, Diff, DiffFile, FileStatus, Hunk};
+use muster_api::{ChangedLines, Diff, DiffFile, DroppedChange, FileStatus, Hunk};
 use muster_domain::RevisionNumber;
 use muster_domain::actor::PERSON;
 use muster_domain::mark::Decision;
@@ -12,30 +15,53 @@ use muster_domain::review::Counts;
 use super::count;
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
 
-pub fn page(diff: &Diff) -> Page {
-    let mut page = Page::default();
+/// What is marked as changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Lines,
+    Words,
+}
+
+/// `is_pending_only` says that the diff leaves out the decided hunks.
+pub fn page(diff: &Diff, style: Style, is_pending_only: bool) -> Page {
+    let mut page = super::packages::in_short(&diff.dependencies);
     for file in &diff.files {
         page.gap();
-        write_file(&mut page, file);
+        write_file(&mut page, file, style);
+    }
+    for dropped in &diff.dropped {
+        page.gap();
+        write_dropped(&mut page, dropped);
     }
     page.append(super::audit::findings(&diff.findings));
     page.gap();
     match (diff.from, diff.files.is_empty()) {
+        (_, true) if is_pending_only => page.line([plain("No hunk is left to decide.")]),
         (Some(from), true) => page.line([plain(format!("No changes since revision {from}."))]),
         (Some(from), false) => page.line([plain(format!("Shown: the changes since revision {from}."))]),
         (None, true) => page.line([plain("No changes.")]),
         (None, false) => {}
     }
     if diff.files.iter().flat_map(|file| &file.hunks).any(|hunk| !hunk.decidable) {
-        page.line([dim("A change with no id is not a hunk of its own: decide it in the task's whole diff.")]);
+        page.line([dim(
+            "A change with no id undoes earlier work, or is only a piece of one of the task's hunks.",
+        )]);
     }
-    if diff.counts.total > 0 {
+    if diff.counts.total > 0 || diff.counts.dropped > 0 {
         page.line(
             size(diff.revision, diff.counts).into_iter().chain([dim(" · ")]).chain(decisions(diff.counts)),
         );
     }
-    if diff.includes_upstream {
-        page.line([waiting("warning: "), plain("this includes changes that came from the target branch")]);
+    if !diff.dropped.is_empty() {
+        page.line([waiting(
+            "`muster hunk accept` agrees that a dropped change is gone, and `reject` puts it back.",
+        )]);
+    }
+    if !diff.from_conflicts.is_empty() {
+        let files = diff.from_conflicts.join(", ");
+        page.line([dim(format!(
+            "The old side has the conflicts with the target in {files}, to show their resolution."
+        ))]);
     }
     for warning in &diff.warnings {
         page.line([waiting("warning: "), bold(&warning.path), plain(format!(": {}", warning.message))]);
@@ -55,7 +81,11 @@ pub fn stat(diff: &Diff) -> Page {
             bold(&file.path),
         ]
     });
-    Page::table(["ADDED", "REMOVED", "DECIDED", "FILE"], rows, "No changes.")
+    let mut page = Page::table(["ADDED", "REMOVED", "DECIDED", "FILE"], rows, "No changes.");
+    for dropped in &diff.dropped {
+        page.line([bad("dropped after you accepted it: "), plain("a change in "), bold(&dropped.path)]);
+    }
+    page
 }
 
 pub fn size(revision: RevisionNumber, counts: Counts) -> [Span; 3] {
@@ -66,17 +96,36 @@ pub fn size(revision: RevisionNumber, counts: Counts) -> [Span; 3] {
     ]
 }
 
-pub fn decisions(counts: Counts) -> [Span; 5] {
-    [
+pub fn decisions(counts: Counts) -> Vec<Span> {
+    let mut spans = vec![
         good(format!("{} accepted", counts.accepted)),
         plain(", "),
         bad(format!("{} rejected", counts.rejected)),
         plain(", "),
         waiting(format!("{} pending", counts.pending)),
-    ]
+    ];
+    if counts.dropped > 0 {
+        spans.extend([plain(", "), bad(format!("{} dropped", counts.dropped))]);
+    }
+    spans
 }
 
-fn write_file(page: &mut Page, file: &DiffFile) {
+pub fn write_dropped(page: &mut Page, dropped: &DroppedChange) {
+    page.line([bold(&dropped.path)]);
+    let mut heading = vec![
+        accent(format!("@@ {}", dropped.id)),
+        bad(format!("  dropped since you accepted revision {}", dropped.accepted_in)),
+    ];
+    heading.extend(dropped.label.as_ref().map(|label| dim(format!("  {label}"))));
+    if dropped.overwrites_target {
+        heading.push(waiting("  putting it back overwrites the target's change"));
+    }
+    page.line(heading);
+    write_side(page, '-', &dropped.removed, dropped.line.unwrap_or(1), None);
+    write_side(page, '+', &dropped.added, dropped.line.unwrap_or(1), None);
+}
+
+pub fn write_file(page: &mut Page, file: &DiffFile, style: Style) {
     let status = match (&file.old_path, file.status) {
         (Some(old), FileStatus::Renamed) => Some(format!("renamed from {old}")),
         (_, FileStatus::Added) => Some("added".to_owned()),
@@ -89,12 +138,13 @@ fn write_file(page: &mut Page, file: &DiffFile) {
     page.line([bold(&file.path)].into_iter().chain(notes));
 
     // Context stops at the neighbouring changes, so no line is printed twice or shown as unchanged.
-    let mut starts = file.hunks.iter().flat_map(shown).map(|change| new_range(change).start).skip(1);
+    let mut starts =
+        file.hunks.iter().flat_map(Hunk::changes_to_read).map(|change| change.new_range().start).skip(1);
     let mut printed = 0;
     for hunk in &file.hunks {
         write_heading(page, hunk);
-        for change in shown(hunk) {
-            let range = new_range(change);
+        for change in hunk.changes_to_read() {
+            let range = change.new_range();
             let before = change.context_before.lines().count() as u32;
             write_context(
                 page,
@@ -103,24 +153,24 @@ fn write_file(page: &mut Page, file: &DiffFile) {
                 printed..range.start,
             );
             let rejected = hunk.rejected_lines.as_ref();
-            write_side(page, '-', &change.removed, change.old_start, rejected.map(|lines| &lines.removed));
-            write_side(page, '+', &change.added, change.new_start, rejected.map(|lines| &lines.added));
+            // Only whole lines can show which of them are rejected.
+            if style == Style::Words && rejected.is_none() {
+                words::write(page, change);
+            } else {
+                write_side(
+                    page,
+                    '-',
+                    &change.removed,
+                    change.old_start,
+                    rejected.map(|lines| &lines.removed),
+                );
+                write_side(page, '+', &change.added, change.new_start, rejected.map(|lines| &lines.added));
+            }
             let next = starts.next().unwrap_or(u32::MAX);
             write_context(page, &change.context_after, range.end, range.end..next);
             printed = range.end + change.context_after.lines().count() as u32;
         }
     }
-}
-
-/// What there is to read of a hunk: only its latest edits, if an earlier version was accepted.
-fn shown(hunk: &Hunk) -> &[ChangedLines] {
-    hunk.since_accepted.as_ref().map_or(std::slice::from_ref(&hunk.lines), |since| &since.changes)
-}
-
-/// A header numbers an empty range by the line before it.
-fn new_range(change: &ChangedLines) -> Range<u32> {
-    let start = change.new_start + u32::from(change.new_lines == 0);
-    start..start + change.new_lines
 }
 
 fn write_heading(page: &mut Page, hunk: &Hunk) {
@@ -136,13 +186,24 @@ fn write_heading(page: &mut Page, hunk: &Hunk) {
             Decision::Rejected => bad(format!("  rejected{by}")),
         });
     }
-    heading.extend(hunk.returned.then(|| bad("  returned after it was taken out")));
+    if hunk.returned {
+        heading.push(bad("  returned after it was taken out"));
+    }
     let since = hunk.since_accepted.as_ref().map(|since| since.revision);
     heading.extend(since.map(|revision| waiting(format!("  edits since you accepted revision {revision}"))));
-    heading.extend(hunk.whitespace_only.then(|| dim("  whitespace only")));
+    if hunk.unchanged {
+        heading.push(dim("  as it was at your last verdict"));
+    }
+    if hunk.has_escapes {
+        heading.push(waiting("  bytes that are not UTF-8 show as \\xNN"));
+    }
+    if hunk.whitespace_only {
+        heading.push(dim("  whitespace only"));
+    }
     heading.extend(hunk.label.as_ref().or(hunk.lines.heading.as_ref()).map(|text| dim(format!("  {text}"))));
     page.line(heading);
     page.quote(3, waiting, hunk.reason.as_deref().unwrap_or_default());
+    rejected_elsewhere::write(page, &hunk.rejected_elsewhere);
 }
 
 fn write_context(page: &mut Page, text: &str, first: u32, visible: Range<u32>) {
@@ -153,7 +214,7 @@ fn write_context(page: &mut Page, text: &str, first: u32, visible: Range<u32>) {
 
 fn write_side(page: &mut Page, sign: char, text: &str, first: u32, rejected: Option<&BTreeSet<u32>>) {
     let tone = if sign == '+' { good } else { bad };
-    // A carriage return stays in, and shows: it may be the whole change.
+    // A carriage return is kept and made visible, since it may be the whole change.
     for (number, line) in (first..).zip(text.split_terminator('\n')) {
         let is_rejected = rejected.is_some_and(|lines| lines.contains(&number));
         let mark = if is_rejected { bad("✗") } else { plain(" ") };

@@ -25,7 +25,7 @@ pub fn opening(job: &Job) -> Page {
 
 pub fn output(page: &mut Page, text: &str) {
     for line in text.lines() {
-        // A progress bar draws itself again and again on one line.
+        // A progress bar redraws one line many times, so show only its last state.
         page.line([
             plain("  "),
             plain(line.rsplit('\r').find(|drawn| !drawn.is_empty()).unwrap_or_default()),
@@ -45,6 +45,7 @@ pub fn state(state: JobState) -> Span {
         JobState::Passed => good("passed"),
         JobState::Failed => bad("failed"),
         JobState::Stopped => dim("stopped"),
+        JobState::Skipped => dim("skipped"),
         JobState::Untrusted => waiting("not run"),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use muster_api::{LogEntry, LogLine, PlanStep, Progress, ToolCall};
+use muster_api::{LogEntry, LogLine, PlanStep, Progress, Speech, ToolCall};
 
 use super::count;
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
@@ -35,7 +35,7 @@ impl Transcript {
         let mut page = Page::default();
         self.flush(&mut page);
         if !self.has_turns {
-            page.line([plain("No agent has worked on this task.")]);
+            page.line([plain("The log is empty: no agent has had a turn here.")]);
         }
         page
     }
@@ -46,15 +46,23 @@ impl Transcript {
             self.flush(page);
         }
         match &line.entry {
-            LogEntry::Prompt { agent, text } => {
+            LogEntry::Prompt { agent, member, own_turn, text } => {
                 if mem::replace(&mut self.has_turns, true) {
                     page.line([]);
                 }
                 page.line([
-                    bold(format!("Turn {}", line.turn)),
-                    dim(format!(" · {agent} · {}", super::time(line.at))),
+                    bold(format!("Turn {}", own_turn.unwrap_or(line.turn))),
+                    dim(format!(" · {} · {}", member.as_ref().unwrap_or(agent), super::time(line.at))),
                 ]);
                 text.lines().for_each(|line| page.line([dim(format!("> {line}"))]));
+            }
+            LogEntry::Said { from, to, speech: kind, text, .. } => {
+                page.line([
+                    bold(from),
+                    waiting(format!(" {}", speech(*kind, to))),
+                    dim(format!(" · {}", super::time(line.at))),
+                ]);
+                page.quote(2, plain, text);
             }
             LogEntry::Message { text } => self.append(page, text, false),
             LogEntry::Thought { text } => self.append(page, text, true),
@@ -106,6 +114,26 @@ impl Transcript {
 
     fn flush(&mut self, page: &mut Page) {
         page.quote(2, if self.is_thought { dim } else { plain }, &mem::take(&mut self.unfinished));
+    }
+}
+
+/// What a speaker did, to follow their name.
+pub fn speech(speech: Speech, to: &str) -> String {
+    match speech {
+        Speech::Message => format!("wrote to {to}"),
+        Speech::Question => format!("asked {to}"),
+        Speech::Answer => format!("answered {to}"),
+        Speech::Dismissal => format!("put aside a question from {to}"),
+        Speech::ChangeRequest => format!("asked {to} for changes"),
+        Speech::HandOver => format!("handed the task to {to}"),
+    }
+}
+
+/// An agent's own number for a turn, and the task's if that differs, since `task log --turn` takes the task's.
+pub fn turn(turn: u32, own_turn: Option<u32>) -> String {
+    match own_turn.filter(|own| *own != turn) {
+        Some(own) => format!("turn {own} (the task's turn {turn})"),
+        None => format!("turn {turn}"),
     }
 }
 

@@ -1,6 +1,9 @@
 //! Tasks: where each stands, and what the person is needed for.
 
-use muster_api::{Attention, Conflict, JobState, Problem, ReviewerRun, RunState, Task, TaskDetail, Usage};
+use muster_api::{
+    Activity, Attention, Conflict, JobState, Permission, Problem, Remedy, ReviewerView, Task, TaskDetail,
+    TurnState, Usage,
+};
 use muster_domain::lifecycle::{Column, Status};
 use muster_domain::review::Counts;
 use muster_domain::{ObjectId, TaskNumber};
@@ -37,9 +40,7 @@ pub fn summary(task: &Task) -> Page {
     page
 }
 
-pub fn detail(
-    TaskDetail { task, comments, related, attachments, commands, undo, redo }: &TaskDetail,
-) -> Page {
+pub fn detail(TaskDetail { task, comments, related, attachments, undo, redo, .. }: &TaskDetail) -> Page {
     let mut page = heading(task);
     let branch = task.branch.as_ref().map(|branch| format!("{branch} → {}", task.target));
     for (label, value) in [
@@ -51,7 +52,6 @@ pub fn detail(
         ("used", (task.usage.turns > 0).then(|| usage(&task.usage))),
         ("sandbox", task.run.sandboxed.map(|is_in_one| if is_in_one { "yes" } else { "no" }.to_owned())),
         ("attached", Some(Vec::from_iter(attachments.iter().map(|it| it.name.as_str())).join(", "))),
-        ("commands", Some(Vec::from_iter(commands.iter().map(|it| format!("/{}", it.name))).join(" "))),
         ("reviewers", Some(task.reviewers.join(", "))),
         ("approved", Some(task.approved_by.join(", "))),
         ("blockers", Some(numbers(&task.blocked_by))),
@@ -87,23 +87,34 @@ pub fn permissions(page: &mut Page, task: &Task) {
             plain,
             permission.detail.as_deref().filter(|detail| *detail != permission.title).unwrap_or_default(),
         );
+        always(page, permission);
         page.line([dim(format!("Next: muster permission allow|deny {} {}", task.id, permission.id))]);
     }
 }
 
-fn heading(task: &Task) -> Page {
+/// Says what `--always` would allow.
+pub fn always(page: &mut Page, permission: &Permission) {
+    page.line([dim(match &permission.prefix {
+        Some(prefix) => {
+            format!("--always covers `{prefix}` with other arguments too, but no second command.")
+        }
+        None => "--always covers only exactly this.".to_owned(),
+    })]);
+}
+
+pub fn heading(task: &Task) -> Page {
     let mut page = Page::of([accent(format!("#{} ", task.id)), bold(labelled(task))]);
     let now = now(task).into_iter().flat_map(|now| [dim(" · "), now]);
     field(&mut page, "state", [standing(task)].into_iter().chain(now));
-    if let Some(revision) = task.revision.filter(|_| task.counts.total > 0) {
+    if let Some(revision) = task.revision.filter(|_| task.counts.total > 0 || task.counts.dropped > 0) {
         field(&mut page, "changes", diff::size(revision, task.counts));
         match task.column {
-            // All that is left of the diff is approved, so what matters is how much of it was read.
+            // The whole remaining diff is approved, so show how much of it was read.
             Column::Approved => field(&mut page, "hunks", [reading(task.counts)]),
             _ => field(&mut page, "hunks", diff::decisions(task.counts)),
         }
     }
-    for ReviewerRun { name, run } in task.reviewer_runs.iter().filter(|it| it.run.state != RunState::Idle) {
+    for ReviewerView { name, run } in task.reviewer_runs.iter().filter(|it| it.run.state != TurnState::Idle) {
         field(&mut page, "reviewer", [plain(format!("{name} ")), team::occupation(run)]);
         page.quote(4, bad, run.problem.as_ref().map_or("", |problem| &problem.message));
     }
@@ -126,11 +137,23 @@ fn gates(page: &mut Page, task: &Task) {
             [job::state(checks.state), dim(format!(" on revision {}{age}", checks.revision))],
         );
     }
+    if let Some(dependencies) = &task.dependencies {
+        field(page, "packages", super::packages::glance(dependencies));
+    }
+    for failure in &task.target_failures {
+        let since = match failure.fix {
+            Some(fix) => format!("; #{fix} is to fix it"),
+            None if failure.target_has_moved => format!("; {} has moved since", task.target),
+            None => String::new(),
+        };
+        let failed = format!("{} failed on {} too", failure.check, task.target);
+        field(page, "target", [waiting(failed), dim(format!(", at {}{since}", failure.commit.short()))]);
+    }
     if let Some(counts) = audit::counts(task.audit) {
         field(page, "audit", [counts]);
     }
     if let Some(run) = &task.workflow {
-        let age = if run.stale { ", on older files" } else { "" };
+        let age = if run.stale && run.qualified_pass().is_none() { ", on older files" } else { "" };
         field(
             page,
             "workflow",
@@ -140,6 +163,18 @@ fn gates(page: &mut Page, task: &Task) {
                 dim(format!(" (run {}{age})", run.id)),
             ],
         );
+    }
+    if task.workflow_risks > 0 && task.merged_commit.is_none() {
+        field(page, "findings", [waiting(format!("{} unfixed", task.workflow_risks))]);
+    }
+    if !task.owed_workflows.is_empty() {
+        field(page, "required", [waiting(format!("a pass of {}", task.owed_workflows.join(", ")))]);
+    }
+    if let Some(start) = &task.started_behind {
+        let behind = format!("{} behind {}", count(start.commits, "commit"), start.upstream);
+        field(page, "started", [waiting(behind)]);
+        let way_on = format!("To catch up: muster remote sync && muster task update {}", task.id);
+        field(page, "", [dim(way_on)]);
     }
     for conflict in &task.conflicts {
         field(
@@ -188,49 +223,44 @@ fn standing(task: &Task) -> Span {
     }
 }
 
-/// A few words on what is happening to it.
+/// A few words on what is happening to the task.
 pub fn now(task: &Task) -> Option<Span> {
-    if let Some(commit) = &task.merged_commit {
-        return Some(dim(format!("{} on {}", commit.short(), task.target)));
-    }
-    let checks =
-        task.checks.as_ref().filter(|checks| !checks.stale && !task.closed).map(|checks| checks.state);
-    Some(match (task.attention, task.run.state) {
-        (Some(Attention::Permission), _) => waiting("asks permission"),
-        _ if task.setup.as_ref().is_some_and(|setup| setup.state.is_active()) => accent("setting up"),
-        (Some(Attention::Workflow), _) => waiting("workflow needs you"),
-        _ if task.workflow.as_ref().is_some_and(|run| run.outcome.is_none()) => accent("in a workflow"),
-        (Some(Attention::Plan), _) => waiting("plan waits for you"),
-        (Some(Attention::Agent), RunState::Running) => waiting("agent is silent"),
-        (_, RunState::Queued) if task.run.resume_at.is_some() => {
-            waiting(format!("rate limited until {}", time(task.run.resume_at.unwrap_or_default())))
+    Some(match task.activity? {
+        Activity::Merged => dim(format!("{} on {}", task.merged_commit.as_ref()?.short(), task.target)),
+        Activity::AsksPermission => waiting("asks permission"),
+        Activity::AgentSilent => waiting("agent is silent"),
+        Activity::SettingUp => accent("setting up"),
+        Activity::WorkflowNeedsYou => waiting("workflow needs you"),
+        Activity::InWorkflow => accent("in a workflow"),
+        Activity::PlanWaits => waiting("plan waits for you"),
+        Activity::RateLimited => waiting(format!("rate limited until {}", time(task.run.resume_at?))),
+        Activity::AgentQueued => accent("agent queued"),
+        Activity::AgentWorking => accent("agent working"),
+        Activity::Merging => accent("merging"),
+        Activity::QueuedToMerge => accent("queued to merge"),
+        Activity::Checking => accent("checking"),
+        Activity::AgentReviewing => accent("agent reviewing"),
+        Activity::HasQuestion => waiting("has a question"),
+        Activity::ForgeFailed => bad("gh failed"),
+        Activity::PullRequestOpen => accent("pull request open"),
+        Activity::ChecksFailed | Activity::MergeRefused if !task.target_failures.is_empty() => {
+            bad(format!("checks failed, on {} too", task.target))
         }
-        (_, RunState::Queued) => accent("agent queued"),
-        (_, RunState::Running) => accent("agent working"),
-        _ if task.merging.as_ref().is_some_and(|merging| merging.running) => accent("merging"),
-        _ if task.merging.is_some() => accent("queued to merge"),
-        _ if checks.is_some_and(JobState::is_active) => accent("checking"),
-        _ if task.reviewer_runs.iter().any(|it| it.run.state.is_busy()) => accent("agent reviewing"),
-        _ if task.needs_clarification.is_some() => waiting("has a question"),
-        (None, _) if task.pull_request.is_some() && task.column == Column::Approved => {
-            accent("pull request open")
-        }
-        (Some(Attention::Review | Attention::Merge), _) if checks == Some(JobState::Failed) => {
-            bad("checks failed")
-        }
-        (Some(Attention::Review | Attention::Merge), _) if !task.conflicts.is_empty() => {
-            bad(format!("conflicts {}", rival(task, &task.conflicts[0])))
-        }
-        (Some(Attention::Review), _) => waiting("your turn"),
-        (Some(Attention::Merge), _) if task.merge_problem.is_some() => bad("merge refused"),
-        (Some(Attention::Merge), _) => good("ready to merge"),
-        (Some(Attention::Agent), RunState::Failed) => bad("agent failed"),
-        (Some(Attention::Agent), RunState::Interrupted) => waiting("agent interrupted"),
-        (Some(Attention::Agent), _) => waiting("agent left it unfinished"),
-        (None, RunState::Stopped) if task.status == Status::InProgress => dim("agent stopped"),
-        (None, _) if !task.waiting_for.is_empty() => dim(format!("waits for {}", numbers(&task.waiting_for))),
-        (None, _) if task.starts_itself && task.status == Status::Pending => dim("waits for its owner"),
-        (None, _) => return None,
+        Activity::ChecksFailed => bad("checks failed"),
+        Activity::Conflicts => bad(format!("conflicts {}", rival(task, task.conflicts.first()?))),
+        Activity::NeedsWorkflow => waiting(format!("needs {}", task.owed_workflows.join(", "))),
+        Activity::YourTurn => waiting("your turn"),
+        Activity::MergeRefused => bad("merge refused"),
+        Activity::ReadyToMerge => good("ready to merge"),
+        Activity::AgentFailed if task.remedy == Some(Remedy::RaiseBudget) => waiting("over budget"),
+        Activity::AgentFailed => bad("agent failed"),
+        Activity::AgentInterrupted => waiting("agent interrupted"),
+        Activity::AgentUnfinished => waiting("agent left it unfinished"),
+        Activity::AgentStopped => dim("agent stopped"),
+        Activity::AgentIdle => waiting("agent has nothing to do"),
+        Activity::NotStarted => waiting("not started, and waited for"),
+        Activity::Blocked => dim(format!("waits for {}", numbers(&task.waiting_for))),
+        Activity::WaitsForOwner => dim("waits for its owner"),
     })
 }
 
@@ -250,14 +280,25 @@ fn needs(page: &mut Page, task: &Task) {
         .as_ref()
         .filter(|it| !it.stale && task.merged_commit.is_none())
         .and_then(|it| it.problem.as_ref());
-    let mut problems: Vec<_> =
-        [run_problem, of_setup, of_checks, task.merge_problem.as_ref()].into_iter().flatten().collect();
+    let of_request = task.pull_request.as_ref().and_then(|request| request.problem.as_ref());
+    let mut problems: Vec<_> = [run_problem, of_setup, of_checks, task.merge_problem.as_ref(), of_request]
+        .into_iter()
+        .flatten()
+        .collect();
     problems.dedup();
     for Problem { message, hint, .. } in problems {
         page.quote(2, bad, message);
         page.quote(2, plain, hint);
     }
     page.quote(2, waiting, task.waits_for_person.as_deref().unwrap_or_default());
+    if let Some(it) =
+        task.dependencies.as_ref().filter(|it| task.merged_commit.is_some() && !it.install.is_empty())
+    {
+        page.line([waiting(format!(
+            "The dependencies changed. Run `{}` in your checkout.",
+            it.install.join(" && ")
+        ))]);
+    }
     if let Some(step) = next_step(task) {
         page.line([dim(format!("Next: {step}"))]);
     }
@@ -267,7 +308,18 @@ fn next_step(task: &Task) -> Option<String> {
     let id = task.id;
     Some(match task.column {
         _ if task.status == Status::Deleted => format!("muster task restore {id} brings it back"),
-        _ if task.closed || task.merged_commit.is_some() || !task.waiting_for.is_empty() => return None,
+        _ if task.closed => format!("muster task reopen {id} brings it back"),
+        _ if task.remedy == Some(Remedy::RaiseBudget) => format!("muster budget raise {id}"),
+        _ if task.remedy == Some(Remedy::ChooseOwner) && task.run.state == TurnState::Failed => {
+            format!("muster task edit {id} --owner MEMBER")
+        }
+        _ if task.merged_commit.is_some() || !task.waiting_for.is_empty() => return None,
+        _ if task.activity == Some(Activity::HasQuestion) && task.attention.is_none() => {
+            "muster inbox".to_owned()
+        }
+        _ if task.remedy == Some(Remedy::ResumeRun) && task.attention == Some(Attention::Agent) => {
+            format!("muster workflow resume {}", task.workflow.as_ref()?.id)
+        }
         _ if task.attention == Some(Attention::Plan) => {
             format!(
                 "muster task show {id}, then muster task approve-plan {id} or muster task follow-up {id} TEXT"
@@ -279,13 +331,18 @@ fn next_step(task: &Task) -> Option<String> {
             format!("muster workflow show {}", task.workflow.as_ref()?.id)
         }
         _ if task.run.state.is_busy() => format!("muster task log {id} --follow"),
-        _ if task.attention == Some(Attention::Agent) => {
+        _ if task.attention == Some(Attention::Agent) && task.activity != Some(Activity::NotStarted) => {
             format!("muster task log {id}, then muster task start {id} or muster task follow-up {id} TEXT")
         }
-        _ if task.run.state == RunState::Stopped && task.status == Status::InProgress => {
+        _ if task.run.state == TurnState::Stopped && task.status == Status::InProgress => {
             format!("muster task start {id} to go on, or muster task complete {id}")
         }
         _ if task.reviewer_runs.iter().any(|it| it.run.state.is_busy()) => return None,
+        _ if !task.open_conflicts.is_empty() => {
+            format!(
+                "muster conflict list {id}, then muster conflict resolve {id} PATH [--mine|--target|--both]"
+            )
+        }
         Column::Todo if task.starts_itself => return None,
         Column::Todo if task.owner.is_some() || task.agent.is_some() => format!("muster task start {id}"),
         Column::Todo => format!("muster task start {id} --agent AGENT, or --manual"),
@@ -297,11 +354,20 @@ fn next_step(task: &Task) -> Option<String> {
         _ if task.conflicts.iter().any(|conflict| conflict.task.is_none()) => {
             format!("muster task update {id}")
         }
+        _ if task.remedy == Some(Remedy::FixTarget) => format!("muster task fix-target {id}"),
         Column::Approved if task.pull_request.is_some() && task.attention.is_none() => {
             format!("muster task refresh {id}, once it is merged")
         }
         Column::Approved => format!("muster merge {id}"),
-        _ => format!("muster diff {id}, then muster review approve|request-changes {id}"),
+        _ if task.target_failures.iter().any(|failure| failure.target_has_moved) => {
+            format!("muster task update {id}")
+        }
+        _ if !task.owed_workflows.is_empty() => {
+            format!("muster workflow run {} {id}", task.owed_workflows[0])
+        }
+        _ => format!(
+            "muster review {id}; or muster diff {id}, then muster review approve|request-changes {id}"
+        ),
     })
 }
 

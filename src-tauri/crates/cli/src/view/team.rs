@@ -1,10 +1,14 @@
 //! A team: its members, goals and messages, and what it needs of the person.
 
-use muster_api::{Goal, GoalState, Member, Message, NeedsYou, Project, ProjectMember, Run, RunState, Task};
-use muster_domain::ProjectId;
+use muster_api::{
+    Goal, GoalActivity, GoalState, Member, Message, NeedsYou, Project, ProjectMember, Remedy, Task,
+    TurnState, TurnView,
+};
+use muster_domain::{ProjectId, budget};
 
 use super::{task, time};
 use crate::page::{Page, Span, accent, bad, bold, dim, good, plain, waiting};
+use muster_domain::TaskNumber;
 
 pub fn members(members: &[Member]) -> Page {
     let rows = members.iter().map(|member| {
@@ -22,16 +26,16 @@ pub fn members(members: &[Member]) -> Page {
     Page::table(["NAME", "ROLE", "AGENT", "MODEL", "PERMISSIONS", "REVIEWS", "DESK"], rows, empty)
 }
 
-pub fn occupation(run: &Run) -> Span {
+pub fn occupation(run: &TurnView) -> Span {
     match run.state {
         _ if !run.permissions.is_empty() => waiting("asks permission"),
-        RunState::Idle => plain(""),
-        RunState::Queued => accent("queued"),
-        RunState::Running => accent("working"),
-        RunState::Stopped => dim("stopped"),
-        RunState::Interrupted => waiting("interrupted"),
-        RunState::Unfinished => waiting("unfinished"),
-        RunState::Failed => bad("failed"),
+        TurnState::Idle => plain(""),
+        TurnState::Queued => accent("queued"),
+        TurnState::Running => accent("working"),
+        TurnState::Stopped => dim("stopped"),
+        TurnState::Interrupted => waiting("interrupted"),
+        TurnState::Unfinished => waiting("unfinished"),
+        TurnState::Failed => bad("failed"),
     }
 }
 
@@ -53,11 +57,25 @@ pub fn goal(goal: &Goal, tasks: &[Task]) -> Page {
     if !tasks.is_empty() {
         page.append(task::list(tasks, false));
     }
-    match goal.state {
-        GoalState::Planning => page.line([dim(format!("Next: muster goal show {} --wait", goal.id))]),
-        GoalState::Proposed => page.line([dim(format!("Next: muster goal start {}", goal.id))]),
-        _ => {}
-    }
+    let id = goal.id;
+    let next = match goal.activity {
+        Some(GoalActivity::Planning | GoalActivity::Revising | GoalActivity::AsksYou) => {
+            format!("muster goal show {id} --wait")
+        }
+        Some(GoalActivity::PlanWaits | GoalActivity::LeadStopped | GoalActivity::LeadFailed) => {
+            format!("muster goal start {id}")
+        }
+        Some(GoalActivity::NoTasks) => {
+            format!(
+                "muster message send TEXT to tell the lead more, muster goal start {id} to try again, or muster goal stop {id}"
+            )
+        }
+        Some(GoalActivity::NoLead) => {
+            format!("muster member add NAME --role lead --agent AGENT, or muster goal stop {id}")
+        }
+        Some(GoalActivity::UnderWay) | None => return page,
+    };
+    page.line([dim(format!("Next: {next}"))]);
     page
 }
 
@@ -83,6 +101,9 @@ pub fn inbox(needs: &NeedsYou, projects: &[Project]) -> Page {
     for project in projects {
         let tasks = Vec::from_iter(needs.tasks.iter().filter(|task| task.project == project.id).cloned());
         let mut own = if tasks.is_empty() { Page::default() } else { task::list(&tasks, false) };
+        if let Some(task) = tasks.iter().find(|task| task.remedy == Some(Remedy::FixTarget)) {
+            own.line([dim(format!("Next: muster task fix-target {}", task.id))]);
+        }
         for plan in needs.goals.iter().filter(|goal| goal.project == project.id) {
             own.append(goal(plan, &[]));
         }
@@ -95,7 +116,15 @@ pub fn inbox(needs: &NeedsYou, projects: &[Project]) -> Page {
     if page.is_empty() { Page::of([plain("Nothing needs you.")]) } else { page }
 }
 
-/// The questions of one project, and its desks that are stuck.
+pub fn unpushed(project: &str, branch: &str, tasks: &[TaskNumber]) -> Page {
+    let tasks = Vec::from_iter(tasks.iter().map(|task| format!("#{task}"))).join(", ");
+    let mut page =
+        Page::of([bold(project), plain(format!("  Merged into {branch}, but not pushed: {tasks}"))]);
+    page.line([dim("Next: muster remote push")]);
+    page
+}
+
+/// One project's open questions, and its members who are stuck at their desks.
 pub fn requests(needs: &NeedsYou, project: ProjectId) -> Page {
     let mut page = Page::default();
     for question in needs.questions.iter().filter(|question| question.project == project) {
@@ -113,21 +142,31 @@ pub fn desk(Member { name, run, .. }: &Member) -> Page {
     for permission in &run.permissions {
         page.quote(2, bold, &permission.title);
         page.quote(2, plain, permission.detail.as_deref().unwrap_or_default());
+        super::task::always(&mut page, permission);
         page.line([dim(format!("Next: muster member allow|deny {name} {}", permission.id))]);
     }
     if let Some(problem) = &run.problem {
         page.quote(2, bad, &problem.message);
-        page.line([dim(format!("Next: muster member log {name}, then muster member start {name}"))]);
+        page.line([dim(match problem.code.as_str() {
+            budget::SPENT => "Next: muster budget raise".to_owned(),
+            _ => format!("Next: muster member log {name}, then muster member start {name}"),
+        })]);
     }
     page
 }
 
 fn state(goal: &Goal) -> Span {
-    match goal.state {
-        GoalState::Planning => accent("being planned"),
-        GoalState::Proposed => waiting("waits for you"),
-        GoalState::Started => accent("under way"),
-        GoalState::Stopped => dim("stopped"),
-        GoalState::Done => good("done"),
+    match goal.activity {
+        Some(GoalActivity::Planning) => accent("being planned"),
+        Some(GoalActivity::Revising) => accent("being revised"),
+        Some(GoalActivity::AsksYou) => waiting("the lead asks you"),
+        Some(GoalActivity::LeadFailed) => bad("the lead has failed"),
+        Some(GoalActivity::LeadStopped) => waiting("the lead is stopped"),
+        Some(GoalActivity::NoLead) => waiting("has no lead"),
+        Some(GoalActivity::NoTasks) => waiting("the lead made no task"),
+        Some(GoalActivity::PlanWaits) => waiting("waits for you"),
+        Some(GoalActivity::UnderWay) => accent("under way"),
+        None if goal.state == GoalState::Done => good("done"),
+        None => dim("stopped"),
     }
 }

@@ -1,4 +1,4 @@
-//! A task's history, an event to a line.
+//! A task's history, with one event per line.
 
 use muster_api::{Comment, Event};
 use muster_domain::history::Happening;
@@ -6,7 +6,7 @@ use muster_domain::mark::Decision;
 use muster_domain::workflow::word;
 
 use super::count;
-use crate::page::{Page, bold, dim, plain};
+use crate::page::{Page, accent, bold, dim, plain};
 
 pub fn page(events: &[Event], comments: &[Comment]) -> Page {
     let mut page = Page::default();
@@ -14,6 +14,20 @@ pub fn page(events: &[Event], comments: &[Comment]) -> Page {
         page.line([dim(super::time(*at)), bold(format!("  {actor} ")), plain(sentence(what))]);
         page.quote(20, dim, words(what, comments).unwrap_or_default());
     }
+    page
+}
+
+/// One event among those of many tasks, so it says which task it is about.
+pub fn as_it_happens(Event { at, task, actor, what, .. }: &Event, project: Option<&str>) -> Page {
+    let subject = project.map(str::to_owned).into_iter().chain(task.map(|task| format!("#{task}")));
+    let subject = String::from_iter(subject.map(|part| format!("  {part}")));
+    let mut page = Page::of([
+        dim(super::time(*at)),
+        accent(subject),
+        bold(format!("  {actor} ")),
+        plain(sentence(what)),
+    ]);
+    page.quote(20, dim, words(what, &[]).unwrap_or_default());
     page
 }
 
@@ -31,6 +45,7 @@ fn sentence(what: &Happening) -> String {
         Happening::RulesChanged => "changed what is always allowed".into(),
         Happening::MessagesChanged => "changed the messages".into(),
         Happening::GoalsChanged => "changed a goal".into(),
+        Happening::GoalDone { goal } => format!("marked goal {goal} as done"),
         Happening::ReviewStarted => "began to review it".into(),
         Happening::Created => "added the task".into(),
         Happening::Edited => "edited the task".into(),
@@ -51,10 +66,15 @@ fn sentence(what: &Happening) -> String {
         Happening::PartlyMerged { commit, target } => {
             format!("merged part of it into {target} as {}", commit.short())
         }
-        Happening::MergeQueued { overridden: None } => "queued it for a merge".into(),
-        Happening::MergeQueued { overridden: Some(_) } => "queued it for a merge without checks".into(),
+        Happening::MergeQueued { overridden: None, .. } => "queued it for a merge".into(),
+        Happening::MergeQueued { passed_over, .. } => {
+            format!("queued it for a merge, overriding {}", passed_over.as_deref().unwrap_or("the checks"))
+        }
         Happening::MergeCancelled => "took it out of the merge queue".into(),
         Happening::Proposed { url, revision } => format!("pushed revision {revision} to {url}"),
+        Happening::ConflictResolved { path, resolution } => {
+            format!("resolved the conflict in {path} {}", resolution.describe())
+        }
         Happening::Updated { target, conflicts } if conflicts.is_empty() => {
             format!("updated it from {target}")
         }
@@ -75,6 +95,14 @@ fn sentence(what: &Happening) -> String {
         Happening::Restored => "restored it".into(),
         Happening::RevisionTaken { revision } => format!("made revision {revision}"),
         Happening::RevisionRestored { revision } => format!("restored revision {revision}"),
+        Happening::PackageRejected { name, .. } => format!("rejected the package {name}"),
+        Happening::InstallNeeded { commands } => {
+            format!("noted that the dependencies changed: run `{}` in your checkout", commands.join(" && "))
+        }
+        Happening::DroppedDecided { put_back, changes, files } => {
+            let verb = if *put_back { "put back" } else { "agreed to" };
+            format!("{verb} {} in {}", count(*changes, "dropped change"), files.join(", "))
+        }
         Happening::Decided { decision, hunks, files, .. } => {
             let verb = match decision {
                 Decision::Accepted => "accepted",
@@ -89,11 +117,14 @@ fn sentence(what: &Happening) -> String {
         Happening::ThreadResolved { comment, resolved: true } => format!("resolved thread {comment}"),
         Happening::ThreadResolved { comment, resolved: false } => format!("reopened thread {comment}"),
         Happening::WorkflowStarted { run, workflow } => format!("started {workflow}, run {run}"),
-        Happening::WorkflowEnded { run, workflow, outcome, .. } => {
-            format!("ended run {run} of {workflow}: {}", word(outcome))
+        Happening::WorkflowEnded { run, workflow, outcome, risks, .. } => {
+            let left = if *risks > 0 { format!(" with {risks} unfixed") } else { String::new() };
+            format!("ended run {run} of {workflow}: {}{left}", word(outcome))
         }
-        Happening::TurnStarted { turn } => format!("began turn {turn}"),
-        Happening::TurnEnded { turn } => format!("ended turn {turn}"),
+        Happening::Said { to, speech, .. } => super::log::speech(*speech, to),
+        Happening::TurnStarted { turn, own_turn } => format!("began {}", super::log::turn(*turn, *own_turn)),
+        Happening::TurnEnded { turn, own_turn } => format!("ended {}", super::log::turn(*turn, *own_turn)),
+        Happening::BudgetRaised { message } => format!("raised a budget: {message}"),
         Happening::AgentStopped => "stopped the agent".into(),
         Happening::RateLimited { .. } => "paused the agent".into(),
         Happening::BudgetWarning { message } => format!("warned that {message}"),
@@ -114,10 +145,11 @@ fn words<'a>(what: &'a Happening, comments: &'a [Comment]) -> Option<&'a str> {
         | Happening::AgentFailed { message }
         | Happening::RateLimited { message }
         | Happening::WorkflowEnded { reason: message, .. }
+        | Happening::Said { text: message, .. }
         | Happening::Notice { message } => Some(message),
         Happening::Decided { reason, .. }
         | Happening::Waived { reason, .. }
-        | Happening::MergeQueued { overridden: reason }
+        | Happening::MergeQueued { overridden: reason, .. }
         | Happening::ChecksEnded { failure: reason, .. } => reason.as_deref(),
         Happening::Commented { comment: id } => {
             Some(&comments.iter().find(|comment| comment.id == *id)?.text)

@@ -1,8 +1,9 @@
 //! Workflows, and their runs.
 
-use muster_api::{RunGlance, RunSummary, WorkflowInfo, WorkflowRun};
+use muster_api::{PlacedFinding, RunGlance, RunSummary, WorkflowInfo, WorkflowRun};
 use muster_domain::workflow::{
-    ABANDONED, Choice, Evidence, Finding, Outcome, StepRecord, StepState, Tally, word,
+    Choice, Claim, EndCause, Finding, FindingState, FindingSupport, Outcome, StepRecord, StepState, Tally,
+    word,
 };
 
 use super::{cost, count, time};
@@ -44,7 +45,7 @@ pub fn ledger(runs: &[RunSummary]) -> Page {
 pub fn outcome(run: &RunGlance) -> Span {
     match run.outcome {
         None => accent(run.stage.as_ref().map_or("starting".to_owned(), |stage| format!("at {stage}"))),
-        Some(Outcome::Passed) => good("passed"),
+        Some(Outcome::Passed) => run.qualified_pass().map_or(good("passed"), waiting),
         Some(Outcome::Blocked) => waiting("blocked"),
         Some(Outcome::CapReached) => waiting("reached its cap"),
         Some(Outcome::Failed) => bad("failed"),
@@ -66,7 +67,7 @@ pub fn step(StepRecord { key, round, state, failures, .. }: &StepRecord) -> Page
     page
 }
 
-/// All but its steps.
+/// A run's outcome and findings, without its steps.
 pub fn result(run: &WorkflowRun) -> Page {
     let RunSummary { glance, task, title, usage, .. } = &run.summary;
     let mut page = Page::of([
@@ -75,48 +76,81 @@ pub fn result(run: &WorkflowRun) -> Page {
         plain(format!(" on #{task} {title}")),
     ]);
     let revision = glance.revision.map(|number| format!(", on revision {number}")).unwrap_or_default();
-    let effort = format!(
-        "{}, {}, cost {}",
-        count(glance.rounds, "round"),
-        count(usage.turns, "agent run"),
-        cost(usage)
-    );
+    let rounds = match run.most_rounds {
+        Some(most) => format!("round {} of {most}", glance.rounds),
+        None => count(glance.rounds, "round"),
+    };
+    let effort = format!("{rounds}, {}, cost {}", count(usage.turns, "agent run"), cost(usage));
     page.line([plain("  "), outcome(glance), dim(format!("{revision} · {effort}"))]);
     page.quote(2, plain, glance.reason.as_deref().unwrap_or_default());
+    match &run.objection {
+        None => page.quote(2, good, "Merge recommended."),
+        Some(objection) if glance.outcome == Some(Outcome::Passed) => {
+            page.quote(2, waiting, &format!("Merge not recommended, as {objection}."));
+        }
+        Some(_) => {}
+    }
+    if let Some(code) = run.question.as_ref().and_then(|question| question.code.as_ref()) {
+        page.quote(4, plain, code);
+    }
     run.notes.iter().for_each(|note| page.quote(2, dim, note));
-    run.findings.iter().for_each(|it| page.append(finding(it)));
+    run.findings.iter().for_each(|it| page.append(finding(it, it.claim.place())));
     page.append(Page::of([dim(format!("Next: {}", next_step(run)))]));
     page
 }
 
-fn finding(finding: &Finding) -> Page {
-    let Finding { id, claim, evidence, state, note, filed_as, .. } = finding;
-    let tone = if finding.stands() { bad } else { plain };
+/// The findings to show with a diff: those fixed or still a risk, each at its code's current position.
+pub fn placed(findings: &[PlacedFinding]) -> Page {
+    let mut shown = Vec::from_iter(
+        findings.iter().filter(|it| it.finding.is_risk || it.finding.state == FindingState::Fixed),
+    );
+    shown.sort_by_key(|it| it.run);
+    let mut page = Page::default();
+    for of_run in shown.chunk_by(|a, b| a.run == b.run) {
+        page.gap();
+        page.line([accent(format!("Run {} ", of_run[0].run)), bold(&of_run[0].workflow)]);
+        for PlacedFinding { finding: it, file, line, .. } in of_run {
+            let file = file.as_ref().unwrap_or(&it.claim.file);
+            page.append(finding(it, line.map_or(file.clone(), |line| format!("{file}:{line}"))));
+        }
+    }
+    page
+}
+
+fn finding(finding: &Finding, place: String) -> Page {
+    let Finding { id, claim, evidence, state, note, filed_as, reporters, .. } = finding;
+    let tone = if finding.is_risk { bad } else { plain };
     let mut page = Page::of([
         accent(format!("{id} ")),
         tone(format!("{} ", word(claim.severity))),
-        bold(claim.place()),
-        if *evidence == Evidence::Reproduced {
+        bold(place),
+        if *evidence == FindingSupport::Reproduced {
             waiting("  reproduced")
         } else {
             dim(format!("  {}", word(evidence)))
         },
         dim(format!(
-            " · {}{}",
+            " · {} · {}, from {}{}",
             word(state),
+            claim.category,
+            reporters.join(", "),
             filed_as.map(|task| format!(" · filed as #{task}")).unwrap_or_default()
         )),
     ]);
-    page.quote(4, plain, &claim.issue);
-    if finding.stands() {
-        page.quote(4, plain, &format!("Why: {}\nFix: {}", claim.why, claim.fix));
+    let others = finding.other_claims().into_iter().map(|other| ("Also reported as: ", other));
+    for (opening, Claim { issue, why, fix, .. }) in [("", claim)].into_iter().chain(others) {
+        page.quote(4, plain, &format!("{opening}{issue}"));
+        if finding.is_risk {
+            page.quote(4, plain, &format!("Why: {why}\nFix: {fix}"));
+        }
     }
     page.quote(4, dim, note.as_deref().unwrap_or_default());
     page
 }
 
 fn next_step(WorkflowRun { summary, question, live, .. }: &WorkflowRun) -> String {
-    let (id, task) = (summary.glance.id, summary.task);
+    let id = summary.glance.id;
+    let task = summary.task;
     match (summary.glance.outcome, question) {
         (_, Some(question)) => {
             let reason = if question.choices.contains(&Choice::Override) { " [-m REASON]" } else { "" };
@@ -129,11 +163,10 @@ fn next_step(WorkflowRun { summary, question, live, .. }: &WorkflowRun) -> Strin
             format!("muster permission list {task}")
         }
         (None, _) => format!("muster workflow show {id} --wait"),
-        (Some(Outcome::Failed | Outcome::Stopped), _)
-            if summary.glance.reason.as_deref() != Some(ABANDONED) =>
-        {
-            format!("muster workflow resume {id}")
+        _ if summary.glance.can_resume() && summary.glance.cause == Some(EndCause::OverBudget) => {
+            format!("muster budget raise {task}")
         }
+        _ if summary.glance.can_resume() => format!("muster workflow resume {id}"),
         (Some(_), _) => format!("muster diff {task}"),
     }
 }

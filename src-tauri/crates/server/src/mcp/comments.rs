@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use muster_api::{Attachment, Comment, NewComment, Problem};
+use muster_engine::board::cards;
+use muster_engine::review::comments;
+use muster_engine::workspace::attachments;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -42,8 +45,8 @@ impl Tool for AddComment {
         let reply_to = reply_to.map(|id| id.parse("replyTo")).transpose()?;
         let new = NewComment { text, file, line, end_line, reply_to, ..NewComment::default() };
         let address = board.address(task_id);
-        let comment = board.engine.add_comment(&board.caller, &address, new).await?;
-        let task = board.engine.task(&board.caller, &address).await?;
+        let comment = comments::add(&board.engine, &board.caller, &address, new).await?;
+        let task = cards::show(&board.engine, &board.caller, &address).await?;
         Ok(json!({ "commentId": comment.id, "taskId": task.id, "comment": comment, "task": brief(&task) }))
     }
 }
@@ -89,10 +92,14 @@ impl Tool for AttachFile {
 impl AttachFile {
     async fn attach(&self, board: &Board) -> Result<Attachment, Problem> {
         let address = board.address(self.task_id.clone());
-        Ok(board
-            .engine
-            .attach_from_worktree(&board.caller, &address, &self.file_path, self.filename.as_deref())
-            .await?)
+        Ok(attachments::attach_from_worktree(
+            &board.engine,
+            &board.caller,
+            &address,
+            &self.file_path,
+            self.filename.as_deref(),
+        )
+        .await?)
     }
 }
 
@@ -113,17 +120,21 @@ impl Tool for AttachToComment {
         let task = self.file.task_id.clone();
         let comment = find(board, task.clone(), &self.comment_id).await?;
         let attachment = self.file.attach(board).await?;
-        board
-            .engine
-            .show_with(&board.caller, &board.address(task.clone()), attachment.id, comment.id)
-            .await?;
+        attachments::show_with(
+            &board.engine,
+            &board.caller,
+            &board.address(task.clone()),
+            attachment.id,
+            comment.id,
+        )
+        .await?;
         describe(board, task, &attachment).await
     }
 }
 
 async fn find(board: &Board, task: Id, comment: &Id) -> Result<Comment, Problem> {
-    let (id, detail) =
-        (comment.parse("commentId")?, board.engine.task_detail(&board.caller, &board.address(task)).await?);
+    let id = comment.parse("commentId")?;
+    let detail = cards::detail(&board.engine, &board.caller, &board.address(task)).await?;
     Ok(detail
         .comments
         .into_iter()

@@ -2,6 +2,7 @@
 
 use muster_api::{MemberEdit, Problem};
 use muster_domain::lifecycle::{Column, ReviewState};
+use muster_engine::team::members;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, json};
@@ -130,7 +131,7 @@ async fn reviewers(board: &Board) -> Outcome {
 
 async fn set_reviewer(board: &Board, name: &str, reviews: bool) -> Outcome {
     let edit = MemberEdit { reviews: Some(reviews), ..MemberEdit::default() };
-    board.engine.edit_member(&board.caller, board.project, name, edit).await?;
+    members::edit(&board.engine, &board.caller, board.project, name, edit).await?;
     reviewers(board).await
 }
 

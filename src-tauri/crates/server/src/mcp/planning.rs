@@ -2,7 +2,9 @@
 
 use muster_api::{NewTask, Problem, TaskEdit};
 use muster_domain::actor::PERSON;
-use muster_engine::Link;
+use muster_engine::board::links::Link;
+use muster_engine::board::{adding, editing, links};
+use muster_engine::team::messages;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -66,18 +68,17 @@ impl Tool for Create {
         for other in &self.related {
             board.task(other.clone()).await?;
         }
-        let task = board.engine.add_task(&board.caller, board.project, new).await?;
+        let task = adding::add_task(&board.engine, &board.caller, board.project, new).await?;
         for other in self.related {
-            board
-                .engine
-                .link(
-                    &board.caller,
-                    &board.address(Id(task.uuid.clone())),
-                    Link::Related,
-                    &board.address(other),
-                    true,
-                )
-                .await?;
+            links::set(
+                &board.engine,
+                &board.caller,
+                &board.address(Id(task.uuid.clone())),
+                Link::Related,
+                &board.address(other),
+                true,
+            )
+            .await?;
         }
         Ok(brief(&task))
     }
@@ -98,7 +99,8 @@ impl Tool for CreateFromMessage {
 
     async fn call(self, board: &Board) -> Outcome {
         let message =
-            board.engine.message(&board.caller, board.project, self.message_id.parse("messageId")?).await?;
+            messages::find(&board.engine, &board.caller, board.project, self.message_id.parse("messageId")?)
+                .await?;
         if message.from != PERSON {
             return Err(Problem::new(
                 "invalid_input",
@@ -129,7 +131,9 @@ impl Tool for SetOwner {
         let owner =
             self.owner.filter(|owner| !["clear", "none"].contains(&owner.as_str())).unwrap_or_default();
         let edit = TaskEdit { owner: Some(owner), ..TaskEdit::default() };
-        Ok(brief(&board.engine.edit_task(&board.caller, &board.address(self.task_id), edit).await?))
+        Ok(brief(
+            &editing::edit_task(&board.engine, &board.caller, &board.address(self.task_id), edit).await?,
+        ))
     }
 }
 
@@ -157,10 +161,15 @@ impl Pair {
             Relationship::Related => (self.task_id, Link::Related, self.target_id),
         };
         Ok(brief(
-            &board
-                .engine
-                .link(&board.caller, &board.address(task), link, &board.address(other), is_wanted)
-                .await?,
+            &links::set(
+                &board.engine,
+                &board.caller,
+                &board.address(task),
+                link,
+                &board.address(other),
+                is_wanted,
+            )
+            .await?,
         ))
     }
 }

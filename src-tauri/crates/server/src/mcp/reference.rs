@@ -42,8 +42,5 @@ fn the_docs_have_todays_tools() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return std::fs::write(&path, expected).unwrap();
     }
-    assert!(
-        actual == expected,
-        "docs/mcp.md is stale: run `UPDATE_DOCS=1 cargo test --workspace todays_tools`"
-    );
+    assert!(actual == expected, "docs/mcp.md is stale: run `scripts/generate`");
 }

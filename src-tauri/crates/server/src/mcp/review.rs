@@ -3,19 +3,34 @@
 use muster_api::{Decide, DiffFile, DiffQuery, Hunk, Problem, TaskCommand, Verdict};
 use muster_domain::lifecycle::Action;
 use muster_domain::mark::Decision;
+use muster_domain::packages::changes::DependencyChange;
 use muster_domain::{HunkId, RevisionNumber};
 use muster_engine::Caller;
+use muster_engine::review::{decisions, diff};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::pages::{PAGE_BYTES, size};
 use super::tool::{Audience, Board, Entry, Id, Outcome, Tool};
 
-/// Agents cut off a tool's result not far above this.
-const PAGE_BYTES: usize = 40_000;
-/// What a blind reviewer is not told of a hunk.
-const OTHERS_VIEWS: [&str; 7] =
-    ["decision", "decidedBy", "decidedIn", "reason", "rejectedLines", "returned", "sinceAccepted"];
+/// The fields of a hunk that are hidden from a blind reviewer.
+const OTHERS_VIEWS: [&str; 8] = [
+    "decision",
+    "decidedBy",
+    "decidedIn",
+    "reason",
+    "rejectedLines",
+    "rejectedElsewhere",
+    "returned",
+    "sinceAccepted",
+];
+/// Room for the digits of `nextOffset`.
+const OFFSET_BYTES: usize = 20;
+/// The most dropped hunks to list. `counts` shows whether there are more.
+const MOST_DROPPED: usize = 50;
+/// The most changed packages to list, so that the first page keeps room for hunks.
+const MOST_PACKAGES: usize = 30;
 const SIDE_CHARS: usize = 16_000;
 
 pub fn tools() -> Vec<Entry> {
@@ -49,38 +64,62 @@ impl Tool for ReadDiff {
     const READ_ONLY: bool = true;
 
     async fn call(self, board: &Board) -> Outcome {
-        let query = DiffQuery { since_review: self.since_review, path: self.path, ..DiffQuery::default() };
-        let diff = board.engine.diff(&board.caller, &board.address(self.task_id), query).await?;
+        let query = DiffQuery {
+            since_review: self.since_review,
+            path: Vec::from_iter(self.path),
+            ..DiffQuery::default()
+        };
+        let diff = diff::show(&board.engine, &board.caller, &board.address(self.task_id), query).await?;
         let is_isolated = matches!(&board.caller, Caller::Agent(grant) if grant.is_isolated());
         let hunks = diff.files.iter().flat_map(|file| file.hunks.iter().map(move |it| (file, it)));
 
-        let (mut files, mut bytes, mut next_offset) = (Vec::<(&DiffFile, Vec<Value>)>::new(), 0, None);
-        for (index, (file, hunk)) in hunks.enumerate().skip(self.offset) {
-            let hunk = compact(hunk, is_isolated);
-            bytes += hunk.to_string().len();
-            if bytes > PAGE_BYTES && index > self.offset {
-                next_offset = Some(index);
-                break;
-            }
-            match files.last_mut() {
-                Some((last, hunks)) if last.path == file.path => hunks.push(hunk),
-                _ => files.push((file, vec![hunk])),
-            }
-        }
-        let files = files.into_iter().map(|(file, hunks)| {
-            json!({ "path": file.path, "oldPath": file.old_path, "status": file.status, "hunks": hunks })
-        });
-        Ok(json!({
+        let mut page = json!({
             "revision": diff.revision,
             "counts": diff.counts,
             "warnings": diff.warnings,
-            "files": files.collect::<Value>(),
-            "nextOffset": next_offset,
-        }))
+            "files": [],
+            "nextOffset": null,
+        });
+        if !is_isolated && self.offset == 0 && !diff.dropped.is_empty() {
+            let dropped = diff.dropped.iter().take(MOST_DROPPED);
+            page["dropped"] =
+                dropped.map(|it| json!({ "id": it.id, "path": it.path, "line": it.line })).collect();
+        }
+        if self.offset == 0 && !diff.dependencies.is_empty() {
+            page["dependencies"] = diff.dependencies.iter().take(MOST_PACKAGES).map(package_line).collect();
+        }
+        // End the page before the result would have to be split, unless a single hunk is too long.
+        let mut files = Vec::<(&DiffFile, Vec<Value>)>::new();
+        let mut bytes = size(&page) + OFFSET_BYTES;
+        for (index, (file, hunk)) in hunks.enumerate().skip(self.offset) {
+            let hunk = compact(hunk, is_isolated);
+            let is_new_file = files.last().is_none_or(|(last, _)| last.path != file.path);
+            let heading = if is_new_file { size(&with_hunks(file, &[])) + ",".len() } else { 0 };
+            bytes += heading + size(&hunk) + ",".len();
+            if bytes > PAGE_BYTES && index > self.offset {
+                page["nextOffset"] = index.into();
+                break;
+            }
+            match files.last_mut() {
+                Some((_, hunks)) if !is_new_file => hunks.push(hunk),
+                _ => files.push((file, vec![hunk])),
+            }
+        }
+        page["files"] = files.iter().map(|(file, hunks)| with_hunks(file, hunks)).collect();
+        Ok(page)
     }
 }
 
-/// Without the fields that say nothing, and with a very long side cut short.
+fn package_line(change: &DependencyChange) -> String {
+    let concern = change.concerns.first().map(|it| format!("; {}", it.message)).unwrap_or_default();
+    format!("{} in {}, with {} others{concern}", change.package, change.manifest, change.brings.len())
+}
+
+fn with_hunks(file: &DiffFile, hunks: &[Value]) -> Value {
+    json!({ "path": file.path, "oldPath": file.old_path, "status": file.status, "hunks": hunks })
+}
+
+/// A hunk as JSON, without null fields and with a very long side truncated.
 fn compact(hunk: &Hunk, is_isolated: bool) -> Value {
     let mut compact = json!(hunk);
     if let Some(fields) = compact.as_object_mut() {
@@ -187,7 +226,9 @@ impl Tool for DecideHunks {
             revision: None,
             entirely: false,
         };
-        Ok(json!(board.engine.decide(&board.caller, &board.address(self.task_id), decide).await?))
+        Ok(json!(
+            decisions::decide(&board.engine, &board.caller, &board.address(self.task_id), decide).await?
+        ))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use muster_api::{Problem, Start, TaskCommand};
 use muster_domain::lifecycle::{Column, ReviewState, Status};
+use muster_engine::board::cards;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -35,10 +36,10 @@ impl Tool for Get {
     const READ_ONLY: bool = true;
 
     async fn call(self, board: &Board) -> Outcome {
-        let detail = board.engine.task_detail(&board.caller, &board.address(self.task_id)).await?;
+        let detail = cards::detail(&board.engine, &board.caller, &board.address(self.task_id)).await?;
         let mut task = json!(detail);
         task["displayId"] = detail.task.id.to_string().into();
-        // They are for the person, and an agent pays for every word.
+        // The commands are only for the user, and would cost the agent tokens.
         task["commands"] = json!([]);
         task["subject"] = detail.task.title.into();
         Ok(task)
@@ -72,7 +73,7 @@ impl Tool for List {
     async fn call(self, board: &Board) -> Outcome {
         let mut tasks = board.tasks().await?;
         if let Some(other) = self.related_to {
-            let related = board.engine.task_detail(&board.caller, &board.address(other)).await?.related;
+            let related = cards::detail(&board.engine, &board.caller, &board.address(other)).await?.related;
             tasks.retain(|task| related.contains(&task.id));
         }
         if let Some(blocker) = self.blocked_by {

@@ -2,6 +2,7 @@
 
 use muster_api::{MessageQuery, NewMessage, Task};
 use muster_domain::lifecycle::{Column, Status};
+use muster_engine::team::{clarification, goals, messages};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -38,7 +39,6 @@ struct SendMessage {
 
 impl Tool for SendMessage {
     const NAME: &str = "message_send";
-    const AUDIENCE: Audience = Audience::Workers;
 
     async fn call(self, board: &Board) -> Outcome {
         let task = match self.task_id {
@@ -47,7 +47,7 @@ impl Tool for SendMessage {
         };
         let reply_to = self.reply_to.map(|id| id.parse("replyTo")).transpose()?;
         let new = NewMessage { to: Some(self.to), text: self.text, task, reply_to, question: self.question };
-        let message = board.engine.send(&board.caller, board.project, new).await?;
+        let message = messages::send(&board.engine, &board.caller, board.project, new).await?;
         Ok(json!({ "deliveredToInbox": true, "messageId": message.id, "message": message }))
     }
 }
@@ -70,7 +70,7 @@ impl Tool for SetClarification {
             Whom::User => Some("user".to_owned()),
             Whom::Clear => None,
         };
-        board.engine.set_clarification(&board.caller, &board.address(self.task_id.clone()), whom).await?;
+        clarification::set(&board.engine, &board.caller, &board.address(self.task_id.clone()), whom).await?;
         Ok(brief(&board.task(self.task_id).await?))
     }
 }
@@ -133,7 +133,7 @@ impl Tool for LeadBriefing {
 
     async fn call(self, board: &Board) -> Outcome {
         let members = board.members().await?.into_iter();
-        let mut goals = board.engine.goals(&board.caller, board.project).await?;
+        let mut goals = goals::list(&board.engine, &board.caller, board.project).await?;
         goals.retain(|goal| goal.state.is_live());
         let with_trouble = |task: &Task| {
             let mut row = brief(task);
@@ -169,6 +169,7 @@ fn queue(board: &Board, tasks: &[Task]) -> Value {
 }
 
 async fn recent_messages(board: &Board) -> Outcome {
-    let messages = board.engine.messages(&board.caller, board.project, MessageQuery::default()).await?;
+    let messages =
+        messages::list(&board.engine, &board.caller, board.project, MessageQuery::default()).await?;
     Ok(json!(messages[messages.len().saturating_sub(RECENT_MESSAGES)..]))
 }

@@ -8,6 +8,9 @@ use futures::future::BoxFuture;
 use muster_api::{Member, Problem, Task, TaskCommand};
 use muster_domain::ProjectId;
 use muster_domain::actor::LEAD_ALIASES;
+use muster_engine::actions::tasks;
+use muster_engine::board::cards;
+use muster_engine::project::roster;
 use muster_engine::{Caller, Engine, Grant, TaskAddress};
 use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
 use schemars::generate::SchemaSettings;
@@ -16,12 +19,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-/// Parameters with which a prompt may say who is calling. They are checked, and never believed.
+use super::results::LongResults;
+
+/// Parameters in which a model may claim who is calling. They must match the token's caller, or the call is refused.
 const CLAIMS: [&str; 5] = ["from", "actor", "createdBy", "memberName", "fromMember"];
 
 pub type Outcome = Result<Value, Problem>;
 
-/// Who is shown a tool. A reviewer's run and a step can call no other; the engine's rules decide the rest.
+/// Who is shown a tool. Reviewers and workflow steps can call only what they are shown. For other callers, the engine's
+/// rules decide.
 #[derive(Clone, Copy)]
 pub enum Audience {
     Everyone,
@@ -29,7 +35,7 @@ pub enum Audience {
     Workers,
     Reviewers,
     Leads,
-    /// A step of a workflow has its own list, and no other tool.
+    /// Only workflow steps, each of which has its own list of tools.
     Steps,
 }
 
@@ -94,17 +100,18 @@ async fn call<T: Tool>(board: Board, arguments: JsonObject) -> Outcome {
     tool.call(&board).await
 }
 
-/// The engine, as one agent has it.
+/// The engine, together with the agent that is calling it.
 pub struct Board {
     pub engine: Arc<Engine>,
+    pub long_results: Arc<LongResults>,
     pub caller: Caller,
     pub project: ProjectId,
     pub lead: bool,
 }
 
 impl Board {
-    pub fn new(engine: Arc<Engine>, grant: Grant) -> Self {
-        Self { engine, project: grant.project, lead: grant.lead, caller: Caller::Agent(grant) }
+    pub fn new(engine: Arc<Engine>, long_results: Arc<LongResults>, grant: Grant) -> Self {
+        Self { engine, long_results, project: grant.project, lead: grant.lead, caller: Caller::Agent(grant) }
     }
 
     pub fn address(&self, Id(task): Id) -> TaskAddress {
@@ -112,19 +119,19 @@ impl Board {
     }
 
     pub async fn act(&self, task: Id, command: TaskCommand) -> Outcome {
-        Ok(brief(&self.engine.act(&self.caller, &self.address(task), command).await?))
+        Ok(brief(&tasks::act(&self.engine, &self.caller, &self.address(task), command).await?))
     }
 
     pub async fn task(&self, task: Id) -> Result<Task, Problem> {
-        Ok(self.engine.task(&self.caller, &self.address(task)).await?)
+        Ok(cards::show(&self.engine, &self.caller, &self.address(task)).await?)
     }
 
     pub async fn tasks(&self) -> Result<Vec<Task>, Problem> {
-        Ok(self.engine.tasks(&self.caller, self.project, false).await?)
+        Ok(cards::list(&self.engine, &self.caller, self.project, false).await?)
     }
 
     pub async fn members(&self) -> Result<Vec<Member>, Problem> {
-        Ok(self.engine.members(&self.caller, self.project).await?)
+        Ok(roster::with_desks(&self.engine, &self.caller, self.project).await?)
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -133,7 +140,7 @@ impl Board {
     }
 }
 
-/// A task in few words, since an agent pays for each.
+/// A short summary of a task, to save the agent tokens.
 pub fn brief(task: &Task) -> Value {
     json!({
         "id": task.id,
@@ -151,13 +158,13 @@ pub fn brief(task: &Task) -> Value {
     })
 }
 
-/// A task, a comment or a message, which models write both as a number and as text.
+/// The id of a task, comment or message. Models write ids both as numbers and as strings.
 #[derive(Clone, Deserialize)]
 #[serde(from = "Spelling")]
 pub struct Id(pub String);
 
 impl Id {
-    /// For an id that is always a number. `name` is its parameter's.
+    /// Parses an id that must be a number. `name` is the parameter's name, for the error.
     pub fn parse<T: FromStr>(&self, name: &str) -> Result<T, Problem> {
         self.0
             .parse()

@@ -2,6 +2,9 @@
 
 use muster_api::NewRun;
 use muster_domain::workflow::Report;
+use muster_engine::actions::workflow_commands;
+use muster_engine::ledger::artifacts;
+use muster_engine::workflow::step;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -28,7 +31,11 @@ impl Tool for Start {
 
     async fn call(self, board: &Board) -> Outcome {
         let new = NewRun { workflow: self.workflow, ..NewRun::default() };
-        Ok(json!(board.engine.start_run(&board.caller, &board.address(self.task_id), new).await?.summary))
+        Ok(json!(
+            workflow_commands::start(&board.engine, &board.caller, &board.address(self.task_id), new)
+                .await?
+                .summary
+        ))
     }
 }
 
@@ -46,7 +53,8 @@ impl Tool for Read {
 
     async fn call(self, board: &Board) -> Outcome {
         let report =
-            board.engine.run_report(&board.caller, board.project, self.run_id.parse("runId")?).await?;
+            artifacts::run_report(&board.engine, &board.caller, board.project, self.run_id.parse("runId")?)
+                .await?;
         Ok(json!({ "markdown": report }))
     }
 }
@@ -63,7 +71,7 @@ impl Tool for Submit {
     const AUDIENCE: Audience = Audience::Steps;
 
     async fn call(self, board: &Board) -> Outcome {
-        board.engine.submit_report(&board.caller, self.report).await?;
+        step::submit_report(&board.engine, &board.caller, self.report).await?;
         Ok(json!({ "accepted": true }))
     }
 }

@@ -1,28 +1,28 @@
 //! Routes of one task's attachments.
 
+use aide::axum::routing::{get_with, post_with};
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::extract::rejection::BytesRejection;
-use axum::response::IntoResponse;
-use axum::routing::{get, post};
 use muster_api::Attachment;
-use muster_engine::ATTACHMENT_BYTES;
-use serde::Deserialize;
-use serde_json::Value;
+use muster_engine::workspace::attachments;
+use muster_engine::workspace::attachments::ATTACHMENT_BYTES;
 
-use super::{Item, Routes};
+use super::{Item, Named, Routes, about};
 use crate::extract::{Call, OnTask, Path, Query};
-use crate::reply::{Refused, Reply, bytes, done, one};
+use crate::reply::{Done, Download, Refused, Reply, bytes, done, one};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .route("/attachments", post(attach).layer(DefaultBodyLimit::max(ATTACHMENT_BYTES)))
-        .route("/attachments/{id}", get(read).delete(remove))
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
+        .api_route(
+            "/attachments",
+            post_with(attach, about("Attaches a file")).layer(DefaultBodyLimit::max(ATTACHMENT_BYTES)),
+        )
+        .api_route(
+            "/attachments/{id}",
+            get_with(read, about("An attachment's bytes"))
+                .delete_with(remove, about("Removes an attachment")),
+        )
 }
 
 async fn attach(
@@ -34,17 +34,17 @@ async fn attach(
     let body = body.map_err(|_| {
         Refused::malformed(format!("an attachment can hold {} MiB at most", ATTACHMENT_BYTES >> 20))
     })?;
-    one(engine.attach(&caller, &task, &name, &body).await)
+    one(attachments::attach(&engine, &caller, &task, &name, &body).await)
 }
 
 async fn read(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
     Path(it): Path<Item<u32>>,
-) -> Result<impl IntoResponse, Refused> {
-    bytes(engine.attachment(&caller, &task, it.id).await)
+) -> Result<Download, Refused> {
+    bytes(attachments::read(&engine, &caller, &task, it.id).await)
 }
 
-async fn remove(Call(engine, caller): Call, OnTask(task): OnTask, Path(it): Path<Item<u32>>) -> Reply<Value> {
-    done(engine.detach_file(&caller, &task, it.id).await)
+async fn remove(Call(engine, caller): Call, OnTask(task): OnTask, Path(it): Path<Item<u32>>) -> Reply<Done> {
+    done(attachments::detach(&engine, &caller, &task, it.id).await)
 }

@@ -1,29 +1,46 @@
-//! Routes of one task's jobs and audit.
+//! Routes of one task's jobs, its audit and what its merge would commit.
 
-use axum::routing::{get, put};
-use muster_api::{Audit, JobOutput, Waive};
+use aide::axum::routing::{get_with, put_with};
+use muster_api::{Audit, JobOutput, MergePreview, MergePreviewQuery, Waive};
+use muster_engine::exec::jobs;
+use muster_engine::merge::message;
+use muster_engine::review::waivers;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Item, Routes};
+use super::{Item, Routes, about};
 use crate::extract::{Body, Call, OnTask, Path, Query};
-use crate::reply::{Listed, Reply, list, one};
+use crate::lists::JobList;
+use crate::reply::{Reply, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .route("/jobs", get(jobs))
-        .route("/jobs/{id}/output", get(output))
-        .route("/audit", get(audit))
-        .route("/waivers/{id}", put(waive).delete(withdraw))
+        .api_route("/jobs", get_with(jobs, about("The newest job of each name and place")))
+        .api_route("/jobs/{id}/output", get_with(output, about("A job's output, from an offset")))
+        .api_route("/audit", get_with(audit, about("The audit of the newest revision")))
+        .api_route(
+            "/merge-preview",
+            get_with(
+                merge_preview,
+                about("The default message, the author, and the commits that `rebase` keeps"),
+            ),
+        )
+        .api_route(
+            "/waivers/{id}",
+            put_with(waive, about("Waives an audit finding"))
+                .delete_with(withdraw, about("Withdraws a waiver")),
+        )
 }
 
-#[derive(Deserialize)]
-struct Offset {
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub(super) struct Offset {
     #[serde(default)]
-    after: u64,
+    pub after: u64,
 }
 
-async fn jobs(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
-    list("jobs", engine.jobs(&caller, &task).await)
+async fn jobs(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<JobList> {
+    list(jobs::list(&engine, &caller, &task).await)
 }
 
 async fn output(
@@ -32,11 +49,19 @@ async fn output(
     Path(job): Path<Item<u32>>,
     Query(Offset { after }): Query<Offset>,
 ) -> Reply<JobOutput> {
-    one(engine.job_output(&caller, &task, job.id, after).await)
+    one(jobs::output(&engine, &caller, &task, job.id, after).await)
 }
 
 async fn audit(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Audit> {
-    one(engine.audit(&caller, &task).await)
+    one(waivers::show_audit(&engine, &caller, &task).await)
+}
+
+async fn merge_preview(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<MergePreviewQuery>,
+) -> Reply<MergePreview> {
+    one(message::preview(&engine, &caller, &task, query).await)
 }
 
 async fn waive(
@@ -45,7 +70,7 @@ async fn waive(
     Path(finding): Path<Item<String>>,
     Body(waive): Body<Waive>,
 ) -> Reply<Audit> {
-    one(engine.waive(&caller, &task, &finding.id, Some(waive)).await)
+    one(waivers::waive(&engine, &caller, &task, &finding.id, Some(waive)).await)
 }
 
 async fn withdraw(
@@ -53,5 +78,5 @@ async fn withdraw(
     OnTask(task): OnTask,
     Path(finding): Path<Item<String>>,
 ) -> Reply<Audit> {
-    one(engine.waive(&caller, &task, &finding.id, None).await)
+    one(waivers::waive(&engine, &caller, &task, &finding.id, None).await)
 }

@@ -1,26 +1,38 @@
 //! Routes of one task's diff and comments.
 
-use axum::response::IntoResponse;
-use axum::routing::{get, patch, post};
-use muster_api::{Comment, Decide, Diff, DiffQuery, Draft, HunkOrigin, NewComment, Resolve};
-use muster_domain::review::Counts;
-use muster_domain::{CommentId, HunkId, ObjectId};
-use serde_json::Value;
+use aide::axum::routing::{get_with, patch_with, post_with};
+use muster_api::{
+    ApprovalQuery, Comment, Decide, Decided, Diff, DiffQuery, HunkOrigin, NewComment, Resolve, SaveDraft,
+};
+use muster_domain::approval::ApprovalEffect;
+use muster_domain::{CommentId, HunkId, ObjectId, text};
+use muster_engine::review::{comments, decisions, diff, origin};
+use muster_engine::verdict::effect;
+use muster_engine::workspace::revisions;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::{Item, Routes};
+use super::{Item, Routes, about};
 use crate::extract::{Body, Call, OnTask, Path, Query};
-use crate::reply::{Listed, Refused, Reply, bytes, done, list, one};
+use crate::lists::{DraftList, RevisionList};
+use crate::reply::{Done, Download, Refused, Reply, bytes, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .route("/diff", get(diff))
-        .route("/revisions", get(revisions))
-        .route("/blobs/{id}", get(blob))
-        .route("/decisions", post(decide))
-        .route("/hunks/{id}/origin", get(origin))
-        .route("/comments", post(comment))
-        .route("/comments/{id}", patch(resolve))
-        .route("/drafts", get(drafts).put(save_draft))
+        .api_route("/diff", get_with(diff, about("The diff. Takes a revision if the worktree has changed")))
+        .api_route("/patch", get_with(patch, about("The diff as a patch, which `git apply` takes")))
+        .api_route("/approval", get_with(approval, about("What the person's approval would do")))
+        .api_route("/revisions", get_with(revisions, about("The revisions, oldest first")))
+        .api_route("/blobs/{id}", get_with(blob, about("A blob's bytes")))
+        .api_route("/decisions", post_with(decide, about("Accepts, rejects or clears hunks")))
+        .api_route("/hunks/{id}/origin", get_with(origin, about("Where a hunk came from")))
+        .api_route("/comments", post_with(comment, about("Adds a comment or a reply")))
+        .api_route("/comments/{id}", patch_with(resolve, about("Resolves or reopens a thread")))
+        .api_route(
+            "/drafts",
+            get_with(drafts, about("The unsent comments"))
+                .put_with(save_draft, about("Saves an unsent comment. Empty text deletes it")),
+        )
 }
 
 async fn diff(
@@ -28,27 +40,53 @@ async fn diff(
     OnTask(task): OnTask,
     Query(query): Query<DiffQuery>,
 ) -> Reply<Diff> {
-    one(engine.diff(&caller, &task, query).await)
+    one(diff::show(&engine, &caller, &task, query).await)
 }
 
-async fn revisions(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
-    list("revisions", engine.revisions(&caller, &task).await)
+async fn patch(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<DiffQuery>,
+) -> Result<Download, Refused> {
+    bytes(diff::patch(&engine, &caller, &task, query).await)
+}
+
+async fn approval(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<ApprovalQuery>,
+) -> Reply<ApprovalEffect> {
+    one(effect::of_approval(&engine, &caller, &task, query).await)
+}
+
+async fn revisions(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<RevisionList> {
+    list(revisions::list(&engine, &caller, &task).await)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
+struct BlobForm {
+    /// Give the bytes that are not UTF-8 as escapes, as a diff's texts do.
+    #[serde(default)]
+    escaped: bool,
 }
 
 async fn blob(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
     Path(blob): Path<Item<ObjectId>>,
-) -> Result<impl IntoResponse, Refused> {
-    bytes(engine.blob(&caller, &task, &blob.id).await)
+    Query(form): Query<BlobForm>,
+) -> Result<Download, Refused> {
+    let blob = diff::read_blob(&engine, &caller, &task, &blob.id).await;
+    bytes(blob.map(|blob| if form.escaped { text::escaped(&blob).into_bytes() } else { blob }))
 }
 
 async fn decide(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
     Body(decide): Body<Decide>,
-) -> Reply<Counts> {
-    one(engine.decide(&caller, &task, decide).await)
+) -> Reply<Decided> {
+    one(decisions::decide(&engine, &caller, &task, decide).await)
 }
 
 async fn origin(
@@ -56,7 +94,7 @@ async fn origin(
     OnTask(task): OnTask,
     Path(hunk): Path<Item<String>>,
 ) -> Reply<HunkOrigin> {
-    one(engine.hunk_origin(&caller, &task, HunkId(hunk.id)).await)
+    one(origin::of_hunk(&engine, &caller, &task, HunkId(hunk.id)).await)
 }
 
 async fn comment(
@@ -64,7 +102,7 @@ async fn comment(
     OnTask(task): OnTask,
     Body(new): Body<NewComment>,
 ) -> Reply<Comment> {
-    one(engine.add_comment(&caller, &task, new).await)
+    one(comments::add(&engine, &caller, &task, new).await)
 }
 
 async fn resolve(
@@ -73,17 +111,17 @@ async fn resolve(
     Path(comment): Path<Item<u32>>,
     Body(Resolve { resolved }): Body<Resolve>,
 ) -> Reply<Comment> {
-    one(engine.resolve_thread(&caller, &task, CommentId(comment.id), resolved).await)
+    one(comments::resolve_thread(&engine, &caller, &task, CommentId(comment.id), resolved).await)
 }
 
-async fn drafts(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
-    list("drafts", engine.drafts(&caller, &task).await)
+async fn drafts(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<DraftList> {
+    list(comments::drafts(&engine, &caller, &task).await)
 }
 
 async fn save_draft(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
-    Body(draft): Body<Draft>,
-) -> Reply<Value> {
-    done(engine.save_draft(&caller, &task, &draft).await)
+    Body(draft): Body<SaveDraft>,
+) -> Reply<Done> {
+    done(comments::save_draft(&engine, &caller, &task, &draft).await)
 }

@@ -1,25 +1,44 @@
 //! Routes of a project's settings, its remote and its disk.
 
-use axum::routing::{delete, get, post};
+use aide::axum::routing::{delete_with, get_with, post_with};
 use muster_api::{DiskUse, Reclaimable, Remote, SaveSettings, Settings, Trust};
+use muster_engine::actions::{disk, settings};
+use muster_engine::merge::remote;
 
-use super::{Item, Routes};
+use super::{Item, Routes, about};
 use crate::extract::{Body, Call, InProject, Path};
 use crate::reply::{Reply, one};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .route("/settings", get(settings).put(save))
-        .route("/trust", post(trust))
-        .route("/remote", get(remote))
-        .route("/remote/sync", post(sync))
-        .route("/remote/push", post(push))
-        .route("/disk", get(disk))
-        .route("/disk/{id}", delete(reclaim))
+        .api_route(
+            "/settings",
+            get_with(settings, about("The settings of `muster.toml`"))
+                .put_with(save, about("Writes the settings to `muster.toml`")),
+        )
+        .api_route("/trust", post_with(trust, about("Trusts the project's commands")))
+        .api_route(
+            "/remote",
+            get_with(remote, about("How the target stands against its remote. Uses no network")),
+        )
+        .api_route(
+            "/remote/sync",
+            post_with(sync, about("Fetches the remote, and brings the target up to date")),
+        )
+        .api_route(
+            "/remote/replay",
+            post_with(replay, about("Syncs, and replays unpushed merges if it has to")),
+        )
+        .api_route("/remote/push", post_with(push, about("Pushes the target")))
+        .api_route(
+            "/disk",
+            get_with(disk, about("The disk space that the project's worktrees, checks and trash use")),
+        )
+        .api_route("/disk/{id}", delete_with(reclaim, about("Empties the check worktrees or the trash")))
 }
 
 async fn settings(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Settings> {
-    one(engine.settings(&caller, project).await)
+    one(settings::read(&engine, &caller, project).await)
 }
 
 async fn save(
@@ -27,7 +46,7 @@ async fn save(
     InProject(project): InProject,
     Body(save): Body<SaveSettings>,
 ) -> Reply<Settings> {
-    one(engine.save_settings(&caller, project, save).await)
+    one(settings::save(&engine, &caller, project, save).await)
 }
 
 async fn trust(
@@ -35,23 +54,27 @@ async fn trust(
     InProject(project): InProject,
     Body(trust): Body<Trust>,
 ) -> Reply<Settings> {
-    one(engine.trust(&caller, project, trust).await)
+    one(settings::trust(&engine, &caller, project, trust).await)
 }
 
 async fn remote(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Remote> {
-    one(engine.remote(&caller, project).await)
+    one(remote::status(&engine, &caller, project).await)
 }
 
 async fn sync(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Remote> {
-    one(engine.sync(&caller, project).await)
+    one(remote::sync(&engine, &caller, project, false).await)
+}
+
+async fn replay(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Remote> {
+    one(remote::sync(&engine, &caller, project, true).await)
 }
 
 async fn push(Call(engine, caller): Call, InProject(project): InProject) -> Reply<Remote> {
-    one(engine.push_target(&caller, project).await)
+    one(remote::push(&engine, &caller, project).await)
 }
 
 async fn disk(Call(engine, caller): Call, InProject(project): InProject) -> Reply<DiskUse> {
-    one(engine.disk_use(&caller, project).await)
+    one(disk::measure(&engine, &caller, project).await)
 }
 
 async fn reclaim(
@@ -59,5 +82,5 @@ async fn reclaim(
     InProject(project): InProject,
     Path(what): Path<Item<Reclaimable>>,
 ) -> Reply<DiskUse> {
-    one(engine.reclaim(&caller, project, what.id).await)
+    one(disk::reclaim(&engine, &caller, project, what.id).await)
 }

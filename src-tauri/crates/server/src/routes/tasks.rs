@@ -1,52 +1,70 @@
 //! Routes of tasks and their agents.
 
-use axum::routing::{get, post};
+use aide::axum::routing::{get_with, post_with};
 use muster_api::{
-    BoardExport, LogPage, LogQuery, NewSuccessor, NewTask, Task, TaskCommand, TaskDetail, TaskEdit,
+    BoardExport, LogPage, LogQuery, Move, NewSuccessor, NewTask, SearchQuery, Task, TaskCommand, TaskDetail,
+    TaskEdit,
 };
+use muster_domain::lifecycle::Column;
+use muster_engine::actions::{export, successor, target_fix, tasks, waiting};
+use muster_engine::board::{adding, cards, editing, search};
+use muster_engine::project::branches;
+use muster_engine::turns::logs;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{PROJECT, Routes, TASK};
-use crate::extract::{Body, Call, InProject, OnTask, Query};
-use crate::reply::{Listed, Reply, list, one};
+use super::{Item, PROJECT, Routes, TASK, about};
+use crate::extract::{Body, Call, InProject, OnTask, Path, Query};
+use crate::lists::{EventList, HitList, TaskList};
+use crate::reply::{Reply, list, one};
 
 pub fn routes() -> Routes {
     let of_one = Routes::new()
-        .route("/", get(show).patch(edit))
-        .route("/actions", post(act))
-        .route("/successors", post(succeed))
-        .route("/wait", get(wait))
-        .route("/timeline", get(timeline))
-        .route("/log", get(log));
+        .api_route("/", get_with(show, about("The task in full")).patch_with(edit, about("Changes the task")))
+        .api_route("/actions", post_with(act, about("Starts, stops, reviews, merges or otherwise acts on the task")))
+        .api_route("/moves/{id}", get_with(check_move, about("The action that would move the card to this column, or the reason why none can")))
+        .api_route("/successors", post_with(succeed, about("Adds a follow-up or a revert, as a new task")))
+        .api_route("/target-fix", post_with(fix_target, about("Adds a task that fixes the checks which fail on the target too, unless there is one")))
+        .api_route("/wait", get_with(wait, about("Answers once the task's agent, setup, checks and merge are over, or its agent asks for permission or goes silent")))
+        .api_route("/timeline", get_with(timeline, about("The task's events, oldest first")))
+        .api_route("/log", get_with(log, about("A page of the log of its owner or of a reviewer")));
     let of_all = Routes::new()
-        .route("/tasks", get(tasks).post(add))
-        .route("/search", get(search))
-        .route("/export", get(export));
+        .api_route(
+            "/tasks",
+            get_with(tasks, about("The board's tasks, in order")).post_with(add, about("Adds a task")),
+        )
+        .api_route("/search", get_with(search, about("Searches tasks and comments: 200 hits at most")))
+        .api_route("/export", get_with(export, about("The whole board")));
     Routes::new().nest(PROJECT, of_all).nest(TASK, of_one)
 }
 
-#[derive(Deserialize)]
-struct Search {
-    q: String,
+async fn check_move(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Path(column): Path<Item<Column>>,
+) -> Reply<Move> {
+    one(cards::check_move(&engine, &caller, &task, column.id).await)
 }
 
 async fn search(
     Call(engine, caller): Call,
     InProject(project): InProject,
-    Query(Search { q }): Query<Search>,
-) -> Listed {
-    list("hits", engine.search(&caller, project, &q).await)
+    Query(query): Query<SearchQuery>,
+) -> Reply<HitList> {
+    list(search::search(&engine, &caller, project, &query).await)
 }
 
 async fn export(Call(engine, caller): Call, InProject(project): InProject) -> Reply<BoardExport> {
-    one(engine.export(&caller, project).await)
+    one(export::board(&engine, &caller, project).await)
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[schemars(inline)]
 #[serde(default)]
 struct Which {
+    /// List only the deleted tasks.
     deleted: bool,
-    /// Looks for conflicts first.
+    /// Whether to check for merge conflicts before answering.
     fresh: bool,
 }
 
@@ -54,11 +72,11 @@ async fn tasks(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Query(which): Query<Which>,
-) -> Listed {
+) -> Reply<TaskList> {
     if which.fresh {
-        engine.forecast(&caller, project).await?;
+        branches::forecast(&engine, &caller, project).await?;
     }
-    list("tasks", engine.tasks(&caller, project, which.deleted).await)
+    list(cards::list(&engine, &caller, project, which.deleted).await)
 }
 
 async fn add(
@@ -66,7 +84,7 @@ async fn add(
     InProject(project): InProject,
     Body(new): Body<NewTask>,
 ) -> Reply<Task> {
-    one(engine.add_task(&caller, project, new).await)
+    one(adding::add_task(&engine, &caller, project, new).await)
 }
 
 async fn show(
@@ -75,13 +93,13 @@ async fn show(
     Query(which): Query<Which>,
 ) -> Reply<TaskDetail> {
     if which.fresh {
-        engine.forecast(&caller, task.project).await?;
+        branches::forecast(&engine, &caller, task.project).await?;
     }
-    one(engine.task_detail(&caller, &task).await)
+    one(cards::detail(&engine, &caller, &task).await)
 }
 
 async fn edit(Call(engine, caller): Call, OnTask(task): OnTask, Body(edit): Body<TaskEdit>) -> Reply<Task> {
-    one(engine.edit_task(&caller, &task, edit).await)
+    one(editing::edit_task(&engine, &caller, &task, edit).await)
 }
 
 async fn act(
@@ -89,7 +107,7 @@ async fn act(
     OnTask(task): OnTask,
     Body(command): Body<TaskCommand>,
 ) -> Reply<Task> {
-    one(engine.act(&caller, &task, command).await)
+    one(tasks::act(&engine, &caller, &task, command).await)
 }
 
 async fn succeed(
@@ -97,15 +115,19 @@ async fn succeed(
     OnTask(task): OnTask,
     Body(new): Body<NewSuccessor>,
 ) -> Reply<Task> {
-    one(engine.add_successor(&caller, &task, new).await)
+    one(successor::add(&engine, &caller, &task, new).await)
+}
+
+async fn fix_target(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Task> {
+    one(target_fix::add(&engine, &caller, &task).await)
 }
 
 async fn wait(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Task> {
-    one(engine.wait(&caller, &task).await)
+    one(waiting::for_task(&engine, &caller, &task).await)
 }
 
-async fn timeline(Call(engine, caller): Call, OnTask(task): OnTask) -> Listed {
-    list("events", engine.timeline(&caller, &task).await)
+async fn timeline(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<EventList> {
+    list(cards::timeline(&engine, &caller, &task).await)
 }
 
 async fn log(
@@ -113,5 +135,5 @@ async fn log(
     OnTask(task): OnTask,
     Query(query): Query<LogQuery>,
 ) -> Reply<LogPage> {
-    one(engine.log(&caller, &task, query).await)
+    one(logs::read_task(&engine, &caller, &task, query).await)
 }

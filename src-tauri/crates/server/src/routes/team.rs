@@ -1,61 +1,79 @@
 //! Routes of a team at work: its desks, goals and messages.
 
-use axum::routing::{delete, get, post};
+use aide::axum::routing::{delete_with, get_with, post_with};
 use muster_api::{
     DeskCommand, Goal, GoalCommand, LogPage, LogQuery, Member, Message, MessageQuery, NewGoal, NewMessage,
     NewTeam,
 };
-use muster_domain::{GoalId, MessageId, ProjectId};
-use serde_json::Value;
+use muster_domain::{GoalId, MessageId};
+use muster_engine::actions::{goal_commands, waiting};
+use muster_engine::team::{desk, goals, messages, templates};
+use muster_engine::turns::{briefings, logs};
 
-use super::Routes;
+use super::{Item, Named, Routes, about};
 use crate::extract::{Body, Call, InProject, Path, Query};
-use crate::reply::{Listed, Reply, done, list, one};
+use crate::lists::{GoalList, MemberList, MessageList, PromptList};
+use crate::reply::{Done, Reply, done, list, one};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .route("/team", post(add_team))
-        .route("/prompts", get(prompts))
-        .route("/members/{name}/actions", post(act_on_desk))
-        .route("/members/{name}/log", get(desk_log))
-        .route("/goals", get(goals).post(ask))
-        .route("/goals/{id}", get(goal))
-        .route("/goals/{id}/actions", post(act_on_goal))
-        .route("/goals/{id}/wait", get(wait))
-        .route("/messages", get(messages).post(send))
-        .route("/questions/{id}", delete(dismiss))
+        .api_route("/team", post_with(add_team, about("Adds a team from a template")))
+        .api_route("/prompts", get_with(prompts, about("The prompts that the agents are given")))
+        .api_route("/members/{name}/actions", post_with(act_on_desk, about("Acts on a member's desk")))
+        .api_route("/members/{name}/log", get_with(desk_log, about("A page of the log of a member's desk")))
+        .api_route(
+            "/goals",
+            get_with(goals, about("The goals, oldest first")).post_with(ask, about("Gives the lead a goal")),
+        )
+        .api_route("/goals/{id}", get_with(goal, about("One goal")))
+        .api_route("/goals/{id}/actions", post_with(act_on_goal, about("Acts on a goal")))
+        .api_route(
+            "/goals/{id}/wait",
+            get_with(
+                wait,
+                about("Answers once no agent has anything left to do for the goal, or one needs you"),
+            ),
+        )
+        .api_route(
+            "/messages",
+            get_with(messages, about("A page of messages, oldest first"))
+                .post_with(send, about("Sends a message")),
+        )
+        .api_route("/questions/{id}", delete_with(dismiss, about("Dismisses a question")))
 }
 
 async fn add_team(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Body(team): Body<NewTeam>,
-) -> Listed {
-    list("members", engine.add_team(&caller, project, team).await)
+) -> Reply<MemberList> {
+    list(templates::add_team(&engine, &caller, project, team).await)
 }
 
-async fn prompts(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
-    list("prompts", engine.prompt_files(&caller, project).await)
+async fn prompts(Call(engine, caller): Call, InProject(project): InProject) -> Reply<PromptList> {
+    list(briefings::prompt_files(&engine, &caller, project).await)
 }
 
 async fn act_on_desk(
     Call(engine, caller): Call,
-    Path((project, name)): Path<(ProjectId, String)>,
+    InProject(project): InProject,
+    Path(Named { name }): Path<Named>,
     Body(command): Body<DeskCommand>,
 ) -> Reply<Member> {
-    one(engine.act_on_desk(&caller, project, &name, command).await)
+    one(desk::act(&engine, &caller, project, &name, command).await)
 }
 
 async fn desk_log(
     Call(engine, caller): Call,
-    Path((project, name)): Path<(ProjectId, String)>,
+    InProject(project): InProject,
+    Path(Named { name }): Path<Named>,
     Query(query): Query<LogQuery>,
 ) -> Reply<LogPage> {
-    one(engine.desk_log(&caller, project, &name, query).await)
+    one(logs::read_desk(&engine, &caller, project, &name, query).await)
 }
 
-async fn goals(Call(engine, caller): Call, InProject(project): InProject) -> Listed {
-    list("goals", engine.goals(&caller, project).await)
+async fn goals(Call(engine, caller): Call, InProject(project): InProject) -> Reply<GoalList> {
+    list(goals::list(&engine, &caller, project).await)
 }
 
 async fn ask(
@@ -63,31 +81,40 @@ async fn ask(
     InProject(project): InProject,
     Body(new): Body<NewGoal>,
 ) -> Reply<Goal> {
-    one(engine.ask(&caller, project, new).await)
+    one(goals::ask(&engine, &caller, project, new).await)
 }
 
-async fn goal(Call(engine, caller): Call, Path((project, id)): Path<(ProjectId, GoalId)>) -> Reply<Goal> {
-    one(engine.goal(&caller, project, id).await)
+async fn goal(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Path(Item { id }): Path<Item<GoalId>>,
+) -> Reply<Goal> {
+    one(goals::find(&engine, &caller, project, id).await)
 }
 
 async fn act_on_goal(
     Call(engine, caller): Call,
-    Path((project, id)): Path<(ProjectId, GoalId)>,
+    InProject(project): InProject,
+    Path(Item { id }): Path<Item<GoalId>>,
     Body(command): Body<GoalCommand>,
 ) -> Reply<Goal> {
-    one(engine.act_on_goal(&caller, project, id, command).await)
+    one(goal_commands::act(&engine, &caller, project, id, command).await)
 }
 
-async fn wait(Call(engine, caller): Call, Path((project, id)): Path<(ProjectId, GoalId)>) -> Reply<Goal> {
-    one(engine.wait_for_goal(&caller, project, id).await)
+async fn wait(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Path(Item { id }): Path<Item<GoalId>>,
+) -> Reply<Goal> {
+    one(waiting::for_goal(&engine, &caller, project, id).await)
 }
 
 async fn messages(
     Call(engine, caller): Call,
     InProject(project): InProject,
     Query(query): Query<MessageQuery>,
-) -> Listed {
-    list("messages", engine.messages(&caller, project, query).await)
+) -> Reply<MessageList> {
+    list(messages::list(&engine, &caller, project, query).await)
 }
 
 async fn send(
@@ -95,12 +122,13 @@ async fn send(
     InProject(project): InProject,
     Body(new): Body<NewMessage>,
 ) -> Reply<Message> {
-    one(engine.send(&caller, project, new).await)
+    one(messages::send(&engine, &caller, project, new).await)
 }
 
 async fn dismiss(
     Call(engine, caller): Call,
-    Path((project, id)): Path<(ProjectId, MessageId)>,
-) -> Reply<Value> {
-    done(engine.dismiss_question(&caller, project, id).await)
+    InProject(project): InProject,
+    Path(Item { id }): Path<Item<MessageId>>,
+) -> Reply<Done> {
+    done(messages::dismiss_question(&engine, &caller, project, id).await)
 }

@@ -1,6 +1,7 @@
 //! The commands that find tasks.
 
 use clap::Args;
+use muster_api::SearchQuery;
 use muster_api::{SearchHit, Task};
 use muster_domain::lifecycle::Column;
 use serde::{Deserialize, Serialize};
@@ -32,9 +33,12 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Search {
-    /// All of them must be there
+    /// All of them must be there, in any case, with or without accents
     #[arg(required = true)]
     words: Vec<String>,
+    /// Search deleted tasks too
+    #[arg(long)]
+    deleted: bool,
 }
 
 impl List {
@@ -43,9 +47,10 @@ impl List {
         let mut tasks: Vec<Task> = scope::project()?.list(route, "tasks")?;
         let has_any = !tasks.is_empty();
         tasks.retain(|task| self.lets_through(task));
-        let page = match tasks.is_empty() && has_any {
-            true => Page::of([plain("No task matches.")]),
-            false => view::task::list(&tasks, self.deleted),
+        let page = if tasks.is_empty() && has_any {
+            Page::of([plain("No task matches.")])
+        } else {
+            view::task::list(&tasks, self.deleted)
         };
         output.show(&json!({ "tasks": tasks }), &page)
     }
@@ -67,12 +72,19 @@ impl Search {
             hits: Vec<SearchHit>,
         }
 
-        let found: Found = scope::project()?.query("/search", &json!({ "q": self.words.join(" ") }))?;
+        let found: Found = scope::project()?
+            .query("/search", &SearchQuery { q: self.words.join(" "), deleted: self.deleted })?;
         let mut page =
             if found.hits.is_empty() { Page::of([plain("Nothing matches.")]) } else { Page::default() };
-        for SearchHit { task, title, comment, excerpt } in &found.hits {
+        for SearchHit { task, title, deleted, comment, is_reason, excerpt } in &found.hits {
             let place = comment.map(|id| format!("  comment {id}")).unwrap_or_default();
-            page.line([accent(format!("#{task} ")), bold(title), dim(place)]);
+            page.line([
+                accent(format!("#{task} ")),
+                bold(title),
+                dim(if *deleted { "  deleted" } else { "" }),
+                dim(place),
+                dim(if *is_reason { "  reason for a rejection" } else { "" }),
+            ]);
             page.quote(2, plain, excerpt);
         }
         output.show_long(&found, &page)

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use muster_api::{NewSuccessor, NewTask, Task, TaskEdit};
+use muster_api::{NewSuccessor, NewTask, Problem, Task, TaskCommand, TaskEdit};
 use muster_domain::TaskNumber;
+use muster_domain::lifecycle::Status;
 
 use crate::commands::attach::Files;
 use crate::commands::worker::TaskWorker;
@@ -48,12 +49,12 @@ pub struct Add {
     #[arg(long, value_name = "REV")]
     from: Option<String>,
     /// Start it as soon as its blockers have ended and its owner is free
-    #[arg(long, conflicts_with_all = ["from", "attach"])]
+    #[arg(long, conflicts_with = "from")]
     start: bool,
     /// Adding again with the same key returns the same task
     #[arg(long)]
     key: Option<String>,
-    /// A file or an image for its agent; may be repeated. Start it afterwards, with `task start`
+    /// A file or an image for its agent; may be repeated
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
 }
@@ -97,11 +98,19 @@ impl Successor {
     }
 }
 
+pub fn fix_target(id: &TaskId, output: Output) -> Result {
+    let task: Task = id.routes()?.post("/target-fix", &serde_json::json!({}))?;
+    output.show(&task, &view::task::summary(&task))
+}
+
 impl Add {
     pub fn run(self, output: Output) -> Result {
         let Self { title, description, owner, worker, blocked_by, target, from, start, key, labels, attach } =
             self;
-        let (files, project) = (Files::read(&attach)?, scope::project()?);
+        let files = Files::read(&attach)?;
+        let project = scope::project()?;
+        // The files must be there before the agent's first prompt is written.
+        let starts_after_upload = start && !attach.is_empty();
         let new = NewTask {
             title,
             description,
@@ -110,12 +119,19 @@ impl Add {
             blocked_by,
             target,
             from,
-            start,
+            start: start && !starts_after_upload,
             labels: Some(labels),
             key,
         };
-        let task: Task = project.post("/tasks", &new)?;
-        files.attach(&project.under("tasks", task.id))?;
+        let mut task: Task = project.post("/tasks", &new)?;
+        let routes = project.under("tasks", task.id);
+        files.attach(&routes)?;
+        if starts_after_upload && task.status == Status::Pending {
+            task = routes.post("/actions", &TaskCommand::StartWhenReady).map_err(|problem| Problem {
+                message: format!("#{} was added, but not started: {}", task.id, problem.message),
+                ..problem
+            })?;
+        }
         output.show(&task, &view::task::summary(&task))
     }
 }
@@ -132,6 +148,7 @@ impl Edit {
             blocked_by,
             labels: (!labels.is_empty()).then_some(labels),
             target,
+            ..TaskEdit::default()
         })?;
         output.show(&task, &view::task::summary(&task))
     }

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use muster_api::{Push, WorkflowRun};
-use muster_domain::workflow::{Outcome, StepState};
+use muster_domain::workflow::StepState;
 
-use crate::client::{Client, connection_lost};
+use crate::client::Client;
 use crate::output::Output;
 use crate::page::Page;
 use crate::{Result, scope, view};
@@ -32,18 +32,21 @@ impl Follow {
     pub fn show(self, project: &Client, mut run: WorkflowRun, output: Output) -> Result<ExitCode> {
         if self.wait {
             let routes = project.under("runs", run.summary.glance.id);
-            // An agent's run may not follow the events.
+            // Agents aren't allowed to subscribe to events.
             let is_watched = output == Output::People && scope::agent_run()?.is_none();
             run = if is_watched { narrate(&routes)? } else { routes.get("/wait")? };
         }
         output.show(&run, &view::workflow::result(&run))?;
-        let has_passed = run.summary.glance.outcome == Some(Outcome::Passed);
+        let glance = &run.summary.glance;
+        let leaves_a_finding = glance.risks > 0 && !glance.overridden;
+        let has_passed = glance.holds_a_pass() && !glance.stale && !leaves_a_finding;
         Ok(if has_passed || !self.wait { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 
 fn narrate(routes: &Client) -> Result<WorkflowRun> {
-    let (mut pushes, mut told) = (routes.pushes()?, HashSet::new());
+    let mut pushes = routes.pushes()?;
+    let mut told = HashSet::new();
     loop {
         let run: WorkflowRun = routes.get("")?;
         for step in
@@ -57,6 +60,6 @@ fn narrate(routes: &Client) -> Result<WorkflowRun> {
             return Output::People.progress(&Page::of([])).map(|()| run);
         }
         let is_news = |push: &Push| matches!(push, Push::Run { .. } | Push::Event { .. });
-        pushes.find(is_news).ok_or_else(|| connection_lost("it has stopped"))?;
+        pushes.wait_for(is_news)?;
     }
 }
