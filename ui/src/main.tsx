@@ -1,28 +1,34 @@
+import { flushDrafts } from "./state/drafts";
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
 import "./styles/base.css";
+import "./styles/theme.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/cache";
-import { adoptToken } from "./api/connection";
 import { followEvents } from "./api/events";
 import { App } from "./app/App";
-import { announceOutcome } from "./merging/outcomes";
-import { announceBudget } from "./usage/warnings";
+import { announceOutcome } from "./features/merging/outcomes";
+import { announceBudget } from "./features/usage/warnings";
+import { ignoreRepeatedGestures } from "./lib/gestures";
+import { loadDraftFiles } from "./state/draftFiles";
 
-adoptToken();
-addEventListener("hashchange", adoptToken);
 // A file that is dropped beside a field must not replace the page.
 for (const name of ["dragover", "drop"] as const) {
   addEventListener(name, (event) => {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
   });
 }
-void followEvents((event) => {
-  announceOutcome(event);
-  announceBudget(event);
+ignoreRepeatedGestures();
+void loadDraftFiles();
+followEvents({
+  onEvent(event) {
+    announceOutcome(event);
+    announceBudget(event);
+  },
+  onConnected: flushDrafts,
 });
 
 const root = document.getElementById("root");

@@ -1,10 +1,10 @@
 import type { Task } from "../api/types";
-import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
-import { ProblemNote } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { announceEnding } from "./afterwards";
-import { useDialogJob } from "./perform";
+import { Dialog } from "../kit/Dialog";
+import { ProblemNote } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { closeDialog } from "../state/dialogs";
+import { useDialogJob } from "../state/perform";
+import { announceEnding } from "./afterCommand";
 
 export function CloseDialog({ task }: { task: Task }) {
   const { submit, busy, error } = useDialogJob(task);
@@ -15,7 +15,7 @@ export function CloseDialog({ task }: { task: Task }) {
       onSubmit={() => submit({ commands: [{ action: "close" }], done: announceEnding })}
       footer={<SubmitButtons busy={busy}>Close task</SubmitButtons>}
     >
-      <p>A closed task can't be reopened. Its changes stay readable, and tasks that wait for it can start.</p>
+      <p>Tasks that wait for it can start. Its changes stay readable, and you can reopen it.</p>
       <ProblemNote error={error} />
     </Dialog>
   );

@@ -1,17 +1,16 @@
-import { useState } from "react";
-import { AssigneeFields, useAgentChoices } from "../agents/AssigneeFields";
-import { type Assignee, MYSELF } from "../agents/assignee";
-import { useMembers } from "../api/queries";
 import type { Task } from "../api/types";
-import { Dialog } from "../components/Dialog";
-import { Dim } from "../components/Dim";
-import { closeDialog, openDialog } from "../components/dialogs";
-import { Field, TextArea } from "../components/Field";
-import { ProblemNote } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { isBusy, isOpen } from "../task/standing";
-import { watchAgent } from "./afterwards";
-import { useDialogJob } from "./perform";
+import { Dialog } from "../kit/Dialog";
+import { Dim } from "../kit/Dim";
+import { Field, TextArea } from "../kit/Field";
+import { ProblemNote } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { closeDialog, openDialog } from "../state/dialogs";
+import { useForm } from "../state/forms";
+import { useDialogJob } from "../state/perform";
+import { AssigneeFields, useAgentChoices } from "../widgets/agents/AssigneeFields";
+import { type Assignee, MYSELF } from "../widgets/agents/assignee";
+import { isBusy, isOpen } from "../widgets/task/status";
+import { watchAgent } from "./afterCommand";
 
 export const canHandOver = (task: Task) => isOpen(task) && task.status !== "pending" && !task.merging;
 
@@ -20,25 +19,25 @@ export const openHandOver = (task: Task) => openDialog(<HandOverDialog task={tas
 function HandOverDialog({ task }: { task: Task }) {
   const ready = useAgentChoices(task.project).filter((agent) => agent.installed);
   const likeliest = ready.find(({ name }) => name !== task.agent) ?? ready[0];
-  const [chosen, setChosen] = useState<Partial<Assignee>>();
-  const [message, setMessage] = useState("");
-  const { submit, busy, error } = useDialogJob(task);
-  const assignee = {
+  const form = useForm(`form.handOver.${task.uuid}`, {
     ...MYSELF,
     agent: likeliest?.name ?? "",
-    permissions: task.permissions,
+    permissions: task.permissions as Assignee["permissions"],
     planFirst: task.plan !== null,
-    ...chosen,
-  };
-  const member = useMembers(task.project).data?.find(({ name }) => name === assignee.owner);
+    message: "",
+  });
+  const { message, ...assignee } = form.values;
+  const { submit, busy, error } = useDialogJob(task);
 
   function handOver() {
     const { owner, agent, model, effort, permissions, planFirst } = assignee;
     const newcomer = owner ? { owner } : { agent, model, effort };
-    const own = permissions === member?.permissions ? undefined : permissions;
     submit({
-      commands: [{ action: "handOver", ...newcomer, permissions: own, planFirst, message }],
-      done: watchAgent,
+      commands: [{ action: "handOver", ...newcomer, permissions, planFirst, message }],
+      done(handedOver) {
+        form.discard();
+        watchAgent(handedOver);
+      },
     });
   }
 
@@ -49,7 +48,7 @@ function HandOverDialog({ task }: { task: Task }) {
       onClose={closeDialog}
       onSubmit={handOver}
       footer={
-        <SubmitButtons busy={busy} disabled={!assignee.owner && !assignee.agent}>
+        <SubmitButtons draft={form} busy={busy} disabled={!assignee.owner && !assignee.agent}>
           Hand over
         </SubmitButtons>
       }
@@ -58,19 +57,14 @@ function HandOverDialog({ task }: { task: Task }) {
         {isBusy(task) && "The agent at work is stopped. "}The newcomer gets the files as they are, and begins
         its own conversation.
       </Dim>
-      <AssigneeFields
-        project={task.project}
-        value={assignee}
-        purpose="handOver"
-        onChange={(fields) => setChosen({ ...chosen, ...fields })}
-      />
+      <AssigneeFields project={task.project} value={assignee} purpose="handOver" onChange={form.edit} />
       <Field label="Message for the newcomer">
         {(id) => (
           <TextArea
             id={id}
             placeholder="Optional"
             value={message}
-            onChange={(event) => setMessage(event.target.value)}
+            onChange={(event) => form.edit({ message: event.target.value })}
           />
         )}
       </Field>

@@ -1,45 +1,63 @@
-import type { Task } from "../api/types";
-import { href, navigate } from "../app/route";
-import { Button } from "../components/Button";
-import { openDialog } from "../components/dialogs";
-import { useHotkeys } from "../keys/useHotkeys";
-import { MergeDialog } from "../merging/MergeDialog";
-import { isProposed } from "../merging/request";
-import { openUpdate, updateLabel } from "../merging/UpdateDialog";
-import { openTrust } from "../settings/TrustDialog";
-import { haltOf, isBusy, isOpen } from "../task/standing";
-import { usePerform } from "./perform";
-import { StartDialog, useStartsAtOnce } from "./StartDialog";
+import type { Task, TaskCommand } from "../api/types";
+import { fixLabel, useTargetFix } from "../features/checks/TargetFailures";
+import { MergeDialog } from "../features/merging/MergeDialog";
+import { isProposed } from "../features/merging/request";
+import { openUpdate, updateLabel } from "../features/merging/UpdateDialog";
+import { Button } from "../kit/Button";
+import { useHotkeys } from "../lib/useHotkeys";
+import { openDialog } from "../state/dialogs";
+import { usePerform } from "../state/perform";
+import { href, navigate } from "../state/route";
+import { openRaiseBudget, RAISE_BUDGET } from "../widgets/budget/RaiseBudget";
+import { isBusy, isOpen, stopReasonOf } from "../widgets/task/status";
+import { openTrust } from "../widgets/trust/TrustDialog";
+import { useStart } from "./useStart";
 
-/** The one step that needs no look at the task, such as Start or Merge. Its key works while `selected`. */
+/**
+ * A button for the next step that can be taken without opening the task, such as Start or Merge. Its key works
+ * while the card is `selected`.
+ */
 export function QuickAction({ task, selected }: { task: Task; selected?: boolean }) {
   const performing = usePerform(task);
-  const startsAtOnce = useStartsAtOnce(task);
+  const fixing = useTargetFix(task);
+  const start = useStart(task, performing.mutate);
+  const send = (command: TaskCommand) => performing.mutate({ commands: [command] });
   const action = choose();
   useHotkeys(selected && action?.key && !performing.isPending ? { [action.key]: action.run } : {});
 
   function choose() {
     if (task.actions.includes("restore")) {
-      return { label: "Restore", run: () => performing.mutate({ commands: [{ action: "restore" }] }) };
+      return { label: "Restore", run: () => send({ action: "restore" }) };
     }
     if (!isOpen(task)) return;
     if (task.merging) {
       return {
         label: "Cancel merge",
-        run: () => performing.mutate({ commands: [{ action: "cancelMerge" }] }),
+        run: () => send({ action: "cancelMerge" }),
       };
     }
     if (task.setup?.state === "untrusted" || task.checks?.state === "untrusted") {
       return { label: "Trust…", run: () => openTrust(task.project) };
+    }
+    if (task.openConflicts.length > 0 && !isBusy(task) && !stopReasonOf(task)) {
+      return { label: "Resolve", run: () => navigate(href.task(task)) };
     }
     const canMerge = task.actions.includes("merge");
     const conflicts = task.conflicts.some((conflict) => conflict.task === null);
     if (task.mergeProblem?.code === "merge_conflict" || (canMerge && conflicts)) {
       return { label: updateLabel(task), run: () => openUpdate(task) };
     }
+    if (task.remedy === "fixTarget") return { label: fixLabel(task), run: () => fixing.mutate() };
     if (task.mergeProblem) return { label: "See why", run: () => navigate(href.task(task)) };
     if (canMerge && !isProposed(task)) {
       return { label: "Merge", key: "m", run: () => openDialog(<MergeDialog task={task} />) };
+    }
+    if (task.remedy === "raiseBudget") {
+      return { label: RAISE_BUDGET, run: () => openRaiseBudget({ project: task.project, task: task.id }) };
+    }
+    if (task.remedy === "resumeRun" && task.attention !== "workflow" && task.workflow) {
+      const run = href.run({ project: task.project, id: task.workflow.id });
+      return { label: "Open the run", run: () => navigate(run) };
     }
     if (task.attention === "workflow" && task.workflow) {
       const run = href.run({ project: task.project, id: task.workflow.id });
@@ -51,22 +69,16 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
       return {
         label: "Retry now",
         key: "s",
-        run: () => performing.mutate({ commands: [{ action: "start" }] }),
+        run: () => send({ action: "start" }),
       };
     }
-    if (task.run.silentSince !== null)
-      return { label: "Stop", run: () => performing.mutate({ commands: [{ action: "stop" }] }) };
-    const halt = haltOf(task);
+    if (task.run.silentSince !== null) return { label: "Stop", run: () => send({ action: "stop" }) };
+    const stopReason = stopReasonOf(task);
     const unstarted =
       task.status === "pending" && task.actions.includes("start") && !isBusy(task) && !task.startsItself;
-    if ((halt || unstarted) && task.waitingFor.length === 0) {
-      return { label: halt?.remedy ?? "Start", key: "s", run: start };
+    if ((stopReason || unstarted) && (task.waitingFor.length === 0 || task.remedy === "chooseOwner")) {
+      return { label: stopReason?.remedy ?? "Start", key: "s", run: start };
     }
-  }
-
-  function start() {
-    if (startsAtOnce) performing.mutate({ commands: [{ action: "start" }] });
-    else openDialog(<StartDialog task={task} />);
   }
 
   if (!action) return null;
@@ -74,7 +86,7 @@ export function QuickAction({ task, selected }: { task: Task; selected?: boolean
     <Button
       size="small"
       keyHint={selected ? action.key : undefined}
-      busy={performing.isPending}
+      busy={performing.isPending || fixing.isPending}
       onClick={action.run}
     >
       {action.label}

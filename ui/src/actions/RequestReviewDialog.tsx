@@ -1,34 +1,37 @@
-import { useState } from "react";
 import { PERSON } from "../api/client";
 import { useMembers } from "../api/queries";
 import type { Task } from "../api/types";
-import { Avatar } from "../components/Avatar";
-import { Dialog } from "../components/Dialog";
-import { Dim } from "../components/Dim";
-import { closeDialog, openDialog } from "../components/dialogs";
-import { Checkbox } from "../components/Field";
-import { ProblemNote } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { displayName } from "../components/wording";
-import { busyReviews } from "../task/standing";
-import { useDialogJob } from "./perform";
+import { Dialog } from "../kit/Dialog";
+import { Dim } from "../kit/Dim";
+import { Checkbox } from "../kit/Field";
+import { ProblemNote } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { closeDialog, openDialog } from "../state/dialogs";
+import { useForm } from "../state/forms";
+import { useDialogJob } from "../state/perform";
+import { Avatar } from "../widgets/Avatar";
+import { displayName } from "../widgets/names";
+import { busyReviews } from "../widgets/task/status";
 
 export const openReviewers = (task: Task) => openDialog(<RequestReviewDialog task={task} />);
 
 function RequestReviewDialog({ task }: { task: Task }) {
   const members = (useMembers(task.project).data ?? []).filter(({ name }) => name !== task.owner);
-  const [reviewers, setReviewers] = useState(task.reviewers);
+  const form = useForm(`form.reviewers.${task.uuid}`, { reviewers: task.reviewers });
+  const { reviewers } = form.values;
   const { submit, busy, error } = useDialogJob(task);
   const toggle = (name: string) =>
-    setReviewers(
-      reviewers.includes(name) ? reviewers.filter((other) => other !== name) : [...reviewers, name],
-    );
+    form.edit({
+      reviewers: reviewers.includes(name)
+        ? reviewers.filter((other) => other !== name)
+        : [...reviewers, name],
+    });
 
   return (
     <Dialog
       title="Request review"
       onClose={closeDialog}
-      onSubmit={() => submit({ commands: [{ action: "requestReview", reviewers }] })}
+      onSubmit={() => submit({ commands: [{ action: "requestReview", reviewers }], done: form.discard })}
       footer={<SubmitButtons busy={busy}>Request review</SubmitButtons>}
     >
       {[{ name: PERSON, role: "", rubric: null }, ...members].map(({ name, role, rubric }) => (

@@ -1,31 +1,39 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
-import { AssigneeFields, useAgentChoices } from "../agents/AssigneeFields";
-import { type Assignee, assigneeOf, saveTask } from "../agents/assignee";
-import { useWhyNoSandbox } from "../agents/sandbox";
+import { api } from "../api/client";
 import { runCommand, useMembers } from "../api/queries";
 import type { Task } from "../api/types";
-import { Dialog } from "../components/Dialog";
-import { Dim } from "../components/Dim";
-import { closeDialog, useCloseIfOpen } from "../components/dialogs";
-import { ProblemNote } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { doerOf } from "../task/standing";
+import { useRemoteIfBehind, WouldStartBehind } from "../features/merging/BehindRemote";
+import { Dialog } from "../kit/Dialog";
+import { Dim } from "../kit/Dim";
+import { ProblemNote } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { closeDialog, useCloseIfOpen } from "../state/dialogs";
+import { useForm } from "../state/forms";
+import { AssigneeFields, useAgentChoices } from "../widgets/agents/AssigneeFields";
+import { type Assignee, assigneeOf } from "../widgets/agents/assignee";
+import { useWhyNoSandbox } from "../widgets/agents/sandbox";
+import { assigneeNameOf } from "../widgets/task/status";
 
 export function StartDialog({ task, done }: { task: Task; done?: (task: Task) => void }) {
   const ready = useAgentChoices(task.project).find((agent) => agent.installed);
-  const [chosen, setChosen] = useState<Partial<Assignee>>();
-  const edit = doerOf(task) ? { ...chosen } : { agent: ready?.name ?? "", ...chosen };
+  const form = useForm<{ chosen: Partial<Assignee> }>(`form.start.${task.uuid}`, { chosen: {} });
+  const { chosen } = form.values;
+  const edit = assigneeNameOf(task) ? { ...chosen } : { agent: ready?.name ?? "", ...chosen };
   const assignee = { ...assigneeOf(task), ...edit };
   const manual = !assignee.owner && !assignee.agent;
 
   const closeIfOpen = useCloseIfOpen();
   const starting = useMutation({
     mutationFn: async () => {
-      await saveTask(task, edit);
+      const edited = Object.keys(edit).length > 0 ? await api.editTask(task, edit) : task;
+      // A task that lacked only an owner goes on by itself, when its blockers allow.
+      if (edited.startsItself && !task.startsItself) return edited;
       return runCommand(task, { action: "start", manual });
     },
-    onSuccess: (started) => closeIfOpen() && done?.(started),
+    onSuccess(started) {
+      form.discard();
+      if (closeIfOpen()) done?.(started);
+    },
     meta: { showsError: true },
   });
 
@@ -35,22 +43,31 @@ export function StartDialog({ task, done }: { task: Task; done?: (task: Task) =>
       title={`Start #${task.id}`}
       onClose={closeDialog}
       onSubmit={starting.mutate}
-      footer={<SubmitButtons busy={starting.isPending}>Start</SubmitButtons>}
+      footer={
+        <SubmitButtons draft={form} busy={starting.isPending}>
+          Start
+        </SubmitButtons>
+      }
     >
       <AssigneeFields
         project={task.project}
         value={assignee}
-        onChange={(fields) => setChosen({ ...chosen, ...fields })}
+        onChange={(fields) => form.edit({ chosen: { ...chosen, ...fields } })}
       />
       {manual && <Dim>You get the task's worktree to edit, and no agent runs.</Dim>}
+      <WouldStartBehind task={task} />
       <ProblemNote error={starting.error} />
     </Dialog>
   );
 }
 
-/** Whether Start needs no dialog: someone is named, and there is no missing sandbox to tell of first. */
+/**
+ * Whether Start can skip its dialog: the task has an assignee, and there is nothing to warn about (no missing
+ * sandbox, and the target is not behind its remote).
+ */
 export function useStartsAtOnce(task: Task) {
   const owner = useMembers(task.project).data?.find(({ name }) => name === task.owner);
   const whyNoSandbox = useWhyNoSandbox(task.project, task.agent ?? owner?.agent);
-  return doerOf(task) !== null && !(whyNoSandbox && task.status === "pending");
+  const lag = useRemoteIfBehind(task);
+  return assigneeNameOf(task) !== null && !lag && !(whyNoSandbox && task.status === "pending");
 }

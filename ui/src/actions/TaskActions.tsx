@@ -1,18 +1,19 @@
 import { Ellipsis } from "lucide-react";
 import { Fragment, useEffect } from "react";
-import type { Diff, TaskDetail } from "../api/types";
-import { Button } from "../components/Button";
-import { openDialog } from "../components/dialogs";
-import { Menu, MenuItem, MenuSeparator } from "../components/Menu";
-import { taskNumbers } from "../components/wording";
-import { showCurrentDiff } from "../diff/state/currentDiff";
-import { openHelp } from "../keys/HelpDialog";
-import { useHotkeys } from "../keys/useHotkeys";
-import { SuccessorDialog } from "../merging/SuccessorDialog";
-import { diffOnScreen } from "../palette/subject";
-import { openThreads } from "../task/standing";
-import { useTaskCommands } from "./controls";
-import { isLegal, prominentSteps, type Step } from "./prominence";
+import type { Column, Diff, TaskDetail } from "../api/types";
+import { explainRefusedMove } from "../features/board/moves";
+import { openHelp } from "../features/help/HelpDialog";
+import { SuccessorDialog } from "../features/merging/SuccessorDialog";
+import { Button } from "../kit/Button";
+import { Menu, MenuItem, MenuSeparator } from "../kit/Menu";
+import { useHotkeys } from "../lib/useHotkeys";
+import { openDialog } from "../state/dialogs";
+import { showCurrentDiff } from "../state/showDiff";
+import { taskNumbers } from "../widgets/names";
+import { openThreads } from "../widgets/task/status";
+import { diffOnScreen } from "./palette/currentTask";
+import { isLegal, prominentSteps, type Step } from "./steps";
+import { useTaskCommands } from "./useTaskCommands";
 
 export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | undefined }) {
   const { controls, commands, performing, mergeAndGoOn } = useTaskCommands(task, shown);
@@ -20,20 +21,25 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
   const counts = shown?.counts ?? task.counts;
 
   useEffect(() => {
-    diffOnScreen.set(shown);
-    return () => diffOnScreen.set(undefined);
+    diffOnScreen.setState({ diff: shown });
+    return () => diffOnScreen.setState({ diff: undefined });
   }, [shown]);
 
+  const whyNot = (column: Column) => () => explainRefusedMove(task, column);
   const idle = !performing.isPending;
   useHotkeys({
-    "Shift+A": idle && can("approve") && controls.approve.run,
-    "Shift+R": idle && can("requestChanges") && controls.requestChanges.run,
+    "Shift+A": idle && (can("approve") ? controls.approve.run : whyNot("approved")),
+    "Shift+R": idle && (can("requestChanges") ? controls.requestChanges.run : whyNot("needsFix")),
     m: idle && can("merge") && controls.merge.run,
-    "Shift+M": idle && (can("approve") || can("merge")) && mergeAndGoOn,
+    "Shift+M": idle && (can("approve") || can("merge") ? mergeAndGoOn : whyNot("approved")),
   });
 
   const prominent = prominentSteps(task, counts.rejected > 0 || openThreads(task).length > 0);
-  const buttons = prominent.filter((step) => shown || (step !== "approve" && step !== "requestChanges"));
+  const isVerdict = (step: Step) => step === "approve" || step === "requestChanges";
+  const buttons = prominent
+    .filter((step) => shown || !isVerdict(step))
+    // Request changes always comes first, so the buttons don't swap places when the primary one changes.
+    .toSorted((a, b) => Number(b === "requestChanges") - Number(a === "requestChanges"));
   const mustRead = !shown && prominent.includes("approve");
   const blocked = task.waitingFor.length > 0;
 
@@ -44,22 +50,19 @@ export function TaskActions({ task, shown }: { task: TaskDetail; shown: Diff | u
           Review changes
         </Button>
       )}
-      {buttons
-        // A button keeps its place when another becomes the primary one.
-        .toSorted((a, b) => Number(b === "requestChanges") - Number(a === "requestChanges"))
-        .map((step) => (
-          <Button
-            key={step}
-            variant={step === prominent[0] && step !== "stop" && step !== "cancelMerge" ? "primary" : "plain"}
-            keyHint={controls[step].keyHint}
-            title={step === "start" && blocked ? `Waits for ${taskNumbers(task.waitingFor)}` : undefined}
-            disabled={!idle || (step === "start" && blocked)}
-            busy={!idle && performing.variables?.commands[0]?.action === step}
-            onClick={controls[step].run}
-          >
-            {controls[step].label}
-          </Button>
-        ))}
+      {buttons.map((step) => (
+        <Button
+          key={step}
+          variant={step === prominent[0] && step !== "stop" && step !== "cancelMerge" ? "primary" : "plain"}
+          keyHint={controls[step].keyHint}
+          title={step === "start" && blocked ? `Waits for ${taskNumbers(task.waitingFor)}` : undefined}
+          disabled={!idle || (step === "start" && blocked)}
+          busy={!idle && performing.variables?.commands[0]?.action === step}
+          onClick={() => controls[step].run()}
+        >
+          {controls[step].label}
+        </Button>
+      ))}
       {task.mergedCommit && (
         <Button onClick={() => openDialog(<SuccessorDialog task={task} revert={false} />)}>Follow up</Button>
       )}

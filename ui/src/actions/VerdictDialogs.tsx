@@ -1,33 +1,42 @@
+import { useState } from "react";
+import { useApprovalEffect } from "../api/approval";
 import { PERSON } from "../api/client";
-import { useDraft } from "../api/drafts";
-import { useDiff, useSettings } from "../api/queries";
+import { useDiff } from "../api/queries";
 import type { Diff, TaskDetail } from "../api/types";
-import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
-import { Field, TextArea } from "../components/Field";
-import { ProblemNote } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { plural } from "../components/wording";
-import { afterApproval } from "../merging/request";
-import { doerOf, openThreads } from "../task/standing";
-import { approval, approveLabel, leavesNothing } from "./approval";
-import { type Job, useDialogJob } from "./perform";
-import { Summary } from "./Summary";
+import { placeOf } from "../features/diff/frame/DroppedChanges";
+import { sizeOf } from "../features/diff/model/decisions";
+import { RunsAtApproval } from "../features/workflows/RunsAtApproval";
+import { Dialog } from "../kit/Dialog";
+import { Checkbox, Field, TextArea } from "../kit/Field";
+import { ProblemNote } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { plural } from "../lib/format";
+import { closeDialog } from "../state/dialogs";
+import { knownDraft, useDraft } from "../state/drafts";
+import { type Job, useDialogJob } from "../state/perform";
+import { Summary, threadItem } from "../widgets/Summary";
+import { assigneeNameOf, openThreads } from "../widgets/task/status";
+import { placeName } from "../widgets/threads/Quote";
+import { sendUnsent, useUnsent } from "../widgets/threads/unsent";
+import { approval } from "./approval";
 
 /** `shown` is the diff that was on screen when the dialog opened. The verdict is on its revision. */
 type Props = { task: TaskDetail; shown: Diff };
 
 export function RequestChangesDialog({ task, shown }: Props) {
-  const { message, setMessage, send, busy, error } = useVerdict(task, "task:requestChanges");
+  const { message, setMessage, unsent, send, busy, error } = useVerdict(task, "task:requestChanges");
   const threads = openThreads(task);
-  const hasFeedback = message.trim() !== "" || shown.counts.rejected > 0 || threads.length > 0;
+  const hasFeedback =
+    message.trim() !== "" || shown.counts.rejected > 0 || threads.length > 0 || unsent.toSend.length > 0;
   const rejected = useWholeDiff(task, shown).files.flatMap(({ path, hunks }) =>
     hunks
       .filter((hunk) => hunk.decision === "rejected")
-      .map(({ id, kind, newStart, reason }) => ({
+      .map(({ id, kind, newStart, reason, rejectedLines }) => ({
         id,
         place: kind === "lines" ? `${path}:${Math.max(newStart, 1)}` : path,
-        remark: reason,
+        remark: [rejectedLines && `Only ${plural(sizeOf(rejectedLines), "line")} of it`, reason]
+          .filter(Boolean)
+          .join(". "),
       })),
   );
 
@@ -43,7 +52,7 @@ export function RequestChangesDialog({ task, shown }: Props) {
       }
     >
       <Field
-        label={doerOf(task) ? `Message to ${doerOf(task)}` : "Message"}
+        label={assigneeNameOf(task) ? `Message to ${assigneeNameOf(task)}` : "Message"}
         note={!hasFeedback && "Say what to change, or reject a hunk or leave a comment first."}
       >
         {(id) => (
@@ -53,39 +62,46 @@ export function RequestChangesDialog({ task, shown }: Props) {
       <Summary title={`${plural(rejected.length, "rejected hunk")} will be taken out`} items={rejected} />
       <Summary
         title={`${plural(threads.length, "open thread")} will be passed on`}
-        items={threads.map(({ id, file, line, text }) => ({
-          id,
-          place: file && line ? `${file}:${line}` : (file ?? "task"),
-          remark: text,
-        }))}
+        items={threads.map(threadItem)}
       />
+      <UnsentComments task={task} {...unsent} />
       <ProblemNote error={error} />
     </Dialog>
   );
 }
 
 export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boolean }) {
-  const { message, setMessage, send, busy, error } = useVerdict(task, "task:approve");
+  const { message, setMessage, unsent, send, busy, error } = useVerdict(task, "task:approve");
   const unreadFiles = useWholeDiff(task, shown)
     .files.map(({ path, hunks }) => ({
       path,
       unread: hunks.filter((hunk) => hunk.decidedBy !== PERSON && hunk.decision !== "rejected").length,
     }))
     .filter(({ unread }) => unread > 0);
-  const unread = unreadFiles.reduce((sum, file) => sum + file.unread, 0);
-  const automatic = afterApproval(task, useSettings(task.project).data?.config);
-  const label = approveLabel(shown.counts, automatic ?? (andMerge ? "merge" : undefined));
+  const { data: effect, error: effectError } = useApprovalEffect(task, shown.revision, andMerge);
 
   return (
     <Dialog
       title={andMerge ? `Approve #${task.id} and merge it into ${task.target}` : `Approve #${task.id}`}
       onClose={closeDialog}
       onSubmit={() => send(approval(task, shown, andMerge, message))}
-      footer={<SubmitButtons busy={busy}>{label}</SubmitButtons>}
+      footer={
+        <SubmitButtons busy={busy} disabled={!effect || shown.dropped.length > 0}>
+          {effect?.label ?? "Approve"}
+        </SubmitButtons>
+      }
     >
-      {leavesNothing(shown.counts) && <p>No change is left to merge, so approving closes the task.</p>}
+      <p>{effect?.consequences.join(" ")}</p>
       <Summary
-        title={`${plural(unread, "hunk")} that you haven't read will go in`}
+        title="Accepted, and now gone. First agree, or put it back, in Changes"
+        items={shown.dropped.map((change) => ({
+          id: change.id,
+          place: placeOf(change),
+          remark: change.label,
+        }))}
+      />
+      <Summary
+        title="Not read"
         items={unreadFiles.map(({ path, unread }) => ({
           id: path,
           place: path,
@@ -96,11 +112,36 @@ export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boo
         title="Not in the diff, and will not be merged"
         items={shown.warnings.map(({ path, message }) => ({ id: path, place: path, remark: message }))}
       />
+      <UnsentComments task={task} {...unsent} />
+      {unsent.toSend.length > 0 && <p>A comment opens a thread, which you must resolve before the merge.</p>}
+      <RunsAtApproval task={task} />
       <Field label="Comment, if any">
         {(id) => <TextArea id={id} value={message} onChange={(event) => setMessage(event.target.value)} />}
       </Field>
-      <ProblemNote error={error} />
+      <ProblemNote error={error ?? effectError} />
     </Dialog>
+  );
+}
+
+function UnsentComments({
+  task,
+  all,
+  isSending,
+  setSending,
+}: { task: TaskDetail } & ReturnType<typeof useVerdict>["unsent"]) {
+  if (all.length === 0) return null;
+  const items = all.map(({ key, file, line }) => ({
+    id: key,
+    place: file ? placeName(file, line, null) : "task",
+    remark: knownDraft(task, key),
+  }));
+  return (
+    <>
+      <Summary title={`You have ${plural(all.length, "unsent comment")}`} items={items} />
+      <Checkbox checked={isSending} onChange={(event) => setSending(event.target.checked)}>
+        Send {all.length === 1 ? "it" : "them"} with this verdict
+      </Checkbox>
+    </>
   );
 }
 
@@ -108,15 +149,19 @@ export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boo
 function useVerdict(task: TaskDetail, draftKey: string) {
   const [message, setMessage] = useDraft(task, draftKey);
   const { submit, busy, error } = useDialogJob(task);
+  const all = useUnsent(task);
+  const [isSending, setSending] = useState(true);
+  const toSend = isSending ? all : [];
   const send = ({ commands, done }: Job) =>
     submit({
+      first: () => sendUnsent(task, toSend).then(() => null),
       commands,
       done(result) {
         setMessage("");
         done?.(result);
       },
     });
-  return { message, setMessage, send, busy, error };
+  return { message, setMessage, unsent: { all, toSend, isSending, setSending }, send, busy, error };
 }
 
 /** The diff on screen may be only what changed since the last review, but a verdict is on all of it. */

@@ -2,25 +2,29 @@ import type { ReactNode } from "react";
 import { refreshDiffs } from "../api/diffs";
 import { keys } from "../api/keys";
 import type { Problem, Task, TaskCommand } from "../api/types";
-import { Dialog } from "../components/Dialog";
-import { closeDialog } from "../components/dialogs";
-import { ProblemNote, ProblemText } from "../components/ProblemText";
-import { SubmitButtons } from "../components/SubmitButtons";
-import { capitalised } from "../components/wording";
-import { showCurrentDiff } from "../diff/state/currentDiff";
-import { TrustDialog } from "../settings/TrustDialog";
-import { RequiredDialog } from "../workflows/Required";
-import { type Job, useDialogJob, usePerform } from "./perform";
+import { OpenThreadsDialog } from "../features/merging/OpenThreadsDialog";
+import { RequiredDialog } from "../features/workflows/Required";
+import { Dialog } from "../kit/Dialog";
+import { ProblemNote, ProblemText } from "../kit/ProblemText";
+import { SubmitButtons } from "../kit/SubmitButtons";
+import { capitalised } from "../lib/format";
+import { closeDialog } from "../state/dialogs";
+import { type Job, useDialogJob, usePerform } from "../state/perform";
+import { showCurrentDiff } from "../state/showDiff";
+import { NoSandboxDialog } from "../widgets/agents/NoSandbox";
+import { TrustDialog } from "../widgets/trust/TrustDialog";
 import { StartDialog } from "./StartDialog";
 
-/** `explanation` replaces the engine's hint, which is written for the command line too. */
+/** `explanation` replaces the engine's hint, which is worded for the command line. */
 type Remedy = { title: string; explanation: string; offer: string; job: Job };
 
 /** `rest` starts with the command that was refused. */
 export function dialogForRefusal(problem: Problem, task: Task, rest: Job): ReactNode {
   if (problem.code === "no_agent") return <StartDialog task={task} done={rest.done} />;
   if (problem.code === "untrusted") return <TrustAndGoOn task={task} rest={rest} />;
+  if (problem.code === "no_sandbox") return <MendSandboxAndGoOn task={task} problem={problem} rest={rest} />;
   if (problem.code === "workflow_required") return <WaiveAndGoOn task={task} rest={rest} />;
+  if (problem.code === "open_threads") return <OpenThreadsDialog task={task} rest={rest} />;
   const remedy = remedyFor(problem, rest);
   return remedy && <RemedyDialog task={task} problem={problem} remedy={remedy} />;
 }
@@ -51,6 +55,16 @@ function remedyFor(problem: Problem, rest: Job): Remedy | undefined {
         offer,
         job: forced,
       };
+    case "nested_repository":
+      // Only `approve` can be forced past this refusal.
+      if (rest.commands[0]?.action !== "approve") return undefined;
+      return {
+        title: "A folder is not in the diff",
+        explanation:
+          "To merge its files, choose “Include it” at the top of Changes. Otherwise it goes to Muster's trash folder with the worktree.",
+        offer: "Approve without it",
+        job: forced,
+      };
     case "blocks_others":
       return {
         title: "Other tasks wait for this one",
@@ -74,6 +88,11 @@ function readAgain(task: Task) {
 function TrustAndGoOn({ task, rest }: { task: Task; rest: Job }) {
   const performing = usePerform(task);
   return <TrustDialog project={task.project} done={() => performing.mutate(rest)} />;
+}
+
+function MendSandboxAndGoOn({ task, problem, rest }: { task: Task; problem: Problem; rest: Job }) {
+  const performing = usePerform(task);
+  return <NoSandboxDialog problem={problem} retry={() => performing.mutate(rest)} />;
 }
 
 function WaiveAndGoOn({ task, rest }: { task: Task; rest: Job }) {

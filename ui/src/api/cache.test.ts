@@ -1,6 +1,6 @@
 import { QueryObserver } from "@tanstack/react-query";
 import { expect, test, vi } from "vitest";
-import { queryClient, refresh } from "./cache";
+import { queryClient, refresh, storeResult } from "./cache";
 
 /** A query on screen whose requests are answered by hand. */
 function watch(name: string) {
@@ -29,5 +29,16 @@ test("a push during a request is not lost to that request's older answer", async
   answerFirst("old");
   await vi.waitUntil(() => answers[1]).then((answer) => answer("new"));
   await refreshed;
+  expect(shown()).toBe("new");
+});
+
+test("a change's result is not overwritten by a request from before the change", async () => {
+  queryClient.setQueryData(["result"], "oldest");
+  const { answers, shown } = watch("result");
+  void refresh(["result"]);
+  const answerFirst = await vi.waitUntil(() => answers[0]);
+  await storeResult(["result"], "new");
+  answerFirst("old");
+  await vi.waitUntil(() => answers[1]);
   expect(shown()).toBe("new");
 });

@@ -1,7 +1,7 @@
-import { hashKey, MutationCache, QueryClient, type QueryKey } from "@tanstack/react-query";
-import { showProblem } from "../components/toast";
+import { hashKey, MutationCache, QueryClient, type QueryKey, type Updater } from "@tanstack/react-query";
+import { toProblem } from "../lib/problem";
+import { showProblem } from "../lib/toast";
 import { keys } from "./keys";
-import { toProblem } from "./problem";
 
 /** Refusals that mean muster.toml may not be as it was last read. */
 const ABOUT_SETTINGS = ["untrusted", "stale_settings", "bad_config", "no_checks"];
@@ -21,6 +21,17 @@ export const queryClient = new QueryClient({
     },
   }),
 });
+
+/** Stores what a change is known to have left. A read that is under way may be from before it, so it starts over. */
+export async function storeResult<Data>(
+  queryKey: QueryKey,
+  result: Updater<Data | undefined, Data | undefined>,
+) {
+  const wasReading = queryClient.isFetching({ queryKey, exact: true }) > 0;
+  await queryClient.cancelQueries({ queryKey, exact: true });
+  queryClient.setQueryData<Data>(queryKey, result);
+  if (wasReading) void refresh(queryKey);
+}
 
 const GATHER_MS = 30;
 /** During a long burst, a slow read is followed by a rest some times as long, so that the engine gets on with its work. */

@@ -1,4 +1,4 @@
-import { json, send } from "./http";
+import { request } from "./http";
 import type * as T from "./types";
 
 /** Enough to name a task. A `Task` or a `TaskDetail` is one. */
@@ -9,153 +9,237 @@ export type RunRef = { project: T.ProjectId; id: T.RunId };
 /** The person's name, wherever an actor, author or reviewer is named. */
 export const PERSON = "user";
 
-/** The actor of what nobody asked for, such as an approval that lapsed. */
+/** The actor of the engine's own actions, such as ending an approval that no longer holds. */
 export const SYSTEM = "muster";
 
-/** Browsers refuse a request that outlives its page if the body is over 64 KiB. */
-const KEEPALIVE_CHARACTERS = 10_000;
+const PROJECT = "/api/projects/{project}";
+const TASK = `${PROJECT}/tasks/{task}` as const;
+const RUN = `${PROJECT}/runs/{id}` as const;
 
-const segment = encodeURIComponent;
-const projectPath = (project: T.ProjectId) => `/projects/${project}`;
-const memberPath = (project: T.ProjectId, name: string) => `${projectPath(project)}/members/${segment(name)}`;
-const taskPath = (task: TaskRef) => `${projectPath(task.project)}/tasks/${task.id}`;
-const runPath = (run: RunRef) => `${projectPath(run.project)}/runs/${run.id}`;
+type QueryOf<Path extends keyof T.paths> = NonNullable<
+  NonNullable<T.paths[Path]["get"]>["parameters"]["query"]
+>;
 
-/** A list comes wrapped in an object, under `field`. */
-async function list<Item>(
-  field: string,
-  path: string,
-  query?: { deleted?: true; q?: string } | T.MessageQuery,
-): Promise<Item[]> {
-  return (await json<Record<string, Item[]>>("GET", path, { query }))[field] ?? [];
-}
+export type DiffQuery = QueryOf<`${typeof TASK}/diff`>;
+export type LogQuery = QueryOf<`${typeof TASK}/log`>;
+export type MergePreviewQuery = QueryOf<`${typeof TASK}/merge-preview`>;
+export type MessageQuery = QueryOf<`${typeof PROJECT}/messages`>;
 
-/** The routes of docs/api.md. The event stream is read in events.ts. */
+const taskPath = ({ project, id }: TaskRef) => ({ project, task: String(id) });
+const runPath = ({ project, id }: RunRef) => ({ project, id });
+
+/** The routes that the UI calls. The event stream is read in stream.ts. */
 export const api = {
-  status: () => json<T.EngineInfo>("GET", "/status"),
-  shutdown: () => send("POST", "/shutdown"),
-  attention: () => json<T.NeedsYou>("GET", "/attention"),
+  status: () => request("get", "/api/status", {}),
+  shutdown: () => request("post", "/api/shutdown", {}),
+  attention: () => request("get", "/api/attention", {}),
+  notePresence: () => request("post", "/api/presence", {}),
+  news: () => request("get", "/api/digest", {}),
+  dismissDigest: () => request("delete", "/api/digest", {}),
 
-  agents: () => list<T.Agent>("agents", "/agents"),
-  addAgent: (body: T.NewAgent) => json<T.Agent>("POST", "/agents", { body }),
-  removeAgent: (name: string) => send("DELETE", `/agents/${segment(name)}`),
-  installAgent: (name: string) => json<T.Agent>("POST", `/agents/${segment(name)}/install`),
-  offer: (agent: string, model?: string) =>
-    json<T.Offer>("GET", `/agents/${segment(agent)}/models`, { query: { model } }),
-  doctor: () => json<T.Doctor>("GET", "/doctor"),
-  sandbox: () => json<{ problem: T.Problem | null }>("GET", "/sandbox"),
+  agents: async () => (await request("get", "/api/agents", {})).agents,
+  addAgent: (body: T.NewAgent) => request("post", "/api/agents", { body }),
+  removeAgent: (name: string) => request("delete", "/api/agents/{name}", { params: { path: { name } } }),
+  installAgent: (name: string) =>
+    request("post", "/api/agents/{name}/install", { params: { path: { name } } }),
+  offer: (name: string, model?: string) =>
+    request("get", "/api/agents/{name}/models", { params: { path: { name }, query: { model } } }),
+  doctor: () => request("get", "/api/doctor", {}),
+  sandbox: () => request("get", "/api/sandbox", {}),
+  setSandboxPolicy: (body: T.SandboxPolicy) => request("put", "/api/sandbox", { body }),
 
-  projects: () => list<T.Project>("projects", "/projects"),
-  addProject: (body: T.NewProject) => json<T.Project>("POST", "/projects", { body }),
-  locateProject: (path: string) => json<T.Project>("GET", "/projects/locate", { query: { path } }),
+  projects: async () => (await request("get", "/api/projects", {})).projects,
+  addProject: (body: T.NewProject) => request("post", "/api/projects", { body }),
+  locateProject: (path: string) => request("get", "/api/projects/locate", { params: { query: { path } } }),
   relocateProject: (project: T.ProjectId, path: string) =>
-    json<T.Project>("POST", `${projectPath(project)}/relocate`, { body: { path } }),
-  removeProject: (project: T.ProjectId) => send("DELETE", projectPath(project)),
-  openDemo: () => json<T.Project>("POST", "/demo"),
-  branches: (project: T.ProjectId) => list<string>("branches", `${projectPath(project)}/branches`),
+    request("post", `${PROJECT}/relocate`, { params: { path: { project } }, body: { path } }),
+  removeProject: (project: T.ProjectId) => request("delete", PROJECT, { params: { path: { project } } }),
+  openDemo: () => request("post", "/api/demo", {}),
+  branches: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/branches`, { params: { path: { project } } })).branches,
 
-  settings: (project: T.ProjectId) => json<T.Settings>("GET", `${projectPath(project)}/settings`),
+  settings: (project: T.ProjectId) =>
+    request("get", `${PROJECT}/settings`, { params: { path: { project } } }),
   saveSettings: (project: T.ProjectId, body: T.SaveSettings) =>
-    json<T.Settings>("PUT", `${projectPath(project)}/settings`, { body }),
+    request("put", `${PROJECT}/settings`, { params: { path: { project } }, body }),
   trust: (project: T.ProjectId, commands: string) =>
-    json<T.Settings>("POST", `${projectPath(project)}/trust`, { body: { commands } }),
-  disk: (project: T.ProjectId) => json<T.DiskUse>("GET", `${projectPath(project)}/disk`),
-  reclaim: (project: T.ProjectId, what: T.Reclaimable) =>
-    json<T.DiskUse>("DELETE", `${projectPath(project)}/disk/${what}`),
-  remote: (project: T.ProjectId) => json<T.Remote>("GET", `${projectPath(project)}/remote`),
-  exchange: (project: T.ProjectId, how: "sync" | "push") =>
-    json<T.Remote>("POST", `${projectPath(project)}/remote/${how}`),
+    request("post", `${PROJECT}/trust`, { params: { path: { project } }, body: { commands } }),
+  targetCheck: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/check`, { params: { path: { project } } })).check,
+  checkTarget: (project: T.ProjectId, body: T.NewTargetCheck) =>
+    request("post", `${PROJECT}/check`, { params: { path: { project } }, body }),
+  stopTargetCheck: (project: T.ProjectId) =>
+    request("post", `${PROJECT}/check/stop`, { params: { path: { project } } }),
+  savePassed: (project: T.ProjectId) =>
+    request("post", `${PROJECT}/check/save`, { params: { path: { project } } }),
+  targetOutput: (project: T.ProjectId, id: number, after: number) =>
+    request("get", `${PROJECT}/check/jobs/{id}/output`, {
+      params: { path: { project, id }, query: { after } },
+    }),
+  disk: (project: T.ProjectId) => request("get", `${PROJECT}/disk`, { params: { path: { project } } }),
+  reclaim: (project: T.ProjectId, id: T.Reclaimable) =>
+    request("delete", `${PROJECT}/disk/{id}`, { params: { path: { project, id } } }),
+  remote: (project: T.ProjectId) => request("get", `${PROJECT}/remote`, { params: { path: { project } } }),
+  exchange: (project: T.ProjectId, how: "sync" | "replay" | "push") =>
+    request("post", `${PROJECT}/remote/${how}`, { params: { path: { project } } }),
+  mergePreview: (task: TaskRef, query: MergePreviewQuery) =>
+    request("get", `${TASK}/merge-preview`, { params: { path: taskPath(task), query } }),
 
-  members: (project: T.ProjectId) => list<T.Member>("members", `${projectPath(project)}/members`),
+  members: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/members`, { params: { path: { project } } })).members,
   addMember: (project: T.ProjectId, body: T.NewMember) =>
-    json<T.Member>("POST", `${projectPath(project)}/members`, { body }),
+    request("post", `${PROJECT}/members`, { params: { path: { project } }, body }),
   editMember: (project: T.ProjectId, name: string, body: T.MemberEdit) =>
-    json<T.Member>("PATCH", memberPath(project, name), { body }),
-  removeMember: (project: T.ProjectId, name: string) => send("DELETE", memberPath(project, name)),
+    request("patch", `${PROJECT}/members/{name}`, { params: { path: { project, name } }, body }),
+  removeMember: (project: T.ProjectId, name: string) =>
+    request("delete", `${PROJECT}/members/{name}`, { params: { path: { project, name } } }),
   addTeam: (project: T.ProjectId, body: T.NewTeam) =>
-    json<{ members: T.Member[] }>("POST", `${projectPath(project)}/team`, { body }),
+    request("post", `${PROJECT}/team`, { params: { path: { project } }, body }),
   actOnDesk: (project: T.ProjectId, name: string, body: T.DeskCommand) =>
-    json<T.Member>("POST", `${memberPath(project, name)}/actions`, { body }),
-  deskLog: (project: T.ProjectId, name: string, query: T.LogQuery) =>
-    json<T.LogPage>("GET", `${memberPath(project, name)}/log`, { query }),
-  prompts: (project: T.ProjectId) => list<T.PromptFile>("prompts", `${projectPath(project)}/prompts`),
-  rules: (project: T.ProjectId) => list<T.PermissionRule>("rules", `${projectPath(project)}/rules`),
-  removeRule: (project: T.ProjectId, id: number) => send("DELETE", `${projectPath(project)}/rules/${id}`),
-  usage: (project: T.ProjectId) => json<T.UsageReport>("GET", `${projectPath(project)}/usage`),
+    request("post", `${PROJECT}/members/{name}/actions`, { params: { path: { project, name } }, body }),
+  deskLog: (project: T.ProjectId, name: string, query: LogQuery) =>
+    request("get", `${PROJECT}/members/{name}/log`, { params: { path: { project, name }, query } }),
+  prompts: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/prompts`, { params: { path: { project } } })).prompts,
+  rules: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/rules`, { params: { path: { project } } })).rules,
+  removeRule: (project: T.ProjectId, id: number) =>
+    request("delete", `${PROJECT}/rules/{id}`, { params: { path: { project, id } } }),
+  standingRules: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/standing-rules`, { params: { path: { project } } })).rules,
+  addStandingRule: (project: T.ProjectId, body: T.NewStandingRule) =>
+    request("post", `${PROJECT}/standing-rules`, { params: { path: { project } }, body }),
+  removeStandingRule: (project: T.ProjectId, id: string) =>
+    request("delete", `${PROJECT}/standing-rules/{id}`, { params: { path: { project, id } } }),
+  usage: (project: T.ProjectId) => request("get", `${PROJECT}/usage`, { params: { path: { project } } }),
 
-  goals: (project: T.ProjectId) => list<T.Goal>("goals", `${projectPath(project)}/goals`),
+  spentBudgets: async (project: T.ProjectId, task?: T.TaskNumber) =>
+    (await request("get", `${PROJECT}/budgets`, { params: { path: { project }, query: { task } } })).budgets,
+  raiseBudgets: (project: T.ProjectId, body: T.RaiseBudget) =>
+    request("post", `${PROJECT}/budgets`, { params: { path: { project } }, body }),
+
+  goals: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/goals`, { params: { path: { project } } })).goals,
   ask: (project: T.ProjectId, body: T.NewGoal) =>
-    json<T.Goal>("POST", `${projectPath(project)}/goals`, { body }),
+    request("post", `${PROJECT}/goals`, { params: { path: { project } }, body }),
   actOnGoal: ({ project, id }: T.Goal, body: T.GoalCommand) =>
-    json<T.Goal>("POST", `${projectPath(project)}/goals/${id}/actions`, { body }),
-  messages: (project: T.ProjectId, query: T.MessageQuery) =>
-    list<T.Message>("messages", `${projectPath(project)}/messages`, query),
+    request("post", `${PROJECT}/goals/{id}/actions`, { params: { path: { project, id } }, body }),
+  messages: async (project: T.ProjectId, query: MessageQuery) =>
+    (await request("get", `${PROJECT}/messages`, { params: { path: { project }, query } })).messages,
   sendMessage: (project: T.ProjectId, body: T.NewMessage) =>
-    json<T.Message>("POST", `${projectPath(project)}/messages`, { body }),
-  dismissQuestion: ({ project, id }: T.Message) => send("DELETE", `${projectPath(project)}/questions/${id}`),
+    request("post", `${PROJECT}/messages`, { params: { path: { project } }, body }),
+  dismissQuestion: ({ project, id }: T.Message) =>
+    request("delete", `${PROJECT}/questions/{id}`, { params: { path: { project, id } } }),
 
-  tasks: (project: T.ProjectId) => list<T.Task>("tasks", `${projectPath(project)}/tasks`),
-  deletedTasks: (project: T.ProjectId) =>
-    list<T.Task>("tasks", `${projectPath(project)}/tasks`, { deleted: true }),
+  tasks: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/tasks`, { params: { path: { project } } })).tasks,
+  deletedTasks: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/tasks`, { params: { path: { project }, query: { deleted: true } } }))
+      .tasks,
   addTask: (project: T.ProjectId, body: T.NewTask) =>
-    json<T.Task>("POST", `${projectPath(project)}/tasks`, { body }),
-  search: (project: T.ProjectId, q: string) =>
-    list<T.SearchHit>("hits", `${projectPath(project)}/search`, { q }),
-  exportBoard: (project: T.ProjectId) => json<unknown>("GET", `${projectPath(project)}/export`),
+    request("post", `${PROJECT}/tasks`, { params: { path: { project } }, body }),
+  search: async (project: T.ProjectId, q: string) =>
+    (
+      await request("get", `${PROJECT}/search`, {
+        params: { path: { project }, query: { q, deleted: true } },
+      })
+    ).hits,
+  exportBoard: (project: T.ProjectId) =>
+    request("get", `${PROJECT}/export`, { params: { path: { project } } }),
 
-  task: (task: TaskRef) => json<T.TaskDetail>("GET", taskPath(task)),
-  editTask: (task: TaskRef, body: T.TaskEdit) => json<T.Task>("PATCH", taskPath(task), { body }),
-  act: (task: TaskRef, body: T.TaskCommand) => json<T.Task>("POST", `${taskPath(task)}/actions`, { body }),
-  wait: (task: TaskRef) => json<T.Task>("GET", `${taskPath(task)}/wait`),
+  task: (task: TaskRef) => request("get", TASK, { params: { path: taskPath(task) } }),
+  editTask: (task: TaskRef, body: T.TaskEdit) =>
+    request("patch", TASK, { params: { path: taskPath(task) }, body }),
+  act: (task: TaskRef, body: T.TaskCommand) =>
+    request("post", `${TASK}/actions`, { params: { path: taskPath(task) }, body }),
+  checkMove: (task: TaskRef, id: T.Column) =>
+    request("get", `${TASK}/moves/{id}`, { params: { path: { ...taskPath(task), id } } }),
+  approval: (task: TaskRef, query: QueryOf<`${typeof TASK}/approval`>) =>
+    request("get", `${TASK}/approval`, { params: { path: taskPath(task), query } }),
+  wait: (task: TaskRef) => request("get", `${TASK}/wait`, { params: { path: taskPath(task) } }),
   addSuccessor: (task: TaskRef, body: T.NewSuccessor) =>
-    json<T.Task>("POST", `${taskPath(task)}/successors`, { body }),
+    request("post", `${TASK}/successors`, { params: { path: taskPath(task) }, body }),
+  addTargetFix: (task: TaskRef) =>
+    request("post", `${TASK}/target-fix`, { params: { path: taskPath(task) } }),
 
-  jobs: (task: TaskRef) => list<T.Job>("jobs", `${taskPath(task)}/jobs`),
-  jobOutput: (task: TaskRef, job: number, after: number) =>
-    json<T.JobOutput>("GET", `${taskPath(task)}/jobs/${job}/output`, { query: { after } }),
-  waive: (task: TaskRef, finding: string, reason: string) =>
-    json<T.Audit>("PUT", `${taskPath(task)}/waivers/${segment(finding)}`, { body: { reason } }),
-  withdrawWaiver: (task: TaskRef, finding: string) =>
-    json<T.Audit>("DELETE", `${taskPath(task)}/waivers/${segment(finding)}`),
+  jobs: async (task: TaskRef) =>
+    (await request("get", `${TASK}/jobs`, { params: { path: taskPath(task) } })).jobs,
+  jobOutput: (task: TaskRef, id: number, after: number) =>
+    request("get", `${TASK}/jobs/{id}/output`, {
+      params: { path: { ...taskPath(task), id }, query: { after } },
+    }),
+  waive: (task: TaskRef, id: string, reason: string) =>
+    request("put", `${TASK}/waivers/{id}`, { params: { path: { ...taskPath(task), id } }, body: { reason } }),
+  withdrawWaiver: (task: TaskRef, id: string) =>
+    request("delete", `${TASK}/waivers/{id}`, { params: { path: { ...taskPath(task), id } } }),
 
-  workflows: (project: T.ProjectId) => list<T.WorkflowInfo>("workflows", `${projectPath(project)}/workflows`),
-  taskWorkflows: (task: TaskRef) => list<T.WorkflowInfo>("workflows", `${taskPath(task)}/workflows`),
+  workflows: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/workflows`, { params: { path: { project } } })).workflows,
+  taskWorkflows: async (task: TaskRef) =>
+    (await request("get", `${TASK}/workflows`, { params: { path: taskPath(task) } })).workflows,
   waiveWorkflows: (task: TaskRef, reason: string) =>
-    send("PUT", `${taskPath(task)}/workflows/waiver`, { body: { reason } }),
-  findings: (task: TaskRef) => list<T.PlacedFinding>("findings", `${taskPath(task)}/findings`),
-  taskRuns: (task: TaskRef) => list<T.RunSummary>("runs", `${taskPath(task)}/runs`),
+    request("put", `${TASK}/workflows/waiver`, { params: { path: taskPath(task) }, body: { reason } }),
+  findings: async (task: TaskRef) =>
+    (await request("get", `${TASK}/findings`, { params: { path: taskPath(task) } })).findings,
+  taskRuns: async (task: TaskRef) =>
+    (await request("get", `${TASK}/runs`, { params: { path: taskPath(task) } })).runs,
   startRun: (task: TaskRef, body: T.NewRun) =>
-    json<T.WorkflowRun>("POST", `${taskPath(task)}/runs`, { body }),
-  runs: (project: T.ProjectId) => list<T.RunSummary>("runs", `${projectPath(project)}/runs`),
-  ledger: (project: T.ProjectId) => json<{ markdown: string }>("GET", `${projectPath(project)}/ledger`),
-  run: (run: RunRef) => json<T.WorkflowRun>("GET", runPath(run)),
+    request("post", `${TASK}/runs`, { params: { path: taskPath(task) }, body }),
+  runs: async (project: T.ProjectId) =>
+    (await request("get", `${PROJECT}/runs`, { params: { path: { project } } })).runs,
+  ledger: (project: T.ProjectId) => request("get", `${PROJECT}/ledger`, { params: { path: { project } } }),
+  run: (run: RunRef) => request("get", RUN, { params: { path: runPath(run) } }),
   actOnRun: (run: RunRef, body: T.RunCommand) =>
-    json<T.WorkflowRun>("POST", `${runPath(run)}/actions`, { body }),
-  runReport: (run: RunRef) => json<{ markdown: string }>("GET", `${runPath(run)}/report`),
-  stepLog: (run: RunRef, step: string, query: T.LogQuery) =>
-    json<T.LogPage>("GET", `${runPath(run)}/steps/${segment(step)}/log`, { query }),
+    request("post", `${RUN}/actions`, { params: { path: runPath(run) }, body }),
+  runReport: (run: RunRef) => request("get", `${RUN}/report`, { params: { path: runPath(run) } }),
+  stepLog: (run: RunRef, key: string, query: LogQuery) =>
+    request("get", `${RUN}/steps/{key}/log`, { params: { path: { ...runPath(run), key }, query } }),
 
-  diff: (task: TaskRef, query: T.DiffQuery = {}) => json<T.Diff>("GET", `${taskPath(task)}/diff`, { query }),
-  revisions: (task: TaskRef) => list<T.Revision>("revisions", `${taskPath(task)}/revisions`),
-  blob: async (task: TaskRef, id: T.ObjectId) => (await send("GET", `${taskPath(task)}/blobs/${id}`)).blob(),
-  decide: (task: TaskRef, body: T.Decide) => json<T.Counts>("POST", `${taskPath(task)}/decisions`, { body }),
-  hunkOrigin: (task: TaskRef, hunk: T.HunkId) =>
-    json<T.HunkOrigin>("GET", `${taskPath(task)}/hunks/${hunk}/origin`),
+  diff: (task: TaskRef, query: DiffQuery = {}) =>
+    request("get", `${TASK}/diff`, { params: { path: taskPath(task), query } }),
+  conflict: (task: TaskRef, path: string) =>
+    request("get", `${TASK}/conflict`, { params: { path: taskPath(task), query: { path } } }),
+  revisions: async (task: TaskRef) =>
+    (await request("get", `${TASK}/revisions`, { params: { path: taskPath(task) } })).revisions,
+  blob: (task: TaskRef, id: T.ObjectId, escaped?: boolean) =>
+    request("get", `${TASK}/blobs/{id}`, {
+      params: { path: { ...taskPath(task), id }, query: { escaped } },
+      parseAs: "blob",
+    }),
+  decide: (task: TaskRef, body: T.Decide) =>
+    request("post", `${TASK}/decisions`, { params: { path: taskPath(task) }, body }),
+  hunkOrigin: (task: TaskRef, id: T.HunkId) =>
+    request("get", `${TASK}/hunks/{id}/origin`, { params: { path: { ...taskPath(task), id } } }),
 
   comment: (task: TaskRef, body: T.NewComment) =>
-    json<T.Comment>("POST", `${taskPath(task)}/comments`, { body }),
-  resolve: (task: TaskRef, comment: T.CommentId, resolved: boolean) =>
-    json<T.Comment>("PATCH", `${taskPath(task)}/comments/${comment}`, { body: { resolved } }),
-  drafts: (task: TaskRef) => list<T.Draft>("drafts", `${taskPath(task)}/drafts`),
-  saveDraft: (task: TaskRef, body: T.Draft) =>
-    send("PUT", `${taskPath(task)}/drafts`, { body, keepalive: body.text.length < KEEPALIVE_CHARACTERS }),
+    request("post", `${TASK}/comments`, { params: { path: taskPath(task) }, body }),
+  resolve: (task: TaskRef, id: T.CommentId, resolved: boolean) =>
+    request("patch", `${TASK}/comments/{id}`, {
+      params: { path: { ...taskPath(task), id } },
+      body: { resolved },
+    }),
+  drafts: async (task: TaskRef) =>
+    (await request("get", `${TASK}/drafts`, { params: { path: taskPath(task) } })).drafts,
+  saveDraft: (task: TaskRef, body: T.SaveDraft) =>
+    request("put", `${TASK}/drafts`, { params: { path: taskPath(task) }, body }),
 
   attach: (task: TaskRef, file: File) =>
-    json<T.Attachment>("POST", `${taskPath(task)}/attachments`, { query: { name: file.name }, body: file }),
-  attachment: async (task: TaskRef, id: number) =>
-    (await send("GET", `${taskPath(task)}/attachments/${id}`)).blob(),
-  detach: (task: TaskRef, id: number) => send("DELETE", `${taskPath(task)}/attachments/${id}`),
+    request("post", `${TASK}/attachments`, {
+      params: { path: taskPath(task), query: { name: file.name } },
+      body: file,
+      bodySerializer: () => file,
+      headers: { "Content-Type": "application/octet-stream" },
+    }),
+  attachment: (task: TaskRef, id: number) =>
+    request("get", `${TASK}/attachments/{id}`, {
+      params: { path: { ...taskPath(task), id } },
+      parseAs: "blob",
+    }),
+  detach: (task: TaskRef, id: number) =>
+    request("delete", `${TASK}/attachments/{id}`, { params: { path: { ...taskPath(task), id } } }),
 
-  timeline: (task: TaskRef) => list<T.Event>("events", `${taskPath(task)}/timeline`),
-  log: (task: TaskRef, query: T.LogQuery) => json<T.LogPage>("GET", `${taskPath(task)}/log`, { query }),
+  timeline: async (task: TaskRef) =>
+    (await request("get", `${TASK}/timeline`, { params: { path: taskPath(task) } })).events,
+  log: (task: TaskRef, query: LogQuery) =>
+    request("get", `${TASK}/log`, { params: { path: taskPath(task), query } }),
 };

@@ -1,5 +1,5 @@
 import { invoke, isTauri } from "@tauri-apps/api/core";
-import { ApiError, toProblem } from "./problem";
+import { ApiError, toProblem } from "../lib/problem";
 import type { Connection, Problem } from "./types";
 
 const TOKEN_KEY = "muster.token";
@@ -10,9 +10,18 @@ export const NO_ACCESS: Problem = {
   hint: "Open the whole address that `muster serve` prints, with its `#token=` part.",
 };
 
+export const UNREACHABLE: Problem = {
+  code: "unreachable",
+  message: "Muster's engine is not answering.",
+  hint: "If it has stopped, run `muster serve` and open the address that it prints.",
+};
+
 let fromWindow: Promise<Connection> | undefined;
 
-/** The window asks its native side, which starts the engine if needed. A browser is served by the engine. */
+/**
+ * The engine's address and token. The window asks its native side, which starts the engine if needed. In a
+ * browser, the engine is the page's own origin.
+ */
 export async function connection(): Promise<Connection> {
   if (isTauri()) {
     fromWindow ??= invoke<Connection>("connection").catch((error) => {
@@ -25,12 +34,12 @@ export async function connection(): Promise<Connection> {
   return { url: location.origin, token };
 }
 
-/** An engine that starts again may have another address. */
+/** Makes the window ask for the address again, because a restarted engine may have another. */
 export function forgetConnection() {
   fromWindow = undefined;
 }
 
-/** Keeps a token that came in the address, and takes it out of the address and the history. */
+/** Stores a token that came in the address, and removes it from the address and the history. */
 export function adoptToken() {
   const { token, rest } = splitToken(location.hash);
   if (!token) return;

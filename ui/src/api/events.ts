@@ -1,69 +1,44 @@
-import { createParser } from "eventsource-parser";
-import { createStore } from "../app/store";
+import { createStore } from "zustand";
+import { dismissProblems } from "../lib/toast";
 import { queryClient, refresh } from "./cache";
-import { forgetConnection } from "./connection";
+import { UNREACHABLE } from "./connection";
 import { refreshDiffs } from "./diffs";
-import { flushDrafts } from "./drafts";
-import { send } from "./http";
 import { keys } from "./keys";
-import { toProblem, UNREACHABLE } from "./problem";
 import { staleAfter } from "./staleness";
-import type { Event, Problem, Push } from "./types";
+import { listen } from "./stream";
+import type { Event, Problem } from "./types";
 
-/** `problem` is why there is no stream now. */
-type Link = { everConnected: boolean; problem: Problem | null };
+/** `connections` counts how often the event stream has opened. `problem` is why it is down, if it is. */
+type StreamStatus = { connections: number; problem: Problem | null };
 
-export const link = createStore<Link>({ everConnected: false, problem: null });
+export const streamStatus = createStore<StreamStatus>(() => ({ connections: 0, problem: null }));
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 3000;
+type Listeners = { onEvent: (event: Event) => void; onConnected: () => void };
 
-/** Keeps every query true for as long as the page lives, through restarts of the engine. */
-export async function followEvents(onEvent: (event: Event) => void): Promise<never> {
-  let seq: number | undefined;
-  let retryMs = FIRST_RETRY_MS;
-
-  function receive(push: Push) {
-    if (push.type === "hello") {
-      seq = Math.min(seq ?? push.seq, push.seq);
-      retryMs = FIRST_RETRY_MS;
+/** Refreshes the queries that the engine's events make stale. */
+export function followEvents({ onEvent, onConnected }: Listeners) {
+  addEventListener("focus", () => void Promise.all([keys.allSettings, keys.allDrafts].map(refresh)));
+  listen((news) => {
+    if (news.type === "lost") return streamStatus.setState({ problem: news.problem });
+    if (news.type === "hello") {
       connected();
+      onConnected();
     }
-    if (push.type === "event") {
-      seq = push.event.seq;
-      onEvent(push.event);
-    }
+    if (news.type === "event") onEvent(news.event);
     const decided =
-      push.type === "event" && push.event.what.kind === "decided" ? push.event.what.files : undefined;
-    for (const key of staleAfter(push)) void (key[0] === "diff" ? refreshDiffs(key, decided) : refresh(key));
-  }
-
-  addEventListener("focus", () => refresh(keys.allSettings));
-  for (;;) {
-    const problem = await readStream(seq, receive).then(() => UNREACHABLE, toProblem);
-    link.set({ ...link.get(), problem });
-    await new Promise((resolve) => setTimeout(resolve, retryMs));
-    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
-    forgetConnection();
-  }
+      news.type === "event" && news.event.what.kind === "decided" ? news.event.what.files : undefined;
+    for (const key of staleAfter(news)) {
+      if (key[0] === "diff") void refreshDiffs(key, decided);
+      else void refresh(key);
+    }
+  });
 }
 
 function connected() {
-  // Only events are replayed. What runs, logs and worktrees did meanwhile has to be read again.
-  if (link.get().everConnected) void queryClient.invalidateQueries();
-  link.set({ everConnected: true, problem: null });
-  void flushDrafts();
-}
-
-/** `EventSource` can't send the token as a header, so this reads the response itself. */
-async function readStream(after: number | undefined, receive: (push: Push) => void) {
-  const response = await send("GET", "/events", { query: { after } });
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  const parser = createParser({ onEvent: ({ data }) => receive(JSON.parse(data)) });
-  while (reader) {
-    // A broken stream is no different from one that has ended.
-    const chunk = await reader.read().catch(() => undefined);
-    if (!chunk || chunk.done) return;
-    parser.feed(chunk.value);
-  }
+  const { connections } = streamStatus.getState();
+  // After a reconnection the engine replays events, but not changes to turns, logs and worktrees. So read
+  // everything again.
+  if (connections > 0) void queryClient.invalidateQueries();
+  dismissProblems(UNREACHABLE.code);
+  streamStatus.setState({ connections: connections + 1, problem: null });
 }

@@ -1,50 +1,45 @@
-import { connection, NO_ACCESS } from "./connection";
-import { ApiError, UNREACHABLE } from "./problem";
-import type { Failure } from "./types";
+import createClient, {
+  type Client,
+  type ClientPathsWithMethod,
+  type MaybeOptionalInit,
+  type MethodResponse,
+} from "openapi-fetch";
+import { ApiError } from "../lib/problem";
+import { connection, NO_ACCESS, UNREACHABLE } from "./connection";
+import type { Failure, paths } from "./types";
 
-type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+type Engine = Client<paths>;
+type Method = "get" | "post" | "put" | "patch" | "delete";
 
-type Options = {
-  query?: Record<string, string | number | boolean | undefined>;
-  /** Sent as JSON, unless it is a `Blob`. */
-  body?: unknown;
-  signal?: AbortSignal;
-  /** Finishes although the page is closed. */
-  keepalive?: boolean;
-};
-
-/** Resolves only with a success. Everything else is an `ApiError`. */
-export async function send(method: Method, path: string, options: Options = {}): Promise<Response> {
-  const { query = {}, body, ...init } = options;
+/**
+ * Calls a route of the OpenAPI document, which gives the types of its options and its answer.
+ * Throws an `ApiError` unless the engine answers with a success.
+ */
+export async function request<
+  M extends Method,
+  Path extends ClientPathsWithMethod<Engine, M>,
+  Options extends MaybeOptionalInit<paths[Path], M>,
+>(method: M, path: Path, options: Options): Promise<MethodResponse<Engine, M, Path, Options>> {
   const { url, token } = await connection();
-  const address = new URL(`/api${path}`, url);
-  for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined) address.searchParams.set(name, String(value));
-  }
-  const headers = new Headers({ Authorization: `Bearer ${token}` });
-  const isBytes = body instanceof Blob;
-  if (body !== undefined)
-    headers.set("Content-Type", isBytes ? "application/octet-stream" : "application/json");
+  const engine = createClient<paths>({
+    baseUrl: url,
+    headers: { Authorization: `Bearer ${token}` },
+    fetch: reach,
+  });
+  // The signature above has checked the options. The library's own check can't see through its generics.
+  const { data, error, response } = await engine.request(method, path, ...([options] as never));
+  if (!response.ok) throw refusal(response, error as Failure | undefined);
+  return data as MethodResponse<Engine, M, Path, Options>;
+}
 
-  const response = await fetch(address, {
-    ...init,
-    method,
-    headers,
-    body: isBytes ? body : JSON.stringify(body),
-  }).catch(() => {
+function reach(request: Request): Promise<Response> {
+  return fetch(request).catch(() => {
     throw new ApiError(UNREACHABLE);
   });
-  if (!response.ok) throw await refusal(response);
-  return response;
 }
 
-export async function json<Result>(method: Method, path: string, options?: Options): Promise<Result> {
-  return (await send(method, path, options)).json();
-}
-
-async function refusal(response: Response): Promise<ApiError> {
+function refusal(response: Response, failure: Failure | undefined): ApiError {
   if (response.status === 401) return new ApiError(NO_ACCESS);
-  const failure: Failure | undefined = await response.json().catch(() => undefined);
   return new ApiError(
     failure?.error ?? {
       code: "unexpected",

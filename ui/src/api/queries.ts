@@ -1,33 +1,44 @@
 import { queryOptions, skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { someOf } from "../lib/format";
+import { showWarning } from "../lib/toast";
 import { queryClient, refresh } from "./cache";
+import type { DiffQuery } from "./client";
 import { api, type TaskRef } from "./client";
 import { diffQuery } from "./diffs";
 import { keys } from "./keys";
-import type { DiffQuery, ProjectId, TaskCommand } from "./types";
+import type { ProjectId, Task, TaskCommand } from "./types";
 
 export const useProjects = () => useQuery({ queryKey: keys.projects, queryFn: api.projects });
 
 export const useAttention = () => useQuery({ queryKey: keys.attention, queryFn: api.attention });
 
-// Agents are installed, and branches made, outside Muster, so no event tells of them.
+// Agents are installed and branches are made outside Muster, so no event reports them. These two go stale by
+// age.
 export const useAgents = () => useQuery({ queryKey: keys.agents, queryFn: api.agents, staleTime: 10_000 });
 
 export const useBranches = (project: ProjectId) =>
   useQuery({ queryKey: keys.branches(project), queryFn: () => api.branches(project), staleTime: 0 });
 
-/** Asking starts the agent, so it waits until `wanted`. The efforts are those of `model`, if there is one. */
-export const useOffer = (agent: string, model: string, wanted: boolean) =>
+/**
+ * The models and efforts that an agent supports. Asking starts the agent, so nothing is asked until `wanted`.
+ * With a `model`, the efforts are that model's.
+ */
+export const useModelOptions = (agent: string, model: string, wanted: boolean) =>
   useQuery({
     queryKey: keys.offer(agent, model),
     queryFn: () => api.offer(agent, model || undefined),
     enabled: wanted,
   });
 
-/** Slow: it starts each installed agent. It looks at the machine afresh, so what was known of that is read again. */
+/**
+ * Slow, because it starts each installed agent. The engine inspects the machine again, so the queries that
+ * depend on the machine are refreshed too.
+ */
 export const useDoctor = () =>
   useQuery({
     queryKey: keys.doctor,
-    queryFn: () => api.doctor().finally(() => Promise.all([refresh(keys.agents), refresh(keys.sandbox)])),
+    queryFn: () =>
+      api.doctor().finally(() => Promise.all([keys.agents, keys.sandbox, keys.allSettings].map(refresh))),
   });
 
 export const useSandbox = () => useQuery({ queryKey: keys.sandbox, queryFn: api.sandbox });
@@ -41,13 +52,19 @@ export const useMembers = (project: ProjectId) =>
 export const useGoals = (project: ProjectId) =>
   useQuery({ queryKey: keys.goals(project), queryFn: () => api.goals(project) });
 
-/** muster.toml is not watched, so it is read again by each view that opens, and when the window gets the focus. */
-export const useSettings = (project: ProjectId) =>
-  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project), staleTime: 0 });
+const settingsQuery = (project: ProjectId) =>
+  queryOptions({
+    queryKey: keys.settings(project),
+    queryFn: () => api.settings(project),
+    // The default comparison ignores the order of keys, so it would keep the old order of the checks.
+    structuralSharing: (old, fresh) => (JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh),
+  });
 
-/** muster.toml as it was last read, for what is on screen many times over, as cards are. */
-export const useKnownSettings = (project: ProjectId) =>
-  useQuery({ queryKey: keys.settings(project), queryFn: () => api.settings(project) }).data;
+/** muster.toml is not watched, so it is read again by each view that opens, and when the window gets the focus. */
+export const useSettings = (project: ProjectId) => useQuery({ ...settingsQuery(project), staleTime: 0 });
+
+/** muster.toml as it was last read. Unlike `useSettings` it causes no new request, so every card can use it. */
+export const useKnownSettings = (project: ProjectId) => useQuery(settingsQuery(project)).data;
 
 export const useRemote = (project: ProjectId) =>
   useQuery({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });
@@ -81,6 +98,9 @@ export const useTimeline = (task: TaskRef) =>
 /** Resolves once the task on screen shows the command's effect, so its control can't be used twice. */
 export async function runCommand(task: TaskRef, command: TaskCommand) {
   const result = await api.act(task, command);
+  if ((command.action === "restore" || command.action === "reopen") && result.missing) {
+    showWarning(`Restored #${result.id} without what the trash no longer had: ${someOf(result.missing)}`);
+  }
   await queryClient.invalidateQueries({ queryKey: keys.tasks(task.project) });
   return result;
 }
@@ -88,3 +108,6 @@ export async function runCommand(task: TaskRef, command: TaskCommand) {
 /** A refusal becomes a toast. */
 export const useCommand = (task: TaskRef) =>
   useMutation({ mutationFn: (command: TaskCommand) => runCommand(task, command) });
+
+/** Mutations with this scope are sent one at a time, so a verdict never overtakes the hunk decision before it. */
+export const inOrder = (task: Task) => ({ id: `task-${task.uuid}` });

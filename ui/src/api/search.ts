@@ -1,9 +1,10 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { fold } from "../lib/fold";
 import { api } from "./client";
 import { keys } from "./keys";
 import type { ProjectId, Task } from "./types";
 
-/** The engine stops at this many. */
+/** The engine returns at most this many hits. */
 export const MOST_HITS = 200;
 
 export const searchQuery = (project: ProjectId, text: string) =>
@@ -14,15 +15,16 @@ export const searchQuery = (project: ProjectId, text: string) =>
     gcTime: 10_000,
   });
 
-export const wordsOf = (text: string) => text.toLowerCase().split(/\s+/).filter(Boolean);
+export const wordsOf = (text: string) => fold(text).split(/\s+/).filter(Boolean);
 
 export function hasWords(text: string, words: string[]) {
-  const lower = text.toLowerCase();
-  return words.every((word) => lower.includes(word));
+  const folded = fold(text);
+  return words.every((word) => folded.includes(word));
 }
 
 /** Reads both `12` and `#12`. */
 export const numberIn = (text: string) => Number(/^#?(\d+)$/.exec(text.trim())?.[1]) || undefined;
 
-/** What a search looks at, apart from comments. */
-export const wordingOf = ({ title, description, labels }: Task) => [title, description, ...labels].join(" ");
+/** The text of a task that a search matches, apart from its comments. */
+export const searchableTextOf = ({ title, description, labels }: Task) =>
+  [title, description, ...labels].join(" ");

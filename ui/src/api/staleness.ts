@@ -7,6 +7,7 @@ export function staleAfter(push: Push): QueryKey[] {
   if (push.type === "hello") return [];
   if (push.type === "event") return staleAfterEvent(push.event);
   if (push.type === "project") return [keys.remote(push.project), keys.tasks(push.project), keys.attention];
+  if (push.type === "targetCheck") return [keys.targetCheck(push.project), keys.targetOutput(push.project)];
   if (push.type === "deskLog") return [keys.deskLogs(push.project)];
   if (push.type === "desk") return [keys.members(push.project), keys.tasks(push.project), keys.attention];
   const task = { project: push.project, id: push.task };
@@ -25,19 +26,22 @@ export function staleAfter(push: Push): QueryKey[] {
 function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "projectAdded") return [keys.projects, keys.agents, keys.attention];
   if (what.kind === "projectsChanged") return [keys.everything];
-  if (what.kind === "agentsChanged" || project === null) return [keys.agents, keys.doctor];
+  if (what.kind === "agentsChanged" || project === null) return [keys.agents, keys.doctor, keys.sandbox];
   if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")
     return [
       keys.settings(project),
+      keys.doctor,
+      keys.sandbox,
       keys.workflows(project),
       keys.projects,
       keys.remote(project),
       keys.tasks(project),
       keys.attention,
     ];
+  // A card says whether its task has an open question.
   if (what.kind === "messagesChanged")
-    return [keys.messages(project), keys.goals(project), keys.members(project), keys.attention];
+    return [keys.messages(project), keys.tasks(project), keys.members(project), keys.attention];
   if (id === null) return [keys.members(project), keys.tasks(project), keys.attention];
   const task = { project, id };
   const stale = [
@@ -47,7 +51,7 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
     keys.diff(task),
     keys.revisions(task),
   ];
-  // These may come of a change to muster.toml, which nothing else tells of.
+  // These events can follow a change to muster.toml, which has no event of its own.
   const readsSettings = what.kind === "mergeRefused" || what.kind === "completed" || what.kind === "started";
   return readsSettings ? [...stale, keys.settings(project)] : stale;
 }

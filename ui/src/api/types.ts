@@ -1,1657 +1,8696 @@
-// Generated from src-tauri/crates/api. Do not edit.
-
-export type Action = "start" | "complete" | "reopen" | "requestReview" | "requestChanges" | "approve" | "merge" | "close" | "delete" | "restore";
-
-export type Agent = { name: string,
-/**
- * For people: "Claude Code".
- */
-title: string, command: Array<string>, preset: boolean,
-/**
- * The demo's agent: a script, with no model.
- */
-scripted: boolean, installed: boolean,
-/**
- * Shell commands, for presets.
- */
-installCommand: string | null, signInCommand: string | null,
-/**
- * Whether it runs in the sandbox, where there is one.
- */
-sandbox: boolean,
-/**
- * Where an added agent keeps its own state.
- */
-writable: Array<string>, };
-
-export type AgentHealth = {
-/**
- * `null` if it opened a session. Some agents find that they are signed out only at their first prompt.
- */
-problem: Problem | null, name: string,
-/**
- * For people: "Claude Code".
- */
-title: string, command: Array<string>, preset: boolean,
-/**
- * The demo's agent: a script, with no model.
- */
-scripted: boolean, installed: boolean,
-/**
- * Shell commands, for presets.
- */
-installCommand: string | null, signInCommand: string | null,
-/**
- * Whether it runs in the sandbox, where there is one.
- */
-sandbox: boolean,
-/**
- * Where an added agent keeps its own state.
- */
-writable: Array<string>, };
-
-/**
- * A file for a task's agent, which gets it with its next prompt.
- */
-export type Attachment = { id: number, name: string,
-/**
- * Guessed from the name.
- */
-mimeType: string, size: number,
-/**
- * On the engine's machine.
- */
-path: string,
-/**
- * The message that it was sent with; `null` if it is the task's own.
- */
-comment: CommentId | null, };
-
-/**
- * Why a task needs the person.
- */
-export type Attention = "permission" | "agent" | "plan" | "workflow" | "review" | "merge";
-
-export type Audit = { revision: RevisionNumber,
-/**
- * Failures first. Waived ones are listed too.
- */
-findings: Array<Finding>, failures: number, warnings: number, };
-
-/**
- * Of the findings that are not waived.
- */
-export type AuditCounts = { failures: number, warnings: number, };
-
-/**
- * Each warns at 80%, and stops agents at 100%.
- */
-export type Budget = { task_dollars: Dollars | null, task_turns: number | null, day_dollars: Dollars | null, day_turns: number | null, };
-
-/**
- * One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
- * ends, and bytes that are not UTF-8 show as U+FFFD.
- */
-export type ChangedLines = { oldStart: number, oldLines: number, newStart: number, newLines: number, removed: string, added: string,
-/**
- * Up to three lines of the new text on each side. They may belong to a neighbouring hunk.
- */
-contextBefore: string, contextAfter: string,
-/**
- * The nearest line above that opens a definition.
- */
-heading: string | null, };
-
-/**
- * The newest run of the project's checks on a task.
- */
-export type Checks = { state: JobState, revision: RevisionNumber, tree: ObjectId,
-/**
- * The files have changed since, so it says nothing about them.
- */
-stale: boolean,
-/**
- * Why they failed or could not run.
- */
-problem: Problem | null, };
-
-export type Choice = "retry" | "redesign" | "research" | "override" | "abandon";
-
-/**
- * A fault, as an agent reports it.
- */
-export type Claim = {
-/**
- * critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown
- */
-severity: FindingSeverity,
-/**
- * A word or two, such as correctness or security
- */
-category: string,
-/**
- * From the repository's root
- */
-file: string,
-/**
- * In the file as it is now; left out for the file as a whole
- */
-line: number | null,
-/**
- * What is wrong, in one sentence
- */
-issue: string,
-/**
- * What harm comes of it, and when
- */
-why: string,
-/**
- * The smallest change that mends it
- */
-fix: string,
-/**
- * From 0 to 1
- */
-confidence: Share,
-/**
- * Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules
- */
-impact: Impact, repro: Repro | null, };
-
-export type Column = "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
-
-export type Comment = { id: CommentId, kind: CommentKind, author: string,
-/**
- * Markdown.
- */
-text: string,
-/**
- * The first comment of its thread. A reply has that one's place and state.
- */
-replyTo: CommentId | null,
-/**
- * Where the code is now. `line` is null once the code is gone, and `file` once the file is.
- */
-file: string | null, line: number | null, endLine: number | null, side: Side,
-/**
- * Where it was made.
- */
-original: OriginalPlace | null, revision: RevisionNumber | null, resolved: boolean, createdAt: number, };
-
-export type CommentId = number;
-
-export type CommentKind = "comment" | "result" | "question" | "plan" | "followUp" | "changesRequested" | "approved";
-
-/**
- * The fields have the file's own names, in JSON too.
- */
-export type Config = { target: string | null, worktree: WorktreeConfig, run: { [key in string]: string },
-/**
- * They run in this order.
- */
-checks: { [key in string]: string }, review: ReviewConfig, merge: MergeConfig, limits: Limits, budget: Budget, sandbox: SandboxConfig, workflow: WorkflowConfig, };
-
-/**
- * Files that would conflict if both were merged.
- */
-export type Conflict = {
-/**
- * Another open task; `null` for the target itself.
- */
-task: TaskNumber | null, files: Array<string>, };
-
-/**
- * How to reach the engine as the person.
- */
-export type Connection = { url: string, token: string, };
-
-/**
- * How full a conversation is, in tokens.
- */
-export type Context = { used: number, size: number, };
-
-/**
- * The size of a diff, and how far its review has come.
- */
-export type Counts = { files: number, additions: number, deletions: number, total: number, pending: number, accepted: number, rejected: number,
-/**
- * Hunks that the person has not decided, whatever agents have.
- */
-unread: number, };
-
-export type Decide = { decision: Decision,
-/**
- * Ids, or unambiguous prefixes of them.
- */
-hunks?: Array<HunkId>,
-/**
- * Adds hunks by kind, but only those that the caller has been shown.
- */
-group?: HunkGroup,
-/**
- * Without one, a hunk that the caller rejects again keeps its reason. Empty text clears it.
- */
-reason?: string,
-/**
- * For one hunk: decides these lines, and the others the opposite way.
- */
-lines?: LineNumbers,
-/**
- * The one that `lines` are counted in; by default the last that the caller was shown.
- */
-revision?: RevisionNumber,
-/**
- * Rejects back to the base, not to the version that was accepted before.
- */
-entirely?: boolean, };
-
-export type Decision = "pending" | "accepted" | "rejected";
-
-export type DeskCommand = { "action": "start" } | { "action": "stop" } | { "action": "answerPermission", id: number, allow: boolean, always?: boolean, };
-
-export type Diff = { revision: RevisionNumber, base: ObjectId, tree: ObjectId,
-/**
- * The revision on the old side, when that is not the base.
- */
-from: RevisionNumber | null,
-/**
- * The old side would not rebase cleanly, so the target's own changes are in this diff too.
- */
-includesUpstream: boolean,
-/**
- * The revision of the caller's last verdict, as applied.
- */
-lastReview: RevisionNumber | null,
-/**
- * Always of the task's whole diff.
- */
-counts: Counts, warnings: Array<Warning>,
-/**
- * The audit of `revision` against its base, whatever the old side is.
- */
-findings: Array<Finding>, files: Array<DiffFile>, };
-
-export type DiffFile = { path: string, oldPath: string | null, status: FileStatus,
-/**
- * The two sides' blobs, where they are files.
- */
-oldBlob: ObjectId | null, newBlob: ObjectId | null, newLineCount: number,
-/**
- * Binary, or too large to show by line.
- */
-binary: boolean, generated: boolean, protected: boolean, hunks: Array<Hunk>, };
-
-/**
- * With no field set: the task's diff, from its base to the worktree as it is now.
- */
-export type DiffQuery = {
-/**
- * From the caller's last verdict, as applied. With no verdict yet, the whole diff.
- */
-sinceReview?: boolean,
-/**
- * From this revision, not the base.
- */
-from?: RevisionNumber,
-/**
- * To this revision, not the worktree.
- */
-to?: RevisionNumber,
-/**
- * Only this file, or those in this folder.
- */
-path?: string,
-/**
- * Its lines will not be shown, so the caller is not taken to have read them.
- */
-glance?: boolean, };
-
-/**
- * In bytes.
- */
-export type DiskUse = { worktrees: number,
-/**
- * The warm worktrees of checks and merges.
- */
-checks: number, trash: number, };
-
-export type Doctor = {
-/**
- * Why there is no sandbox, if there is none.
- */
-sandbox: Problem | null, git: Problem | null, agents: Array<AgentHealth>, };
-
-/**
- * More than nothing.
- */
-export type Dollars = number;
-
-/**
- * Unsent text, under a key of the client's choosing. Saving empty text removes it.
- */
-export type Draft = { key: string, text: string, };
-
-export type EngineInfo = { version: string, pid: number, url: string, };
-
-export type Event = { seq: number, project: ProjectId | null, task: TaskNumber | null, actor: string, at: number, what: Happening, };
-
-/**
- * The strongest is the least.
- */
-export type Evidence = "reproduced" | "located" | "claimed";
-
-/**
- * The body of every response that is not a success.
- */
-export type Failure = { error: Problem, };
-
-export type FileStatus = "added" | "deleted" | "modified" | "renamed" | "swapped";
-
-export type Finding = {
-/**
- * Identical lines of one file share it, and so share a waiver.
- */
-id: string, rule: Rule, severity: Severity,
-/**
- * `null` if it is about the change as a whole.
- */
-file: string | null,
-/**
- * In the new text; `null` if it is about the whole file.
- */
-line: number | null, message: string,
-/**
- * False for a marker of a conflict that Muster put in the worktree.
- */
-waivable: boolean,
-/**
- * The person's reason for letting it pass.
- */
-waiver: string | null, };
-
-/**
- * The gravest is the least.
- */
-export type FindingSeverity = "critical" | "high" | "medium" | "low";
-
-export type FindingState = "open" | "blocked" | "fixed" | "noted" | "dropped" | "dismissed" | "overridden";
-
-export type Goal = { id: GoalId, project: ProjectId, text: string, state: GoalState,
-/**
- * Whether the person wants to see the plan before it starts.
- */
-planOnly: boolean,
-/**
- * Without the deleted.
- */
-tasks: Array<TaskNumber>,
-/**
- * The lead's latest message to the person about it: its plan, and in the end its report.
- */
-report: string | null, createdAt: number, };
-
-export type GoalCommand = { "action": "start" } | { "action": "stop" };
-
-export type GoalId = number;
-
-export type GoalState = "planning" | "proposed" | "started" | "stopped" | "done";
-
-/**
- * Stops the task's agent, and sets another to work on the same files.
- */
-export type HandOver = {
-/**
- * A member; or name an `agent`.
- */
-owner?: string,
-/**
- * For the newcomer.
- */
-message?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
-/**
- * The person approves the agent's plan before it may edit.
- */
-planFirst?: boolean, };
-
-/**
- * These are stored as JSON, so a variant or a field is never renamed or removed.
- */
-export type Happening = { "kind": "projectAdded" } | { "kind": "projectsChanged" } | { "kind": "agentsChanged" } | { "kind": "membersChanged" } | { "kind": "rulesChanged" } | { "kind": "messagesChanged" } | { "kind": "goalsChanged" } | { "kind": "settingsChanged" } | { "kind": "created" } | { "kind": "edited" } | { "kind": "started", agent: string | null, } | { "kind": "completed", revision: RevisionNumber, } | { "kind": "reopened" } | { "kind": "reviewRequested", reviewers: Array<string>, } | { "kind": "reviewStarted" } | { "kind": "changesRequested", revision: RevisionNumber, takenOut: number, } | { "kind": "approved", revision: RevisionNumber, last: boolean, takenOut: number, unread: number, } | { "kind": "approvalLapsed" } | { "kind": "merged", commit: ObjectId, target: string, } | { "kind": "partlyMerged", commit: ObjectId, target: string, } | { "kind": "mergeQueued",
-/**
- * The person's reason for merging without the checks, the hooks and the audit.
- */
-overridden: string | null, } | { "kind": "mergeCancelled" } | { "kind": "mergeRefused", message: string, } | { "kind": "proposed", url: string, revision: RevisionNumber, } | { "kind": "updated", target: string, conflicts: Array<string>, } | { "kind": "checksEnded", revision: RevisionNumber, failure: string | null, } | { "kind": "waived", finding: string, reason: string | null, } | { "kind": "closed" } | { "kind": "deleted" } | { "kind": "restored" } | { "kind": "revisionTaken", revision: RevisionNumber, } | { "kind": "revisionRestored", revision: RevisionNumber, } | { "kind": "decided", decision: Decision, hunks: number, files: Array<string>, reason: string | null, } | { "kind": "undone", what: string, } | { "kind": "redone", what: string, } | { "kind": "commented", comment: CommentId, } | { "kind": "threadResolved", comment: CommentId, resolved: boolean, } | { "kind": "workflowStarted", run: RunId, workflow: string, } | { "kind": "workflowEnded", run: RunId, workflow: string, outcome: RunOutcome, reason: string, } | { "kind": "turnStarted", turn: number, } | { "kind": "turnEnded", turn: number, } | { "kind": "agentStopped" } | { "kind": "rateLimited", message: string, } | { "kind": "budgetWarning", message: string, } | { "kind": "planApproved" } | { "kind": "handedOver", agent: string, } | { "kind": "attached", name: string, } | { "kind": "agentFailed", message: string, } | { "kind": "permissionAnswered", title: string, allowed: boolean, } | { "kind": "notice", message: string, };
-
-export type Hunk = { id: HunkId, kind: HunkKind,
-/**
- * What a whole-file hunk does: "New file", "Renamed from a.rs".
- */
-label: string | null, whitespaceOnly: boolean,
-/**
- * False in a diff between revisions, for a change that is not a hunk of the task's diff as
- * shown. Where it is true, `id` is that hunk's, and several changes may share it.
- */
-decidable: boolean,
-/**
- * Whether single lines of it can be decided.
- */
-divisible: boolean, decision: Decision,
-/**
- * Whose decision counts. Only `user` means that the person has read it.
- */
-decidedBy: string | null, decidedIn: RevisionNumber | null, reason: string | null,
-/**
- * When only these lines are rejected, and the rest accepted.
- */
-rejectedLines: LineNumbers | null,
-/**
- * It was rejected and taken out, and is back.
- */
-returned: boolean,
-/**
- * Set when this hunk is an edit of one that the person accepted. Read this, not the hunk's lines.
- */
-sinceAccepted: SinceAccepted | null, oldStart: number, oldLines: number, newStart: number, newLines: number, removed: string, added: string,
-/**
- * Up to three lines of the new text on each side. They may belong to a neighbouring hunk.
- */
-contextBefore: string, contextAfter: string,
-/**
- * The nearest line above that opens a definition.
- */
-heading: string | null, };
-
-export type HunkGroup = { "kind": "file", path: string, } | { "kind": "rest" } | { "kind": "whitespace" };
-
-/**
- * A digest of a hunk's [`Edit`](crate::edit::Edit).
- */
-export type HunkId = string;
-
-export type HunkKind = "lines" | "file";
-
-/**
- * Where a hunk came from.
- */
-export type HunkOrigin = { revision: RevisionNumber, author: string,
-/**
- * `null` if no agent's turn wrote it.
- */
-turn: number | null, };
-
-export type Impact = "low" | "medium" | "high";
-
-export type InnerPath = string;
-
-export type Job = { id: number, kind: JobKind, place: Place, name: string, command: string, state: JobState,
-/**
- * How it ended, when there is more to say than its state: "exit code 101".
- */
-detail: string | null,
-/**
- * The tree that the result is for.
- */
-tree: ObjectId | null,
-/**
- * For a running `[run]` command, the address to open, if it has one.
- */
-url: string | null, startedAt: number, endedAt: number | null, };
-
-export type JobKind = "setup" | "teardown" | "check" | "hook" | "repro" | "run";
-
-/**
- * The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed.
- */
-export type JobOutput = { text: string,
-/**
- * More than was asked for, if the bytes between are no longer kept.
- */
-start: number, end: number, };
-
-export type JobState = "queued" | "running" | "passed" | "failed" | "stopped" | "untrusted";
-
-export type Limits = {
-/**
- * One that waits for the person's permission doesn't count.
- */
-agents_at_once: number,
-/**
- * For each check, commit hook and setup command.
- */
-check_seconds: number, checks_at_once: number,
-/**
- * How often in a row failed checks wake the owner.
- */
-fix_attempts: number,
-/**
- * An agent that sends nothing for this long is put before the person.
- */
-silence_seconds: number, };
-
-/**
- * Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added.
- */
-export type LineNumbers = { removed: Array<number>, added: Array<number>, };
-
-export type LiveStep = { key: string,
-/**
- * Its requests for permission are in the task's `run` too.
- */
-run: Run, };
-
-export type LogEntry = { "kind": "prompt", agent: string, text: string, } | { "kind": "message", text: string, } | { "kind": "thought", text: string, } | { "kind": "plan", steps: Array<PlanStep>, } | { "kind": "tool", call: ToolCall, } | { "kind": "permission", title: string, detail: string | null, allowed: boolean, } | { "kind": "notice", text: string, } | { "kind": "end", stopped: boolean, problem: Problem | null, };
-
-export type LogLine = { at: number, turn: number, entry: LogEntry, };
-
-export type LogPage = { lines: Array<LogLine>, start: number, end: number,
-/**
- * The log's length: there is more to read while `end` is less.
- */
-size: number, };
-
-/**
- * Offsets are bytes into the log. With no field set: the last page.
- */
-export type LogQuery = {
-/**
- * The page that starts here.
- */
-after?: number,
-/**
- * The page that ends here.
- */
-before?: number,
-/**
- * The page that starts with this turn's prompt.
- */
-turn?: number,
-/**
- * This reviewer's log of the task, and not its owner's.
- */
-reviewer?: string, };
-
-export type Member = { name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null,
-/**
- * Added to every prompt that begins a conversation.
- */
-instructions: string | null, permissions: Permissions,
-/**
- * How many tasks it works on or reviews at once.
- */
-maxTasks: number,
-/**
- * Whether it is one of the board's reviewers.
- */
-reviews: boolean,
-/**
- * Its desk, where it reads messages that are about no task of its own. The lead plans there.
- */
-run: Run, };
-
-/**
- * Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected.
- */
-export type MemberEdit = { agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, instructions?: string, permissions?: Permissions, maxTasks?: number,
-/**
- * Follows the role unless it is given.
- */
-reviews?: boolean, };
-
-export type MergeConfig = { method: MergeMethod, };
-
-export type MergeMethod = "squash" | "merge" | "pull-request";
-
-export type MergeOptions = {
-/**
- * The task's title by default.
- */
-message?: string,
-/**
- * The project's by default, or `pull-request` once the task has one.
- */
-method?: MergeMethod,
-/**
- * A reason to merge without the checks, the commit hooks and the audit. Conflict markers still stop it.
- */
-override?: string,
-/**
- * Lands the hunks that the person has accepted, and leaves the rest in the task. It needs no approval.
- */
-acceptedOnly?: boolean,
-/**
- * Answers once the task is in the queue. A refusal from there on is the task's `mergeProblem`.
- */
-noWait?: boolean, };
-
-/**
- * A task's place in the merge queue.
- */
-export type Merging = {
-/**
- * It has reached the head of the queue.
- */
-running: boolean, method: MergeMethod, acceptedOnly: boolean, };
-
-export type Message = { id: MessageId, project: ProjectId,
-/**
- * A member, `user` for the person, or `muster`.
- */
-from: string, to: string,
-/**
- * Markdown, in which `#12` names a task and `@dev` a member.
- */
-text: string, task: TaskNumber | null, goal: GoalId | null, replyTo: MessageId | null,
-/**
- * It asks something, and has been neither answered nor dismissed.
- */
-openQuestion: boolean, createdAt: number, };
-
-export type MessageId = number;
-
-/**
- * With no field set: the last 200, oldest first.
- */
-export type MessageQuery = { before?: MessageId, };
-
-/**
- * A model, or a level of effort.
- */
-export type Model = { id: string, name: string,
-/**
- * What the agent uses when a task names none.
- */
-default: boolean, };
-
-/**
- * All that waits for the person, from every project.
- */
-export type NeedsYou = {
-/**
- * The longest wait first.
- */
-tasks: Array<Task>, questions: Array<Message>,
-/**
- * Plans that wait to be started.
- */
-goals: Array<Goal>,
-/**
- * Members whose desk asks for permission, has failed or is silent.
- */
-desks: Array<ProjectMember>, };
-
-export type NewAgent = { name: string, command: Array<string>, noSandbox?: boolean,
-/**
- * Absolute paths.
- */
-writable?: Array<string>, };
-
-export type NewComment = { text: string, file?: string, line?: number, endLine?: number, side?: Side,
-/**
- * The revision that the line numbers are of; by default the worktree as it is now.
- */
-revision?: RevisionNumber, replyTo?: CommentId, };
-
-export type NewGoal = { text: string, planOnly?: boolean, };
-
-export type NewMember = { name: string, agent?: string, model?: string, effort?: string, role?: Role, rubric?: string, instructions?: string, permissions?: Permissions, maxTasks?: number,
-/**
- * Follows the role unless it is given.
- */
-reviews?: boolean, };
-
-export type NewMessage = {
-/**
- * By default whoever is replied to, else the first `@member` in the text, else the lead.
- */
-to?: string, text: string, task?: TaskNumber, replyTo?: MessageId,
-/**
- * By default an agent's message is a question if it has a question mark.
- */
-question?: boolean, };
-
-export type NewProject = {
-/**
- * An absolute path, anywhere inside the repository.
- */
-path: string, trust?: boolean, };
-
-export type NewRun = { workflow: string,
-/**
- * For every role. Otherwise each has its own from `[workflow.roles]`, the task's, or the team's.
- */
-agent?: string, model?: string, effort?: string, permissions?: Permissions,
-/**
- * For `code-production`: the task is a bug in production.
- */
-hotfix?: boolean,
-/**
- * For `fresh-eyes`.
- */
-wholeProject?: boolean,
-/**
- * For `iterative-review`, in place of the project's settings.
- */
-maxIterations?: number, confidenceThreshold?: Share, fixImpactLimit?: Impact, };
-
-/**
- * A new task that comes of a merged one, with that one's target, owner and agent.
- */
-export type NewSuccessor = {
-/**
- * It begins completed, with a diff that takes the merge back.
- */
-revert?: boolean, title?: string, description?: string, };
-
-export type NewTask = { title: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, target?: string,
-/**
- * A branch or commit to review. The task begins completed.
- */
-from?: string,
-/**
- * Starts it as soon as its blockers have ended and its owner is free.
- */
-start?: boolean, labels?: Array<string>,
-/**
- * Asking again with the same key returns the task that was made the first time.
- */
-key?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
-/**
- * The person approves the agent's plan before it may edit.
- */
-planFirst?: boolean, };
-
-/**
- * Adds several members at once. A name that is taken is left as it is, and so is a lead.
- */
-export type NewTeam = { "kind": "solo", agent: string, } | { "kind": "trio", agent: string, } | { "kind": "crossReview", agent: string, reviewerAgent: string, } | { "kind": "copy", from: ProjectId, };
-
-/**
- * A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option.
- */
-export type ObjectId = string;
-
-/**
- * What an agent lets one choose. The levels of effort may depend on the model.
- */
-export type Offer = { models: Array<Model>, efforts: Array<Model>, };
-
-export type Open = {
-/**
- * A terminal, not the editor.
- */
-terminal?: boolean, file?: string, line?: number, };
-
-export type OriginalPlace = { file: string, line: number | null, endLine: number | null, code: string | null, };
-
-export type OuterPath = string;
-
-export type Pattern = string;
-
-/**
- * An agent's request to use a tool.
- */
-export type Permission = { id: number,
-/**
- * Who asks.
- */
-member: string, title: string,
-/**
- * The command, path or input that it would act on.
- */
-detail: string | null,
-/**
- * What answering "always" would allow from then on.
- */
-rule: string, };
-
-/**
- * A request that is allowed without asking, for one member or agent in one project. It must match exactly.
- */
-export type PermissionRule = { id: number, member: string, rule: string, };
-
-/**
- * What an agent may do without asking. The board's tools never ask.
- */
-export type Permissions = "ask" | "edits" | "all";
-
-export type Perspective = { number: number,
-/**
- * What you looked at from it, and what you saw
- */
-note: string,
-/**
- * The perspective itself, which Muster fills in.
- */
-title: string, };
-
-/**
- * Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff.
- */
-export type Place = "worktree" | "checks" | "merge";
-
-/**
- * A finding, and where its code is in the worktree now.
- */
-export type PlacedFinding = { run: RunId, workflow: string, finding: WorkflowFinding,
-/**
- * `null` once the file, or the line, has gone.
- */
-file: string | null, line: number | null, };
-
-/**
- * How far "plan first" has come. Until the plan is approved, the agent can't edit.
- */
-export type PlanState = "asked" | "proposed" | "approved";
-
-export type PlanStep = { text: string, status: Progress, };
-
-export type PortName = string;
-
-export type Problem = { code: string, message: string,
-/**
- * What to do next.
- */
-hint: string, };
-
-export type Progress = "pending" | "inProgress" | "completed" | "failed";
-
-export type Project = { id: ProjectId, name: string, path: string,
-/**
- * The branch that tasks merge into unless they name another.
- */
-target: string,
-/**
- * The sample repository, whose agent is scripted and uses no model.
- */
-demo: boolean, };
-
-export type ProjectId = number;
-
-export type ProjectMember = { project: ProjectId, name: string, agent: string, model: string | null, effort: string | null, role: Role, rubric: string | null,
-/**
- * Added to every prompt that begins a conversation.
- */
-instructions: string | null, permissions: Permissions,
-/**
- * How many tasks it works on or reviews at once.
- */
-maxTasks: number,
-/**
- * Whether it is one of the board's reviewers.
- */
-reviews: boolean,
-/**
- * Its desk, where it reads messages that are about no task of its own. The lead plans there.
- */
-run: Run, };
-
-/**
- * One of the texts that begin an agent's conversation.
- */
-export type PromptFile = { name: string, text: string,
-/**
- * Where the project's own version is, or would be, from the repository's root.
- */
-path: string, overridden: boolean, };
-
-export type PullRequest = {
-/**
- * Always `http` or `https`.
- */
-url: string,
-/**
- * The revision that it holds.
- */
-revision: RevisionNumber, };
-
-/**
- * One message of the event stream. Only events are stored, so only they can be resumed.
- */
-export type Push = { "type": "hello", seq: number, } | { "type": "event", event: Event, } | { "type": "run", project: ProjectId, task: TaskNumber, } | { "type": "log", project: ProjectId, task: TaskNumber, } | { "type": "job", project: ProjectId, task: TaskNumber, } | { "type": "deskLog", project: ProjectId, } | { "type": "desk", project: ProjectId, } | { "type": "project", project: ProjectId, } | { "type": "worktree", project: ProjectId, task: TaskNumber, };
-
-/**
- * What can be removed to free disk space.
- */
-export type Reclaimable = "checks" | "trash";
-
-/**
- * How a branch stood to its remote when that was last fetched.
- */
-export type Remote = { branch: string,
-/**
- * The remote's name; `null` if the repository has none for this branch.
- */
-remote: string | null,
-/**
- * Whether the remote is known to have the branch.
- */
-published: boolean, ahead: number, behind: number, };
-
-/**
- * A test that fails because of the fault, and passes once it is mended.
- */
-export type Repro = {
-/**
- * Where to put the test, from the repository's root
- */
-file: string | null,
-/**
- * That file's whole text
- */
-test: string | null,
-/**
- * A shell command that runs it, from the repository's root
- */
-command: string, };
-
-export type Requirement = "missing" | "waivable" | "passed" | "waived" | "exempt";
-
-export type Resolve = { resolved: boolean, };
-
-export type ReviewConfig = { protected: Array<Pattern>,
-/**
- * Sends a completed task to its reviewers once its checks have run.
- */
-auto_request: boolean, auto_merge: boolean, };
-
-export type ReviewState = "none" | "review" | "needsFix" | "approved";
-
-/**
- * An agent that Muster has started, or will start, to review a task in this round.
- */
-export type ReviewerRun = { name: string, run: Run, };
-
-export type Revision = { number: RevisionNumber, base: ObjectId, tree: ObjectId, author: string,
-/**
- * The agent's turn in which it was taken.
- */
-turn: number | null, createdAt: number, };
-
-/**
- * A revision's number within its task, from 1.
- */
-export type RevisionNumber = number;
-
-export type Role = "lead" | "developer" | "reviewer";
-
-export type RoleConfig = { agent: string | null, model: string | null, effort: string | null, };
-
-/**
- * The names are part of a finding's id, which waivers are stored under.
- */
-export type Rule = "secret" | "sensitiveFile" | "conflictMarker" | "hiddenCharacter" | "symlinkEscape" | "dependencySource" | "installHook" | "massDeletion" | "promptInjection" | "reformatting" | "testDeleted" | "testSkipped" | "settingsChanged" | "junkFile" | "largeAddition" | "untested";
-
-/**
- * What an agent is doing.
- */
-export type Run = { state: RunState,
-/**
- * The running tool call's title.
- */
-activity: string | null,
-/**
- * Why it failed or has to wait, or its last words if it left the work unfinished.
- */
-problem: Problem | null, permissions: Array<Permission>,
-/**
- * While it is queued behind a rate limit: when it goes on by itself. `start` doesn't wait.
- */
-resumeAt: number | null,
-/**
- * Set once it has sent nothing for `limits.silence_seconds`.
- */
-silentSince: number | null,
-/**
- * `null` unless its process is running.
- */
-sandboxed: boolean | null, };
-
-export type RunCommand = { "action": "stop" } | { "action": "resume" } | { "action": "answer" } & RunDecision | { "action": "dismiss", finding: number, reason?: string, } | { "action": "undismiss", finding: number, } | { "action": "file", finding: number, };
-
-/**
- * The person's answer to a question.
- */
-export type RunDecision = { choice: Choice,
-/**
- * With a retry, the next agent is told it.
- */
-reason?: string, };
-
-export type RunDocument = { name: string, text: string, };
-
-/**
- * As much of a run as a card shows.
- */
-export type RunGlance = { id: RunId, workflow: string,
-/**
- * `null` while it runs.
- */
-outcome: RunOutcome | null,
-/**
- * Why it stopped.
- */
-reason: string | null, rounds: number, stage: string | null,
-/**
- * It is blocked on a question.
- */
-asks: boolean,
-/**
- * How many findings stand.
- */
-open: number, found: Tally,
-/**
- * The files that it ended on, which for a pass are those that passed.
- */
-tree: ObjectId | null, revision: RevisionNumber | null,
-/**
- * The task's files have changed since.
- */
-stale: boolean, };
-
-/**
- * One run of a workflow.
- */
-export type RunId = number;
-
-export type RunOutcome = "passed" | "blocked" | "capReached" | "failed" | "stopped";
-
-export type RunPath = "full" | "hotfix" | "docsOnly";
-
-export type RunQuestion = { key: string, text: string, choices: Array<Choice>,
-/**
- * The table that a BLOCK is about.
- */
-findings: Array<number>, };
-
-export type RunState = "idle" | "queued" | "running" | "stopped" | "interrupted" | "unfinished" | "failed";
-
-/**
- * A line of the ledger.
- */
-export type RunSummary = { project: ProjectId, task: TaskNumber, title: string, startedBy: string, startedAt: number, endedAt: number | null,
-/**
- * Each agent run is a turn.
- */
-usage: Usage, id: RunId, workflow: string,
-/**
- * `null` while it runs.
- */
-outcome: RunOutcome | null,
-/**
- * Why it stopped.
- */
-reason: string | null, rounds: number, stage: string | null,
-/**
- * It is blocked on a question.
- */
-asks: boolean,
-/**
- * How many findings stand.
- */
-open: number, found: Tally,
-/**
- * The files that it ended on, which for a pass are those that passed.
- */
-tree: ObjectId | null, revision: RevisionNumber | null,
-/**
- * The task's files have changed since.
- */
-stale: boolean, };
-
-/**
- * Any change to the defaults needs trust, as a command does.
- */
-export type SandboxConfig = { enabled: boolean,
-/**
- * More caches, from `/` or from `~/`.
- */
-writable: Array<OuterPath>, };
-
-/**
- * Saving keeps the file's comments. The new commands are trusted if the old ones were.
- */
-export type SaveSettings = { config: Config,
-/**
- * As it was read. If the file has changed since, nothing is saved.
- */
-version: string, };
-
-export type SearchHit = { task: TaskNumber, title: string,
-/**
- * `null` if it is the task's own title, description and labels that match.
- */
-comment: CommentId | null,
-/**
- * One line from around the match; empty if only the title or a label has it.
- */
-excerpt: string, };
-
-export type Settings = { path: string,
-/**
- * With its defaults filled in. `null` when the file can't be read, and then `problem` says why.
- */
-config: Config | null, problem: Problem | null,
-/**
- * Names the file's text, for saving.
- */
-version: string,
-/**
- * Names the commands, for trusting them. `null` when there are none, or they are trusted.
- */
-untrusted: string | null,
-/**
- * `config` with commands guessed from the repository's files, while it has none of its own.
- */
-suggested: Config | null, };
-
-/**
- * The setup command in a task's worktree.
- */
-export type Setup = { state: JobState, problem: Problem | null, };
-
-export type Severity = "failure" | "warning";
-
-/**
- * From 0 to 1.
- */
-export type Share = number;
-
-export type ShellCommand = string;
-
-export type Side = "old" | "new";
-
-export type SinceAccepted = { revision: RevisionNumber,
-/**
- * The accepted file, for a whole-file hunk.
- */
-blob: ObjectId | null,
-/**
- * From the accepted version to this one. New line numbers are the file's. Empty for a binary.
- */
-changes: Array<ChangedLines>, };
-
-/**
- * One of the agent's own commands. A follow-up that begins with `/NAME` reaches it as it was typed.
- */
-export type SlashCommand = { name: string, description: string,
-/**
- * What to type after it.
- */
-hint: string | null, };
-
-/**
- * With neither `manual` nor `agent`, the task's own agent or its owner's is started.
- */
-export type Start = { manual?: boolean, agent?: string, model?: string, effort?: string, permissions?: Permissions,
-/**
- * The person approves the agent's plan before it may edit.
- */
-planFirst?: boolean, };
-
-export type Status = "pending" | "in_progress" | "completed" | "deleted";
-
-export type StepRecord = { key: string, round: number,
-/**
- * One of its workflow's stages.
- */
-name: string,
-/**
- * `null` for what Muster does itself.
- */
-role: string | null, state: StepState,
-/**
- * The report's summary, or what the checks printed.
- */
-summary: string | null, perspectives: Array<Perspective>,
-/**
- * Why each attempt failed, or why its gate did.
- */
-failures: Array<string>, };
-
-export type StepState = "due" | "done" | "failed" | "notRun";
-
-export type Tally = { critical: number, high: number, medium: number, low: number, };
-
-export type Task = { id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, labels: Array<string>,
-/**
- * Lists are in this order, in which tasks that start themselves also do.
- */
-position: number, status: Status, reviewState: ReviewState, column: Column,
-/**
- * A member. A task can also have an agent with no member, or neither.
- */
-owner: string | null, agent: string | null, model: string | null, effort: string | null, permissions: Permissions, plan: PlanState | null, usage: Usage,
-/**
- * Members, or `user` for the person.
- */
-reviewers: Array<string>,
-/**
- * Their requests for permission are in `run` too.
- */
-reviewerRuns: Array<ReviewerRun>,
-/**
- * How often in a row agents have requested changes.
- */
-reviewRounds: number, approvedBy: Array<string>,
-/**
- * Why the agents' approvals are not enough.
- */
-waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
-/**
- * Those of `blockedBy` that are still open.
- */
-waitingFor: Array<TaskNumber>, goal: GoalId | null,
-/**
- * It starts once its blockers have ended and its owner is free.
- */
-startsItself: boolean,
-/**
- * Who its agent has asked to clear something up: the lead, or `user`.
- */
-needsClarification: string | null, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
-/**
- * Ended without a merge.
- */
-closed: boolean, counts: Counts,
-/**
- * How many hunks the last request for changes took out.
- */
-sentBack: number, run: Run,
-/**
- * `null` if the project has no setup command.
- */
-setup: Setup | null,
-/**
- * By the names in `[worktree] ports`.
- */
-ports: { [key in string]: number },
-/**
- * `null` until they are first asked for, or if the project has none.
- */
-checks: Checks | null, audit: AuditCounts,
-/**
- * Its latest run.
- */
-workflow: RunGlance | null,
-/**
- * Whether the target has commits that the task's base lacks.
- */
-behind: boolean, conflicts: Array<Conflict>, merging: Merging | null, pullRequest: PullRequest | null,
-/**
- * The commits that it has put on its target, oldest first.
- */
-landed: Array<ObjectId>,
-/**
- * Why the last merge was refused, until the task next changes state.
- */
-mergeProblem: Problem | null, attention: Attention | null,
-/**
- * The transitions that the caller may make now.
- */
-actions: Array<Action>, createdAt: number, updatedAt: number, };
-
-export type TaskCommand = { "action": "start" } & Start | { "action": "move", before?: TaskNumber, } | { "action": "stop" } | { "action": "followUp", text: string,
-/**
- * Ends the turn that is under way, so that the agent reads it now.
- */
-interrupt?: boolean,
-/**
- * The ids of attachments to show with it.
- */
-attachments?: Array<number>, } | { "action": "handOver" } & HandOver | { "action": "approvePlan" } | { "action": "answerPermission", id: number, allow: boolean,
-/**
- * Remembers that it is allowed.
- */
-always?: boolean, } | { "action": "complete" } | { "action": "reopen" } | { "action": "requestReview", reviewers?: Array<string>, } | { "action": "requestChanges" } & Verdict | { "action": "approve" } & Verdict | { "action": "merge" } & MergeOptions | { "action": "cancelMerge" } | { "action": "update" } | { "action": "refreshPullRequest" } | { "action": "runChecks" } | { "action": "stopChecks" } | { "action": "runSetup" } | { "action": "startRun", name: string, } | { "action": "stopJob", job: number, } | { "action": "close",
-/**
- * Goes on although a submodule holds work that no revision captures.
- */
-force?: boolean, } | { "action": "delete",
-/**
- * The same, and confirms deleting a task that blocks others.
- */
-force?: boolean, } | { "action": "restore" } | { "action": "undo" } | { "action": "redo" } | { "action": "restoreRevision", revision: RevisionNumber, } | { "action": "include", path: string, } | { "action": "open" } & Open;
-
-export type TaskDetail = {
-/**
- * Oldest first, replies included.
- */
-comments: Array<Comment>, related: Array<TaskNumber>, attachments: Array<Attachment>,
-/**
- * As its agent last listed them.
- */
-commands: Array<SlashCommand>,
-/**
- * What the caller's next undo, and next redo, would act on: "accepting 2 hunks".
- */
-undo: string | null, redo: string | null, id: TaskNumber, uuid: string, project: ProjectId, title: string, description: string, labels: Array<string>,
-/**
- * Lists are in this order, in which tasks that start themselves also do.
- */
-position: number, status: Status, reviewState: ReviewState, column: Column,
-/**
- * A member. A task can also have an agent with no member, or neither.
- */
-owner: string | null, agent: string | null, model: string | null, effort: string | null, permissions: Permissions, plan: PlanState | null, usage: Usage,
-/**
- * Members, or `user` for the person.
- */
-reviewers: Array<string>,
-/**
- * Their requests for permission are in `run` too.
- */
-reviewerRuns: Array<ReviewerRun>,
-/**
- * How often in a row agents have requested changes.
- */
-reviewRounds: number, approvedBy: Array<string>,
-/**
- * Why the agents' approvals are not enough.
- */
-waitsForPerson: string | null, blockedBy: Array<TaskNumber>,
-/**
- * Those of `blockedBy` that are still open.
- */
-waitingFor: Array<TaskNumber>, goal: GoalId | null,
-/**
- * It starts once its blockers have ended and its owner is free.
- */
-startsItself: boolean,
-/**
- * Who its agent has asked to clear something up: the lead, or `user`.
- */
-needsClarification: string | null, target: string, branch: string | null, worktree: string | null, revision: RevisionNumber | null, mergedCommit: ObjectId | null,
-/**
- * Ended without a merge.
- */
-closed: boolean, counts: Counts,
-/**
- * How many hunks the last request for changes took out.
- */
-sentBack: number, run: Run,
-/**
- * `null` if the project has no setup command.
- */
-setup: Setup | null,
-/**
- * By the names in `[worktree] ports`.
- */
-ports: { [key in string]: number },
-/**
- * `null` until they are first asked for, or if the project has none.
- */
-checks: Checks | null, audit: AuditCounts,
-/**
- * Its latest run.
- */
-workflow: RunGlance | null,
-/**
- * Whether the target has commits that the task's base lacks.
- */
-behind: boolean, conflicts: Array<Conflict>, merging: Merging | null, pullRequest: PullRequest | null,
-/**
- * The commits that it has put on its target, oldest first.
- */
-landed: Array<ObjectId>,
-/**
- * Why the last merge was refused, until the task next changes state.
- */
-mergeProblem: Problem | null, attention: Attention | null,
-/**
- * The transitions that the caller may make now.
- */
-actions: Array<Action>, createdAt: number, updatedAt: number, };
-
-/**
- * Absent fields stay as they are. An empty `owner` clears it.
- */
-export type TaskEdit = { title?: string, description?: string, owner?: string, blockedBy?: Array<TaskNumber>, labels?: Array<string>, target?: string, agent?: string, model?: string, effort?: string, permissions?: Permissions,
-/**
- * The person approves the agent's plan before it may edit.
- */
-planFirst?: boolean, };
-
-/**
- * A task's number within its project.
- */
-export type TaskNumber = number;
-
-export type ToolCall = { id: string, title: string,
-/**
- * ACP's kind: `read`, `edit`, `execute` and so on.
- */
-kind: string, status: Progress, input: string | null, output: string | null, };
-
-export type Trust = {
-/**
- * The `untrusted` of the settings that the person was shown.
- */
-commands: string, };
-
-export type Usage = { turns: number,
-/**
- * `null` is unknown, and never means nothing.
- */
-dollars: number | null,
-/**
- * Turns whose cost is unknown. With any, `dollars` is only a lower bound.
- */
-unpricedTurns: number,
-/**
- * As last reported.
- */
-context: Context | null, };
-
-/**
- * A project's, over the last 30 days.
- */
-export type UsageReport = { today: Usage,
-/**
- * Set from 80% of a budget for the day.
- */
-warning: string | null, members: Array<UsageRow>,
-/**
- * For each day and member, oldest first.
- */
-days: Array<UsageRow>, };
-
-export type UsageRow = {
-/**
- * `YYYY-MM-DD`, in the engine's time zone.
- */
-day: string | null,
-/**
- * Or the agent, for a task that has no owner.
- */
-member: string, turns: number,
-/**
- * `null` is unknown, and never means nothing.
- */
-dollars: number | null,
-/**
- * Turns whose cost is unknown. With any, `dollars` is only a lower bound.
- */
-unpricedTurns: number,
-/**
- * As last reported.
- */
-context: Context | null, };
-
-export type Verdict = { message?: string,
-/**
- * The revision that its maker saw.
- */
-revision?: RevisionNumber,
-/**
- * Approves although the worktree holds work in a submodule that no revision captures.
- */
-force?: boolean, };
-
-export type Waive = { reason: string, };
-
-/**
- * Something in the worktree that the diff doesn't hold.
- */
-export type Warning = { kind: WarningKind, path: string, message: string, };
-
-export type WarningKind = "nestedRepository" | "submodule" | "withheld";
-
-export type WorkflowConfig = {
-/**
- * A task is approved only once each of these has passed on its files.
- */
-required: Array<WorkflowName>,
-/**
- * Time spent waiting for the person's permission doesn't count.
- */
-step_seconds: number, run_dollars: Dollars | null, run_turns: number | null,
-/**
- * How many steps of one run work at once.
- */
-concurrency: number | null,
-/**
- * For `code-production`: a critic reads the interface before it is implemented.
- */
-design_critic: boolean,
-/**
- * For `fresh-eyes`: these replace the twelve.
- */
-perspectives: Array<string>,
-/**
- * These three are for `iterative-review`.
- */
-max_iterations: number, confidence_threshold: Share, fix_impact_limit: Impact, roles: { [key in string]: RoleConfig }, };
-
-export type WorkflowFinding = { id: number, evidence: Evidence, state: FindingState,
 /**
- * Why it is in that state.
- */
-note: string | null,
-/**
- * The roles that reported it.
- */
-reporters: Array<string>,
-/**
- * What each said, where several claims were merged.
- */
-originals: Array<Claim>,
-/**
- * When it was last reported, and the files that `line` is about.
- */
-round: number, tree: ObjectId,
-/**
- * The end of what its repro printed, when it last did not pass.
- */
-reproOutput: string | null,
-/**
- * How often a fix for it was made.
- */
-fixes: number, filedAs: TaskNumber | null,
-/**
- * critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown
- */
-severity: FindingSeverity,
-/**
- * A word or two, such as correctness or security
- */
-category: string,
-/**
- * From the repository's root
- */
-file: string,
-/**
- * In the file as it is now; left out for the file as a whole
- */
-line: number | null,
-/**
- * What is wrong, in one sentence
- */
-issue: string,
-/**
- * What harm comes of it, and when
- */
-why: string,
-/**
- * The smallest change that mends it
- */
-fix: string,
-/**
- * From 0 to 1
- */
-confidence: Share,
-/**
- * Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules
- */
-impact: Impact, repro: Repro | null, };
-
-export type WorkflowInfo = { name: string, summary: string,
-/**
- * In their usual order. `checks` is Muster's own.
- */
-stages: Array<string>, roles: Array<string>,
-/**
- * Whether it can take a task that has no work yet.
- */
-builds: boolean,
-/**
- * How many agent runs it takes, before retries and before any answer of the person's.
- */
-fewestRuns: number, mostRuns: number, required: boolean,
-/**
- * For a task's files as they are now; `null` if it isn't required, or there are none.
- */
-requirement: Requirement | null, };
-
-export type WorkflowName = string;
-
-export type WorkflowRun = { steps: Array<StepRecord>,
-/**
- * Those of `steps` whose agent is at work.
- */
-live: Array<LiveStep>,
-/**
- * Those that were reproduced come first, and then the gravest.
- */
-findings: Array<WorkflowFinding>, documents: Array<RunDocument>, notes: Array<string>, path: RunPath | null, question: RunQuestion | null, recommendsMerge: boolean,
-/**
- * Its artifacts, on the engine's machine.
- */
-folder: string, project: ProjectId, task: TaskNumber, title: string, startedBy: string, startedAt: number, endedAt: number | null,
-/**
- * Each agent run is a turn.
- */
-usage: Usage, id: RunId, workflow: string,
-/**
- * `null` while it runs.
- */
-outcome: RunOutcome | null,
-/**
- * Why it stopped.
- */
-reason: string | null, rounds: number, stage: string | null,
-/**
- * It is blocked on a question.
- */
-asks: boolean,
-/**
- * How many findings stand.
- */
-open: number, found: Tally,
-/**
- * The files that it ended on, which for a pass are those that passed.
- */
-tree: ObjectId | null, revision: RevisionNumber | null,
-/**
- * The task's files have changed since.
- */
-stale: boolean, };
-
-export type WorktreeConfig = {
-/**
- * Ignored files, folders or globs to copy from the user's checkout.
- */
-copy: Array<InnerPath>,
-/**
- * Build folders to clone from the user's checkout, where the disk can do that for free.
- */
-seed: Array<InnerPath>, setup: ShellCommand | null, teardown: ShellCommand | null, ports: Array<PortName>, };
+ * This file was auto-generated by openapi-typescript.
+ * Do not make direct changes to the file.
+ */
+
+export interface paths {
+    "/api/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The engine's version, process and address */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["EngineInfo"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/openapi.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This API, as an OpenAPI 3.1 document */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How many agents are at work */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["EngineActivity"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shutdown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stops the agents, then the engine */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Server-sent events. Each `data:` is a `Push` */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Send the events after this `seq` first. */
+                    after?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Each event's data. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/event-stream": components["schemas"]["Push"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/attention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What needs you, in all projects */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description All that waits for the person, from every project. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["NeedsYou"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/presence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Says that you are at the board, and answers as `GET /api/digest` does */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["News"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/digest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What happened while you were away, in all projects */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description From this time until now. By default, the absence that the person has just returned from. */
+                    since?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["News"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        /** Puts the account of your last absence away */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The presets and your own agents */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AgentList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds an agent, or replaces one of that name */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewAgent"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["AddedAgent"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes an agent that you added */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{name}/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Starts the agent briefly, to ask for its models, or for one model's efforts */
+        get: {
+            parameters: {
+                query?: {
+                    model?: string;
+                };
+                header?: never;
+                path: {
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description What an agent lets one choose. The levels of effort may depend on the model. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Offer"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{name}/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Installs a preset with npm, and answers once it has passed a handshake */
+        post: {
+            parameters: {
+                query?: {
+                    /** @description Install the newest version, not the tested one. */
+                    latest?: boolean;
+                };
+                header?: never;
+                path: {
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Agent"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Reads the login shell's `PATH` again, and starts each installed agent briefly */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Doctor"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The sandbox's state. `problem` is `null` if there is one */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SandboxStatus"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        /** Sets what happens when there is no sandbox */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SandboxPolicy"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SandboxStatus"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/demo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The demo's project, made on first use */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The projects */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ProjectList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds a project. Adding one again returns it */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewProject"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/locate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project that holds this folder, or whose task's worktree does */
+        get: {
+            parameters: {
+                query: {
+                    path: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Takes the project off the list */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/relocate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Points the project at its repository's new place */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Where a project's repository has moved to. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Relocation"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Project"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/branches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The local branches, by name */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BranchList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The team */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MemberList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds a member */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewMember"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Member"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/members/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes a member */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        /** Changes a member */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    name: string;
+                };
+                cookie?: never;
+            };
+            /** @description Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["MemberEdit"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Member"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        trace?: never;
+    };
+    "/api/projects/{project}/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The remembered permissions */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RuleList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forgets a permission */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What the agents have used and cost */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description A project's usage over the last 30 days. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["UsageReport"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/mcp-tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A connection to `/mcp`, valid until the engine stops */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Asks for a token with which an outside program uses the board's MCP server. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewMcpToken"];
+                };
+            };
+            responses: {
+                /** @description How to reach the engine as the person. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Connection"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The board's tasks, in order */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description List only the deleted tasks. */
+                    deleted?: boolean;
+                    /** @description Whether to check for merge conflicts before answering. */
+                    fresh?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TaskList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds a task */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description A task's own settings, which override its owner's. Absent ones stay as they are, and empty text clears one. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewTask"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Searches tasks and comments: 200 hits at most */
+        get: {
+            parameters: {
+                query: {
+                    /** @description Words, all of which a hit has. Case and accents make no difference. */
+                    q: string;
+                    /** @description Search deleted tasks too. */
+                    deleted?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["HitList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The whole board */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BoardExport"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The task in full */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description List only the deleted tasks. */
+                    deleted?: boolean;
+                    /** @description Whether to check for merge conflicts before answering. */
+                    fresh?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TaskDetail"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Changes the task */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            /** @description Absent fields stay as they are. An empty `owner` clears it. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TaskEdit"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Starts, stops, reviews, merges or otherwise acts on the task */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TaskCommand"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/moves/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The action that would move the card to this column, or the reason why none can */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: components["schemas"]["Column"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The action that takes a card to a column. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Move"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/successors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds a follow-up or a revert, as a new task */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            /** @description A new task that follows a merged one, with that one's target, owner and agent. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewSuccessor"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/target-fix": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds a task that fixes the checks which fail on the target too, unless there is one */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Answers once the task's agent, setup, checks and merge are over, or its agent asks for permission or goes silent */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Task"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The task's events, oldest first */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["EventList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of the log of its owner or of a reviewer */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The page that starts here. */
+                    after?: number;
+                    /** @description The page that ends here. */
+                    before?: number;
+                    /** @description The page that starts with this turn's prompt. */
+                    turn?: number;
+                    /** @description This reviewer's log of the task, and not its owner's. */
+                    reviewer?: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LogPage"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The settings of `muster.toml` */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Settings"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        /** Writes the settings to `muster.toml` */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Saving keeps the file's comments. The new commands are trusted if the old ones were. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SaveSettings"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Settings"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/trust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Trusts the project's commands */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Trust"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Settings"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/remote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How the target stands against its remote. Uses no network */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description How a branch compared with its remote at the last fetch. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Remote"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/remote/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetches the remote, and brings the target up to date */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description How a branch compared with its remote at the last fetch. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Remote"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/remote/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Syncs, and replays unpushed merges if it has to */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description How a branch compared with its remote at the last fetch. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Remote"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/remote/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pushes the target */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description How a branch compared with its remote at the last fetch. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Remote"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/disk": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The disk space that the project's worktrees, checks and trash use */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description In bytes. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiskUse"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/disk/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Empties the check worktrees or the trash */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["Reclaimable"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description In bytes. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiskUse"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The budgets that are spent */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The budgets of this task and of its latest run count too, and not only today's. */
+                    task?: components["schemas"]["TaskNumber"];
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BudgetList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Raises the spent budgets, and has the work that they stopped go on */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Raises each spent budget for that one run, task or day. muster.toml stays as it is. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RaiseBudget"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BudgetList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/standing-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The rules that every task has to keep to */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StandingRuleList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds a standing rule. Adding one again returns it */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewStandingRule"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StandingRule"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/standing-rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes a standing rule */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The newest check of the target, or `null` */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["NewestCheck"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Starts a check of the target, or joins the one that is running */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewTargetCheck"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["NewestCheck"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/check/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stops it, and answers once its processes have gone */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["NewestCheck"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/check/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Saves the suggested commands that passed */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Settings"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/check/jobs/{id}/output": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A job's output, from an offset */
+        get: {
+            parameters: {
+                query?: {
+                    after?: number;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobOutput"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds a team from a template */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            /** @description Adds several members at once. An existing member with the same name is kept, and so is an existing lead. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewTeam"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MemberList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The prompts that the agents are given */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["PromptList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/members/{name}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Acts on a member's desk */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DeskCommand"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Member"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/members/{name}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of the log of a member's desk */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The page that starts here. */
+                    after?: number;
+                    /** @description The page that ends here. */
+                    before?: number;
+                    /** @description The page that starts with this turn's prompt. */
+                    turn?: number;
+                    /** @description This reviewer's log of the task, and not its owner's. */
+                    reviewer?: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LogPage"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/goals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The goals, oldest first */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GoalList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Gives the lead a goal */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewGoal"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Goal"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/goals/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One goal */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["GoalId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Goal"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/goals/{id}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Acts on a goal */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["GoalId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GoalCommand"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Goal"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/goals/{id}/wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Answers once no agent has anything left to do for the goal, or one needs you */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["GoalId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Goal"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of messages, oldest first */
+        get: {
+            parameters: {
+                query?: {
+                    before?: components["schemas"]["MessageId"];
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MessageList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Sends a message */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewMessage"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Message"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/questions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Dismisses a question */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["MessageId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/workflows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The workflows */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/ledger": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A table of all runs */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Markdown"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's workflow runs */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One workflow run */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["RunId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description One entry in the list of workflow runs. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowRun"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs/{id}/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Acts on a run or on one of its findings */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["RunId"];
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RunCommand"];
+                };
+            };
+            responses: {
+                /** @description One entry in the list of workflow runs. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowRun"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs/{id}/wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Answers once the run has an outcome, or an agent asks for permission */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["RunId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description One entry in the list of workflow runs. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowRun"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs/{id}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The run's report */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["RunId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Markdown"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/runs/{id}/steps/{key}/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of a step's log */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The page that starts here. */
+                    after?: number;
+                    /** @description The page that ends here. */
+                    before?: number;
+                    /** @description The page that starts with this turn's prompt. */
+                    turn?: number;
+                    /** @description This reviewer's log of the task, and not its owner's. */
+                    reviewer?: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    id: components["schemas"]["RunId"];
+                    key: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LogPage"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The diff. Takes a revision if the worktree has changed */
+        get: {
+            parameters: {
+                query?: {
+                    /**
+                     * @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided.
+                     *     With no verdict yet, the whole diff.
+                     */
+                    sinceReview?: boolean;
+                    /** @description From this revision. 0 is the base. */
+                    from?: components["schemas"]["RevisionNumber"];
+                    /** @description To this revision, not the worktree. */
+                    to?: components["schemas"]["RevisionNumber"];
+                    /** @description Only this file, or those in this folder. It may be repeated. */
+                    path?: string[];
+                    /** @description Only the hunks that the caller has not decided. */
+                    pending?: boolean;
+                    /** @description How many unchanged lines to give on each side of a change; by default 3. */
+                    context?: number;
+                    /** @description The caller won't show the lines, so they are not recorded as seen. */
+                    glance?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Diff"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The diff as a patch, which `git apply` takes */
+        get: {
+            parameters: {
+                query?: {
+                    /**
+                     * @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided.
+                     *     With no verdict yet, the whole diff.
+                     */
+                    sinceReview?: boolean;
+                    /** @description From this revision. 0 is the base. */
+                    from?: components["schemas"]["RevisionNumber"];
+                    /** @description To this revision, not the worktree. */
+                    to?: components["schemas"]["RevisionNumber"];
+                    /** @description Only this file, or those in this folder. It may be repeated. */
+                    path?: string[];
+                    /** @description Only the hunks that the caller has not decided. */
+                    pending?: boolean;
+                    /** @description How many unchanged lines to give on each side of a change; by default 3. */
+                    context?: number;
+                    /** @description The caller won't show the lines, so they are not recorded as seen. */
+                    glance?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The file's bytes. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/octet-stream": unknown;
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/approval": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What the person's approval would do */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The revision that would be approved; by default the newest. */
+                    revision?: components["schemas"]["RevisionNumber"];
+                    /** @description The caller means to merge straight after. */
+                    merge?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApprovalEffect"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/revisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The revisions, oldest first */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RevisionList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/blobs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A blob's bytes */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description Give the bytes that are not UTF-8 as escapes, as a diff's texts do. */
+                    escaped?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: components["schemas"]["ObjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The file's bytes. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/octet-stream": unknown;
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accepts, rejects or clears hunks */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Decide"];
+                };
+            };
+            responses: {
+                /** @description The size of a diff, and how far its review has come. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Decided"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/hunks/{id}/origin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where a hunk came from */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Where a hunk came from. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["HunkOrigin"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds a comment or a reply */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewComment"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comment"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/comments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Resolves or reopens a thread */
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Resolve"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Comment"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The unsent comments */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DraftList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        /** Saves an unsent comment. Empty text deletes it */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            /** @description Unsent text, under a key of the client's choosing. Saving empty text removes it. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SaveDraft"];
+                };
+            };
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The newest job of each name and place */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/jobs/{id}/output": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A job's output, from an offset */
+        get: {
+            parameters: {
+                query?: {
+                    after?: number;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobOutput"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The audit of the newest revision */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Of the findings that are not waived. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Audit"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/merge-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The default message, the author, and the commits that `rebase` keeps */
+        get: {
+            parameters: {
+                query?: {
+                    method?: components["schemas"]["MergeMethod"];
+                    acceptedOnly?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description What a merge would commit. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MergePreview"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/waivers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Waives an audit finding */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Waive"];
+                };
+            };
+            responses: {
+                /** @description Of the findings that are not waived. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Audit"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        /** Withdraws a waiver */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Of the findings that are not waived. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Audit"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/conflicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The open conflicts. The action `resolveConflict` resolves one */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ConflictList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/conflict": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One conflict, with both sides and the base */
+        get: {
+            parameters: {
+                query: {
+                    path: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ConflictDetail"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/attachments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Attaches a file */
+        post: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            responses: {
+                /** @description A file for a task's agent, which gets it with its next prompt. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Attachment"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/attachments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An attachment's bytes */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The file's bytes. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/octet-stream": unknown;
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        /** Removes an attachment */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/workflows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The workflows, each with its `requirement` for this task */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/workflows/waiver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Waives the workflows that the task requires */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Waive"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The task's workflow runs */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Starts a workflow */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["NewRun"];
+                };
+            };
+            responses: {
+                /** @description One entry in the list of workflow runs. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WorkflowRun"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The findings of each workflow's latest run */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["FindingList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** @enum {string} */
+        Action: "start" | "complete" | "reopen" | "requestReview" | "requestChanges" | "approve" | "merge" | "close" | "delete" | "restore";
+        /** @description What a task is doing, or whom it waits for. */
+        Activity: ("merged" | "asksPermission" | "agentSilent" | "settingUp" | "workflowNeedsYou" | "inWorkflow" | "planWaits" | "rateLimited" | "agentQueued" | "agentWorking" | "merging" | "queuedToMerge" | "checking" | "agentReviewing" | "hasQuestion" | "forgeFailed" | "pullRequestOpen" | "checksFailed" | "conflicts" | "needsWorkflow" | "yourTurn" | "mergeRefused" | "readyToMerge" | "agentFailed" | "agentInterrupted" | "agentUnfinished" | "agentStopped" | "blocked" | "waitsForOwner") | "agentIdle" | "notStarted";
+        AddedAgent: {
+            name: string;
+            /** @description The display name, such as "Claude Code". */
+            title: string;
+            command: string[];
+            preset: boolean;
+            /** @description The demo's agent: a script, with no model. */
+            scripted: boolean;
+            installed: boolean;
+            /** @description Shell commands, for presets. */
+            installCommand: string | null;
+            signInCommand: string | null;
+            /** @description Whether it runs in the sandbox, where there is one. */
+            sandbox: boolean;
+            /** @description Where an added agent keeps its own state. */
+            writable: string[];
+            /** @description What else an added agent reads, such as its settings. */
+            readable: string[];
+            /** @description The secret variables that an added agent gets. */
+            env: string[];
+            /** @description The agent or preset that had the name until now. */
+            replaced: components["schemas"]["Agent"] | null;
+        };
+        AfterApproval: "merges" | "waits" | "pushes" | "closes";
+        Agent: {
+            name: string;
+            /** @description The display name, such as "Claude Code". */
+            title: string;
+            command: string[];
+            preset: boolean;
+            /** @description The demo's agent: a script, with no model. */
+            scripted: boolean;
+            installed: boolean;
+            /** @description Shell commands, for presets. */
+            installCommand: string | null;
+            signInCommand: string | null;
+            /** @description Whether it runs in the sandbox, where there is one. */
+            sandbox: boolean;
+            /** @description Where an added agent keeps its own state. */
+            writable: string[];
+            /** @description What else an added agent reads, such as its settings. */
+            readable: string[];
+            /** @description The secret variables that an added agent gets. */
+            env: string[];
+        };
+        AgentHealth: {
+            name: string;
+            /** @description The display name, such as "Claude Code". */
+            title: string;
+            command: string[];
+            preset: boolean;
+            /** @description The demo's agent: a script, with no model. */
+            scripted: boolean;
+            installed: boolean;
+            /** @description Shell commands, for presets. */
+            installCommand: string | null;
+            signInCommand: string | null;
+            /** @description Whether it runs in the sandbox, where there is one. */
+            sandbox: boolean;
+            /** @description Where an added agent keeps its own state. */
+            writable: string[];
+            /** @description What else an added agent reads, such as its settings. */
+            readable: string[];
+            /** @description The secret variables that an added agent gets. */
+            env: string[];
+            /** @description `null` if it opened a session. Some agents find that they are signed out only at their first prompt. */
+            problem: components["schemas"]["Problem"] | null;
+        };
+        AgentList: {
+            agents: components["schemas"]["Agent"][];
+        };
+        ApprovalEffect: {
+            /** @description For a button: "Approve the rest and merge". */
+            label: string;
+            /** @description Sentences on what is reverted, what goes in unread, and what happens next. */
+            consequences: string[];
+            /** @description Whether it does something that the person may not expect, so that a client should ask first. */
+            isSurprising: boolean;
+            then: components["schemas"]["AfterApproval"];
+        };
+        ApprovalQuery: {
+            /** @description The revision that would be approved; by default the newest. */
+            revision?: components["schemas"]["RevisionNumber"] | null;
+            /**
+             * @description The caller means to merge straight after.
+             * @default false
+             */
+            merge?: boolean;
+        };
+        /** @description A file for a task's agent, which gets it with its next prompt. */
+        Attachment: {
+            /** Format: uint32 */
+            id: number;
+            name: string;
+            /** @description Guessed from the name. */
+            mimeType: string;
+            /** Format: uint64 */
+            size: number;
+            /** @description On the engine's machine. */
+            path: string;
+            /** @description The message that it was sent with; `null` if it is the task's own. */
+            comment: components["schemas"]["CommentId"] | null;
+        };
+        /** @description Why a task needs the person. */
+        Attention: ("permission" | "plan" | "review" | "merge") | "agent" | "workflow";
+        /** @description Of the findings that are not waived. */
+        Audit: {
+            revision: components["schemas"]["RevisionNumber"];
+            /** Format: uint32 */
+            failures: number;
+            /** Format: uint32 */
+            warnings: number;
+            /** @description Failures first. Waived ones are listed too. */
+            findings: components["schemas"]["AuditFinding"][];
+        };
+        /** @description Of the findings that are not waived. */
+        AuditCounts: {
+            /** Format: uint32 */
+            failures: number;
+            /** Format: uint32 */
+            warnings: number;
+        };
+        AuditFinding: {
+            /** @description Identical lines of one file share an id, and so share a waiver. */
+            id: string;
+            rule: components["schemas"]["Rule"];
+            severity: components["schemas"]["Severity"];
+            /** @description `null` if it is about the change as a whole. */
+            file: string | null;
+            /**
+             * Format: uint32
+             * @description In the new text; `null` if it is about the whole file.
+             */
+            line: number | null;
+            message: string;
+            /** @description False for a marker of a conflict that Muster put in the worktree. */
+            waivable: boolean;
+            /** @description The person's reason for letting it pass. */
+            waiver: string | null;
+        };
+        BoardExport: {
+            /**
+             * Format: uint32
+             * @description The format's version. It goes up only if a field is removed or changes its meaning.
+             */
+            format: number;
+            /** Format: int64 */
+            exportedAt: number;
+            project: components["schemas"]["Project"];
+            members: components["schemas"]["Member"][];
+            /** @description Includes deleted tasks. */
+            tasks: components["schemas"]["ExportedTask"][];
+            goals: components["schemas"]["Goal"][];
+            messages: components["schemas"]["Message"][];
+            runs: components["schemas"]["RunSummary"][];
+        };
+        BranchList: {
+            branches: string[];
+        };
+        /** @description Each limit warns at 80%, and stops agents at 100%. */
+        Budget: {
+            /** @default null */
+            task_dollars: components["schemas"]["Dollars"] | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            task_turns: number | null;
+            /** @default null */
+            day_dollars: components["schemas"]["Dollars"] | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            day_turns: number | null;
+        };
+        BudgetList: {
+            budgets: components["schemas"]["BudgetView"][];
+        };
+        BudgetQuery: {
+            /** @description The budgets of this task and of its latest run count too, and not only today's. */
+            task?: components["schemas"]["TaskNumber"] | null;
+        };
+        /**
+         * @description What a budget is for: one workflow run, one task, or the whole project for one day.
+         * @enum {string}
+         */
+        BudgetScope: "run" | "task" | "day";
+        /** @enum {string} */
+        BudgetUnit: "dollars" | "turns";
+        /** @description One limit on what agents may use. */
+        BudgetView: {
+            scope: components["schemas"]["BudgetScope"];
+            unit: components["schemas"]["BudgetUnit"];
+            /** Format: double */
+            limit: number;
+            /** @description How much of it is used, in words. */
+            reading: string;
+            /**
+             * Format: double
+             * @description How much more it allows if it is raised with no amount.
+             */
+            usualRaise: number;
+        };
+        /**
+         * @description One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
+         *     ends, and bytes that are not UTF-8 show as escapes, such as `\xe9`.
+         */
+        ChangedLines: {
+            /** Format: uint32 */
+            oldStart: number;
+            /** Format: uint32 */
+            oldLines: number;
+            /** Format: uint32 */
+            newStart: number;
+            /** Format: uint32 */
+            newLines: number;
+            removed: string;
+            added: string;
+            /** @description Lines of the new text on each side, by default three. They may belong to a neighbouring hunk. */
+            contextBefore: string;
+            contextAfter: string;
+            /** @description The nearest line above that opens a definition. */
+            heading: string | null;
+        };
+        /** @description It keeps the form that it was written in, so that saving the settings doesn't rewrite it. */
+        Check: components["schemas"]["ShellCommand"] | components["schemas"]["CheckTable"];
+        CheckTable: {
+            command: components["schemas"]["ShellCommand"];
+            /** @description It is skipped when nothing in these has changed. They are from the repository's root, and not from `dir`. */
+            paths?: components["schemas"]["Pattern"][];
+            /** @description The folder that it runs in. */
+            dir?: components["schemas"]["InnerPath"] | null;
+        };
+        /** @description The newest run of the project's checks on a task. */
+        Checks: {
+            state: components["schemas"]["JobState"];
+            revision: components["schemas"]["RevisionNumber"];
+            tree: components["schemas"]["ObjectId"];
+            /** @description The files have changed since, so it says nothing about them. */
+            stale: boolean;
+            /** @description Why they failed or could not run. */
+            problem: components["schemas"]["Problem"] | null;
+            /**
+             * @description Some have failed, and are now being tried on the target.
+             * @default false
+             */
+            onTarget: boolean;
+        };
+        Choice: "abandon" | "retry" | "redesign" | "research" | "override" | "accept" | "dismiss";
+        /** @description A fault, as an agent reports it. */
+        Claim: {
+            /** @description critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown */
+            severity: components["schemas"]["FindingSeverity"];
+            /** @description A word or two, such as correctness or security */
+            category: string;
+            /** @description From the repository's root */
+            file: string;
+            /**
+             * Format: uint32
+             * @description In the file as it is now; left out for the file as a whole
+             */
+            line: number | null;
+            /** @description What is wrong, in one sentence */
+            issue: string;
+            /** @description What harm comes of it, and when */
+            why: string;
+            /** @description The smallest change that mends it */
+            fix: string;
+            /** @description From 0 to 1 */
+            confidence: components["schemas"]["Share"];
+            /** @description Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules */
+            impact: components["schemas"]["Impact"];
+            repro: components["schemas"]["Repro"] | null;
+        };
+        /** @enum {string} */
+        Column: "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
+        Comment: {
+            id: components["schemas"]["CommentId"];
+            kind: components["schemas"]["CommentKind"];
+            author: string;
+            /** @description Markdown. */
+            text: string;
+            /** @description The first comment of its thread. A reply has that one's place and state. */
+            replyTo: components["schemas"]["CommentId"] | null;
+            /** @description Where the code is now. `line` is null once the code is gone, and `file` once the file is. */
+            file: string | null;
+            /** Format: uint32 */
+            line: number | null;
+            /** Format: uint32 */
+            endLine: number | null;
+            side: components["schemas"]["Side"];
+            /** @description Where it was made. */
+            original: components["schemas"]["OriginalPlace"] | null;
+            revision: components["schemas"]["RevisionNumber"] | null;
+            resolved: boolean;
+            /** Format: int64 */
+            createdAt: number;
+        };
+        /** Format: uint32 */
+        CommentId: number;
+        CommentKind: ("followUp" | "changesRequested" | "approved") | "comment" | "result" | "question" | "plan";
+        Concern: {
+            kind: components["schemas"]["ConcernKind"];
+            package: string;
+            message: string;
+        };
+        ConcernKind: ("installScript" | "otherSource" | "lostHash" | "changedHash") | "unexplained" | "notLocked";
+        /** @description The fields are named as in the file, also in JSON. */
+        Config: {
+            /** @default null */
+            target: string | null;
+            /**
+             * @default {
+             *       "copy": [],
+             *       "seed": [],
+             *       "setup": null,
+             *       "teardown": null,
+             *       "ports": []
+             *     }
+             */
+            worktree: components["schemas"]["WorktreeConfig"];
+            /** @default {} */
+            run: {
+                [key: string]: components["schemas"]["ShellCommand"];
+            };
+            /**
+             * @description They run in this order.
+             * @default {}
+             */
+            checks: {
+                [key: string]: components["schemas"]["Check"];
+            };
+            /**
+             * @default {
+             *       "protected": [],
+             *       "auto_request": false,
+             *       "auto_merge": false
+             *     }
+             */
+            review: components["schemas"]["ReviewConfig"];
+            /**
+             * @default {
+             *       "method": "squash"
+             *     }
+             */
+            merge: components["schemas"]["MergeConfig"];
+            /**
+             * @default {
+             *       "agents_at_once": 4,
+             *       "check_seconds": 1800,
+             *       "checks_at_once": 2,
+             *       "fix_attempts": 2,
+             *       "silence_seconds": 600
+             *     }
+             */
+            limits: components["schemas"]["Limits"];
+            /**
+             * @default {
+             *       "task_dollars": null,
+             *       "task_turns": null,
+             *       "day_dollars": null,
+             *       "day_turns": null
+             *     }
+             */
+            budget: components["schemas"]["Budget"];
+            /**
+             * @default {
+             *       "enabled": true,
+             *       "readable": [],
+             *       "writable": [],
+             *       "env": []
+             *     }
+             */
+            sandbox: components["schemas"]["SandboxConfig"];
+            /**
+             * @default {
+             *       "required": [],
+             *       "step_seconds": 1800,
+             *       "run_dollars": null,
+             *       "run_turns": null,
+             *       "concurrency": null,
+             *       "design_critic": false,
+             *       "perspectives": [],
+             *       "max_rounds": 10,
+             *       "max_iterations": 8,
+             *       "confidence_threshold": 0.7,
+             *       "fix_impact_limit": "medium",
+             *       "roles": {}
+             *     }
+             */
+            workflow: components["schemas"]["WorkflowConfig"];
+        };
+        /** @description Files that would conflict if both were merged. */
+        Conflict: {
+            /** @description Another open task; `null` for the target itself. */
+            task: components["schemas"]["TaskNumber"] | null;
+            files: string[];
+        };
+        ConflictDetail: {
+            path: string;
+            kind: components["schemas"]["ConflictKind"];
+            description: string;
+            /** @description Other paths that are resolved together with this one. */
+            resolvedWith: string[];
+            canTakeBoth: boolean;
+            /**
+             * Format: uint32
+             * @description The line of a leftover conflict marker in the worktree's file.
+             */
+            markerLine: number | null;
+            mine: components["schemas"]["ConflictSide"];
+            base: components["schemas"]["ConflictSide"];
+            target: components["schemas"]["ConflictSide"];
+        };
+        ConflictExcerpt: {
+            /**
+             * Format: uint32
+             * @description The number of its first line, from 1.
+             */
+            line: number;
+            text: string;
+            /**
+             * Format: uint32
+             * @description How many more lines it has than `text` holds.
+             */
+            omitted: number;
+        };
+        /** @enum {string} */
+        ConflictKind: "content" | "addAdd" | "deletedByTask" | "deletedByTarget" | "binary" | "rename" | "fileDirectory" | "mode" | "symlink" | "submodule";
+        ConflictList: {
+            conflicts: components["schemas"]["OpenConflict"][];
+        };
+        ConflictSide: {
+            /** @description What this side has at the path, such as "no file" or "binary, 120 bytes". */
+            summary: string;
+            /** @description The conflicting passages. Each side that is text has the same ones, in the same order. */
+            excerpts: components["schemas"]["ConflictExcerpt"][];
+        };
+        /** @description How to reach the engine as the person. */
+        Connection: {
+            url: string;
+            token: string;
+        };
+        /** @description How full a conversation is, in tokens. */
+        Context: {
+            /** Format: uint64 */
+            used: number;
+            /** Format: uint64 */
+            size: number;
+        };
+        /** @description The size of a diff, and how far its review has come. */
+        Counts: {
+            /** Format: uint32 */
+            files: number;
+            /** Format: uint32 */
+            additions: number;
+            /** Format: uint32 */
+            deletions: number;
+            /** Format: uint32 */
+            total: number;
+            /** Format: uint32 */
+            pending: number;
+            /** Format: uint32 */
+            accepted: number;
+            /** Format: uint32 */
+            rejected: number;
+            /**
+             * Format: uint32
+             * @description Hunks that the person has not decided, even if agents have.
+             */
+            unread: number;
+            /**
+             * Format: uint32
+             * @description Changes that the person accepted, and that are gone. They are not hunks, so `total` leaves them out.
+             * @default 0
+             */
+            dropped: number;
+        };
+        Decide: {
+            decision: components["schemas"]["Decision"];
+            /**
+             * @description Ids, or unambiguous prefixes of them.
+             * @default []
+             */
+            hunks?: components["schemas"]["HunkId"][];
+            /** @description Adds hunks by kind, but only those that the caller has been shown. */
+            group?: components["schemas"]["HunkGroup"] | null;
+            /** @description Without one, a hunk that the caller rejects again keeps its reason. Empty text clears it. */
+            reason?: string | null;
+            /** @description For one hunk: decides these lines, and the others the opposite way. */
+            lines?: components["schemas"]["LineNumbers"] | null;
+            /** @description The revision that `lines` refer to; by default the last that the caller was shown. */
+            revision?: components["schemas"]["RevisionNumber"] | null;
+            /**
+             * @description Rejects back to the base, not to the version that was accepted before.
+             * @default false
+             */
+            entirely?: boolean;
+        };
+        /** @description The size of a diff, and how far its review has come. */
+        Decided: {
+            /** Format: uint32 */
+            files: number;
+            /** Format: uint32 */
+            additions: number;
+            /** Format: uint32 */
+            deletions: number;
+            /** Format: uint32 */
+            total: number;
+            /** Format: uint32 */
+            pending: number;
+            /** Format: uint32 */
+            accepted: number;
+            /** Format: uint32 */
+            rejected: number;
+            /**
+             * Format: uint32
+             * @description Hunks that the person has not decided, even if agents have.
+             */
+            unread: number;
+            /**
+             * Format: uint32
+             * @description Changes that the person accepted, and that are gone. They are not hunks, so `total` leaves them out.
+             * @default 0
+             */
+            dropped: number;
+            /** @description The hunks of the `group` that were left undecided, because the caller has not been shown them. */
+            unseen?: components["schemas"]["HunkPlace"][];
+        };
+        /** @enum {string} */
+        Decision: "pending" | "accepted" | "rejected";
+        /** @description A package that a manifest adds, removes or moves, or one that only the lockfile changes. */
+        DependencyChange: {
+            name: string;
+            /** @description `null` if it is added. */
+            from: string | null;
+            /** @description `null` if it is removed. */
+            to: string | null;
+            /** @description The manifest that changes it, or else the one beside the lockfile. */
+            manifest: string;
+            lockfile: string | null;
+            /** @description Whether the manifest asks for the change. Only then can it be rejected by name. */
+            declared: boolean;
+            /** @description The other packages that come, go or move with it. */
+            brings: components["schemas"]["VersionChange"][];
+            /** @description What is odd about it, or about those. */
+            concerns: components["schemas"]["Concern"][];
+        };
+        /** @description As much of a task's changes of dependencies as a card shows. */
+        DependencyGlance: {
+            /** @description The first few. */
+            changes: components["schemas"]["VersionChange"][];
+            /** Format: uint32 */
+            total: number;
+            /**
+             * Format: uint32
+             * @description How many of them have a concern.
+             */
+            odd: number;
+            /** @description The commands that bring a checkout's installed packages up to date, once the changes are in it. */
+            install: string[];
+        };
+        DeskCommand: {
+            /** @constant */
+            action: "start";
+        } | {
+            /** @constant */
+            action: "stop";
+        } | {
+            /** @constant */
+            action: "answerPermission";
+            /** Format: uint32 */
+            id: number;
+            allow: boolean;
+            /** @default false */
+            always?: boolean;
+        };
+        Diff: {
+            revision: components["schemas"]["RevisionNumber"];
+            base: components["schemas"]["ObjectId"];
+            tree: components["schemas"]["ObjectId"];
+            /** @description The revision on the old side, when that is not the base. */
+            from: components["schemas"]["RevisionNumber"] | null;
+            /** @description Always false: the target's own changes are on the old side too, so they cancel out. */
+            includesUpstream: boolean;
+            /**
+             * @description The files in which `from` conflicts with today's base. The old side has the conflicts, with their
+             *     markers, so the diff shows how they were resolved.
+             */
+            fromConflicts: string[];
+            /** @description The revision of the caller's last verdict, as applied. */
+            lastReview: components["schemas"]["RevisionNumber"] | null;
+            /** @description The counts of the task's whole diff, whatever the query. */
+            counts: components["schemas"]["Counts"];
+            warnings: components["schemas"]["Warning"][];
+            /** @description The audit of `revision` against its base, whatever the old side is. */
+            findings: components["schemas"]["AuditFinding"][];
+            files: components["schemas"]["DiffFile"][];
+            /** @description The dropped changes of the task's whole diff, whatever the query. */
+            dropped: components["schemas"]["DroppedChange"][];
+            /** @description The packages that `revision` changes against its base, whatever the old side is. */
+            dependencies: components["schemas"]["DependencyChange"][];
+        };
+        DiffFile: {
+            path: string;
+            oldPath: string | null;
+            status: components["schemas"]["FileStatus"];
+            /** @description The two sides' blobs, where they are files. */
+            oldBlob: components["schemas"]["ObjectId"] | null;
+            newBlob: components["schemas"]["ObjectId"] | null;
+            /** Format: uint32 */
+            newLineCount: number;
+            /** @description Binary, or too large to show by line. */
+            binary: boolean;
+            generated: boolean;
+            protected: boolean;
+            hunks: components["schemas"]["Hunk"][];
+        };
+        /** @description With no field set: the task's diff, from its base to the worktree as it is now. */
+        DiffQuery: {
+            /**
+             * @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided.
+             *     With no verdict yet, the whole diff.
+             * @default false
+             */
+            sinceReview?: boolean;
+            /** @description From this revision. 0 is the base. */
+            from?: components["schemas"]["RevisionNumber"] | null;
+            /** @description To this revision, not the worktree. */
+            to?: components["schemas"]["RevisionNumber"] | null;
+            /**
+             * @description Only this file, or those in this folder. It may be repeated.
+             * @default []
+             */
+            path?: string[];
+            /**
+             * @description Only the hunks that the caller has not decided.
+             * @default false
+             */
+            pending?: boolean;
+            /**
+             * Format: uint32
+             * @description How many unchanged lines to give on each side of a change; by default 3.
+             */
+            context?: number | null;
+            /**
+             * @description The caller won't show the lines, so they are not recorded as seen.
+             * @default false
+             */
+            glance?: boolean;
+        };
+        Digest: {
+            /** Format: int64 */
+            since: number;
+            goalsDone: components["schemas"]["DoneGoal"][];
+            /** @description Those that have come furthest are first. */
+            finished: components["schemas"]["FinishedTask"][];
+            sentBack: components["schemas"]["SentBack"][];
+            /** @description Of the turns that agents were in during that time or since. */
+            usage: components["schemas"]["Usage"];
+            /** @description What needs the person now. Whatever frees the most tasks is first. */
+            waiting: components["schemas"]["WaitingStep"][];
+        };
+        DigestQuery: {
+            /**
+             * Format: int64
+             * @description From this time until now. By default, the absence that the person has just returned from.
+             */
+            since?: number | null;
+        };
+        /** @description In bytes. */
+        DiskUse: {
+            /** Format: uint64 */
+            worktrees: number;
+            /**
+             * Format: uint64
+             * @description The worktrees of checks and merges, and the caches of sandboxes.
+             */
+            checks: number;
+            /** Format: uint64 */
+            trash: number;
+            /** @description The deleted and closed tasks that would get files back from the trash. */
+            restorable?: components["schemas"]["TrashedTask"][];
+            /** @description In the response to emptying the trash, the tasks that lost files. */
+            takenFrom?: components["schemas"]["TrashedTask"][];
+        };
+        Doctor: {
+            /** @description Why there is no sandbox, if there is none. */
+            sandbox: components["schemas"]["Problem"] | null;
+            sandboxStatus: components["schemas"]["SandboxStatus"];
+            git: components["schemas"]["Problem"] | null;
+            agents: components["schemas"]["AgentHealth"][];
+            /** @description The projects whose commands can't run on this machine. */
+            projects: components["schemas"]["ProjectProblem"][];
+        };
+        /**
+         * Format: double
+         * @description An amount above zero.
+         */
+        Dollars: number;
+        /** @description The answer of a route that has no result. */
+        Done: Record<string, never>;
+        DoneGoal: {
+            project: components["schemas"]["ProjectId"];
+            goal: components["schemas"]["GoalId"];
+            text: string;
+        };
+        /** @description Unsent text, under a key of the client's choosing. Saving empty text removes it. */
+        Draft: {
+            key: string;
+            text: string;
+        };
+        DraftList: {
+            drafts: components["schemas"]["Draft"][];
+        };
+        /**
+         * @description A change that the person accepted, and that is gone. Accepting its id agrees to the drop, and rejecting it puts the
+         *     change back. Approval and merging wait for one or the other.
+         */
+        DroppedChange: {
+            id: components["schemas"]["HunkId"];
+            path: string;
+            /**
+             * Format: uint32
+             * @description Where it was, on today's base. `null` for a change to a file as a whole.
+             */
+            line: number | null;
+            /** @description What a whole-file change did: "New file", "Made executable". */
+            label: string | null;
+            /** @description The lines as they were accepted. */
+            removed: string;
+            added: string;
+            acceptedIn: components["schemas"]["RevisionNumber"];
+            /** @description The target has changed the same lines or file, so putting it back overwrites that. */
+            overwritesTarget: boolean;
+        };
+        /** @description A cause of a run's end that decides whether, and how, it can go on. */
+        EndCause: "overBudget" | "abandoned" | "outdated";
+        EngineActivity: {
+            /** Format: uint */
+            agents: number;
+        };
+        EngineInfo: {
+            version: string;
+            /** Format: uint32 */
+            pid: number;
+            url: string;
+        };
+        Event: {
+            /** Format: int64 */
+            seq: number;
+            project: components["schemas"]["ProjectId"] | null;
+            task: components["schemas"]["TaskNumber"] | null;
+            actor: string;
+            /** Format: int64 */
+            at: number;
+            what: components["schemas"]["Happening"];
+        };
+        EventList: {
+            events: components["schemas"]["Event"][];
+        };
+        ExportedTask: {
+            id: components["schemas"]["TaskNumber"];
+            uuid: string;
+            project: components["schemas"]["ProjectId"];
+            title: string;
+            description: string;
+            labels: string[];
+            /**
+             * Format: double
+             * @description The sort key for lists. Tasks that start automatically also start in this order.
+             */
+            position: number;
+            status: components["schemas"]["Status"];
+            reviewState: components["schemas"]["ReviewState"];
+            column: components["schemas"]["Column"];
+            /** @description A member. A task can also have an agent with no member, or neither. */
+            owner: string | null;
+            agent: string | null;
+            model: string | null;
+            effort: string | null;
+            /** @description The permissions in effect: the task's own, else its owner's, else the default. */
+            permissions: components["schemas"]["Permissions"];
+            ownPermissions: components["schemas"]["Permissions"] | null;
+            plan: components["schemas"]["PlanState"] | null;
+            usage: components["schemas"]["Usage"];
+            /** @description The limits that the person has raised for this task. */
+            raisedBudget: components["schemas"]["RaisedBudget"];
+            /** @description Members, or `user` for the person. */
+            reviewers: string[];
+            /** @description Their requests for permission are in `run` too. */
+            reviewerRuns: components["schemas"]["ReviewerView"][];
+            /**
+             * Format: uint32
+             * @description How often in a row agents have requested changes.
+             */
+            reviewRounds: number;
+            approvedBy: string[];
+            /** @description Why the agents' approvals are not enough. */
+            waitsForPerson: string | null;
+            blockedBy: components["schemas"]["TaskNumber"][];
+            /** @description Those of `blockedBy` that are still open. */
+            waitingFor: components["schemas"]["TaskNumber"][];
+            goal: components["schemas"]["GoalId"] | null;
+            /** @description It starts once its blockers have ended and its owner is free. */
+            startsItself: boolean;
+            /** @description Who has an open question about it to answer: a member, or `user`. */
+            needsClarification: string | null;
+            target: string;
+            branch: string | null;
+            worktree: string | null;
+            /** @description What its last restore could not bring back, because the trash no longer had it. */
+            missing?: string[];
+            revision: components["schemas"]["RevisionNumber"] | null;
+            mergedCommit: components["schemas"]["ObjectId"] | null;
+            /** @description Ended without a merge. */
+            closed: boolean;
+            counts: components["schemas"]["Counts"];
+            /**
+             * Format: uint32
+             * @description How many hunks the last request for changes took out.
+             */
+            sentBack: number;
+            run: components["schemas"]["TurnView"];
+            /** @description `null` if the project has no setup command. */
+            setup: components["schemas"]["Setup"] | null;
+            /** @description By the names in `[worktree] ports`. */
+            ports: {
+                [key: string]: number;
+            };
+            /** @description `null` until they are first asked for, or if the project has none. */
+            checks: components["schemas"]["Checks"] | null;
+            /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
+            targetFailures: components["schemas"]["TargetFailure"][];
+            audit: components["schemas"]["AuditCounts"];
+            /** @description `null` unless it changes a dependency. */
+            dependencies: components["schemas"]["DependencyGlance"] | null;
+            /** @description The task's latest workflow run. */
+            workflow: components["schemas"]["RunGlance"] | null;
+            /** @description The required workflows that its approval waits for, once it is completed. */
+            owedWorkflows: string[];
+            /**
+             * Format: uint32
+             * @description How many serious findings the latest run of each workflow has left unfixed.
+             */
+            workflowRisks: number;
+            /** @description Whether the target has commits that the task's base lacks. */
+            behind: boolean;
+            /** @description Set if it started behind, while it is in progress and until its work is moved onto a newer commit. */
+            startedBehind: components["schemas"]["StartedBehind"] | null;
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description What an update has left to resolve. These paths are in `conflicts` too, as conflicts with the target. */
+            openConflicts: components["schemas"]["OpenConflict"][];
+            merging: components["schemas"]["Merging"] | null;
+            pullRequest: components["schemas"]["PullRequest"] | null;
+            /** @description The commits that it has put on its target, oldest first. */
+            landed: components["schemas"]["ObjectId"][];
+            /** @description Why the last merge was refused, until the task next changes state. */
+            mergeProblem: components["schemas"]["Problem"] | null;
+            /** @description The options of that refused merge, so that a retry can use the same. */
+            refusedMerge: components["schemas"]["Merging"] | null;
+            /** @description What it is doing, or whom it waits for. `null` if there is nothing to say. */
+            activity: components["schemas"]["Activity"] | null;
+            /** @description Why it is in "Needs you", if it is. */
+            attention: components["schemas"]["Attention"] | null;
+            /** @description The step that moves it on, while it is in "Needs you". */
+            remedy: components["schemas"]["Remedy"] | null;
+            /** @description The transitions that the caller may make now. */
+            actions: components["schemas"]["Action"][];
+            /** @description The other columns that the caller may move its card to. */
+            moves: components["schemas"]["Move"][];
+            /** Format: int64 */
+            createdAt: number;
+            /** Format: int64 */
+            updatedAt: number;
+            /** @description Oldest first, replies included. */
+            comments: components["schemas"]["Comment"][];
+            related: components["schemas"]["TaskNumber"][];
+            attachments: components["schemas"]["Attachment"][];
+            /** @description The slash commands that its agent last listed. */
+            commands: components["schemas"]["SlashCommand"][];
+            /** @description What the caller's next undo, and next redo, would act on: "accepting 2 hunks". */
+            undo: string | null;
+            redo: string | null;
+            revisions: components["schemas"]["Revision"][];
+            timeline: components["schemas"]["Event"][];
+        };
+        /** @description The body of every response that is not a success. */
+        Failure: {
+            error: components["schemas"]["Problem"];
+        };
+        FileStatus: ("added" | "deleted" | "modified" | "renamed") | "swapped";
+        FindingList: {
+            findings: components["schemas"]["PlacedFinding"][];
+        };
+        /** @enum {string} */
+        FindingSeverity: "critical" | "high" | "medium" | "low";
+        FindingState: ("fixed" | "overridden") | "open" | "blocked" | "noted" | "dropped" | "dismissed";
+        /** @description How well a finding is supported. Ordered so that `min()` gives the strongest. */
+        FindingSupport: "claimed" | "reproduced" | "located";
+        FinishedTask: {
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            reached: components["schemas"]["Milestone"];
+        };
+        Goal: {
+            id: components["schemas"]["GoalId"];
+            project: components["schemas"]["ProjectId"];
+            text: string;
+            state: components["schemas"]["GoalState"];
+            /** @description Whether the person wants to see the plan before it starts. */
+            planOnly: boolean;
+            /** @description Deleted tasks are left out. */
+            tasks: components["schemas"]["TaskNumber"][];
+            /** @description What the lead said of its plan when it last changed it. */
+            plan: string | null;
+            /** @description The plan, and once the goal is done, the lead's report. */
+            report: string | null;
+            /** @description What it is doing, or whom it waits for. `null` once it is stopped or done. */
+            activity: components["schemas"]["GoalActivity"] | null;
+            /** Format: int64 */
+            createdAt: number;
+        };
+        /** @description What a goal is doing, or whom it waits for. */
+        GoalActivity: ("planning" | "noLead" | "planWaits" | "underWay") | "revising" | "asksYou" | "leadFailed" | "leadStopped" | "noTasks";
+        GoalCommand: {
+            /** @constant */
+            action: "start";
+        } | {
+            /** @constant */
+            action: "stop";
+        };
+        /** Format: uint32 */
+        GoalId: number;
+        GoalList: {
+            goals: components["schemas"]["Goal"][];
+        };
+        GoalState: "started" | "planning" | "proposed" | "stopped" | "done";
+        /** @description Stops the task's agent, and sets another to work on the same files. */
+        HandOver: {
+            /** @description A member; or name an `agent`. */
+            owner?: string | null;
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            permissions?: components["schemas"]["PermissionsChoice"] | null;
+            /** @description The person approves the agent's plan before it may edit. */
+            planFirst?: boolean | null;
+            /** @description A message for the new agent. */
+            message?: string | null;
+        };
+        /** @description These are stored as JSON, so a variant or a field is never renamed or removed. */
+        Happening: {
+            /** @constant */
+            kind: "projectAdded";
+        } | {
+            /** @constant */
+            kind: "projectsChanged";
+        } | {
+            /** @constant */
+            kind: "agentsChanged";
+        } | {
+            /** @constant */
+            kind: "membersChanged";
+        } | {
+            /** @constant */
+            kind: "rulesChanged";
+        } | {
+            /** @constant */
+            kind: "messagesChanged";
+        } | {
+            /** @constant */
+            kind: "goalsChanged";
+        } | {
+            /** @constant */
+            kind: "goalDone";
+            goal: components["schemas"]["GoalId"];
+        } | {
+            /** @constant */
+            kind: "settingsChanged";
+        } | {
+            /** @constant */
+            kind: "created";
+        } | {
+            /** @constant */
+            kind: "edited";
+        } | {
+            /** @constant */
+            kind: "started";
+            agent: string | null;
+        } | {
+            /** @constant */
+            kind: "completed";
+            revision: components["schemas"]["RevisionNumber"];
+        } | {
+            /** @constant */
+            kind: "reopened";
+        } | {
+            /** @constant */
+            kind: "reviewRequested";
+            reviewers: string[];
+        } | {
+            /** @constant */
+            kind: "reviewStarted";
+        } | {
+            /** @constant */
+            kind: "changesRequested";
+            revision: components["schemas"]["RevisionNumber"];
+            /** Format: uint32 */
+            takenOut: number;
+        } | {
+            /** @constant */
+            kind: "approved";
+            revision: components["schemas"]["RevisionNumber"];
+            last: boolean;
+            /** Format: uint32 */
+            takenOut: number;
+            /** Format: uint32 */
+            unread: number;
+        } | {
+            /** @constant */
+            kind: "approvalLapsed";
+        } | {
+            /** @constant */
+            kind: "merged";
+            commit: components["schemas"]["ObjectId"];
+            target: string;
+        } | {
+            /** @constant */
+            kind: "partlyMerged";
+            commit: components["schemas"]["ObjectId"];
+            target: string;
+        } | {
+            /** @constant */
+            kind: "mergeQueued";
+            /** @description The person's reason for merging despite a failure. */
+            overridden: string | null;
+            /** @description What had failed, in words. An override without this skipped the checks, the hooks and the audit. */
+            passedOver?: string | null;
+        } | {
+            /** @constant */
+            kind: "mergeCancelled";
+        } | {
+            /** @constant */
+            kind: "mergeRefused";
+            message: string;
+        } | {
+            /** @constant */
+            kind: "proposed";
+            url: string;
+            revision: components["schemas"]["RevisionNumber"];
+        } | {
+            /** @constant */
+            kind: "updated";
+            target: string;
+            conflicts: string[];
+        } | {
+            /** @constant */
+            kind: "conflictResolved";
+            path: string;
+            resolution: components["schemas"]["Resolution"];
+        } | {
+            /** @constant */
+            kind: "checksEnded";
+            revision: components["schemas"]["RevisionNumber"];
+            failure: string | null;
+        } | {
+            /** @constant */
+            kind: "waived";
+            finding: string;
+            reason: string | null;
+        } | {
+            /** @constant */
+            kind: "closed";
+        } | {
+            /** @constant */
+            kind: "deleted";
+        } | {
+            /** @constant */
+            kind: "restored";
+        } | {
+            /** @constant */
+            kind: "revisionTaken";
+            revision: components["schemas"]["RevisionNumber"];
+        } | {
+            /** @constant */
+            kind: "revisionRestored";
+            revision: components["schemas"]["RevisionNumber"];
+        } | {
+            /** @constant */
+            kind: "decided";
+            decision: components["schemas"]["Decision"];
+            /** Format: uint32 */
+            hunks: number;
+            files: string[];
+            reason: string | null;
+        } | {
+            /** @constant */
+            kind: "droppedDecided";
+            putBack: boolean;
+            /** Format: uint32 */
+            changes: number;
+            files: string[];
+        } | {
+            /** @constant */
+            kind: "packageRejected";
+            name: string;
+            reason: string | null;
+        } | {
+            /** @constant */
+            kind: "installNeeded";
+            commands: string[];
+        } | {
+            /** @constant */
+            kind: "undone";
+            what: string;
+        } | {
+            /** @constant */
+            kind: "redone";
+            what: string;
+        } | {
+            /** @constant */
+            kind: "commented";
+            comment: components["schemas"]["CommentId"];
+        } | {
+            /** @constant */
+            kind: "threadResolved";
+            comment: components["schemas"]["CommentId"];
+            resolved: boolean;
+        } | {
+            /** @constant */
+            kind: "workflowStarted";
+            run: components["schemas"]["RunId"];
+            workflow: string;
+        } | {
+            /** @constant */
+            kind: "workflowEnded";
+            run: components["schemas"]["RunId"];
+            workflow: string;
+            outcome: components["schemas"]["RunOutcome"];
+            reason: string;
+            /**
+             * Format: uint32
+             * @description How many serious findings it left unfixed.
+             * @default 0
+             */
+            risks: number;
+        } | {
+            /** @constant */
+            kind: "said";
+            to: string;
+            speech: components["schemas"]["Speech"];
+            text: string;
+        } | {
+            /** @constant */
+            kind: "turnStarted";
+            /** Format: uint32 */
+            turn: number;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            ownTurn: number | null;
+        } | {
+            /** @constant */
+            kind: "turnEnded";
+            /** Format: uint32 */
+            turn: number;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            ownTurn: number | null;
+        } | {
+            /** @constant */
+            kind: "agentStopped";
+        } | {
+            /** @constant */
+            kind: "rateLimited";
+            message: string;
+        } | {
+            /** @constant */
+            kind: "budgetWarning";
+            message: string;
+        } | {
+            /** @constant */
+            kind: "budgetRaised";
+            message: string;
+        } | {
+            /** @constant */
+            kind: "planApproved";
+        } | {
+            /** @constant */
+            kind: "handedOver";
+            agent: string;
+        } | {
+            /** @constant */
+            kind: "attached";
+            name: string;
+        } | {
+            /** @constant */
+            kind: "agentFailed";
+            message: string;
+        } | {
+            /** @constant */
+            kind: "permissionAnswered";
+            title: string;
+            allowed: boolean;
+        } | {
+            /** @constant */
+            kind: "notice";
+            message: string;
+        };
+        HitList: {
+            hits: components["schemas"]["SearchHit"][];
+        };
+        /**
+         * @description One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
+         *     ends, and bytes that are not UTF-8 show as escapes, such as `\xe9`.
+         */
+        Hunk: {
+            id: components["schemas"]["HunkId"];
+            kind: components["schemas"]["HunkKind"];
+            /** Format: uint32 */
+            oldStart: number;
+            /** Format: uint32 */
+            oldLines: number;
+            /** Format: uint32 */
+            newStart: number;
+            /** Format: uint32 */
+            newLines: number;
+            removed: string;
+            added: string;
+            /** @description Lines of the new text on each side, by default three. They may belong to a neighbouring hunk. */
+            contextBefore: string;
+            contextAfter: string;
+            /** @description The nearest line above that opens a definition. */
+            heading: string | null;
+            /** @description What a whole-file hunk does: "New file", "Renamed from a.rs". */
+            label: string | null;
+            whitespaceOnly: boolean;
+            /** @description Some of its bytes are not UTF-8, so its texts have escapes. */
+            hasEscapes?: boolean;
+            /** @description In the diff since the last verdict: it is as it was then, and is shown because it had not been decided. */
+            unchanged?: boolean;
+            /**
+             * @description False in a diff between revisions, for a change that is not a hunk of the task's diff as
+             *     shown. Where it is true, `id` is that hunk's, and several changes may share it.
+             */
+            decidable: boolean;
+            /** @description Whether single lines of it can be decided. */
+            divisible: boolean;
+            decision: components["schemas"]["Decision"];
+            /** @description Whose decision counts. Only `user` means that the person has read it. */
+            decidedBy: string | null;
+            decidedIn: components["schemas"]["RevisionNumber"] | null;
+            reason: string | null;
+            /** @description When only these lines are rejected, and the rest accepted. */
+            rejectedLines: components["schemas"]["LineNumbers"] | null;
+            /** @description It was rejected and taken out, and is back. */
+            returned: boolean;
+            /** @description Set when this hunk is an edit of one that the person accepted. Read this, not the hunk's lines. */
+            sinceAccepted: components["schemas"]["SinceAccepted"] | null;
+            /** @description Its new lines that the person has rejected in other tasks. Absent if there are none. */
+            rejectedElsewhere?: components["schemas"]["RejectedElsewhere"][];
+        };
+        HunkGroup: {
+            /** @constant */
+            kind: "file";
+            path: string;
+        } | {
+            /** @constant */
+            kind: "rest";
+        } | {
+            /** @constant */
+            kind: "whitespace";
+        };
+        /** @description A digest of a hunk's [`Edit`](crate::edit::Edit). */
+        HunkId: string;
+        /** @enum {string} */
+        HunkKind: "lines" | "file";
+        /** @description Where a hunk came from. */
+        HunkOrigin: {
+            revision: components["schemas"]["RevisionNumber"];
+            author: string;
+            /**
+             * Format: uint32
+             * @description `null` if no agent's turn wrote it.
+             */
+            turn: number | null;
+            /**
+             * Format: uint32
+             * @description That turn's place among the author's own.
+             */
+            ownTurn: number | null;
+        };
+        HunkPlace: {
+            id: components["schemas"]["HunkId"];
+            path: string;
+            /** Format: uint32 */
+            line: number;
+        };
+        /** @enum {string} */
+        Impact: "low" | "medium" | "high";
+        InnerPath: string;
+        Job: {
+            /** Format: uint32 */
+            id: number;
+            kind: components["schemas"]["JobKind"];
+            place: components["schemas"]["Place"];
+            name: string;
+            command: string;
+            state: components["schemas"]["JobState"];
+            /** @description How it ended, when there is more to say than its state: "exit code 101". */
+            detail: string | null;
+            /** @description The tree that the result is for. */
+            tree: components["schemas"]["ObjectId"] | null;
+            /** @description For a running `[run]` command, the address to open, if it has one. */
+            url: string | null;
+            /** Format: int64 */
+            startedAt: number;
+            /** Format: int64 */
+            endedAt: number | null;
+        };
+        JobKind: ("setup" | "teardown" | "check") | "hook" | "repro" | "lockfile" | "run";
+        JobList: {
+            jobs: components["schemas"]["Job"][];
+        };
+        /** @description The end of a job's output, without terminal codes. Offsets are bytes of all that it has printed. */
+        JobOutput: {
+            text: string;
+            /**
+             * Format: uint64
+             * @description Later than the offset that was asked for, if the bytes between are no longer kept.
+             */
+            start: number;
+            /** Format: uint64 */
+            end: number;
+        };
+        JobState: ("queued" | "running" | "passed" | "failed" | "stopped") | "untrusted" | "skipped";
+        Limits: {
+            /**
+             * Format: uint32
+             * @description An agent that waits for the person's permission doesn't count.
+             * @default 4
+             */
+            agents_at_once: number;
+            /**
+             * Format: uint32
+             * @description The time limit for each check, commit hook and setup command.
+             * @default 1800
+             */
+            check_seconds: number;
+            /**
+             * Format: uint32
+             * @default 2
+             */
+            checks_at_once: number;
+            /**
+             * Format: uint32
+             * @description How many times in a row failed checks are sent to the owner to fix.
+             * @default 2
+             */
+            fix_attempts: number;
+            /**
+             * Format: uint32
+             * @description An agent that sends nothing for this long is brought to the person's attention.
+             * @default 600
+             */
+            silence_seconds: number;
+        };
+        /** @description Changed lines, by the numbers shown beside them: the old side's for removed, the new side's for added. */
+        LineNumbers: {
+            /** @default [] */
+            removed: number[];
+            /** @default [] */
+            added: number[];
+        };
+        LiveStep: {
+            key: string;
+            /** @description Its requests for permission are in the task's `run` too. */
+            run: components["schemas"]["TurnView"];
+        };
+        LogEntry: {
+            /** @constant */
+            kind: "prompt";
+            agent: string;
+            /**
+             * @description The name under which the agent acts. Logs of earlier versions lack this and `ownTurn`.
+             * @default null
+             */
+            member: string | null;
+            /**
+             * Format: uint32
+             * @description Counts that member's turns in this log, from 1.
+             * @default null
+             */
+            ownTurn: number | null;
+            text: string;
+        } | {
+            /** @constant */
+            kind: "said";
+            from: string;
+            to: string;
+            speech: components["schemas"]["Speech"];
+            text: string;
+            /** @description It is for the agent, which reads it in its next turn. */
+            incoming: boolean;
+        } | {
+            /** @constant */
+            kind: "message";
+            text: string;
+        } | {
+            /** @constant */
+            kind: "thought";
+            text: string;
+        } | {
+            /** @constant */
+            kind: "plan";
+            steps: components["schemas"]["PlanStep"][];
+        } | {
+            /** @constant */
+            kind: "tool";
+            call: components["schemas"]["ToolCall"];
+        } | {
+            /** @constant */
+            kind: "permission";
+            title: string;
+            detail: string | null;
+            allowed: boolean;
+        } | {
+            /** @constant */
+            kind: "notice";
+            text: string;
+        } | {
+            /** @constant */
+            kind: "end";
+            stopped: boolean;
+            problem: components["schemas"]["Problem"] | null;
+        };
+        LogLine: {
+            /** Format: int64 */
+            at: number;
+            /**
+             * Format: uint32
+             * @description Tells the log's turns apart. It is 0 for what is `said`, which belongs to no turn.
+             */
+            turn: number;
+            entry: components["schemas"]["LogEntry"];
+        };
+        LogPage: {
+            lines: components["schemas"]["LogLine"][];
+            /** Format: uint64 */
+            start: number;
+            /** Format: uint64 */
+            end: number;
+            /**
+             * Format: uint64
+             * @description The log's length: there is more to read while `end` is less.
+             */
+            size: number;
+        };
+        /** @description Offsets are bytes into the log. With no field set: the last page. */
+        LogQuery: {
+            /**
+             * Format: uint64
+             * @description The page that starts here.
+             */
+            after?: number | null;
+            /**
+             * Format: uint64
+             * @description The page that ends here.
+             */
+            before?: number | null;
+            /**
+             * Format: uint32
+             * @description The page that starts with this turn's prompt.
+             */
+            turn?: number | null;
+            /** @description This reviewer's log of the task, and not its owner's. */
+            reviewer?: string | null;
+        };
+        /** @description A key that allows more than its default does. */
+        LooseSetting: {
+            key: string;
+            /** @description As JSON text. */
+            value: string;
+        };
+        Markdown: {
+            markdown: string;
+        };
+        /**
+         * Format: uint32
+         * @description A cap on rounds. It is at least the number of clean rounds that a pass needs.
+         */
+        MaxRounds: number;
+        Member: {
+            name: string;
+            agent: string;
+            model: string | null;
+            effort: string | null;
+            role: components["schemas"]["Role"];
+            rubric: string | null;
+            /** @description Added to every prompt that begins a conversation. */
+            instructions: string | null;
+            permissions: components["schemas"]["Permissions"];
+            /**
+             * Format: uint32
+             * @description How many tasks it works on or reviews at once.
+             */
+            maxTasks: number;
+            /** @description Whether it is one of the board's reviewers. */
+            reviews: boolean;
+            /** @description The state of its desk: the conversation for messages that are about none of its tasks. The lead plans there. */
+            run: components["schemas"]["TurnView"];
+        };
+        /** @description Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected. */
+        MemberEdit: {
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            role?: components["schemas"]["Role"] | null;
+            rubric?: string | null;
+            instructions?: string | null;
+            permissions?: components["schemas"]["Permissions"] | null;
+            /** Format: uint32 */
+            maxTasks?: number | null;
+            /** @description Follows the role unless it is given. */
+            reviews?: boolean | null;
+            /** @description Fields as they were when the edit began. If one has changed since, the edit is refused with `edit_clash`. */
+            before?: {
+                [key: string]: unknown;
+            };
+        };
+        MemberList: {
+            members: components["schemas"]["Member"][];
+        };
+        MergeConfig: {
+            /** @default squash */
+            method: components["schemas"]["MergeMethod"];
+        };
+        MergeMethod: ("squash" | "pull-request") | "merge" | "rebase";
+        MergeOptions: {
+            /** @description The commit message. By default it is built from the task and its owner's result: see `MergePreview`. */
+            message?: string | null;
+            /** @description The project's by default, or `pull-request` once the task has one. */
+            method?: components["schemas"]["MergeMethod"] | null;
+            /** @description A reason to merge despite what has just failed. Every other gate applies, and a secret needs a waiver. */
+            override?: string | null;
+            /**
+             * @description Lands the hunks that the person has accepted, and leaves the rest in the task. It needs no approval.
+             * @default false
+             */
+            acceptedOnly?: boolean;
+            /**
+             * @description Answers once the task is in the queue. A refusal from there on is the task's `mergeProblem`.
+             * @default false
+             */
+            noWait?: boolean;
+        };
+        /** @description What a merge would commit. */
+        MergePreview: {
+            /** @description The default commit message. */
+            message: string;
+            /** @description `NAME <EMAIL>`, if the task was made from commits; `null` is the person who merges. */
+            author: string | null;
+            /** @description The subjects of the commits that the method `rebase` keeps. */
+            keptCommits: string[];
+            /** @description Why `rebase` can't keep the commits. */
+            squashedBecause: string | null;
+        };
+        MergePreviewQuery: {
+            method?: components["schemas"]["MergeMethod"] | null;
+            /** @default false */
+            acceptedOnly?: boolean;
+        };
+        /** @description A task's place in the merge queue. */
+        Merging: {
+            /** @description It has reached the head of the queue. */
+            running: boolean;
+            method: components["schemas"]["MergeMethod"];
+            acceptedOnly: boolean;
+        };
+        Message: {
+            id: components["schemas"]["MessageId"];
+            project: components["schemas"]["ProjectId"];
+            /** @description A member, `user` for the person, or `muster`. */
+            from: string;
+            to: string;
+            /** @description Markdown, in which `#12` names a task and `@dev` a member. */
+            text: string;
+            task: components["schemas"]["TaskNumber"] | null;
+            goal: components["schemas"]["GoalId"] | null;
+            replyTo: components["schemas"]["MessageId"] | null;
+            /** @description It asks something, and has been neither answered nor dismissed. */
+            openQuestion: boolean;
+            /** Format: int64 */
+            createdAt: number;
+        };
+        /** Format: uint32 */
+        MessageId: number;
+        MessageList: {
+            messages: components["schemas"]["Message"][];
+        };
+        /** @description With no field set: the last 200, oldest first. */
+        MessageQuery: {
+            before?: components["schemas"]["MessageId"] | null;
+        };
+        /**
+         * @description How far a task has come.
+         * @enum {string}
+         */
+        Milestone: "merged" | "pullRequest" | "approved" | "completed";
+        /** @description A model, or a level of effort. */
+        Model: {
+            id: string;
+            name: string;
+            /** @description What the agent uses when a task names none. */
+            default: boolean;
+        };
+        /** @description The action that takes a card to a column. */
+        Move: {
+            to: components["schemas"]["Column"];
+            action: components["schemas"]["Action"];
+        };
+        /** @description All that waits for the person, from every project. */
+        NeedsYou: {
+            /** @description The longest wait first. */
+            tasks: components["schemas"]["Task"][];
+            questions: components["schemas"]["Message"][];
+            /** @description Plans that wait to be started, and goals whose planning is held up. `activity` says which. */
+            goals: components["schemas"]["Goal"][];
+            /** @description Members whose desk asks for permission, has failed or is silent. */
+            desks: components["schemas"]["ProjectMember"][];
+        };
+        NewAgent: {
+            name: string;
+            /**
+             * @description The program and its arguments.
+             * @default []
+             */
+            command?: string[];
+            /** @description The same as one line, quoted as for a shell. If it is given, `command` is not read. */
+            commandLine?: string | null;
+            /** @default false */
+            noSandbox?: boolean;
+            /**
+             * @description Absolute paths.
+             * @default []
+             */
+            writable?: string[];
+            /** @default [] */
+            readable?: string[];
+            /**
+             * @description Names of variables. A trailing `*` matches any ending.
+             * @default []
+             */
+            env?: string[];
+        };
+        NewComment: {
+            text: string;
+            file?: string | null;
+            /** Format: uint32 */
+            line?: number | null;
+            /** Format: uint32 */
+            endLine?: number | null;
+            side?: components["schemas"]["Side"] | null;
+            /** @description The revision that the line numbers are of; by default the worktree as it is now. */
+            revision?: components["schemas"]["RevisionNumber"] | null;
+            replyTo?: components["schemas"]["CommentId"] | null;
+        };
+        NewGoal: {
+            text: string;
+            /** @default false */
+            planOnly?: boolean;
+        };
+        /** @description Asks for a token with which an outside program uses the board's MCP server. */
+        NewMcpToken: {
+            /** @description Without one, it acts as an outside agent with a lead's rights. */
+            member?: string | null;
+        };
+        /** @description Absent fields stay as they are, and empty text clears one. A turn that is under way is not affected. */
+        NewMember: {
+            name: string;
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            role?: components["schemas"]["Role"] | null;
+            rubric?: string | null;
+            instructions?: string | null;
+            permissions?: components["schemas"]["Permissions"] | null;
+            /** Format: uint32 */
+            maxTasks?: number | null;
+            /** @description Follows the role unless it is given. */
+            reviews?: boolean | null;
+            /** @description Fields as they were when the edit began. If one has changed since, the edit is refused with `edit_clash`. */
+            before?: {
+                [key: string]: unknown;
+            };
+        };
+        NewMessage: {
+            /** @description By default whoever is replied to, else the first `@member` in the text, else the lead. */
+            to?: string | null;
+            text: string;
+            task?: components["schemas"]["TaskNumber"] | null;
+            /** @description A message of the person's answers a question only if it names it here. */
+            replyTo?: components["schemas"]["MessageId"] | null;
+            /** @description By default an agent's message is a question if it has a question mark. */
+            question?: boolean | null;
+        };
+        NewProject: {
+            /** @description An absolute path, anywhere inside the repository. */
+            path: string;
+            /** @default false */
+            trust?: boolean;
+        };
+        NewRun: {
+            /** @default  */
+            workflow?: string;
+            /**
+             * @description For every role. Otherwise each has its own from `[workflow.roles]`, the task's, or the team's.
+             * @default null
+             */
+            agent?: string | null;
+            /** @default null */
+            model?: string | null;
+            /** @default null */
+            effort?: string | null;
+            /** @default null */
+            permissions?: components["schemas"]["Permissions"] | null;
+            /**
+             * @description For `code-production`: the task is a bug in production.
+             * @default false
+             */
+            hotfix?: boolean;
+            /**
+             * @description For `fresh-eyes`.
+             * @default false
+             */
+            wholeProject?: boolean;
+            /** @default null */
+            maxRounds?: components["schemas"]["MaxRounds"] | null;
+            /**
+             * Format: uint32
+             * @description For `iterative-review`, in place of the project's settings.
+             * @default null
+             */
+            maxIterations?: number | null;
+            /** @default null */
+            confidenceThreshold?: components["schemas"]["Share"] | null;
+            /** @default null */
+            fixImpactLimit?: components["schemas"]["Impact"] | null;
+        };
+        NewStandingRule: {
+            text: string;
+            /** @default null */
+            pattern?: string | null;
+            /** @default [] */
+            paths?: string[];
+        };
+        /** @description A new task that follows a merged one, with that one's target, owner and agent. */
+        NewSuccessor: {
+            /**
+             * @description It begins completed, with a diff that reverts the merge.
+             * @default false
+             */
+            revert?: boolean;
+            title?: string | null;
+            description?: string | null;
+        };
+        NewTargetCheck: {
+            /** @description To try the suggested commands: the `suggestion` of the settings that the person was shown. */
+            suggestion?: string | null;
+        };
+        /** @description A task's own settings, which override its owner's. Absent ones stay as they are, and empty text clears one. */
+        NewTask: {
+            title: string;
+            description?: string | null;
+            owner?: string | null;
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            permissions?: components["schemas"]["PermissionsChoice"] | null;
+            /** @description The person approves the agent's plan before it may edit. */
+            planFirst?: boolean | null;
+            /** @default [] */
+            blockedBy?: components["schemas"]["TaskNumber"][];
+            target?: string | null;
+            /** @description A branch or commit to review. The task begins completed. */
+            from?: string | null;
+            /**
+             * @description Starts it as soon as its blockers have ended and its owner is free.
+             * @default false
+             */
+            start?: boolean;
+            labels?: string[] | null;
+            /** @description Asking again with the same key returns the task that was made the first time. */
+            key?: string | null;
+        };
+        /** @description Adds several members at once. An existing member with the same name is kept, and so is an existing lead. */
+        NewTeam: {
+            /** @constant */
+            kind: "solo";
+            agent: string;
+        } | {
+            /** @constant */
+            kind: "trio";
+            agent: string;
+        } | {
+            /** @constant */
+            kind: "crossReview";
+            agent: string;
+            reviewerAgent: string;
+        } | {
+            /** @constant */
+            kind: "copy";
+            from: components["schemas"]["ProjectId"];
+        };
+        NewestCheck: {
+            check: components["schemas"]["TargetCheck"] | null;
+        };
+        News: {
+            /** @description `null` if the person has not been away, or nothing has happened. */
+            digest: components["schemas"]["Digest"] | null;
+        };
+        /** @description A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option. */
+        ObjectId: string;
+        /** @description What an agent lets one choose. The levels of effort may depend on the model. */
+        Offer: {
+            models: components["schemas"]["Model"][];
+            efforts: components["schemas"]["Model"][];
+        };
+        Open: {
+            /**
+             * @description A terminal, not the editor.
+             * @default false
+             */
+            terminal?: boolean;
+            file?: string | null;
+            /** Format: uint32 */
+            line?: number | null;
+        };
+        OpenConflict: {
+            path: string;
+            kind: components["schemas"]["ConflictKind"];
+        };
+        /** @description The extra access that the person has granted to one project or one agent. */
+        Opening: {
+            openedFor: string;
+            /** @description `false` if it runs with no sandbox at all. */
+            enabled: boolean;
+            readable: string[];
+            writable: string[];
+            env: string[];
+        };
+        OriginalPlace: {
+            file: string;
+            /** Format: uint32 */
+            line: number | null;
+            /** Format: uint32 */
+            endLine: number | null;
+            code: string | null;
+        };
+        OuterPath: string;
+        Pattern: string;
+        /** @description An agent's request to use a tool. */
+        Permission: {
+            /** Format: uint32 */
+            id: number;
+            /** @description Who asks. */
+            member: string;
+            title: string;
+            /** @description The command, path or input that it would act on. */
+            detail: string | null;
+            /** @description What answering "always" would allow from then on. */
+            rule: string;
+            /** @description The program and subcommand that it would allow with other arguments too; `null` if only this request. */
+            prefix: string | null;
+        };
+        /** @description What is allowed without asking, for one member or agent in one project. */
+        PermissionRule: {
+            /** Format: uint32 */
+            id: number;
+            member: string;
+            rule: string;
+            /** @description The program and subcommand that it allows with other arguments too; `null` if it must match exactly. */
+            prefix: string | null;
+        };
+        /** @description What an agent may do without asking. The board's tools never ask. */
+        Permissions: "ask" | "edits" | "all";
+        /** @description What a task's own permissions are set to. */
+        PermissionsChoice: ("ask" | "edits" | "all") | "inherit";
+        Perspective: {
+            /** Format: uint32 */
+            number: number;
+            /** @description What you looked at from it, and what you saw */
+            note: string;
+            /**
+             * @description The perspective itself, which Muster fills in.
+             * @default
+             */
+            readonly title: string;
+        };
+        /** @description Where a job runs. Checks never run in the task's own worktree, so what they write stays out of its diff. */
+        Place: "worktree" | "checks" | "merge";
+        /** @description A finding, and where its code is in the worktree now. */
+        PlacedFinding: {
+            run: components["schemas"]["RunId"];
+            workflow: string;
+            finding: components["schemas"]["WorkflowFinding"];
+            /**
+             * @description `null` once the file is gone. If the finding's line was replaced, as by its fix, `line` is that of the
+             *     replacement.
+             */
+            file: string | null;
+            /** Format: uint32 */
+            line: number | null;
+        };
+        /** @description How far "plan first" has come. Until the plan is approved, the agent can't edit. */
+        PlanState: ("asked" | "approved") | "proposed";
+        PlanStep: {
+            text: string;
+            status: components["schemas"]["Progress"];
+        };
+        PortName: string;
+        Problem: {
+            code: string;
+            message: string;
+            /** @description What to do next. */
+            hint: string;
+        };
+        /** @enum {string} */
+        Progress: "pending" | "inProgress" | "completed" | "failed";
+        Project: {
+            id: components["schemas"]["ProjectId"];
+            name: string;
+            path: string;
+            /** @description The branch that tasks merge into unless they name another. */
+            target: string;
+            /** @description The sample repository, whose agent is scripted and uses no model. */
+            demo: boolean;
+        };
+        /** Format: uint32 */
+        ProjectId: number;
+        ProjectList: {
+            projects: components["schemas"]["Project"][];
+        };
+        ProjectMember: {
+            project: components["schemas"]["ProjectId"];
+            name: string;
+            agent: string;
+            model: string | null;
+            effort: string | null;
+            role: components["schemas"]["Role"];
+            rubric: string | null;
+            /** @description Added to every prompt that begins a conversation. */
+            instructions: string | null;
+            permissions: components["schemas"]["Permissions"];
+            /**
+             * Format: uint32
+             * @description How many tasks it works on or reviews at once.
+             */
+            maxTasks: number;
+            /** @description Whether it is one of the board's reviewers. */
+            reviews: boolean;
+            /** @description The state of its desk: the conversation for messages that are about none of its tasks. The lead plans there. */
+            run: components["schemas"]["TurnView"];
+        };
+        ProjectProblem: {
+            id: components["schemas"]["ProjectId"];
+            name: string;
+            problem: components["schemas"]["Problem"];
+        };
+        /** @description One of the texts that begin an agent's conversation. */
+        PromptFile: {
+            name: string;
+            text: string;
+            /** @description Where the project's own version is, or would be, from the repository's root. */
+            path: string;
+            overridden: boolean;
+        };
+        PromptList: {
+            prompts: components["schemas"]["PromptFile"][];
+        };
+        PullRequest: {
+            /** @description Always `http` or `https`. */
+            url: string;
+            /** @description The revision that it holds. */
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description Why `gh` could not say how it stands, when it was last asked. */
+            problem: components["schemas"]["Problem"] | null;
+        };
+        /** @description One message of the event stream. Only events are stored, so only they can be resumed. */
+        Push: {
+            /** @constant */
+            type: "hello";
+            /** Format: int64 */
+            seq: number;
+        } | {
+            /** @constant */
+            type: "event";
+            event: components["schemas"]["Event"];
+        } | {
+            /** @constant */
+            type: "run";
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+        } | {
+            /** @constant */
+            type: "log";
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+        } | {
+            /** @constant */
+            type: "job";
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+        } | {
+            /** @constant */
+            type: "targetCheck";
+            project: components["schemas"]["ProjectId"];
+        } | {
+            /** @constant */
+            type: "deskLog";
+            project: components["schemas"]["ProjectId"];
+        } | {
+            /** @constant */
+            type: "desk";
+            project: components["schemas"]["ProjectId"];
+        } | {
+            /** @constant */
+            type: "project";
+            project: components["schemas"]["ProjectId"];
+        } | {
+            /** @constant */
+            type: "worktree";
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+        };
+        /** @description Raises each spent budget for that one run, task or day. muster.toml stays as it is. */
+        RaiseBudget: {
+            /** @description The budgets of this task and of its latest run count too, and not only today's. */
+            task?: components["schemas"]["TaskNumber"] | null;
+            /** @description How many more dollars to allow. By default, half of the limit in muster.toml. */
+            dollars?: components["schemas"]["Dollars"] | null;
+            /**
+             * Format: uint32
+             * @description How many more turns to allow, with the same default.
+             */
+            turns?: number | null;
+        };
+        /** @description The limits that the person has set for one run, task or day, above those of muster.toml. */
+        RaisedBudget: {
+            /** Format: double */
+            dollars: number | null;
+            /** Format: double */
+            turns: number | null;
+        };
+        /** @description What can be removed to free disk space. */
+        Reclaimable: "checks" | "trash";
+        /** @description A run of lines that the person has rejected in another task of the project. */
+        RejectedElsewhere: {
+            /**
+             * Format: uint32
+             * @description Numbered as in the new file.
+             */
+            line: number;
+            /** Format: uint32 */
+            lastLine: number;
+            /** @description The newest such task, and its title. */
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            reason: string | null;
+        };
+        /** @description Where a project's repository has moved to. */
+        Relocation: {
+            /** @description An absolute path, anywhere inside the repository. */
+            path: string;
+        };
+        /** @description What the person can do to move a task on. */
+        Remedy: ("answerPermission" | "approvePlan" | "start" | "raiseBudget" | "answerRun" | "resumeRun" | "review" | "merge") | "stop" | "chooseOwner" | "runWorkflow" | "fixTarget";
+        /** @description How a branch compared with its remote at the last fetch. */
+        Remote: {
+            branch: string;
+            /** @description The remote's name; `null` if the repository has none for this branch. */
+            remote: string | null;
+            /** @description Where Push sends it, if git's `pushRemote` or `pushDefault` names another remote. */
+            pushRemote: string | null;
+            /** @description Whether the remote is known to have the branch. */
+            published: boolean;
+            /** Format: uint32 */
+            ahead: number;
+            /** Format: uint32 */
+            behind: number;
+            /** @description The tasks whose merges Push would send. */
+            unpushed: components["schemas"]["TaskNumber"][];
+            /** @description While it is both ahead and behind, the tasks whose merges a replay would put on the remote's commits. */
+            replayable: components["schemas"]["TaskNumber"][];
+        };
+        /** @description A test that fails because of the fault, and passes once it is mended. */
+        Repro: {
+            /** @description Where to put the test, from the repository's root */
+            file: string | null;
+            /** @description That file's whole text */
+            test: string | null;
+            /** @description A shell command that runs it, from the repository's root */
+            command: string;
+        };
+        Requirement: ("passed" | "waived") | "missing" | "waivable" | "overridden" | "exempt";
+        Resolution: ("mine" | "target" | "asItStands") | "both";
+        Resolve: {
+            resolved: boolean;
+        };
+        ReviewConfig: {
+            /** @default [] */
+            protected: components["schemas"]["Pattern"][];
+            /**
+             * @description Sends a completed task to its reviewers once its checks have run.
+             * @default false
+             */
+            auto_request: boolean;
+            /** @default false */
+            auto_merge: boolean;
+        };
+        /** @enum {string} */
+        ReviewState: "none" | "review" | "needsFix" | "approved";
+        /** @description An agent that Muster has started, or will start, to review a task in this round. */
+        ReviewerView: {
+            name: string;
+            run: components["schemas"]["TurnView"];
+        };
+        Revision: {
+            number: components["schemas"]["RevisionNumber"];
+            base: components["schemas"]["ObjectId"];
+            tree: components["schemas"]["ObjectId"];
+            author: string;
+            /**
+             * Format: uint32
+             * @description The agent's turn in which it was taken.
+             */
+            turn: number | null;
+            /**
+             * Format: uint32
+             * @description That turn's place among the author's own.
+             */
+            ownTurn: number | null;
+            /** Format: int64 */
+            createdAt: number;
+        };
+        RevisionList: {
+            revisions: components["schemas"]["Revision"][];
+        };
+        /**
+         * Format: uint32
+         * @description A revision's number within its task, from 1.
+         */
+        RevisionNumber: number;
+        /** @enum {string} */
+        Role: "lead" | "developer" | "reviewer";
+        RoleConfig: {
+            /** @default null */
+            agent: string | null;
+            /** @default null */
+            model: string | null;
+            /** @default null */
+            effort: string | null;
+        };
+        /**
+         * @description The names are part of a finding's id, which waivers are stored under.
+         * @enum {string}
+         */
+        Rule: "secret" | "sensitiveFile" | "conflictMarker" | "hiddenCharacter" | "symlinkEscape" | "dependencySource" | "installHook" | "massDeletion" | "standingRule" | "rulesUnreadable" | "promptInjection" | "reformatting" | "testDeleted" | "testSkipped" | "settingsChanged" | "junkFile" | "largeAddition" | "untested";
+        RuleList: {
+            rules: components["schemas"]["PermissionRule"][];
+        };
+        RunCommand: {
+            /** @constant */
+            action: "stop";
+        } | {
+            /** @constant */
+            action: "resume";
+        } | ({
+            /** @constant */
+            action: "answer";
+        } & components["schemas"]["RunDecision"]) | {
+            /** @constant */
+            action: "dismiss";
+            /** Format: uint32 */
+            finding: number;
+            reason?: string | null;
+        } | {
+            /** @constant */
+            action: "undismiss";
+            /** Format: uint32 */
+            finding: number;
+        } | {
+            /** @constant */
+            action: "file";
+            /** Format: uint32 */
+            finding: number;
+        };
+        /** @description The person's answer to a question. */
+        RunDecision: {
+            choice: components["schemas"]["Choice"];
+            /** @description With a retry, this is passed to the next agent. */
+            reason?: string | null;
+        };
+        RunDocument: {
+            name: string;
+            text: string;
+        };
+        /** @description As much of a run as a card shows. */
+        RunGlance: {
+            id: components["schemas"]["RunId"];
+            workflow: string;
+            /** @description `null` while it runs. */
+            outcome: components["schemas"]["RunOutcome"] | null;
+            /** @description Why it stopped. */
+            reason: string | null;
+            /** @default null */
+            cause: components["schemas"]["EndCause"] | null;
+            /** Format: uint32 */
+            rounds: number;
+            stage: string | null;
+            /** @description It is blocked on a question. */
+            asks: boolean;
+            /**
+             * Format: uint32
+             * @description How many findings are open or blocked.
+             */
+            open: number;
+            /**
+             * Format: uint32
+             * @description How many findings are a risk: the open ones, the overridden ones, and serious ones that were only reported.
+             * @default 0
+             */
+            risks: number;
+            /** @default false */
+            overridden: boolean;
+            found: components["schemas"]["Tally"];
+            /** @description The files that it ended on, which for a pass are those that passed. */
+            tree: components["schemas"]["ObjectId"] | null;
+            revision: components["schemas"]["RevisionNumber"] | null;
+            /** @description The task's files have changed since. */
+            stale: boolean;
+        };
+        /**
+         * Format: uint32
+         * @description One run of a workflow.
+         */
+        RunId: number;
+        RunList: {
+            runs: components["schemas"]["RunSummary"][];
+        };
+        RunOutcome: ("passed" | "capReached" | "failed" | "stopped") | "blocked";
+        RunPath: ("full" | "hotfix") | "docsOnly";
+        RunQuestion: {
+            key: string;
+            text: string;
+            /** @description The change to the interface that it is about. */
+            code: string | null;
+            choices: components["schemas"]["Choice"][];
+            /** @description The findings that the question is about. */
+            findings: number[];
+        };
+        /** @description One entry in the list of workflow runs. */
+        RunSummary: {
+            id: components["schemas"]["RunId"];
+            workflow: string;
+            /** @description `null` while it runs. */
+            outcome: components["schemas"]["RunOutcome"] | null;
+            /** @description Why it stopped. */
+            reason: string | null;
+            /** @default null */
+            cause: components["schemas"]["EndCause"] | null;
+            /** Format: uint32 */
+            rounds: number;
+            stage: string | null;
+            /** @description It is blocked on a question. */
+            asks: boolean;
+            /**
+             * Format: uint32
+             * @description How many findings are open or blocked.
+             */
+            open: number;
+            /**
+             * Format: uint32
+             * @description How many findings are a risk: the open ones, the overridden ones, and serious ones that were only reported.
+             * @default 0
+             */
+            risks: number;
+            /** @default false */
+            overridden: boolean;
+            found: components["schemas"]["Tally"];
+            /** @description The files that it ended on, which for a pass are those that passed. */
+            tree: components["schemas"]["ObjectId"] | null;
+            revision: components["schemas"]["RevisionNumber"] | null;
+            /** @description The task's files have changed since. */
+            stale: boolean;
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            startedBy: string;
+            /** Format: int64 */
+            startedAt: number;
+            /** Format: int64 */
+            endedAt: number | null;
+            /** @description Each agent run is a turn. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** @description Any change to the defaults needs trust, as a command does. */
+        SandboxConfig: {
+            /** @default true */
+            enabled: boolean;
+            /**
+             * @description More paths that the sandbox can read. Each begins with `/` or `~/`.
+             * @default []
+             */
+            readable: components["schemas"]["OuterPath"][];
+            /**
+             * @description The person's own folders that the sandbox can write to.
+             * @default []
+             */
+            writable: components["schemas"]["OuterPath"][];
+            /**
+             * @description Variables to pass although they look like secrets.
+             * @default []
+             */
+            env: components["schemas"]["VariableName"][];
+        };
+        SandboxPolicy: {
+            required: boolean;
+        };
+        SandboxStatus: {
+            /** @description Why there is no sandbox, if there is none. */
+            problem: components["schemas"]["Problem"] | null;
+            /** @description Whether agents and commands stop when there is none. */
+            required: boolean;
+            /** @description What every sandbox can read, besides the system's folders and its own project. */
+            toolchains: string[];
+            /** @description The names of the variables that look like secrets, or that give access outside the sandbox. */
+            withheld: string[];
+            openings: components["schemas"]["Opening"][];
+        };
+        /** @description Unsent text, under a key of the client's choosing. Saving empty text removes it. */
+        SaveDraft: {
+            key: string;
+            text: string;
+            /** @description The stored text that this one started from. If it is no longer that, the save is refused with `edit_clash`. */
+            replaces?: string | null;
+        };
+        /** @description Saving keeps the file's comments. The new commands are trusted if the old ones were. */
+        SaveSettings: {
+            config: components["schemas"]["Config"];
+            /** @description The `version` of the settings as they were read. If the file has changed since, nothing is saved. */
+            version: string;
+        };
+        SearchHit: {
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            deleted?: boolean;
+            /** @description The matching comment; `null` if the match is elsewhere. */
+            comment: components["schemas"]["CommentId"] | null;
+            /** @description The match is in a reason for rejecting a hunk. */
+            isReason?: boolean;
+            /** @description One line from around the match; empty if only the title or a label has it. */
+            excerpt: string;
+        };
+        SearchQuery: {
+            /** @description Words, all of which a hit has. Case and accents make no difference. */
+            q: string;
+            /**
+             * @description Search deleted tasks too.
+             * @default false
+             */
+            deleted?: boolean;
+        };
+        SentBack: {
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            /** @description Who sent it back last: a reviewer, or `muster` for failed checks, a conflict or a failed merge. */
+            by: string;
+            /** @description The first line of that last reason. */
+            reason: string | null;
+            /** Format: uint32 */
+            times: number;
+        };
+        Settings: {
+            path: string;
+            /** @description The branch whose committed file counts, while the checkout is on another version of it. */
+            branch?: string | null;
+            /** @description With its defaults filled in. `null` when the file can't be read, and then `problem` says why. */
+            config: components["schemas"]["Config"] | null;
+            problem: components["schemas"]["Problem"] | null;
+            /** @description A digest of the file's text. Pass it back when saving. */
+            version: string;
+            /** @description A digest of the commands and settings that need trust. Pass it back to trust them. `null` when none need it. */
+            untrusted: string | null;
+            /** @description The commands and `[sandbox]` are trusted, even if other settings are not yet. */
+            commandsTrusted: boolean;
+            /** @description The keys of `config` that have their defaults until they are trusted. */
+            untrustedSettings: components["schemas"]["LooseSetting"][];
+            /** @description `config` with commands guessed from the target's files, while it has none of its own. */
+            suggested: components["schemas"]["Config"] | null;
+            /** @description Identifies the suggested commands. Pass it back to try them. */
+            suggestion: string | null;
+            /** @description Names the programs that the commands, or the suggested ones, need and this machine lacks. */
+            missingPrograms: components["schemas"]["Problem"] | null;
+        };
+        /** @description The setup command in a task's worktree. */
+        Setup: {
+            state: components["schemas"]["JobState"];
+            problem: components["schemas"]["Problem"] | null;
+        };
+        Severity: "warning" | "failure";
+        /**
+         * Format: double
+         * @description From 0 to 1.
+         */
+        Share: number;
+        ShellCommand: string;
+        Side: "new" | "old";
+        SinceAccepted: {
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description The accepted file, for a whole-file hunk. */
+            blob: components["schemas"]["ObjectId"] | null;
+            /** @description From the accepted version to this one. New line numbers are the file's. Empty for a binary. */
+            changes: components["schemas"]["ChangedLines"][];
+        };
+        /** @description One of the agent's own commands. A follow-up that begins with `/NAME` reaches it as it was typed. */
+        SlashCommand: {
+            name: string;
+            description: string;
+            /** @description What to type after it. */
+            hint: string | null;
+        };
+        /** @description What someone's words are in a conversation. */
+        Speech: ("message" | "question" | "answer" | "changeRequest" | "handOver") | "dismissal";
+        StandingRule: {
+            /** @description It changes when the rule is edited, and not when another is. */
+            id: string;
+            text: string;
+            /** @description A regular expression that no added line may match. */
+            pattern: string | null;
+            /** @description Folders, files or globs. Empty if it holds everywhere. */
+            paths: string[];
+        };
+        StandingRuleList: {
+            rules: components["schemas"]["StandingRule"][];
+        };
+        /** @description With neither `manual` nor `agent`, the task's own agent or its owner's is started. */
+        Start: {
+            /** @default false */
+            manual?: boolean;
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            permissions?: components["schemas"]["PermissionsChoice"] | null;
+            /** @description The person approves the agent's plan before it may edit. */
+            planFirst?: boolean | null;
+        };
+        /** @description A task began on a target that lacked commits which had been fetched. */
+        StartedBehind: {
+            /** @description The remote's branch, such as `origin/main`. */
+            upstream: string;
+            /** Format: uint32 */
+            commits: number;
+            /** @description The commit that the task began on. */
+            base: components["schemas"]["ObjectId"];
+        };
+        /** @enum {string} */
+        Status: "pending" | "in_progress" | "completed" | "deleted";
+        StepRecord: {
+            key: string;
+            /** Format: uint32 */
+            round: number;
+            /** @description One of its workflow's stages. */
+            name: string;
+            /** @description `null` for what Muster does itself. */
+            role: string | null;
+            state: components["schemas"]["StepState"];
+            /** @description The report's summary, or what the checks printed. */
+            summary: string | null;
+            perspectives: components["schemas"]["Perspective"][];
+            /** @description Why each attempt failed, or why its gate did. */
+            failures: string[];
+        };
+        StepState: ("done" | "failed" | "notRun") | "due";
+        Tally: {
+            /** Format: uint32 */
+            critical: number;
+            /** Format: uint32 */
+            high: number;
+            /** Format: uint32 */
+            medium: number;
+            /** Format: uint32 */
+            low: number;
+        };
+        TargetCheck: {
+            /** Format: uint32 */
+            id: number;
+            /** @description It tries the suggested commands, and not those of `muster.toml`. */
+            suggested: boolean;
+            target: string;
+            commit: components["schemas"]["ObjectId"];
+            /** @description It is queued until it has a worktree. */
+            state: components["schemas"]["JobState"];
+            /** @description Why it failed or could not run. */
+            problem: components["schemas"]["Problem"] | null;
+            /** @description The names of the checks, in their order. */
+            checks: string[];
+            /** @description The setup and the checks that have begun. */
+            jobs: components["schemas"]["Job"][];
+            /** @description What the setup wrote that git doesn't ignore. It would be in each task's diff. */
+            unignored: string[];
+            /** @description It has ended, and the commands have changed since, so it says nothing about them. */
+            stale: boolean;
+        };
+        /** @description A check that failed for a task, and that fails on its target without the task's change. */
+        TargetFailure: {
+            check: string;
+            /** @description The commit of the target on which it failed. */
+            commit: components["schemas"]["ObjectId"];
+            /** @description That commit is no longer the tip, so the target may have been fixed. */
+            targetHasMoved: boolean;
+            /** @description The run on the target. Its output is under the project's `/check/jobs`. */
+            job: components["schemas"]["Job"];
+            /** @description The open task that is to fix it. */
+            fix: components["schemas"]["TaskNumber"] | null;
+        };
+        Task: {
+            id: components["schemas"]["TaskNumber"];
+            uuid: string;
+            project: components["schemas"]["ProjectId"];
+            title: string;
+            description: string;
+            labels: string[];
+            /**
+             * Format: double
+             * @description The sort key for lists. Tasks that start automatically also start in this order.
+             */
+            position: number;
+            status: components["schemas"]["Status"];
+            reviewState: components["schemas"]["ReviewState"];
+            column: components["schemas"]["Column"];
+            /** @description A member. A task can also have an agent with no member, or neither. */
+            owner: string | null;
+            agent: string | null;
+            model: string | null;
+            effort: string | null;
+            /** @description The permissions in effect: the task's own, else its owner's, else the default. */
+            permissions: components["schemas"]["Permissions"];
+            ownPermissions: components["schemas"]["Permissions"] | null;
+            plan: components["schemas"]["PlanState"] | null;
+            usage: components["schemas"]["Usage"];
+            /** @description The limits that the person has raised for this task. */
+            raisedBudget: components["schemas"]["RaisedBudget"];
+            /** @description Members, or `user` for the person. */
+            reviewers: string[];
+            /** @description Their requests for permission are in `run` too. */
+            reviewerRuns: components["schemas"]["ReviewerView"][];
+            /**
+             * Format: uint32
+             * @description How often in a row agents have requested changes.
+             */
+            reviewRounds: number;
+            approvedBy: string[];
+            /** @description Why the agents' approvals are not enough. */
+            waitsForPerson: string | null;
+            blockedBy: components["schemas"]["TaskNumber"][];
+            /** @description Those of `blockedBy` that are still open. */
+            waitingFor: components["schemas"]["TaskNumber"][];
+            goal: components["schemas"]["GoalId"] | null;
+            /** @description It starts once its blockers have ended and its owner is free. */
+            startsItself: boolean;
+            /** @description Who has an open question about it to answer: a member, or `user`. */
+            needsClarification: string | null;
+            target: string;
+            branch: string | null;
+            worktree: string | null;
+            /** @description What its last restore could not bring back, because the trash no longer had it. */
+            missing?: string[];
+            revision: components["schemas"]["RevisionNumber"] | null;
+            mergedCommit: components["schemas"]["ObjectId"] | null;
+            /** @description Ended without a merge. */
+            closed: boolean;
+            counts: components["schemas"]["Counts"];
+            /**
+             * Format: uint32
+             * @description How many hunks the last request for changes took out.
+             */
+            sentBack: number;
+            run: components["schemas"]["TurnView"];
+            /** @description `null` if the project has no setup command. */
+            setup: components["schemas"]["Setup"] | null;
+            /** @description By the names in `[worktree] ports`. */
+            ports: {
+                [key: string]: number;
+            };
+            /** @description `null` until they are first asked for, or if the project has none. */
+            checks: components["schemas"]["Checks"] | null;
+            /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
+            targetFailures: components["schemas"]["TargetFailure"][];
+            audit: components["schemas"]["AuditCounts"];
+            /** @description `null` unless it changes a dependency. */
+            dependencies: components["schemas"]["DependencyGlance"] | null;
+            /** @description The task's latest workflow run. */
+            workflow: components["schemas"]["RunGlance"] | null;
+            /** @description The required workflows that its approval waits for, once it is completed. */
+            owedWorkflows: string[];
+            /**
+             * Format: uint32
+             * @description How many serious findings the latest run of each workflow has left unfixed.
+             */
+            workflowRisks: number;
+            /** @description Whether the target has commits that the task's base lacks. */
+            behind: boolean;
+            /** @description Set if it started behind, while it is in progress and until its work is moved onto a newer commit. */
+            startedBehind: components["schemas"]["StartedBehind"] | null;
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description What an update has left to resolve. These paths are in `conflicts` too, as conflicts with the target. */
+            openConflicts: components["schemas"]["OpenConflict"][];
+            merging: components["schemas"]["Merging"] | null;
+            pullRequest: components["schemas"]["PullRequest"] | null;
+            /** @description The commits that it has put on its target, oldest first. */
+            landed: components["schemas"]["ObjectId"][];
+            /** @description Why the last merge was refused, until the task next changes state. */
+            mergeProblem: components["schemas"]["Problem"] | null;
+            /** @description The options of that refused merge, so that a retry can use the same. */
+            refusedMerge: components["schemas"]["Merging"] | null;
+            /** @description What it is doing, or whom it waits for. `null` if there is nothing to say. */
+            activity: components["schemas"]["Activity"] | null;
+            /** @description Why it is in "Needs you", if it is. */
+            attention: components["schemas"]["Attention"] | null;
+            /** @description The step that moves it on, while it is in "Needs you". */
+            remedy: components["schemas"]["Remedy"] | null;
+            /** @description The transitions that the caller may make now. */
+            actions: components["schemas"]["Action"][];
+            /** @description The other columns that the caller may move its card to. */
+            moves: components["schemas"]["Move"][];
+            /** Format: int64 */
+            createdAt: number;
+            /** Format: int64 */
+            updatedAt: number;
+        };
+        TaskCommand: ({
+            /** @constant */
+            action: "start";
+        } & components["schemas"]["Start"]) | {
+            /** @constant */
+            action: "startWhenReady";
+        } | {
+            /** @constant */
+            action: "move";
+            before?: components["schemas"]["TaskNumber"] | null;
+        } | {
+            /** @constant */
+            action: "stop";
+        } | {
+            /** @constant */
+            action: "followUp";
+            text: string;
+            /**
+             * @description Ends the turn that is under way, so that the agent reads it now.
+             * @default false
+             */
+            interrupt?: boolean;
+            /**
+             * @description The ids of attachments to show with it.
+             * @default []
+             */
+            attachments?: number[];
+        } | ({
+            /** @constant */
+            action: "handOver";
+        } & components["schemas"]["HandOver"]) | {
+            /** @constant */
+            action: "approvePlan";
+        } | {
+            /** @constant */
+            action: "answerPermission";
+            /** Format: uint32 */
+            id: number;
+            allow: boolean;
+            /**
+             * @description Remembers that it is allowed.
+             * @default false
+             */
+            always?: boolean;
+        } | {
+            /** @constant */
+            action: "complete";
+        } | {
+            /** @constant */
+            action: "reopen";
+        } | {
+            /** @constant */
+            action: "requestReview";
+            /** @default [] */
+            reviewers?: string[];
+        } | ({
+            /** @constant */
+            action: "requestChanges";
+        } & components["schemas"]["Verdict"]) | ({
+            /** @constant */
+            action: "approve";
+        } & components["schemas"]["Verdict"]) | ({
+            /** @constant */
+            action: "merge";
+        } & components["schemas"]["MergeOptions"]) | {
+            /** @constant */
+            action: "cancelMerge";
+        } | {
+            /** @constant */
+            action: "update";
+        } | {
+            /** @constant */
+            action: "resolveConflict";
+            path: string;
+            resolution: components["schemas"]["Resolution"];
+        } | {
+            /** @constant */
+            action: "rejectPackage";
+            name: string;
+            reason?: string | null;
+        } | {
+            /** @constant */
+            action: "refreshPullRequest";
+        } | {
+            /** @constant */
+            action: "runChecks";
+        } | {
+            /** @constant */
+            action: "stopChecks";
+        } | {
+            /** @constant */
+            action: "runSetup";
+        } | {
+            /** @constant */
+            action: "startRun";
+            name: string;
+        } | {
+            /** @constant */
+            action: "stopJob";
+            /** Format: uint32 */
+            job: number;
+        } | {
+            /** @constant */
+            action: "close";
+            /**
+             * @description Goes on although a submodule holds work that no revision captures.
+             * @default false
+             */
+            force?: boolean;
+        } | {
+            /** @constant */
+            action: "delete";
+            /**
+             * @description Goes on despite uncaptured work in a submodule, and confirms deleting a task that blocks others.
+             * @default false
+             */
+            force?: boolean;
+        } | {
+            /** @constant */
+            action: "restore";
+        } | {
+            /** @constant */
+            action: "undo";
+        } | {
+            /** @constant */
+            action: "redo";
+        } | {
+            /** @constant */
+            action: "restoreRevision";
+            revision: components["schemas"]["RevisionNumber"];
+        } | {
+            /** @constant */
+            action: "include";
+            path: string;
+        } | ({
+            /** @constant */
+            action: "open";
+        } & components["schemas"]["Open"]);
+        TaskDetail: {
+            id: components["schemas"]["TaskNumber"];
+            uuid: string;
+            project: components["schemas"]["ProjectId"];
+            title: string;
+            description: string;
+            labels: string[];
+            /**
+             * Format: double
+             * @description The sort key for lists. Tasks that start automatically also start in this order.
+             */
+            position: number;
+            status: components["schemas"]["Status"];
+            reviewState: components["schemas"]["ReviewState"];
+            column: components["schemas"]["Column"];
+            /** @description A member. A task can also have an agent with no member, or neither. */
+            owner: string | null;
+            agent: string | null;
+            model: string | null;
+            effort: string | null;
+            /** @description The permissions in effect: the task's own, else its owner's, else the default. */
+            permissions: components["schemas"]["Permissions"];
+            ownPermissions: components["schemas"]["Permissions"] | null;
+            plan: components["schemas"]["PlanState"] | null;
+            usage: components["schemas"]["Usage"];
+            /** @description The limits that the person has raised for this task. */
+            raisedBudget: components["schemas"]["RaisedBudget"];
+            /** @description Members, or `user` for the person. */
+            reviewers: string[];
+            /** @description Their requests for permission are in `run` too. */
+            reviewerRuns: components["schemas"]["ReviewerView"][];
+            /**
+             * Format: uint32
+             * @description How often in a row agents have requested changes.
+             */
+            reviewRounds: number;
+            approvedBy: string[];
+            /** @description Why the agents' approvals are not enough. */
+            waitsForPerson: string | null;
+            blockedBy: components["schemas"]["TaskNumber"][];
+            /** @description Those of `blockedBy` that are still open. */
+            waitingFor: components["schemas"]["TaskNumber"][];
+            goal: components["schemas"]["GoalId"] | null;
+            /** @description It starts once its blockers have ended and its owner is free. */
+            startsItself: boolean;
+            /** @description Who has an open question about it to answer: a member, or `user`. */
+            needsClarification: string | null;
+            target: string;
+            branch: string | null;
+            worktree: string | null;
+            /** @description What its last restore could not bring back, because the trash no longer had it. */
+            missing?: string[];
+            revision: components["schemas"]["RevisionNumber"] | null;
+            mergedCommit: components["schemas"]["ObjectId"] | null;
+            /** @description Ended without a merge. */
+            closed: boolean;
+            counts: components["schemas"]["Counts"];
+            /**
+             * Format: uint32
+             * @description How many hunks the last request for changes took out.
+             */
+            sentBack: number;
+            run: components["schemas"]["TurnView"];
+            /** @description `null` if the project has no setup command. */
+            setup: components["schemas"]["Setup"] | null;
+            /** @description By the names in `[worktree] ports`. */
+            ports: {
+                [key: string]: number;
+            };
+            /** @description `null` until they are first asked for, or if the project has none. */
+            checks: components["schemas"]["Checks"] | null;
+            /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
+            targetFailures: components["schemas"]["TargetFailure"][];
+            audit: components["schemas"]["AuditCounts"];
+            /** @description `null` unless it changes a dependency. */
+            dependencies: components["schemas"]["DependencyGlance"] | null;
+            /** @description The task's latest workflow run. */
+            workflow: components["schemas"]["RunGlance"] | null;
+            /** @description The required workflows that its approval waits for, once it is completed. */
+            owedWorkflows: string[];
+            /**
+             * Format: uint32
+             * @description How many serious findings the latest run of each workflow has left unfixed.
+             */
+            workflowRisks: number;
+            /** @description Whether the target has commits that the task's base lacks. */
+            behind: boolean;
+            /** @description Set if it started behind, while it is in progress and until its work is moved onto a newer commit. */
+            startedBehind: components["schemas"]["StartedBehind"] | null;
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description What an update has left to resolve. These paths are in `conflicts` too, as conflicts with the target. */
+            openConflicts: components["schemas"]["OpenConflict"][];
+            merging: components["schemas"]["Merging"] | null;
+            pullRequest: components["schemas"]["PullRequest"] | null;
+            /** @description The commits that it has put on its target, oldest first. */
+            landed: components["schemas"]["ObjectId"][];
+            /** @description Why the last merge was refused, until the task next changes state. */
+            mergeProblem: components["schemas"]["Problem"] | null;
+            /** @description The options of that refused merge, so that a retry can use the same. */
+            refusedMerge: components["schemas"]["Merging"] | null;
+            /** @description What it is doing, or whom it waits for. `null` if there is nothing to say. */
+            activity: components["schemas"]["Activity"] | null;
+            /** @description Why it is in "Needs you", if it is. */
+            attention: components["schemas"]["Attention"] | null;
+            /** @description The step that moves it on, while it is in "Needs you". */
+            remedy: components["schemas"]["Remedy"] | null;
+            /** @description The transitions that the caller may make now. */
+            actions: components["schemas"]["Action"][];
+            /** @description The other columns that the caller may move its card to. */
+            moves: components["schemas"]["Move"][];
+            /** Format: int64 */
+            createdAt: number;
+            /** Format: int64 */
+            updatedAt: number;
+            /** @description Oldest first, replies included. */
+            comments: components["schemas"]["Comment"][];
+            related: components["schemas"]["TaskNumber"][];
+            attachments: components["schemas"]["Attachment"][];
+            /** @description The slash commands that its agent last listed. */
+            commands: components["schemas"]["SlashCommand"][];
+            /** @description What the caller's next undo, and next redo, would act on: "accepting 2 hunks". */
+            undo: string | null;
+            redo: string | null;
+        };
+        /** @description Absent fields stay as they are. An empty `owner` clears it. */
+        TaskEdit: {
+            title?: string | null;
+            description?: string | null;
+            owner?: string | null;
+            agent?: string | null;
+            model?: string | null;
+            effort?: string | null;
+            permissions?: components["schemas"]["PermissionsChoice"] | null;
+            /** @description The person approves the agent's plan before it may edit. */
+            planFirst?: boolean | null;
+            blockedBy?: components["schemas"]["TaskNumber"][] | null;
+            labels?: string[] | null;
+            target?: string | null;
+            /** @description Fields as they were when the edit began. If one has changed since, the edit is refused with `edit_clash`. */
+            before?: {
+                [key: string]: unknown;
+            };
+        };
+        TaskList: {
+            tasks: components["schemas"]["Task"][];
+        };
+        /**
+         * Format: uint32
+         * @description A task's number within its project.
+         */
+        TaskNumber: number;
+        ToolCall: {
+            id: string;
+            title: string;
+            /** @description ACP's kind: `read`, `edit`, `execute` and so on. */
+            kind: string;
+            status: components["schemas"]["Progress"];
+            input: string | null;
+            output: string | null;
+        };
+        TrashedTask: {
+            id: components["schemas"]["TaskNumber"];
+            title: string;
+            /** @description Paths in its worktree. Where there are many, a folder stands for all that is in it. */
+            files: string[];
+        };
+        Trust: {
+            /** @description The `untrusted` of the settings that the person was shown. */
+            commands: string;
+        };
+        TurnState: ("idle" | "queued" | "running" | "failed") | "stopped" | "interrupted" | "unfinished";
+        /** @description What an agent is doing. */
+        TurnView: {
+            state: components["schemas"]["TurnState"];
+            /** @description The running tool call's title. */
+            activity: string | null;
+            /** @description Why it failed or has to wait, or its last message if it left the work unfinished. */
+            problem: components["schemas"]["Problem"] | null;
+            permissions: components["schemas"]["Permission"][];
+            /**
+             * Format: int64
+             * @description While it is queued behind a rate limit: when it goes on by itself. `start` doesn't wait.
+             */
+            resumeAt: number | null;
+            /**
+             * Format: int64
+             * @description Set once it has sent nothing for `limits.silence_seconds`.
+             */
+            silentSince: number | null;
+            /** @description `null` unless its process is running. */
+            sandboxed: boolean | null;
+        };
+        Usage: {
+            /** Format: uint32 */
+            turns: number;
+            /**
+             * Format: double
+             * @description `null` means unknown, not zero.
+             */
+            dollars: number | null;
+            /**
+             * Format: uint32
+             * @description Turns whose cost is unknown. With any, `dollars` is only a lower bound.
+             */
+            unpricedTurns: number;
+            /** @description The context use that the agent last reported. */
+            context: components["schemas"]["Context"] | null;
+        };
+        /** @description A project's usage over the last 30 days. */
+        UsageReport: {
+            today: components["schemas"]["Usage"];
+            /** @description Set once 80% of a daily budget is spent. */
+            warning: string | null;
+            members: components["schemas"]["UsageRow"][];
+            /** @description For each day and member, oldest first. */
+            days: components["schemas"]["UsageRow"][];
+        };
+        UsageRow: {
+            /** @description `YYYY-MM-DD`, in the engine's time zone. */
+            day: string | null;
+            /** @description The member's name, or the agent's for a task that has no owner. */
+            member: string;
+            /** Format: uint32 */
+            turns: number;
+            /**
+             * Format: double
+             * @description `null` means unknown, not zero.
+             */
+            dollars: number | null;
+            /**
+             * Format: uint32
+             * @description Turns whose cost is unknown. With any, `dollars` is only a lower bound.
+             */
+            unpricedTurns: number;
+            /** @description The context use that the agent last reported. */
+            context: components["schemas"]["Context"] | null;
+        };
+        VariableName: string;
+        Verdict: {
+            message?: string | null;
+            /** @description The revision that the reviewer saw. */
+            revision?: components["schemas"]["RevisionNumber"] | null;
+            /**
+             * @description Approves although the worktree holds work in a submodule that no revision captures.
+             * @default false
+             */
+            force?: boolean;
+        };
+        /** @description The versions are the lockfile's. Where that has none, they are what the manifest asks for. */
+        VersionChange: {
+            name: string;
+            /** @description `null` if it is added. */
+            from: string | null;
+            /** @description `null` if it is removed. */
+            to: string | null;
+        };
+        WaitingStep: {
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"] | null;
+            /** @description What to do, such as "Review #3". */
+            step: string;
+            /** @description The task's title, or the first line of the goal or the question. */
+            about: string;
+            /**
+             * Format: uint32
+             * @description How many other tasks wait for it.
+             */
+            frees: number;
+        };
+        Waive: {
+            reason: string;
+        };
+        /** @description Something in the worktree that the diff doesn't hold, or doesn't explain. */
+        Warning: {
+            kind: components["schemas"]["WarningKind"];
+            path: string;
+            message: string;
+        };
+        WarningKind: ("nestedRepository" | "submodule") | "withheld" | "unreadablePackages";
+        WorkflowConfig: {
+            /**
+             * @description A task is approved only once each of these has passed on its files.
+             * @default []
+             */
+            required: components["schemas"]["WorkflowName"][];
+            /**
+             * Format: uint32
+             * @description Time spent waiting for the person's permission doesn't count.
+             * @default 1800
+             */
+            step_seconds: number;
+            /** @default null */
+            run_dollars: components["schemas"]["Dollars"] | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            run_turns: number | null;
+            /**
+             * Format: uint32
+             * @description How many steps of one run may work at once.
+             * @default null
+             */
+            concurrency: number | null;
+            /**
+             * @description For `code-production`: a critic reads the interface before it is implemented.
+             * @default false
+             */
+            design_critic: boolean;
+            /**
+             * @description For `fresh-eyes`: these replace the twelve built-in perspectives.
+             * @default []
+             */
+            perspectives: string[];
+            /**
+             * @description For `fresh-eyes`.
+             * @default 10
+             */
+            max_rounds: components["schemas"]["MaxRounds"];
+            /**
+             * Format: uint32
+             * @description These three are for `iterative-review`.
+             * @default 8
+             */
+            max_iterations: number;
+            /** @default 0.7 */
+            confidence_threshold: components["schemas"]["Share"];
+            /** @default medium */
+            fix_impact_limit: components["schemas"]["Impact"];
+            /** @default {} */
+            roles: {
+                [key: string]: components["schemas"]["RoleConfig"];
+            };
+        };
+        /** @description A fault, as an agent reports it. */
+        WorkflowFinding: {
+            /** Format: uint32 */
+            id: number;
+            /** @description critical: a security hole, data loss or a crash. high: wrong behaviour, a race, a leak or a serious slowdown */
+            severity: components["schemas"]["FindingSeverity"];
+            /** @description A word or two, such as correctness or security */
+            category: string;
+            /** @description From the repository's root */
+            file: string;
+            /**
+             * Format: uint32
+             * @description In the file as it is now; left out for the file as a whole
+             */
+            line: number | null;
+            /** @description What is wrong, in one sentence */
+            issue: string;
+            /** @description What harm comes of it, and when */
+            why: string;
+            /** @description The smallest change that mends it */
+            fix: string;
+            /** @description From 0 to 1 */
+            confidence: components["schemas"]["Share"];
+            /** @description Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules */
+            impact: components["schemas"]["Impact"];
+            repro: components["schemas"]["Repro"] | null;
+            evidence: components["schemas"]["FindingSupport"];
+            state: components["schemas"]["FindingState"];
+            /** @description Why it is in that state. */
+            note: string | null;
+            /** @description The roles that reported it. */
+            reporters: string[];
+            /** @description Every report of it, where there was more than one. */
+            originals: components["schemas"]["Claim"][];
+            /**
+             * Format: uint32
+             * @description The round in which it was last reported. `tree` holds the files that the claim's `line` refers to.
+             */
+            round: number;
+            tree: components["schemas"]["ObjectId"];
+            /** @description The end of what its repro printed, when it last did not pass. */
+            reproOutput: string | null;
+            /**
+             * Format: uint32
+             * @description How often a fix for it was made.
+             */
+            fixes: number;
+            filedAs: components["schemas"]["TaskNumber"] | null;
+            /**
+             * @description It is open, blocked or overridden, or it is serious and credible but the run did not have to fix it.
+             * @default false
+             */
+            isRisk: boolean;
+        };
+        WorkflowInfo: {
+            name: string;
+            summary: string;
+            /** @description In their usual order. `checks` is Muster's own. */
+            stages: string[];
+            roles: string[];
+            /** @description Whether it can take a task that has no work yet. */
+            builds: boolean;
+            /**
+             * Format: uint32
+             * @description How many agent runs it takes, before retries and before any answer of the person's.
+             */
+            fewestRuns: number;
+            /** Format: uint32 */
+            mostRuns: number;
+            required: boolean;
+            /** @description For a task's files as they are now; `null` if it isn't required, or there are none. */
+            requirement: components["schemas"]["Requirement"] | null;
+        };
+        WorkflowList: {
+            workflows: components["schemas"]["WorkflowInfo"][];
+        };
+        WorkflowName: string;
+        /** @description One entry in the list of workflow runs. */
+        WorkflowRun: {
+            id: components["schemas"]["RunId"];
+            workflow: string;
+            /** @description `null` while it runs. */
+            outcome: components["schemas"]["RunOutcome"] | null;
+            /** @description Why it stopped. */
+            reason: string | null;
+            /** @default null */
+            cause: components["schemas"]["EndCause"] | null;
+            /** Format: uint32 */
+            rounds: number;
+            stage: string | null;
+            /** @description It is blocked on a question. */
+            asks: boolean;
+            /**
+             * Format: uint32
+             * @description How many findings are open or blocked.
+             */
+            open: number;
+            /**
+             * Format: uint32
+             * @description How many findings are a risk: the open ones, the overridden ones, and serious ones that were only reported.
+             * @default 0
+             */
+            risks: number;
+            /** @default false */
+            overridden: boolean;
+            found: components["schemas"]["Tally"];
+            /** @description The files that it ended on, which for a pass are those that passed. */
+            tree: components["schemas"]["ObjectId"] | null;
+            revision: components["schemas"]["RevisionNumber"] | null;
+            /** @description The task's files have changed since. */
+            stale: boolean;
+            project: components["schemas"]["ProjectId"];
+            task: components["schemas"]["TaskNumber"];
+            title: string;
+            startedBy: string;
+            /** Format: int64 */
+            startedAt: number;
+            /** Format: int64 */
+            endedAt: number | null;
+            /** @description Each agent run is a turn. */
+            usage: components["schemas"]["Usage"];
+            steps: components["schemas"]["StepRecord"][];
+            /** @description Those of `steps` whose agent is at work. */
+            live: components["schemas"]["LiveStep"][];
+            /** @description Reproduced findings come first, and then the most severe. */
+            findings: components["schemas"]["WorkflowFinding"][];
+            documents: components["schemas"]["RunDocument"][];
+            notes: string[];
+            path: components["schemas"]["RunPath"] | null;
+            question: components["schemas"]["RunQuestion"] | null;
+            /**
+             * Format: uint32
+             * @description Its cap on rounds, if it has one.
+             */
+            mostRounds: number | null;
+            /** @description Whether the run recommends merging the task as it is now. */
+            recommendsMerge: boolean;
+            /** @description Why a merge is not recommended, worded to follow "as". */
+            objection: string | null;
+            /** @description Its artifacts, on the engine's machine. */
+            folder: string;
+        };
+        WorktreeConfig: {
+            /**
+             * @description Ignored files, folders or globs to copy from the user's checkout.
+             * @default []
+             */
+            copy: components["schemas"]["InnerPath"][];
+            /**
+             * @description Build folders to clone from the user's checkout, where the file system supports copy-on-write.
+             * @default []
+             */
+            seed: components["schemas"]["InnerPath"][];
+            /** @default null */
+            setup: components["schemas"]["ShellCommand"] | null;
+            /** @default null */
+            teardown: components["schemas"]["ShellCommand"] | null;
+            /** @default [] */
+            ports: components["schemas"]["PortName"][];
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type Action = components['schemas']['Action'];
+export type Activity = components['schemas']['Activity'];
+export type AddedAgent = components['schemas']['AddedAgent'];
+export type AfterApproval = components['schemas']['AfterApproval'];
+export type Agent = components['schemas']['Agent'];
+export type AgentHealth = components['schemas']['AgentHealth'];
+export type AgentList = components['schemas']['AgentList'];
+export type ApprovalEffect = components['schemas']['ApprovalEffect'];
+export type ApprovalQuery = components['schemas']['ApprovalQuery'];
+export type Attachment = components['schemas']['Attachment'];
+export type Attention = components['schemas']['Attention'];
+export type Audit = components['schemas']['Audit'];
+export type AuditCounts = components['schemas']['AuditCounts'];
+export type AuditFinding = components['schemas']['AuditFinding'];
+export type BoardExport = components['schemas']['BoardExport'];
+export type BranchList = components['schemas']['BranchList'];
+export type Budget = components['schemas']['Budget'];
+export type BudgetList = components['schemas']['BudgetList'];
+export type BudgetQuery = components['schemas']['BudgetQuery'];
+export type BudgetScope = components['schemas']['BudgetScope'];
+export type BudgetUnit = components['schemas']['BudgetUnit'];
+export type BudgetView = components['schemas']['BudgetView'];
+export type ChangedLines = components['schemas']['ChangedLines'];
+export type Check = components['schemas']['Check'];
+export type CheckTable = components['schemas']['CheckTable'];
+export type Checks = components['schemas']['Checks'];
+export type Choice = components['schemas']['Choice'];
+export type Claim = components['schemas']['Claim'];
+export type Column = components['schemas']['Column'];
+export type Comment = components['schemas']['Comment'];
+export type CommentId = components['schemas']['CommentId'];
+export type CommentKind = components['schemas']['CommentKind'];
+export type Concern = components['schemas']['Concern'];
+export type ConcernKind = components['schemas']['ConcernKind'];
+export type Config = components['schemas']['Config'];
+export type Conflict = components['schemas']['Conflict'];
+export type ConflictDetail = components['schemas']['ConflictDetail'];
+export type ConflictExcerpt = components['schemas']['ConflictExcerpt'];
+export type ConflictKind = components['schemas']['ConflictKind'];
+export type ConflictList = components['schemas']['ConflictList'];
+export type ConflictSide = components['schemas']['ConflictSide'];
+export type Connection = components['schemas']['Connection'];
+export type Context = components['schemas']['Context'];
+export type Counts = components['schemas']['Counts'];
+export type Decide = components['schemas']['Decide'];
+export type Decided = components['schemas']['Decided'];
+export type Decision = components['schemas']['Decision'];
+export type DependencyChange = components['schemas']['DependencyChange'];
+export type DependencyGlance = components['schemas']['DependencyGlance'];
+export type DeskCommand = components['schemas']['DeskCommand'];
+export type Diff = components['schemas']['Diff'];
+export type DiffFile = components['schemas']['DiffFile'];
+export type DiffQuery = components['schemas']['DiffQuery'];
+export type Digest = components['schemas']['Digest'];
+export type DigestQuery = components['schemas']['DigestQuery'];
+export type DiskUse = components['schemas']['DiskUse'];
+export type Doctor = components['schemas']['Doctor'];
+export type Dollars = components['schemas']['Dollars'];
+export type Done = components['schemas']['Done'];
+export type DoneGoal = components['schemas']['DoneGoal'];
+export type Draft = components['schemas']['Draft'];
+export type DraftList = components['schemas']['DraftList'];
+export type DroppedChange = components['schemas']['DroppedChange'];
+export type EndCause = components['schemas']['EndCause'];
+export type EngineActivity = components['schemas']['EngineActivity'];
+export type EngineInfo = components['schemas']['EngineInfo'];
+export type Event = components['schemas']['Event'];
+export type EventList = components['schemas']['EventList'];
+export type ExportedTask = components['schemas']['ExportedTask'];
+export type Failure = components['schemas']['Failure'];
+export type FileStatus = components['schemas']['FileStatus'];
+export type FindingList = components['schemas']['FindingList'];
+export type FindingSeverity = components['schemas']['FindingSeverity'];
+export type FindingState = components['schemas']['FindingState'];
+export type FindingSupport = components['schemas']['FindingSupport'];
+export type FinishedTask = components['schemas']['FinishedTask'];
+export type Goal = components['schemas']['Goal'];
+export type GoalActivity = components['schemas']['GoalActivity'];
+export type GoalCommand = components['schemas']['GoalCommand'];
+export type GoalId = components['schemas']['GoalId'];
+export type GoalList = components['schemas']['GoalList'];
+export type GoalState = components['schemas']['GoalState'];
+export type HandOver = components['schemas']['HandOver'];
+export type Happening = components['schemas']['Happening'];
+export type HitList = components['schemas']['HitList'];
+export type Hunk = components['schemas']['Hunk'];
+export type HunkGroup = components['schemas']['HunkGroup'];
+export type HunkId = components['schemas']['HunkId'];
+export type HunkKind = components['schemas']['HunkKind'];
+export type HunkOrigin = components['schemas']['HunkOrigin'];
+export type HunkPlace = components['schemas']['HunkPlace'];
+export type Impact = components['schemas']['Impact'];
+export type InnerPath = components['schemas']['InnerPath'];
+export type Job = components['schemas']['Job'];
+export type JobKind = components['schemas']['JobKind'];
+export type JobList = components['schemas']['JobList'];
+export type JobOutput = components['schemas']['JobOutput'];
+export type JobState = components['schemas']['JobState'];
+export type Limits = components['schemas']['Limits'];
+export type LineNumbers = components['schemas']['LineNumbers'];
+export type LiveStep = components['schemas']['LiveStep'];
+export type LogEntry = components['schemas']['LogEntry'];
+export type LogLine = components['schemas']['LogLine'];
+export type LogPage = components['schemas']['LogPage'];
+export type LogQuery = components['schemas']['LogQuery'];
+export type LooseSetting = components['schemas']['LooseSetting'];
+export type Markdown = components['schemas']['Markdown'];
+export type MaxRounds = components['schemas']['MaxRounds'];
+export type Member = components['schemas']['Member'];
+export type MemberEdit = components['schemas']['MemberEdit'];
+export type MemberList = components['schemas']['MemberList'];
+export type MergeConfig = components['schemas']['MergeConfig'];
+export type MergeMethod = components['schemas']['MergeMethod'];
+export type MergeOptions = components['schemas']['MergeOptions'];
+export type MergePreview = components['schemas']['MergePreview'];
+export type MergePreviewQuery = components['schemas']['MergePreviewQuery'];
+export type Merging = components['schemas']['Merging'];
+export type Message = components['schemas']['Message'];
+export type MessageId = components['schemas']['MessageId'];
+export type MessageList = components['schemas']['MessageList'];
+export type MessageQuery = components['schemas']['MessageQuery'];
+export type Milestone = components['schemas']['Milestone'];
+export type Model = components['schemas']['Model'];
+export type Move = components['schemas']['Move'];
+export type NeedsYou = components['schemas']['NeedsYou'];
+export type NewAgent = components['schemas']['NewAgent'];
+export type NewComment = components['schemas']['NewComment'];
+export type NewGoal = components['schemas']['NewGoal'];
+export type NewMcpToken = components['schemas']['NewMcpToken'];
+export type NewMember = components['schemas']['NewMember'];
+export type NewMessage = components['schemas']['NewMessage'];
+export type NewProject = components['schemas']['NewProject'];
+export type NewRun = components['schemas']['NewRun'];
+export type NewStandingRule = components['schemas']['NewStandingRule'];
+export type NewSuccessor = components['schemas']['NewSuccessor'];
+export type NewTargetCheck = components['schemas']['NewTargetCheck'];
+export type NewTask = components['schemas']['NewTask'];
+export type NewTeam = components['schemas']['NewTeam'];
+export type NewestCheck = components['schemas']['NewestCheck'];
+export type News = components['schemas']['News'];
+export type ObjectId = components['schemas']['ObjectId'];
+export type Offer = components['schemas']['Offer'];
+export type Open = components['schemas']['Open'];
+export type OpenConflict = components['schemas']['OpenConflict'];
+export type Opening = components['schemas']['Opening'];
+export type OriginalPlace = components['schemas']['OriginalPlace'];
+export type OuterPath = components['schemas']['OuterPath'];
+export type Pattern = components['schemas']['Pattern'];
+export type Permission = components['schemas']['Permission'];
+export type PermissionRule = components['schemas']['PermissionRule'];
+export type Permissions = components['schemas']['Permissions'];
+export type PermissionsChoice = components['schemas']['PermissionsChoice'];
+export type Perspective = components['schemas']['Perspective'];
+export type Place = components['schemas']['Place'];
+export type PlacedFinding = components['schemas']['PlacedFinding'];
+export type PlanState = components['schemas']['PlanState'];
+export type PlanStep = components['schemas']['PlanStep'];
+export type PortName = components['schemas']['PortName'];
+export type Problem = components['schemas']['Problem'];
+export type Progress = components['schemas']['Progress'];
+export type Project = components['schemas']['Project'];
+export type ProjectId = components['schemas']['ProjectId'];
+export type ProjectList = components['schemas']['ProjectList'];
+export type ProjectMember = components['schemas']['ProjectMember'];
+export type ProjectProblem = components['schemas']['ProjectProblem'];
+export type PromptFile = components['schemas']['PromptFile'];
+export type PromptList = components['schemas']['PromptList'];
+export type PullRequest = components['schemas']['PullRequest'];
+export type Push = components['schemas']['Push'];
+export type RaiseBudget = components['schemas']['RaiseBudget'];
+export type RaisedBudget = components['schemas']['RaisedBudget'];
+export type Reclaimable = components['schemas']['Reclaimable'];
+export type RejectedElsewhere = components['schemas']['RejectedElsewhere'];
+export type Relocation = components['schemas']['Relocation'];
+export type Remedy = components['schemas']['Remedy'];
+export type Remote = components['schemas']['Remote'];
+export type Repro = components['schemas']['Repro'];
+export type Requirement = components['schemas']['Requirement'];
+export type Resolution = components['schemas']['Resolution'];
+export type Resolve = components['schemas']['Resolve'];
+export type ReviewConfig = components['schemas']['ReviewConfig'];
+export type ReviewState = components['schemas']['ReviewState'];
+export type ReviewerView = components['schemas']['ReviewerView'];
+export type Revision = components['schemas']['Revision'];
+export type RevisionList = components['schemas']['RevisionList'];
+export type RevisionNumber = components['schemas']['RevisionNumber'];
+export type Role = components['schemas']['Role'];
+export type RoleConfig = components['schemas']['RoleConfig'];
+export type Rule = components['schemas']['Rule'];
+export type RuleList = components['schemas']['RuleList'];
+export type RunCommand = components['schemas']['RunCommand'];
+export type RunDecision = components['schemas']['RunDecision'];
+export type RunDocument = components['schemas']['RunDocument'];
+export type RunGlance = components['schemas']['RunGlance'];
+export type RunId = components['schemas']['RunId'];
+export type RunList = components['schemas']['RunList'];
+export type RunOutcome = components['schemas']['RunOutcome'];
+export type RunPath = components['schemas']['RunPath'];
+export type RunQuestion = components['schemas']['RunQuestion'];
+export type RunSummary = components['schemas']['RunSummary'];
+export type SandboxConfig = components['schemas']['SandboxConfig'];
+export type SandboxPolicy = components['schemas']['SandboxPolicy'];
+export type SandboxStatus = components['schemas']['SandboxStatus'];
+export type SaveDraft = components['schemas']['SaveDraft'];
+export type SaveSettings = components['schemas']['SaveSettings'];
+export type SearchHit = components['schemas']['SearchHit'];
+export type SearchQuery = components['schemas']['SearchQuery'];
+export type SentBack = components['schemas']['SentBack'];
+export type Settings = components['schemas']['Settings'];
+export type Setup = components['schemas']['Setup'];
+export type Severity = components['schemas']['Severity'];
+export type Share = components['schemas']['Share'];
+export type ShellCommand = components['schemas']['ShellCommand'];
+export type Side = components['schemas']['Side'];
+export type SinceAccepted = components['schemas']['SinceAccepted'];
+export type SlashCommand = components['schemas']['SlashCommand'];
+export type Speech = components['schemas']['Speech'];
+export type StandingRule = components['schemas']['StandingRule'];
+export type StandingRuleList = components['schemas']['StandingRuleList'];
+export type Start = components['schemas']['Start'];
+export type StartedBehind = components['schemas']['StartedBehind'];
+export type Status = components['schemas']['Status'];
+export type StepRecord = components['schemas']['StepRecord'];
+export type StepState = components['schemas']['StepState'];
+export type Tally = components['schemas']['Tally'];
+export type TargetCheck = components['schemas']['TargetCheck'];
+export type TargetFailure = components['schemas']['TargetFailure'];
+export type Task = components['schemas']['Task'];
+export type TaskCommand = components['schemas']['TaskCommand'];
+export type TaskDetail = components['schemas']['TaskDetail'];
+export type TaskEdit = components['schemas']['TaskEdit'];
+export type TaskList = components['schemas']['TaskList'];
+export type TaskNumber = components['schemas']['TaskNumber'];
+export type ToolCall = components['schemas']['ToolCall'];
+export type TrashedTask = components['schemas']['TrashedTask'];
+export type Trust = components['schemas']['Trust'];
+export type TurnState = components['schemas']['TurnState'];
+export type TurnView = components['schemas']['TurnView'];
+export type Usage = components['schemas']['Usage'];
+export type UsageReport = components['schemas']['UsageReport'];
+export type UsageRow = components['schemas']['UsageRow'];
+export type VariableName = components['schemas']['VariableName'];
+export type Verdict = components['schemas']['Verdict'];
+export type VersionChange = components['schemas']['VersionChange'];
+export type WaitingStep = components['schemas']['WaitingStep'];
+export type Waive = components['schemas']['Waive'];
+export type Warning = components['schemas']['Warning'];
+export type WarningKind = components['schemas']['WarningKind'];
+export type WorkflowConfig = components['schemas']['WorkflowConfig'];
+export type WorkflowFinding = components['schemas']['WorkflowFinding'];
+export type WorkflowInfo = components['schemas']['WorkflowInfo'];
+export type WorkflowList = components['schemas']['WorkflowList'];
+export type WorkflowName = components['schemas']['WorkflowName'];
+export type WorkflowRun = components['schemas']['WorkflowRun'];
+export type WorktreeConfig = components['schemas']['WorktreeConfig'];
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;

@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
-import { Failed } from "../components/States";
+import { Failed } from "../kit/States";
 
-/** Without this, a fault in drawing one view leaves the whole window blank. */
+/** Shows an error thrown while rendering. Without this, the whole window would go blank. */
 export class CrashScreen extends Component<{ children: ReactNode }, { error?: unknown }> {
   override state = { error: undefined };
 

@@ -1,0 +1,74 @@
+// What dropping a card does: reorder it, or carry out the move to another column.
+
+import { useImperativeHandle } from "react";
+import { readApprovalEffect } from "../api/approval";
+import { queryClient, refresh } from "../api/cache";
+import { api } from "../api/client";
+import { keys } from "../api/keys";
+import type { Task, TaskNumber } from "../api/types";
+import type { DropHandlerProps } from "../features/board/cardActions";
+import { explainRefusedMove, moveTo, type Place } from "../features/board/moves";
+import { showProblem } from "../lib/toast";
+import { openDialog } from "../state/dialogs";
+import type { Job } from "../state/perform";
+import { usePerform } from "../state/perform";
+import { openReviewers } from "./RequestReviewDialog";
+import { StartDialog, useStartsAtOnce } from "./StartDialog";
+import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
+
+/** Renders nothing. It is a component because its hooks need a task, and there is one only while a card is held. */
+export function DropHandler({ task, ref }: DropHandlerProps) {
+  const drop = useDrop(task);
+  useImperativeHandle(ref, () => drop);
+  return null;
+}
+
+function useDrop(task: Task) {
+  const performing = usePerform(task);
+  const startsAtOnce = useStartsAtOnce(task);
+  const send = (...commands: Job["commands"]) => performing.mutate({ commands });
+
+  return ({ column, before }: Place) => {
+    if (column === task.column) {
+      if (before !== task.id) reorder(task, before);
+      return;
+    }
+    const action = moveTo(task, column)?.action;
+    if (!action) explainRefusedMove(task, column);
+    else if (action === "requestReview") openReviewers(task);
+    else if (action === "approve" || action === "requestChanges")
+      askForVerdict(task, action).catch(showProblem);
+    else if (action === "start" && !startsAtOnce) openDialog(<StartDialog task={task} />);
+    else send({ action });
+  };
+}
+
+/** The board shows no diff, so a verdict from it always opens the dialog, which lists the unread hunks. */
+async function askForVerdict(card: Task, verdict: "approve" | "requestChanges") {
+  const [task, shown] = await Promise.all([api.task(card), api.diff(card)]);
+  if (verdict === "approve") await readApprovalEffect(task, shown.revision, false);
+  openDialog(
+    verdict === "approve" ? (
+      <ApproveDialog task={task} shown={shown} andMerge={false} />
+    ) : (
+      <RequestChangesDialog task={task} shown={shown} />
+    ),
+  );
+}
+
+let lastMove: Promise<unknown> = Promise.resolve();
+
+/** Moves the card on screen at once, and sends the moves to the engine one at a time, in order. */
+function reorder(task: Task, before: TaskNumber | undefined) {
+  const queryKey = keys.board(task.project);
+  void queryClient.cancelQueries({ queryKey }, { revert: false });
+  queryClient.setQueryData<Task[]>(queryKey, (tasks = []) => {
+    const others = tasks.filter(({ id }) => id !== task.id);
+    const index = others.findIndex(({ id }) => id === before);
+    return others.toSpliced(index < 0 ? others.length : index, 0, task);
+  });
+  lastMove = lastMove
+    .then(() => api.act(task, { action: "move", before }))
+    .catch(showProblem)
+    .finally(() => void refresh(queryKey));
+}

@@ -1,0 +1,45 @@
+import type { Action, Task } from "../api/types";
+import { isProposed } from "../features/merging/request";
+import { busyReviews, isBusy, isOpen, stopReasonOf } from "../widgets/task/status";
+import { runUnderWay } from "../widgets/workflows/status";
+
+export type Step = Action | "stop" | "cancelMerge";
+
+/** The steps that get a button, the primary one first. The task's other actions go in its menu. */
+export function prominentSteps(task: Task, hasFeedback: boolean): Step[] {
+  return likelySteps(task, hasFeedback).filter((step) => isLegal(task, step));
+}
+
+export function isLegal(task: Task, step: Step) {
+  if (step === "stop")
+    return (
+      isBusy(task) || runUnderWay(task) !== undefined || task.startsItself || busyReviews(task).length > 0
+    );
+  // A task in review can be sent for review again, which replaces its reviewers.
+  if (step === "requestReview" && task.column === "review") return isOpen(task);
+  if (step === "cancelMerge") return task.merging !== null;
+  return task.actions.includes(step) && !(step === "merge" && task.merging);
+}
+
+function likelySteps(task: Task, hasFeedback: boolean): Step[] {
+  if (task.status === "deleted") return ["restore"];
+  if (task.closed) return ["reopen"];
+  if (task.merging) return ["cancelMerge"];
+  if (runUnderWay(task)) return ["stop"];
+  // A proposed plan has its own button, beside its text.
+  if (task.attention === "plan") return [];
+  // A blocked workflow run has its own buttons too.
+  if (task.attention === "workflow" && task.status === "in_progress") return [];
+  if (task.status === "pending") return ["start", "stop"];
+  if (task.status === "in_progress") {
+    if (isBusy(task)) return ["stop"];
+    return stopReasonOf(task) ? ["start", "complete"] : ["complete"];
+  }
+  if (task.column === "approved") return isProposed(task) ? ["requestChanges"] : ["merge", "requestChanges"];
+  return hasFeedback || wouldBeRefused(task)
+    ? ["requestChanges", "approve", "stop"]
+    : ["approve", "requestChanges", "stop"];
+}
+
+const wouldBeRefused = ({ checks, audit }: Task) =>
+  audit.failures > 0 || (checks?.state === "failed" && !checks.stale);

@@ -1,0 +1,131 @@
+import { useApprovalEffect } from "../api/approval";
+import type { Diff, Task, TaskCommand, TaskDetail } from "../api/types";
+import { EditTaskDialog } from "../features/editing/EditTaskDialog";
+import { MergeDialog } from "../features/merging/MergeDialog";
+import { queueMergeAsChosen } from "../features/merging/request";
+import { SuccessorDialog } from "../features/merging/SuccessorDialog";
+import { openUpdate, updateLabel } from "../features/merging/UpdateDialog";
+import { canRunWorkflow, openRunDialog } from "../features/workflows/RunDialog";
+import { openDialog } from "../state/dialogs";
+import { type Job, usePerform } from "../state/perform";
+import { showCurrentDiff } from "../state/showDiff";
+import { isBusy, isOpen, stopReasonOf } from "../widgets/task/status";
+import { runUnderWay } from "../widgets/workflows/status";
+import { announceDeletion, openNextReview, watchAgent } from "./afterCommand";
+import { approval, needsConfirming } from "./approval";
+import { CloseDialog } from "./CloseDialog";
+import { canHandOver, openHandOver } from "./HandOverDialog";
+import { openReviewers } from "./RequestReviewDialog";
+import { StartDialog } from "./StartDialog";
+import { isLegal, type Step } from "./steps";
+import { useStart } from "./useStart";
+import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
+
+export type Control = { label: string; run: () => void; keyHint?: string; step?: Step };
+
+/**
+ * What can be done to a task, for its buttons, its menu and the palette. `commands` are the legal ones, in
+ * groups. A verdict needs a diff, so with none `shown`, Approve and Request changes open the diff instead.
+ */
+export function useTaskCommands(task: TaskDetail, shown: Diff | undefined) {
+  const performing = usePerform(task);
+  const send = (command: TaskCommand, done?: Job["done"]) => performing.mutate({ commands: [command], done });
+  const readChanges = () => showCurrentDiff(task);
+  const can = (step: Step) => isLegal(task, step);
+  const effect = useApprovalEffect(task, can("approve") ? shown?.revision : undefined).data;
+  const start = useStart(task, performing.mutate, watchAgent);
+  const openSuccessor = (revert: boolean) => openDialog(<SuccessorDialog task={task} revert={revert} />);
+  const counts = shown?.counts ?? task.counts;
+  const hasAcceptedLines =
+    counts.accepted > 0 || shown?.files.some(({ hunks }) => hunks.some((hunk) => hunk.rejectedLines));
+
+  function approve(andMerge: boolean) {
+    if (!shown) return readChanges();
+    const first = async () =>
+      (await needsConfirming(task, shown, andMerge)) && (
+        <ApproveDialog task={task} shown={shown} andMerge={andMerge} />
+      );
+    performing.mutate({ ...approval(task, shown, andMerge), first });
+  }
+
+  const chooseAndStart = () => openDialog(<StartDialog task={task} done={watchAgent} />);
+  const mergeAndGoOn = () => (can("merge") ? send(queueMergeAsChosen(task), openNextReview) : approve(true));
+
+  const controls: Record<Step, Control> = {
+    start: {
+      label: stopReasonOf(task)?.remedy ?? "Start",
+      run: start,
+    },
+    stop: {
+      label: stopLabel(task),
+      run: () => send({ action: "stop" }),
+    },
+    complete: { label: "Complete", run: () => send({ action: "complete" }) },
+    requestReview: {
+      label: task.column === "review" ? "Assign reviewers…" : "Request review…",
+      run: () => openReviewers(task),
+    },
+    requestChanges: {
+      label: "Request changes",
+      keyHint: "Shift+R",
+      run: () => (shown ? openDialog(<RequestChangesDialog task={task} shown={shown} />) : readChanges()),
+    },
+    approve: { label: effect?.label ?? "Approve", keyHint: "Shift+A", run: () => approve(false) },
+    merge: { label: "Merge", keyHint: "m", run: () => openDialog(<MergeDialog task={task} />) },
+    cancelMerge: { label: "Cancel merge", run: () => send({ action: "cancelMerge" }) },
+    reopen: { label: "Reopen", run: () => send({ action: "reopen" }) },
+    close: { label: "Close without merging…", run: () => openDialog(<CloseDialog task={task} />) },
+    delete: { label: "Delete", run: () => send({ action: "delete" }, announceDeletion) },
+    restore: { label: "Restore", run: () => send({ action: "restore" }) },
+  };
+
+  const startable = can("start") && !isBusy(task) && task.waitingFor.length === 0;
+  const legal = (step: Step) => can(step) && { ...controls[step], step };
+  const when = (condition: unknown, label: string, run: () => void, keyHint?: string) =>
+    Boolean(condition) && { label, run, keyHint };
+  const groups: (Control | false)[][] = [
+    [
+      (startable || task.run.resumeAt !== null) && legal("start"),
+      legal("stop"),
+      when(startable, "Start with…", chooseAndStart),
+      when(canHandOver(task), "Hand over…", () => openHandOver(task)),
+      when(canRunWorkflow(task), "Run a workflow…", () => openRunDialog(task)),
+      legal("complete"),
+      legal("requestReview"),
+      legal("requestChanges"),
+      legal("approve"),
+      when(
+        can("approve") || can("merge"),
+        `${can("merge") ? "Merge" : "Approve, merge"} and open the next`,
+        mergeAndGoOn,
+        "Shift+M",
+      ),
+      legal("merge"),
+      legal("cancelMerge"),
+      when(
+        isOpen(task) && task.column !== "approved" && !task.merging && hasAcceptedLines,
+        "Merge accepted hunks…",
+        () => openDialog(<MergeDialog task={task} acceptedOnly />),
+      ),
+      when(isOpen(task) && task.behind, `${updateLabel(task)}…`, () => openUpdate(task)),
+      when(task.mergedCommit, "Follow up…", () => openSuccessor(false)),
+      when(task.landed.length > 0, "Revert…", () => openSuccessor(true)),
+      legal("reopen"),
+      legal("restore"),
+    ],
+    [
+      when(isOpen(task), "Edit…", () => openDialog(<EditTaskDialog task={task} />)),
+      when(task.worktree, "Open in editor", () => send({ action: "open" })),
+      when(task.worktree, "Open in terminal", () => send({ action: "open", terminal: true })),
+    ],
+    [legal("close"), legal("delete")],
+  ];
+  const commands = groups.map((group) => group.filter((command) => command !== false));
+  return { controls, commands, performing, mergeAndGoOn };
+}
+
+function stopLabel(task: Task) {
+  if (runUnderWay(task)) return "Stop the run";
+  if (task.startsItself) return "Hold";
+  return task.column === "review" ? "Stop review" : "Stop";
+}

@@ -1,5 +1,0 @@
-import { Badge } from "../components/Badge";
-
-export const ScriptedBadge = () => (
-  <Badge title="The demo's agent follows a script. No model is called.">Scripted, no model</Badge>
-);

@@ -1,0 +1,89 @@
+import { memo, useEffect, useRef } from "react";
+import { useStore } from "zustand";
+import type { Task } from "../../api/types";
+import { LineCounts } from "../../kit/LineCounts";
+import { classes } from "../../lib/classes";
+import { href } from "../../state/route";
+import { Avatar } from "../../widgets/Avatar";
+import { isBusy, isOpen, stopReasonOf } from "../../widgets/task/status";
+import { activeRunOf } from "../../widgets/workflows/status";
+import styles from "./Card.module.css";
+import { CardStatus } from "./CardStatus";
+import { useCardActions } from "./cardActions";
+import { ownerOf } from "./filter";
+import { selectCard, selectedCard } from "./selection";
+
+/** The page that a card opens: the active workflow run, the agent's log, or the changes. */
+export function addressOf(task: Task) {
+  const run = activeRunOf(task);
+  if (run) return href.run({ project: task.project, id: run.id });
+  // A turn goes on for a moment after it has completed its task.
+  const isAtWork = isBusy(task) && task.status !== "completed";
+  return href.task(task, isAtWork || stopReasonOf(task) || task.attention === "plan" ? "log" : "changes");
+}
+
+/** `excerpt` is from the comment that matched the search. */
+export const Card = memo(function Card({ task, excerpt }: { task: Task; excerpt?: string }) {
+  const { QuickAction } = useCardActions();
+  const link = useRef<HTMLAnchorElement>(null);
+  const selected = useStore(selectedCard, ({ uuid }) => uuid === task.uuid);
+
+  // A card that moves to another column is a new element, so it takes the focus back, unless something else has
+  // it.
+  useEffect(() => {
+    if (selected && document.activeElement === document.body) link.current?.focus();
+  }, [selected]);
+
+  return (
+    <article className={classes(styles.card, selected && styles.selected, !isOpen(task) && styles.ended)}>
+      <a
+        ref={link}
+        className={styles.title}
+        href={addressOf(task)}
+        draggable={false}
+        data-card={task.uuid}
+        onFocus={() => selectCard(task.uuid)}
+      >
+        {task.title}
+      </a>
+      {excerpt && <q className={styles.line}>{excerpt}</q>}
+      <Labels task={task} />
+      <CardStatus task={task} />
+      <QuickAction task={task} selected={selected} />
+      <Footer task={task} />
+    </article>
+  );
+});
+
+/** What follows the pointer while a card is dragged. */
+export function CardGhost({ task }: { task: Task }) {
+  return (
+    <div className={classes(styles.card, styles.ghost)} aria-hidden>
+      <span className={styles.title}>{task.title}</span>
+      <Labels task={task} />
+      <Footer task={task} />
+    </div>
+  );
+}
+
+function Labels({ task: { labels } }: { task: Task }) {
+  if (labels.length === 0) return null;
+  return (
+    <ul className={styles.labels} aria-label="Labels">
+      {labels.map((label) => (
+        <li key={label}>{label}</li>
+      ))}
+    </ul>
+  );
+}
+
+function Footer({ task }: { task: Task }) {
+  const owner = ownerOf(task);
+  return (
+    <footer className={styles.footer}>
+      <span>#{task.id}</span>
+      {task.counts.files > 0 && <LineCounts {...task.counts} />}
+      {owner && <Avatar name={owner} />}
+    </footer>
+  );
+}

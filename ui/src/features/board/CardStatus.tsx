@@ -1,0 +1,160 @@
+import { PERSON } from "../../api/client";
+import { useKnownSettings } from "../../api/queries";
+import type { Task } from "../../api/types";
+import { Badge } from "../../kit/Badge";
+import { Since, Until } from "../../kit/Clock";
+import { sentence } from "../../kit/ProblemText";
+import { plural, shortCommit } from "../../lib/format";
+
+import { isOverBudget } from "../../widgets/budget/RaiseBudget";
+import { displayName, nameList, taskNumbers } from "../../widgets/names";
+import { ProgressBar } from "../../widgets/ProgressBar";
+import { Activity, Ongoing } from "../../widgets/task/Activity";
+import {
+  busyReviews,
+  failedReviews,
+  isBusy,
+  isOpen,
+  stopReasonOf,
+  whenItStarts,
+} from "../../widgets/task/status";
+import { taskBudgetWarning } from "../../widgets/usage";
+
+import styles from "./Card.module.css";
+import { CardMergeStatus } from "./CardMergeStatus";
+
+/** What is happening to a task now, in a line or two. */
+export function CardStatus({ task }: { task: Task }) {
+  const budget = useKnownSettings(task.project)?.config?.budget;
+  const nearBudget = budget && taskBudgetWarning(task, budget);
+  if (task.mergedCommit) {
+    return (
+      <p className={styles.line}>
+        Merged as <code>{shortCommit(task.mergedCommit)}</code>
+      </p>
+    );
+  }
+  if (!isOpen(task)) return null;
+  return (
+    <>
+      {task.startsItself ? (
+        <p className={styles.line}>{whenItStarts(task)}</p>
+      ) : (
+        task.waitingFor.length > 0 && <p className={styles.line}>Waits for {taskNumbers(task.waitingFor)}</p>
+      )}
+      {task.needsClarification && (
+        <Badge tone={task.needsClarification === PERSON ? "waiting" : "neutral"}>
+          Asks {displayName(task.needsClarification)}
+        </Badge>
+      )}
+      <AgentStatus task={task} />
+      {task.run.sandboxed === false && <Badge tone="waiting">No sandbox</Badge>}
+      {nearBudget && !isOverBudget(task.run.problem) && (
+        <p className={styles.line} data-tone="waiting">
+          Used {nearBudget}
+        </p>
+      )}
+      <ReviewStatus task={task} />
+      <CardMergeStatus task={task} />
+      {task.mergeProblem && (
+        <>
+          <Badge tone="bad">Merge refused</Badge>
+          <p className={styles.line}>{sentence(task.mergeProblem.message)}</p>
+        </>
+      )}
+    </>
+  );
+}
+
+function AgentStatus({ task }: { task: Task }) {
+  const { activity } = task;
+  const { problem, resumeAt, silentSince } = task.run;
+  if (activity === "asksPermission") return <Badge tone="waiting">Asks permission</Badge>;
+  if (activity === "planWaits") return <Badge tone="waiting">Plan to approve</Badge>;
+  if (activity === "agentSilent" && silentSince !== null)
+    return (
+      <Badge tone="waiting">
+        Silent for <Since at={silentSince} />
+      </Badge>
+    );
+  if (activity === "rateLimited" && resumeAt !== null) {
+    return (
+      <>
+        <Badge tone="waiting">Rate limited</Badge>
+        <p className={styles.line}>
+          Resumes in <Until at={resumeAt} />
+        </p>
+      </>
+    );
+  }
+  // CardMergeStatus has a line for a workflow run.
+  if (activity === "inWorkflow" || activity === "workflowNeedsYou") return null;
+  if (activity === "settingUp" && task.run.state === "queued") return null;
+  if (isBusy(task)) return <Activity run={task.run} />;
+  const stopReason = stopReasonOf(task);
+  if (!stopReason) return null;
+  return (
+    <>
+      <Badge tone={stopReason.tone}>{stopReason.title}</Badge>
+      {problem && <p className={styles.line}>{sentence(problem.message)}</p>}
+    </>
+  );
+}
+
+function ReviewStatus({ task }: { task: Task }) {
+  const { accepted, rejected, total, unread, dropped } = task.counts;
+  switch (task.column) {
+    case "completed":
+    case "review": {
+      const awaited = task.reviewers.filter((name) => name !== PERSON && !task.approvedBy.includes(name));
+      const reviewing = busyReviews(task)
+        .filter(({ run }) => run.state === "running")
+        .map(({ name }) => name);
+      const yourTurn = task.attention === "review";
+      return (
+        <>
+          {yourTurn && <Badge tone="waiting">Your turn</Badge>}
+          {reviewing.length > 0 && (
+            <Ongoing>{`${nameList(reviewing)} ${reviewing.length > 1 ? "are" : "is"} reviewing`}</Ongoing>
+          )}
+          {failedReviews(task).map(({ name }) => (
+            <p key={name} className={styles.line} data-tone="bad">
+              No verdict from {name}
+            </p>
+          ))}
+          {!yourTurn && reviewing.length === 0 && awaited.length > 0 && (
+            <p className={styles.line}>Waits for {nameList(awaited)}</p>
+          )}
+          {dropped > 0 && (
+            <p className={styles.line} data-tone="bad">
+              {plural(dropped, "accepted change")} dropped
+            </p>
+          )}
+          {total > 0 && <ProgressBar counts={task.counts} />}
+          <p className={styles.line}>
+            {total > 0 ? `${accepted + rejected} of ${plural(total, "hunk")} decided` : "No changes"}
+            {task.reviewRounds > 0 && ` · round\u00a0${task.reviewRounds + 1}`}
+          </p>
+        </>
+      );
+    }
+    case "needsFix":
+      if (task.mergeProblem) return null;
+      return (
+        <p className={styles.line}>
+          {task.sentBack > 0 ? `${plural(task.sentBack, "hunk")} sent back` : "Changes requested"}
+        </p>
+      );
+    case "approved":
+      return (
+        <>
+          {!task.mergeProblem && !task.merging && (
+            <p className={styles.line}>Approved by {nameList(task.approvedBy)}</p>
+          )}
+          {unread > 0 && <Badge tone="waiting">{plural(unread, "hunk")} unread</Badge>}
+        </>
+      );
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,69 @@
+import type { ReactNode } from "react";
+import { Button } from "../../../kit/Button";
+import { withCode } from "../../../kit/ProblemText";
+import { capitalised } from "../../../lib/format";
+import { withSigns } from "../../../lib/invisible";
+import { showNotice } from "../../../lib/toast";
+import { usePerform } from "../../../state/perform";
+import { isOpen } from "../../../widgets/task/status";
+import { useReview } from "../state/useReview";
+import styles from "./Notices.module.css";
+
+/** Warnings above the diff, such as that it is of an earlier revision or leaves a folder out. */
+export function Notices({ children }: { children: ReactNode }) {
+  const { task, diff, whole, scope, setScope, canDecide } = useReview();
+  const performing = usePerform(task);
+  const { to } = scope;
+
+  function restore(revision: number) {
+    const done = () => {
+      setScope({});
+      showNotice(`Restored revision ${revision}. Undo brings back revision ${whole.revision}`);
+    };
+    performing.mutate({ commands: [{ action: "restoreRevision", revision }], done });
+  }
+
+  return (
+    <div className={styles.notices}>
+      {children}
+      {to !== undefined && (
+        <div className={styles.earlier}>
+          <p>
+            This is revision {to} of {whole.revision}. Hunks are decided in the newest.
+          </p>
+          {isOpen(task) && (
+            <Button size="small" busy={performing.isPending} onClick={() => restore(to)}>
+              Restore revision {to}
+            </Button>
+          )}
+          <Button size="small" onClick={() => setScope({})}>
+            Show the newest
+          </Button>
+        </div>
+      )}
+      {diff.fromConflicts.length > 0 && (
+        <p className={styles.earlier}>
+          Revision {diff.from} conflicts with {task.target} in {withSigns(diff.fromConflicts.join(", "))}. The
+          old side has those conflicts, so you see how they were resolved.
+        </p>
+      )}
+      {diff.warnings.map(({ kind, path, message }) => (
+        <div key={kind + path} className={styles.warning}>
+          <p>
+            {!message.includes(path) && <code>{withSigns(path)}: </code>}
+            {withCode(capitalised(withSigns(message)))}
+          </p>
+          {(kind === "withheld" || kind === "nestedRepository") && canDecide && (
+            <Button
+              size="small"
+              disabled={performing.isPending}
+              onClick={() => performing.mutate({ commands: [{ action: "include", path }] })}
+            >
+              Include it
+            </Button>
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import { ChevronDown, ChevronUp, X } from "lucide-react";
+import type { KeyboardEvent } from "react";
+import { Input } from "../../../kit/Field";
+import { chordOf, isComposing } from "../../../lib/chord";
+import { REPEATABLE } from "../../../lib/gestures";
+import { MATCH_LIMIT } from "../model/search";
+import { useReview } from "../state/useReview";
+import { IconButton } from "./buttons";
+import styles from "./Toolbar.module.css";
+
+export function SearchBar() {
+  const { search, matches, views, viewport } = useReview();
+  const { count, index, current, step } = matches;
+
+  function close() {
+    if (search.isBehind) matches.goBack();
+    // Keeps open what the search unfolded to show the current match, because the reader is looking at it.
+    else if (current?.row.file) views.set(current.row.file.path, search.unfolding(current.row.file));
+    matches.forgetOrigin();
+    search.setQuery(null);
+    viewport.list.current?.focus();
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>) {
+    const keys: Record<string, () => void> = {
+      Enter: () => step(1),
+      "Shift+Enter": () => step(-1),
+      "Mod+f": search.open,
+      Escape: close,
+    };
+    const act = !isComposing(event.nativeEvent) && keys[chordOf(event)];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+
+  return (
+    <search className={styles.search}>
+      <Input
+        ref={search.field}
+        autoFocus
+        aria-label="Search the diff"
+        placeholder="Search the diff"
+        value={search.query ?? ""}
+        onChange={(event) => {
+          matches.noteOrigin();
+          search.setQuery(event.target.value);
+        }}
+        onFocus={matches.forgetOrigin}
+        onKeyDown={onKeyDown}
+      />
+      <output>
+        {search.pattern &&
+          (count === 0 ? "No matches" : `${index + 1} of ${count}${count === MATCH_LIMIT ? "+" : ""}`)}
+      </output>
+      <IconButton {...REPEATABLE} label="Previous match" disabled={count === 0} onClick={() => step(-1)}>
+        <ChevronUp size={14} />
+      </IconButton>
+      <IconButton {...REPEATABLE} label="Next match" disabled={count === 0} onClick={() => step(1)}>
+        <ChevronDown size={14} />
+      </IconButton>
+      <IconButton label="Close the search" onClick={close}>
+        <X size={14} />
+      </IconButton>
+    </search>
+  );
+}

@@ -1,0 +1,124 @@
+import { ListChecks, PanelLeft, Redo2, Search, Undo2 } from "lucide-react";
+import type { ComponentProps } from "react";
+import { Button } from "../../../kit/Button";
+import { Menu, MenuItem, MenuSeparator } from "../../../kit/Menu";
+import { classes } from "../../../lib/classes";
+import { plural } from "../../../lib/format";
+import { REPEATABLE } from "../../../lib/gestures";
+import { hunksOf, isRead, needsDecision } from "../model/decisions";
+import { SINCE_REVIEW } from "../state/useDiffs";
+import { useReview } from "../state/useReview";
+import { IconButton, MenuButton } from "./buttons";
+import { RevisionMenus } from "./RevisionMenus";
+import styles from "./Toolbar.module.css";
+
+export function Toolbar() {
+  const { scope, setScope, since, tree } = useReview();
+  return (
+    <div className={styles.toolbar}>
+      <IconButton label="File tree" aria-expanded={tree.on} onClick={() => tree.set(!tree.on)}>
+        <PanelLeft size={14} />
+      </IconButton>
+      <Tab chosen={Object.keys(scope).length === 0} onClick={() => setScope({})}>
+        All changes
+      </Tab>
+      {since && (
+        <Tab chosen={scope.sinceReview === true} onClick={() => setScope(SINCE_REVIEW)}>
+          Since my last review · {hunksOf(since.files).length}
+        </Tab>
+      )}
+      <Tools />
+    </div>
+  );
+}
+
+function Tools() {
+  const { task, split, search, history, canDecide, foldsAccepted } = useReview();
+  return (
+    <div className={styles.tools}>
+      <RevisionMenus />
+      <Menu trigger={<MenuButton>{split.on ? "Split" : "Unified"}</MenuButton>}>
+        <MenuItem checked={!split.on} onSelect={() => split.set(false)}>
+          Unified
+        </MenuItem>
+        <MenuItem checked={split.on} onSelect={() => split.set(true)}>
+          Split
+        </MenuItem>
+        <MenuSeparator />
+        {canDecide && (
+          <MenuItem checked={foldsAccepted.on} onSelect={() => foldsAccepted.set(!foldsAccepted.on)}>
+            Fold hunks accepted earlier
+          </MenuItem>
+        )}
+      </Menu>
+      <IconButton label="Search" title="Search  /" onClick={search.open}>
+        <Search size={14} />
+      </IconButton>
+      {canDecide && (
+        <>
+          <IconButton
+            {...REPEATABLE}
+            label="Undo"
+            title={`Undo ${task.undo ?? ""}  U`}
+            disabled={!task.undo}
+            onClick={() => history("undo")}
+          >
+            <Undo2 size={14} />
+          </IconButton>
+          <IconButton
+            {...REPEATABLE}
+            label="Redo"
+            title={`Redo ${task.redo ?? ""}  ⇧U`}
+            disabled={!task.redo}
+            onClick={() => history("redo")}
+          >
+            <Redo2 size={14} />
+          </IconButton>
+          <Menu
+            trigger={
+              <IconButton label="Decide many hunks">
+                <ListChecks size={14} />
+              </IconButton>
+            }
+          >
+            <BulkDecisionItems />
+          </Menu>
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Menu items that decide many hunks at once. They cover only the files that the filter lets through. */
+function BulkDecisionItems() {
+  const { files, actions } = useReview();
+  const hunks = hunksOf(files).filter((hunk) => hunk.decidable);
+  const rest = hunks.filter(needsDecision);
+  const whitespace = rest.filter((hunk) => hunk.whitespaceOnly);
+  const items = [
+    { verb: "Accept", decision: "accepted", hunks: rest, noun: "undecided hunk" },
+    { verb: "Reject", decision: "rejected", hunks: rest, noun: "undecided hunk" },
+    { verb: "Accept", decision: "accepted", hunks: whitespace, noun: "whitespace-only hunk" },
+    { verb: "Reject", decision: "rejected", hunks: whitespace, noun: "whitespace-only hunk" },
+    { verb: "Reset", decision: "pending", hunks: hunks.filter(isRead), noun: "decision" },
+  ] as const;
+  return items.map(({ verb, decision, hunks, noun }) => (
+    <MenuItem
+      key={verb + noun}
+      disabled={hunks.length === 0}
+      onSelect={() => actions.decide(hunks, decision)}
+    >
+      {verb} {plural(hunks.length, noun)}
+    </MenuItem>
+  ));
+}
+
+const Tab = ({ chosen, ...rest }: ComponentProps<"button"> & { chosen: boolean }) => (
+  <Button
+    variant="quiet"
+    size="small"
+    className={classes(chosen && styles.chosen)}
+    aria-pressed={chosen}
+    {...rest}
+  />
+);

@@ -1,0 +1,35 @@
+// The order of a diff's files, which the tree and the rows share.
+
+import type { DiffFile } from "../../../api/types";
+import { fold } from "../../../lib/fold";
+
+export const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+
+export const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+const order = (one: string, other: string) => Number(one > other) - Number(one < other);
+
+/** A folder's files stay together, before its subfolders. Those at the root come last. Case only breaks ties. */
+function sortKey(path: string): string {
+  const folder = `${folderOf(path)}/`;
+  return [Number(folder === "/"), folder.toLowerCase(), folder, path.toLowerCase(), path].join("\0");
+}
+
+export const comparePaths = (one: string, other: string) => order(sortKey(one), sortKey(other));
+
+/** Each word of the filter must be in the path, and a word that starts with "!" must not. */
+export function filesToShow(files: DiffFile[], filter: string): DiffFile[] {
+  const words = fold(filter).match(/!?[^\s!]\S*/g) ?? [];
+  const passes = (path: string) =>
+    words.every((word) => (word.startsWith("!") ? !path.includes(word.slice(1)) : path.includes(word)));
+  return files
+    .filter((file) => passes(fold(file.path)))
+    .map((file) => ({ file, key: sortKey(file.path) }))
+    .sort((one, other) => order(one.key, other.key))
+    .map(({ file }) => file);
+}
+
+export const lineCountsOf = ({ hunks }: DiffFile) => ({
+  additions: hunks.reduce((sum, hunk) => sum + hunk.newLines, 0),
+  deletions: hunks.reduce((sum, hunk) => sum + hunk.oldLines, 0),
+});

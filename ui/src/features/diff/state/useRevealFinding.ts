@@ -1,0 +1,20 @@
+import { useEffect, useEffectEvent } from "react";
+import { useStore } from "zustand";
+import type { Review } from "./useReview";
+
+/** Scrolls to the finding that was picked in the side panel, and first opens whatever hides it. */
+export function useRevealFinding({ place, scope, setScope, views, viewport }: Review) {
+  const finding = useStore(place, ({ findingToReveal }) => findingToReveal);
+
+  const reveal = useEffectEvent((rowKey: string, file: string | null) => {
+    // Changing the scope mounts a new view, in which this hook runs again.
+    if (Object.keys(scope).length > 0) return setScope({});
+    place.setState({ findingToReveal: undefined, filter: "", beforeFilter: undefined });
+    if (file) views.set(file, { open: true, showAccepted: true });
+    viewport.revealRow(rowKey, "start");
+  });
+
+  useEffect(() => {
+    if (finding) reveal(finding.rowKey, finding.file);
+  }, [finding]);
+}

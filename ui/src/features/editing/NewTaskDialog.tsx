@@ -1,0 +1,171 @@
+import { useMutation } from "@tanstack/react-query";
+import { api } from "../../api/client";
+import { runCommand, useBranches, useTasks } from "../../api/queries";
+import type { NewTask, Project, ProjectId, Task, TaskNumber } from "../../api/types";
+import { Button } from "../../kit/Button";
+import { Dialog } from "../../kit/Dialog";
+import { Field, FieldRow, Select } from "../../kit/Field";
+import { ProblemNote } from "../../kit/ProblemText";
+import { DiscardButton } from "../../kit/SubmitButtons";
+import { toProblem } from "../../lib/problem";
+import { showProblem } from "../../lib/toast";
+import { closeDialog, useCloseIfOpen } from "../../state/dialogs";
+import { useForm } from "../../state/forms";
+import { href, navigate } from "../../state/route";
+import { useTyped } from "../../state/typed";
+import { AssigneeFields, useAgentChoices } from "../../widgets/agents/AssigneeFields";
+import { type Assignee, MYSELF } from "../../widgets/agents/assignee";
+import { useFiles } from "../../widgets/attachments/useFiles";
+import { LabelsField } from "./LabelsField";
+import { BlockersField, TargetField, TitleAndDescription } from "./TaskFields";
+
+export function NewTaskDialog({ project }: { project: Project }) {
+  const [title, setTitle] = useTyped(`newTask.${project.id}.title`);
+  const [description, setDescription] = useTyped(`newTask.${project.id}.description`);
+  const form = useForm(`form.newTask.${project.id}`, {
+    ...useUsualAssignee(project.id),
+    blockedBy: [] as TaskNumber[],
+    labels: [] as string[],
+    target: project.target,
+    from: "",
+  });
+  const { blockedBy, labels, target, from, ...assignee } = form.values;
+  const branches = useBranches(project.id).data ?? [project.target];
+  const files = useFiles(`newTask.${project.id}`);
+  const delegated = Boolean(assignee.owner || assignee.agent);
+
+  const newTask: NewTask = {
+    title: title.trim() || from,
+    description,
+    owner: assignee.owner || undefined,
+    agent: assignee.agent || undefined,
+    model: assignee.model.trim() || undefined,
+    effort: assignee.effort.trim() || undefined,
+    permissions: delegated ? assignee.permissions : undefined,
+    planFirst: delegated && assignee.planFirst,
+    labels,
+    blockedBy,
+    target,
+    from: from || undefined,
+  };
+  const missing = useAgentChoices(project.id).some(
+    ({ name, installed }) => name === assignee.agent && !installed,
+  );
+  const canStart = !from && blockedBy.length === 0 && !missing;
+
+  async function attachAndStart(task: Task, start: boolean) {
+    try {
+      await files.send(task);
+    } catch (error) {
+      const hint = `#${task.id} was created without its files, and not started. Edit it to attach them again.`;
+      return showProblem({ ...toProblem(error), hint });
+    }
+    if (start) await runCommand(task, { action: "start", manual: !delegated });
+  }
+
+  function clearFields() {
+    setTitle("");
+    setDescription("");
+    form.discard();
+  }
+
+  function discard() {
+    clearFields();
+    files.clear();
+  }
+
+  const closeIfOpen = useCloseIfOpen();
+  const creating = useMutation({
+    mutationFn: (_then: { start: boolean }) => api.addTask(project.id, newTask),
+    onSuccess(task, { start }) {
+      clearFields();
+      if (closeIfOpen() && from) navigate(href.task(task));
+      // The task exists even if it fails to start, so that failure is a toast, not an error that invites
+      // submitting again.
+      attachAndStart(task, start).catch(showProblem);
+    },
+    meta: { showsError: true },
+  });
+  let submitLabel = "Create";
+  if (canStart) submitLabel = "Create and start";
+  else if (from) submitLabel = "Create and review";
+  const disabled = !newTask.title || creating.isPending;
+
+  return (
+    <Dialog
+      wide
+      title="New task"
+      onClose={closeDialog}
+      onSubmit={() => creating.mutate({ start: canStart })}
+      footer={
+        <>
+          {(title || description || form.isEdited || files.chosen.length > 0) && (
+            <DiscardButton discard={discard} />
+          )}
+          {canStart && (
+            <Button disabled={disabled} onClick={() => creating.mutate({ start: false })}>
+              Create
+            </Button>
+          )}
+          <Button
+            type="submit"
+            variant="primary"
+            keyHint="Mod+Enter"
+            disabled={disabled}
+            busy={creating.isPending}
+          >
+            {submitLabel}
+          </Button>
+        </>
+      }
+    >
+      <TitleAndDescription
+        title={title}
+        description={description}
+        files={files}
+        onTitle={setTitle}
+        onDescription={setDescription}
+      />
+      <AssigneeFields project={project.id} value={assignee} onChange={form.edit} />
+      <FieldRow>
+        <BlockersField
+          project={project.id}
+          value={blockedBy}
+          onChange={(blockedBy) => form.edit({ blockedBy })}
+        />
+        <TargetField
+          project={project.id}
+          value={target}
+          except={from}
+          onChange={(target) => form.edit({ target })}
+        />
+        <Field label="Review an existing branch">
+          {(id) => (
+            <Select id={id} value={from} onChange={(event) => form.edit({ from: event.target.value })}>
+              <option value="">No, this is new work</option>
+              {branches.filter((branch) => branch !== target).map(asOption)}
+            </Select>
+          )}
+        </Field>
+      </FieldRow>
+      <LabelsField project={project.id} value={labels} onChange={(labels) => form.edit({ labels })} />
+      <ProblemNote error={creating.error} />
+    </Dialog>
+  );
+}
+
+const asOption = (branch: string) => <option key={branch}>{branch}</option>;
+
+/** The agent and model of the newest task that has one, else any installed agent. */
+function useUsualAssignee(project: ProjectId): Assignee {
+  const ready = useAgentChoices(project).filter((agent) => agent.installed);
+  const last = useTasks(project).data?.findLast(
+    (task) => !task.owner && ready.some(({ name }) => name === task.agent),
+  );
+  return {
+    ...MYSELF,
+    agent: last?.agent ?? ready[0]?.name ?? "",
+    model: last?.model ?? "",
+    effort: last?.effort ?? "",
+  };
+}

@@ -1,0 +1,22 @@
+/** For the list of keyboard shortcuts. */
+export const DIFF_SHORTCUTS = [
+  { chords: ["j", "k"], does: "Next, previous block" },
+  { chords: ["Shift+J", "Shift+K"], does: "Next, previous single hunk" },
+  { chords: ["n", "p"], does: "Next, previous file" },
+  { chords: ["g"], does: "Next undecided hunk" },
+  { chords: ["a", "r"], does: "Accept, reject, and move on" },
+  { chords: ["w"], does: "Reject, and say why" },
+  { chords: ["Shift+W"], does: "Make the reason or comment a rule" },
+  { chords: ["x"], does: "Reset to undecided" },
+  { chords: ["Shift+F"], does: "Accept the rest of the file" },
+  { chords: ["c"], does: "Comment" },
+  { chords: ["u", "Shift+U"], does: "Undo, redo" },
+  { chords: ["Shift+ArrowDown", "Shift+ArrowUp"], does: "Select lines" },
+  { chords: ["e"], does: "Show more context" },
+  { chords: ["z"], does: "Fold or open the file" },
+  { chords: ["o"], does: "Open in the editor" },
+  { chords: ["s"], does: "Since my last review, or all" },
+  { chords: ["v"], does: "Unified or split" },
+  { chords: ["/", "Mod+f"], does: "Search the diff" },
+  { chords: ["f"], does: "Filter the files" },
+];

@@ -1,0 +1,32 @@
+import { Button } from "../../kit/Button";
+import styles from "./Settings.module.css";
+
+const TITLES = [
+  "Checks",
+  "Worktrees",
+  "Run",
+  "Review and merge",
+  "Workflows",
+  "Budgets",
+  "Agents",
+  "Disk",
+  "Repository",
+];
+
+/** Buttons that jump to the page's sections. They move the focus too, so that Tab continues from there. */
+export function Contents() {
+  function jumpTo(title: string) {
+    const section = document.querySelector<HTMLElement>(`main > section[aria-label="${title}"]`);
+    section?.scrollIntoView();
+    section?.focus({ preventScroll: true });
+  }
+  return (
+    <nav className={styles.contents} aria-label="Sections">
+      {TITLES.map((title) => (
+        <Button key={title} variant="quiet" size="small" onClick={() => jumpTo(title)}>
+          {title}
+        </Button>
+      ))}
+    </nav>
+  );
+}

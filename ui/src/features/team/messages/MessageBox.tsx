@@ -1,0 +1,37 @@
+import { api } from "../../../api/client";
+import { useMembers, useTasks } from "../../../api/queries";
+import type { NewMessage, ProjectId } from "../../../api/types";
+import { useTyped } from "../../../state/typed";
+import { TextComposer, type TextComposerProps } from "../../../widgets/Composer";
+import { completeMention } from "./mentions";
+
+export function useMentions(project: ProjectId) {
+  const members = useMembers(project).data ?? [];
+  const tasks = useTasks(project).data ?? [];
+  return (text: string) => completeMention(text, members, tasks);
+}
+
+type Props = Pick<TextComposerProps, "label" | "placeholder" | "submitLabel" | "autoFocus" | "children"> & {
+  project: ProjectId;
+  address: Pick<NewMessage, "to" | "replyTo">;
+  /** Called once it is sent or cancelled. */
+  onDone?: () => void;
+};
+
+/** A field for a message to one recipient. Give it a `key` if `address` can change. */
+export function MessageBox({ project, address, onDone, ...rest }: Props) {
+  const [text, setText] = useTyped(`message.${project}.${address.to ?? ""}.${address.replyTo ?? ""}`);
+  return (
+    <TextComposer
+      {...rest}
+      text={text}
+      setText={setText}
+      complete={useMentions(project)}
+      onCancel={onDone}
+      onSubmit={async (text) => {
+        await api.sendMessage(project, { ...address, text });
+        onDone?.();
+      }}
+    />
+  );
+}

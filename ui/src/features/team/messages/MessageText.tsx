@@ -1,0 +1,30 @@
+import { useMemo } from "react";
+import { useMembers, useTasks } from "../../../api/queries";
+import type { ProjectId } from "../../../api/types";
+import { Markdown } from "../../../kit/Markdown";
+import { href } from "../../../state/route";
+import styles from "./Messages.module.css";
+import { MENTION } from "./mentions";
+
+/** Markdown in which the project's tasks and members are links. */
+export function MessageText({ project, text }: { project: ProjectId; text: string }) {
+  const marks = useMemo(
+    () => ({ pattern: MENTION, render: (word: string) => <Mention project={project} word={word} /> }),
+    [project],
+  );
+  return <Markdown text={text} marks={marks} />;
+}
+
+function Mention({ project, word }: { project: ProjectId; word: string }) {
+  const task = useTasks(project).data?.find(({ id }) => word === `#${id}`);
+  const member = useMembers(project).data?.find(
+    ({ name }) => word.toLowerCase() === `@${name.toLowerCase()}`,
+  );
+  const to = task ? href.task(task) : member && href.desk(project, member.name);
+  if (!to) return word;
+  return (
+    <a className={styles.mention} href={to} title={task?.title ?? member?.role}>
+      {word}
+    </a>
+  );
+}

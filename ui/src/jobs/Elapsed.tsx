@@ -1,9 +1,0 @@
-import type { Job } from "../api/types";
-import { useNow } from "../components/Clock";
-import { duration } from "../components/wording";
-
-/** How long a job took, or has taken so far. */
-export function Elapsed({ job: { state, startedAt, endedAt } }: { job: Job }) {
-  const now = useNow(state === "running");
-  return state === "stopped" ? "stopped" : duration((endedAt ?? now) - startedAt);
-}

@@ -1,0 +1,85 @@
+import { canHandOver, openHandOver } from "../../actions/HandOverDialog";
+import { useStart } from "../../actions/useStart";
+import type { Task, TaskCommand } from "../../api/types";
+import { Button } from "../../kit/Button";
+import { Caution } from "../../kit/Caution";
+import { Since, Until } from "../../kit/Clock";
+import { ProblemNote, ProblemText } from "../../kit/ProblemText";
+import { usePerform } from "../../state/perform";
+import { isOverBudget, RaiseBudgetButton } from "../../widgets/budget/RaiseBudget";
+import { assigneeNameOf, stopReasonOf } from "../../widgets/task/status";
+import { runUnderWay } from "../../widgets/workflows/status";
+
+const NUDGE = "You have been silent for a while, so I interrupted you. Say where you are, and go on.";
+
+/** Shows why the agent is stuck (a rate limit, silence or a failure), and what can be done about it. */
+export function AgentTrouble({ task }: { task: Task }) {
+  const performing = usePerform(task);
+  const { problem, resumeAt, silentSince } = task.run;
+  const run = runUnderWay(task);
+  const start = useStart(task, performing.mutate);
+  const offer = (label: string, command: TaskCommand) => (
+    <Button
+      size="small"
+      disabled={performing.isPending}
+      onClick={() => performing.mutate({ commands: [command] })}
+    >
+      {label}
+    </Button>
+  );
+  const handOver = !run && canHandOver(task) && (
+    <Button size="small" onClick={() => openHandOver(task)}>
+      Hand over…
+    </Button>
+  );
+
+  if (resumeAt !== null) {
+    return (
+      <Caution
+        offers={
+          <>
+            {offer("Retry now", { action: "start" })}
+            {handOver}
+          </>
+        }
+      >
+        <b>
+          Rate limited. Resumes in <Until at={resumeAt} />
+        </b>
+        {problem && <ProblemText problem={{ ...problem, hint: "" }} />}
+      </Caution>
+    );
+  }
+  if (silentSince !== null) {
+    const reviewer = task.reviewerRuns.find(({ run }) => run.silentSince !== null)?.name;
+    return (
+      <Caution
+        offers={
+          <>
+            {!reviewer &&
+              !run &&
+              offer("Interrupt and ask", { action: "followUp", text: NUDGE, interrupt: true })}
+            {offer("Stop", { action: "stop" })}
+          </>
+        }
+      >
+        <b>{reviewer ?? run?.workflow ?? assigneeNameOf(task)}</b> has been silent for{" "}
+        <Since at={silentSince} />. It may be stuck, or in a long command.
+      </Caution>
+    );
+  }
+  if (!problem || problem.code === "setup_failed") return null;
+  const stopReason = stopReasonOf(task);
+  return (
+    <ProblemNote error={problem}>
+      {stopReason && (
+        <Button size="small" disabled={performing.isPending} onClick={start}>
+          {stopReason.remedy}
+        </Button>
+      )}
+      {isOverBudget(problem)
+        ? !stopReason && <RaiseBudgetButton project={task.project} task={task.id} />
+        : handOver}
+    </ProblemNote>
+  );
+}

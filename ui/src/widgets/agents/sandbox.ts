@@ -1,0 +1,19 @@
+import { useAgents, useKnownSettings, useSandbox } from "../../api/queries";
+import type { ProjectId } from "../../api/types";
+
+export const UNCONFINED = "can read and change all that you can";
+export const NO_SANDBOX_HERE = "this machine has none";
+
+/**
+ * Why `agent` would run without a sandbox in this project, or undefined if it would have one. With no `agent`,
+ * why every agent would.
+ */
+export function useWhyNoSandbox(project: ProjectId, agent?: string): string | undefined {
+  const problem = useSandbox().data?.problem;
+  const settings = useKnownSettings(project);
+  const named = useAgents().data?.find(({ name }) => name === agent);
+  if (settings?.config?.sandbox.enabled === false && settings.commandsTrusted)
+    return "muster.toml turns it off";
+  if (named?.sandbox === false) return `${named.title} is set to run without it`;
+  if (problem && !named?.scripted) return NO_SANDBOX_HERE;
+}
