@@ -1,8 +1,8 @@
 # Sourced by the other scripts, from the repository's root: checks the tools, installs what is missing,
 # and builds. It keeps to bash 3.2, which macOS ships.
 
-# What Tauri and the C parts of git2 and SQLite compile against.
-BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev git)
+# What Tauri and the C parts of git2 and SQLite compile against, and the programs that Muster runs.
+BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev git bubblewrap)
 # What drives the real window with no screen.
 WINDOW_PACKAGES=(webkit2gtk-driver xvfb xauth dbus xdotool openbox dunst)
 VIRTUAL_DISPLAY=(xvfb-run --auto-servernum --server-args "-screen 0 1600x1000x24" dbus-run-session --)
@@ -71,6 +71,22 @@ install_node_packages() {
   say "Installing the packages of $folder/"
   (cd "$folder" && npm ci --no-audit --no-fund "$@" >&2)
   cp "$folder/package-lock.json" "$installed"
+}
+
+# install_python_packages VENV REQUIREMENTS. Does nothing unless the requirements have changed.
+install_python_packages() {
+  local venv=$1 wanted=$2
+  cmp -s "$wanted" "$venv/requirements.txt" && return
+  say "Installing the packages of $wanted"
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$wanted" >&2
+  cp "$wanted" "$venv/requirements.txt"
+}
+
+# ui_types [--check]: writes the UI's types from docs/openapi.json, or only checks that they are current.
+ui_types() {
+  install_node_packages ui/codegen
+  (cd ui/codegen && npm run --silent types -- "$@" >&2)
 }
 
 # Only when a source has changed: a new ui/dist makes cargo link both binaries again.

@@ -33,7 +33,7 @@ for (const agent of AGENTS) {
     const { repo, model } = await createBench(t, agent, { files });
     model.script(agent.shell("sh mark.sh allowed"), agent.shell("sh mark.sh denied"), { text: "Very well." });
 
-    const first = await repo.muster("task", "start", 1, "--wait");
+    const first = await repo.muster("task", "start", 1, "--permissions", "ask", "--wait");
     const worktree = repo.at(first.worktree);
     assert.deepEqual([first.attention, asked(first)], ["permission", ["sh mark.sh allowed"]]);
     assert.equal(worktree.exists("allowed"), false);
@@ -66,7 +66,10 @@ for (const agent of AGENTS) {
     const files = { "serve.sh": `(${server} &); ${server}\n` };
     const { repo, model, work } = await createBench(t, agent, { files });
     model.script(...agent.create("begun.txt", "Begun\n"), agent.shell("sh serve.sh"));
-    const worktree = repo.at((await work("task", "start", 1)).worktree);
+    const worktree = repo.at(
+      (await repo.muster("task", "start", 1, "--permissions", "ask", "--wait")).worktree,
+    );
+    await repo.muster("permission", "allow", 1, "--wait");
     await repo.muster("permission", "allow", 1);
 
     const servers = () => processes().flatMap(({ pid, command }) => (command === server ? pid : []));
@@ -78,6 +81,7 @@ for (const agent of AGENTS) {
     await until("every process to end", () => !processes().some(({ pid }) => started.includes(pid)), 5_000);
     assert.equal(worktree.read("begun.txt"), "Begun\n");
     assert.equal((await agentLog(repo)).calls.at(-1).status, "failed");
+    await repo.muster("task", "edit", 1, "--permissions", "inherit");
 
     model.script(...agent.create("ended.txt", "Ended\n"), ...handIn(agent, "No server. Not tested."));
     const secondTurn = model.requests.length;

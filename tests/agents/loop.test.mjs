@@ -39,10 +39,7 @@ for (const agent of AGENTS) {
       log.calls.find(({ kind }) => kind === "edit").input,
       "config.toml\n-retries = 0\n+retries = 3",
     );
-    assert.equal(
-      JSON.parse(log.calls.find(({ title }) => /^muster.+task_complete$/.test(title)).output).id,
-      1,
-    );
+    assert.equal(JSON.parse(log.calls.find(({ title }) => title === "Complete the task").output).id, 1);
     assert.deepEqual(new Set(log.calls.map(({ status }) => status)), new Set(["completed"]));
 
     const timeout = (await repo.hunks(1)).find(({ added }) => added === "timeout = 120\n");

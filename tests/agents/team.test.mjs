@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
+import { bareWorld } from "../support/bare-world.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { hunkAdding } from "../support/team.mjs";
 import { until } from "../support/until.mjs";
-import { hunkAdding } from "../teams/support.mjs";
 import { claude, codex } from "./support/agents.mjs";
-import { bareWorld, install } from "./support/bench.mjs";
+import { install } from "./support/bench.mjs";
 import { Director } from "./support/director.mjs";
 
 const GOAL = "Retry uploads, log each retry, and document both";

@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask } from "../cli/support.mjs";
-import { BUG, CHECKS, contentReport, FIX, finds, PROJECT, REPRO } from "../workflows/sample.mjs";
+import { bareWorld } from "../support/bare-world.mjs";
+import { assertHas, completedTask } from "../support/tasks.mjs";
+import { BUG, CHECKS, contentReport, FIX, finds, PROJECT, REPRO } from "../support/workflow-sample.mjs";
 import { claude, codex } from "./support/agents.mjs";
-import { bareWorld, install } from "./support/bench.mjs";
+import { install } from "./support/bench.mjs";
 
 const [WRONG, RIGHT] = [BUG, FIX].map((files) => files["add.sh"].trimEnd().split("\n").at(-1));
 

@@ -112,6 +112,7 @@ export const ENGINE_PARTS = {
 
   async stream(world) {
     const repo = await world.project({ "muster.toml": "limits.agents_at_once = 50\n" });
+    await repo.muster("project", "trust");
     const api = await client(world, repo);
     await world.muster("agent", "add", "streamer", "--no-sandbox", "--", "sh", streamer, 10, 0.2);
     for (const _ of times(50)) await api("POST", "/tasks", { title: "A task", agent: "streamer" });

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as after } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { openWindow } from "../window/window.mjs";
+import { openWindow } from "../support/window.mjs";
 import { addTasks, edit, fixture, medians, memory, percentile, rest } from "./fixture.mjs";
 import { against, report } from "./report.mjs";
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
+import { OLD_ADAPTER } from "../support/old-adapter.mjs";
+import { addPuppet } from "../support/puppet.mjs";
 import { until } from "../support/until.mjs";
 import { press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
@@ -53,10 +54,10 @@ test("a pasted image is in the first prompt, and the plan and each rule wait for
 
   const working = await puppet.nextTurn();
   const answer = working.ask("make paint");
-  await page.getByText("Run make paint").waitFor();
+  await page.getByText("“Always” covers make paint with other arguments too").waitFor();
   await button(page, "Always allow").click();
   assert.equal(await answer, "allow_once");
-  assert.equal(await working.ask("make paint"), "allow_once");
+  assert.equal(await working.ask("make paint -j 2"), "allow_once");
   assert.equal((await api("GET", "/tasks/1")).permissions, "ask");
 
   await press(page, ",");
@@ -128,7 +129,7 @@ test("an agent's text can neither disguise a request nor bring the page down", a
   const { repository, puppet, open } = await projectWithPuppet(t);
   const turn = await puppet.begin(repository);
   turn.say(`${">".repeat(12_000)} deep`);
-  const answer = turn.ask("cat \u202etxt.hs");
+  const answer = turn.askToUse("cat \u202etxt.hs");
   const page = await open("/tasks/1/log");
   await region(page, "Agent log").getByText("deep").waitFor();
   await page.getByText("cat ‹U+202E›txt.hs").first().waitFor();
@@ -226,6 +227,19 @@ test("an unknown cost is never zero, a budget warns, and a sandbox that is off i
   assert.equal((await repository.muster("task", "show", 1)).permissions, "ask");
 });
 
+test("a task's own permissions can be cleared, so that it follows its owner again", async (t) => {
+  const { puppet, api, open } = await projectWithPuppet(t);
+  await api("POST", "/members", { name: "dev", agent: puppet.name, permissions: "ask" });
+  await api("POST", "/tasks", { title: "Count", owner: "dev", permissions: "all" });
+  const page = await open("/tasks/1");
+  await button(page, "Edit").click();
+  await page.getByLabel("Permissions").selectOption({ label: "As dev" });
+  await button(page, "Save").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const { permissions, ownPermissions } = await api("GET", "/tasks/1");
+  assert.deepEqual([permissions, ownPermissions], ["ask", null]);
+});
+
 test("an install shows its progress across pages, and says why it failed", async (t) => {
   const { world, open, release } = await configuredProject(t, "");
   const npm = `#!/bin/sh\n${heldUntil("go")}\necho "no space left" >&2; exit 1\n`;
@@ -239,6 +253,26 @@ test("an install shows its progress across pages, and says why it failed", async
   await gemini.getByText("Installing with npm").waitFor();
   release("go");
   await gemini.getByRole("alert").getByText("no space left").waitFor();
+});
+
+test("an agent that is too old says so, and can be updated", async (t) => {
+  const { world, open } = await configuredProject(t, "");
+  const program = "node_modules/.bin/claude-agent-acp";
+  const scripts = {
+    "bin/claude-agent-acp": OLD_ADAPTER,
+    "bin/npm": `mkdir -p node_modules/.bin; cp ${world.home}/package ${program}`,
+    package: `exec ${world.bin} demo-agent`,
+  };
+  for (const [path, body] of Object.entries(scripts)) {
+    world.at(world.home).write({ [path]: `#!/bin/sh\n${body}\n` });
+    chmodSync(`${world.home}/${path}`, 0o755);
+  }
+  const page = await open("/team");
+  const claude = page.getByRole("listitem").filter({ hasText: "Claude Code" });
+  await claude.getByText("Too old", { exact: true }).waitFor();
+  await claude.getByText("is 0.49.0").waitFor();
+  await button(claude, "Update").click();
+  await claude.getByText("Ready", { exact: true }).waitFor();
 });
 
 test("an edit keeps what it doesn't touch, and an added agent gets the folders that it was given", async (t) => {
@@ -263,10 +297,12 @@ test("an edit keeps what it doesn't touch, and an added agent gets the folders t
   await page.getByRole("link", { name: "Team", exact: true }).click();
   await button(page, "Add agent").click();
   await page.getByLabel("Name").fill("mine");
-  await page.getByLabel("Command", { exact: true }).fill("true");
+  await page.getByLabel("Command", { exact: true }).fill(`true My\\ Agent --name='a b' $HOME`);
   await page.getByLabel("Writable folders").fill(`${world.home}/state\n`);
   await press(page, "ControlOrMeta+Enter");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   const { agents } = await world.api("GET", "/api/agents");
-  assert.deepEqual(agents.find(({ name }) => name === "mine").writable, [`${world.home}/state`]);
+  const { command, writable } = agents.find(({ name }) => name === "mine");
+  assert.deepEqual(command, ["true", "My Agent", "--name=a b", "$HOME"]);
+  assert.deepEqual(writable, [`${world.home}/state`]);
 });

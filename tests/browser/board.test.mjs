@@ -71,6 +71,7 @@ test("a drop does what the move means, an illegal one nothing, and no approval g
   const column = async () => (await demo.muster("task", "show", RETRY.id)).column;
 
   await drag(page, retry, region(page, "Approved"), "#1 can't go here");
+  await page.getByRole("alert").getByText("Can't review a task that is still to do").waitFor();
   assert.equal(await column(), "todo");
   await drag(page, retry, region(page, "In progress"), "#1 to In progress: Start");
   await retry.getByText("Your turn").waitFor();
@@ -83,7 +84,10 @@ test("a drop does what the move means, an illegal one nothing, and no approval g
   await page.mouse.up();
   assert.match(page.url(), /needs=me$/, "Escape puts the card back, and does no more");
   await drag(page, retry, region(page, "Approved"), "#1 to Approved: Approve");
-  await page.getByRole("dialog").getByText("that you haven't read will go in").waitFor();
+  await page
+    .getByRole("dialog")
+    .getByText(/Lets in \d+ hunks that you haven't read/)
+    .waitFor();
   assert.notEqual(await column(), "approved");
   await press(page, "ControlOrMeta+Enter");
   await card(region(page, "Approved"), RETRY.title).waitFor();

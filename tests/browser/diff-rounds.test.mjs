@@ -126,3 +126,47 @@ test("a hunk links to the turn that wrote it, and the way back leads to that hun
   await page.goBack();
   await cursorAt(page, "test/retry.test.js:1");
 });
+
+test("accepted changes that are gone hold up approval until each is agreed to or put back", async (t) => {
+  const edits = { 3: "wanted", 12: "needless", 25: "kept" };
+  const task = await editedTask(t, { "a.txt": numbered(30) }, { "a.txt": numbered(30, edits) });
+  await task.repository.muster("task", "complete", task.id);
+  const page = await task.open();
+  await press(page, "a", "a", "a");
+  await task.hasStored(Array(3).fill("accepted"));
+  task.worktree.write({ "a.txt": numbered(30, { 25: "kept" }) });
+
+  const dropped = region(page, "Dropped changes");
+  await dropped.getByText("+ wanted").waitFor();
+  await press(page, "Shift+A");
+  assert.ok(
+    await page
+      .getByRole("dialog")
+      .getByRole("button", { name: /^Approve/ })
+      .isDisabled(),
+  );
+  await press(page, "Escape");
+
+  await button(dropped.getByRole("listitem", { name: "a.txt:3" }), "Put it back").dblclick();
+  await dropped.getByText("1 change that you accepted is gone").waitFor();
+  await button(dropped, "Agree").click();
+  await dropped.waitFor({ state: "detached" });
+  await decided(page, 2, 2);
+  assert.equal(task.worktree.read("a.txt"), numbered(30, { 3: "wanted", 25: "kept" }));
+  await press(page, "Shift+A");
+  await inState(page, "Approved");
+});
+
+test("a fix to one line of a hunk is decided where it shows as new", async (t) => {
+  const withLine10 = (text) => ({ "a.txt": numbered(20, { 10: text }) });
+  const task = await editedTask(t, { "a.txt": numbered(20) }, withLine10("one\ntwo\nthree"));
+  await task.repository.muster("task", "complete", task.id);
+  await task.repository.muster("review", "request-changes", task.id, "-m", "Two in capitals");
+  task.worktree.write(withLine10("one\nTWO\nthree"));
+  const page = await task.open();
+  await decided(page, 0, 1);
+  await press(page, "s");
+  await page.waitForURL(/since=review/);
+  await press(page, "a");
+  await task.hasStored(["accepted"]);
+});

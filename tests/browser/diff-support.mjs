@@ -17,6 +17,7 @@ export async function editedTask(t, base, edits, env) {
   worktree.write(edits);
 
   return {
+    world,
     repository,
     id,
     worktree,
@@ -61,4 +62,20 @@ export async function press(page, ...keys) {
 export async function choose(page, menu, item) {
   await page.getByRole("button", { name: menu, exact: true }).click();
   await page.getByRole("menuitem", { name: item }).click();
+}
+
+/** Waits until the cursor is on the block at `place`, and one of its added lines is on screen, clear of the headers. */
+export function isReading(page, place) {
+  const look = () => {
+    const list = document.querySelector("[aria-label=Diff]");
+    const header = list?.querySelector("fieldset[aria-current=true]");
+    if (!header) return undefined;
+    const track = header.closest("[data-index]").parentElement;
+    const top = Math.max(list.getBoundingClientRect().top, header.getBoundingClientRect().bottom);
+    const bottom = Math.min(list.getBoundingClientRect().bottom, track.getBoundingClientRect().bottom);
+    const rows = [...list.querySelectorAll("[data-line=added]")].map((line) => line.getBoundingClientRect());
+    const isInView = rows.some((row) => row.top >= top - 1 && row.bottom <= bottom + 1);
+    return { cursor: header.ariaLabel, isInView };
+  };
+  return becomes(() => page.evaluate(look), { cursor: `Change at ${place}`, isInView: true });
 }

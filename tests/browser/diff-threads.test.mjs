@@ -44,7 +44,7 @@ test("a draft survives a reload, and becomes a thread that is answered and resol
   await task.hasStored(["pending"]);
 });
 
-test("an open thread follows its code, and stays in sight when that is folded, filtered out or gone", async (t) => {
+test("an open thread follows its code, and stays in sight when that is folded or gone", async (t) => {
   const base = { "a.txt": numbered(20) };
   const task = await editedTask(t, base, { "a.txt": numbered(20, { 10: "doubtful" }), "b.txt": "b\n" });
   const page = await task.open();
@@ -63,8 +63,7 @@ test("an open thread follows its code, and stays in sight when that is folded, f
   await button(diffOf(page), "a.txt").click();
   await threadOf(page).getByText("a.txt:12").waitFor();
   await page.getByRole("textbox", { name: "Filter files" }).fill("b.txt");
-  await button(diffOf(page), "a.txt").waitFor({ state: "detached" });
-  await threadOf(page).getByText("Is this safe?").waitFor();
+  await threadOf(page).waitFor({ state: "detached" });
 
   task.worktree.write(base);
   await threadOf(page).getByText("Code has changed").waitFor();

@@ -12,7 +12,7 @@ test("a conflict merges nothing, and the task merges once it is sent back and re
 
   await button(page, "Complete").click();
   await button(page, "Approve").click();
-  await dialog.getByText("1 hunk that you haven't read will go in").waitFor();
+  await dialog.getByText("Lets in 1 hunk that you haven't read").waitFor();
   await button(dialog, "Approve").click();
   await button(page.getByRole("banner"), "Merge").click();
   await button(dialog, "Merge").click();
@@ -29,7 +29,8 @@ test("a conflict merges nothing, and the task merges once it is sent back and re
   await page.locator("[data-line=added]", { hasText: "both" }).waitFor();
   await button(page, "Complete").click();
   await inState(page, "Review");
-  await button(page, "Approve").waitFor();
+  // A trial click waits until the button, and so its key, is enabled.
+  await button(page, "Approve").click({ trial: true });
   await press(page, "a", "Shift+M");
   await button(page, "1 merged").waitFor();
   assert.equal(repository.read("a.txt"), "both\n");

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isClosedPort } from "../support/gates.mjs";
 import { press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
 import { button, card, inState, region } from "./support.mjs";
 
 test("a check's output shows as it comes, as text, and its result never outlives the files", async (t) => {
-  const script = `printf '10%%\\r100%%\\n'; ${heldUntil("go")}; echo '<b>broken</b>'; grep -q good a.txt`;
+  const script = `printf '10%%\\r100%%\\n'; ${heldUntil("go")}; echo '<b>broken</b>'; ! grep -q bad a.txt`;
   const { completed, open, release } = await configuredProject(t, `[checks]\ntest = '''${script}'''\n`);
   const { id, worktree } = await completed("Edit a", { "a.txt": "bad\n" });
   const page = await open(`/tasks/${id}`);
@@ -65,7 +66,7 @@ web = 'node server.cjs'
   assert.equal(await (await fetch(`http://127.0.0.1:${port}`)).text(), "task\n");
   await button(page, "Stop web").click();
   await button(page, "Start web").waitFor();
-  await assert.rejects(fetch(`http://127.0.0.1:${port}`));
+  await assert.rejects(fetch(`http://127.0.0.1:${port}`), isClosedPort);
 });
 
 test("an agent waits for the setup in plain sight, and a refused merge goes on once it is trusted", async (t) => {

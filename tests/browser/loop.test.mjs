@@ -30,6 +30,7 @@ test("from the first screen to a merge of exactly what was approved, by mouse an
   await page.keyboard.type(REASON);
   await press(page, "Enter");
   await decided(page, 1, 8);
+  await region(page, "Try the loop").locator("[aria-current=step]").getByText("Reject that one").waitFor();
   await button(block(page, "src/config.js:17"), "Accept").click();
   await decided(page, 2, 8);
   for (const count of [3, 6, 7, 8]) {
@@ -59,6 +60,7 @@ test("from the first screen to a merge of exactly what was approved, by mouse an
   await dialog.getByLabel("Commit message").fill("Retry uploads on 429 and 5xx");
   await button(dialog, "Merge").click();
   await inState(page, "Merged");
+  await button(page, "Open your repository…").waitFor();
 
   const demo = world.at((await world.muster("demo")).path);
   assertMergedWithoutTimeout(demo);

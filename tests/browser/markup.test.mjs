@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openBoard } from "../browser/support.mjs";
-import { addPuppet } from "../cli/puppet.mjs";
+import { addPuppet } from "../support/puppet.mjs";
 import { until } from "../support/until.mjs";
 import { createWorld } from "../support/world.mjs";
+import { openBoard } from "./support.mjs";
 
 const markup = (name) => `<img src=x onerror=f()><b>${name}`;
 
@@ -22,7 +22,7 @@ test("markup from people, agents and repositories is shown as text on every page
   turn.update({ sessionUpdate: "tool_call", toolCallId: "1", title: markup("tool"), status: "completed" });
   await turn.call("task_add_comment", { taskId: 1, text: markup("comment") });
   await turn.call("message_send", { to: "user", text: markup("message") });
-  turn.ask(markup("command"));
+  turn.askToUse(markup("command"));
   await until("the request", async () => (await repo.muster("task", "show", 1)).attention === "permission");
 
   const page = await openBoard(world, repo);

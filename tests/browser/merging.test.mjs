@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { script } from "../gates/support.mjs";
+import { script } from "../support/gates.mjs";
 import { becomes, decided, numbered, press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
 import { button, card, chooseFromMenu, inState, region } from "./support.mjs";
@@ -8,7 +8,7 @@ import { button, card, chooseFromMenu, inState, region } from "./support.mjs";
 test("a slow merge holds nobody up, can be cancelled, and is overridden only with a reason", async (t) => {
   const project = await configuredProject(
     t,
-    `[checks]\ntest = '''${heldUntil("go")}; echo No good; false'''\n`,
+    `[checks]\ntest = '''${heldUntil("go")}; echo No good; grep -q base a.txt'''\n`,
   );
   const { repository } = project;
   const before = repository.git("rev-parse", "main");
@@ -37,6 +37,7 @@ test("a slow merge holds nobody up, can be cancelled, and is overridden only wit
   assert.equal(repository.git("rev-parse", "main"), before);
   await button(page, "Override…").click();
   assert.equal(await button(dialog, "Merge anyway").isDisabled(), true);
+  await dialog.getByText("Only this is passed over: the test check failed").waitFor();
   await dialog.getByLabel("Reason to override").fill("The check is broken");
   await button(dialog, "Merge anyway").click();
   await inState(page, "Merged");
@@ -103,6 +104,29 @@ test("merging the accepted hunks leaves the rest in the task, and a revert takes
   await page.locator("[data-line=removed]", { hasText: "early" }).waitFor();
 });
 
+test("overriding a refused merge of accepted hunks merges only those, also after a reload", async (t) => {
+  const { repository, completed, open } = await configuredProject(
+    t,
+    '[checks]\ntest = "! grep early a.txt"\n',
+    {
+      files: { "a.txt": numbered(40) },
+    },
+  );
+  const { id } = await completed("Two edits", { "a.txt": numbered(40, { 2: "early", 30: "late" }) });
+  const [early] = await repository.hunks(id);
+  await repository.muster("hunk", "accept", id, early.id);
+  await repository.muster("review", "approve", id);
+  const { hint } = await repository.refusal("merge", id, "--accepted");
+  assert.match(hint, /--accepted --override/);
+
+  const page = await open(`/tasks/${id}`);
+  await button(page, "Override…").click();
+  await page.getByLabel("Reason to override").fill("The check is broken");
+  await button(page.getByRole("dialog"), "Merge anyway").click();
+  await page.getByText("Merged part of #1 into main").waitFor();
+  assert.equal(repository.read("a.txt"), numbered(40, { 2: "early" }));
+});
+
 // The remote is a bare repository, and `gh` a script that answers with the test's own files.
 test("the remote changes only on Push, and a task is merged only when its pull request is", async (t) => {
   const { world, repository, approved, open } = await configuredProject(t, "");
@@ -139,4 +163,73 @@ test("the remote changes only on Push, and a task is merged only when its pull r
   await button(page, "Follow up").click();
   await button(page, "Create task").click();
   await page.getByRole("heading", { name: "Follow up: Propose" }).waitFor();
+});
+
+test("a target that is behind its remote is said before and after a start, with the way on", async (t) => {
+  const { world, repository, open } = await configuredProject(t, "");
+  world.git("clone", "--quiet", repository.path, "remote");
+  const remote = world.at("remote");
+  remote.commit("Theirs", { "b.txt": "theirs\n" });
+  repository.git("remote", "add", "--fetch", "origin", remote.path);
+  const { id, worktree } = await repository.manualTask("Early");
+  await repository.muster("task", "add", "Late");
+
+  const page = await open();
+  const dialog = page.getByRole("dialog");
+  await button(card(page, "Late"), "Start").click();
+  const warning = dialog.getByRole("note").filter({ hasText: "main is 1 commit behind origin" });
+  await button(warning, "Sync").click();
+  await warning.waitFor({ state: "detached" });
+
+  const early = await open(`/tasks/${id}`);
+  const note = early.getByRole("note").filter({ hasText: "started 1 commit behind origin/main" });
+  await button(note, "Update from main").click();
+  await button(early.getByRole("dialog"), "Update").click();
+  await early.getByText("This task started").waitFor({ state: "detached" });
+  assert.equal(worktree.read("b.txt"), "theirs\n");
+});
+
+test("the dialog starts from the default message, and Sync offers to replay a merge on a colleague's push", async (t) => {
+  const { world, repository, open, approved } = await configuredProject(t, "");
+  world.git("clone", "--quiet", repository.path, "remote");
+  repository.git("remote", "add", "--fetch", "origin", world.at("remote").path);
+  const theirs = world.at("remote").commit("Theirs", { "b.txt": "theirs\n" });
+  await approved("Retry", { "a.txt": "task\n" });
+  await repository.muster("task", "edit", 1, "--description", "Fixes #2819");
+  const page = await open("/tasks/1");
+
+  await button(page, "Merge").click();
+  const message = "Retry\n\nFixes #2819\n\nMuster-Task: 1";
+  await becomes(() => page.getByLabel("Commit message").inputValue(), message);
+  await button(page.getByRole("dialog"), "Merge").click();
+  await inState(page, "Merged");
+
+  await press(page, "b");
+  await button(page, "Sync").click();
+  await page.getByRole("dialog").getByText("you have not pushed #1").waitFor();
+  await button(page, "Replay").click();
+  await page.getByText("1 ahead of origin").waitFor();
+  assert.equal(repository.git("log", "-1", "--format=%P %B").trim(), `${theirs} ${message}`);
+});
+
+test("a reopened task needs its approval again, and its merge asks about the open thread", async (t) => {
+  const project = await configuredProject(t, "");
+  const { repository } = project;
+  await project.approved("First", { "a.txt": "first\n" });
+  await repository.muster("comment", 1, "Is this safe?", "--file", "a.txt", "--line", 1);
+  await repository.muster("task", "close", 1);
+  const page = await project.open("/tasks/1");
+  await button(page, "Reopen").dblclick();
+  await inState(page, "Review");
+  await repository.muster("review", "approve", 1);
+  await inState(page, "Approved");
+
+  const asking = page.getByRole("dialog", { name: "Resolve your threads and merge #1?" });
+  await press(page, "Shift+M");
+  await asking.getByText("Is this safe?").waitFor();
+  await press(page, "Escape");
+  assert.equal(repository.read("a.txt"), "base\n");
+  await press(page, "Shift+M");
+  await button(asking, "Resolve and merge").dblclick();
+  await becomes(() => repository.read("a.txt"), "first\n");
 });

@@ -41,6 +41,9 @@ test("the palette finds a task by its number, its words or a comment, in any pro
   await heading(page, "Paint the shed");
   await run(page, "zanzibar", "Ask Zanzibar first");
   await heading(page, REMOVE_SCRIPT.title);
+  await demo.muster("task", "delete", SIZES.id);
+  await run(page, "SHÖW sizes", SIZES.title);
+  await inState(page, "Deleted");
   await run(page, "settings", "Settings");
   await page.waitForURL(/settings$/);
   await ask(page, "no such thing");

@@ -69,10 +69,10 @@ test("a written task reaches the chosen member, and markup in it stays text", as
 
   await button(region(page, "Team"), "Add").click();
   await page.keyboard.type("two words");
-  await press(page, "Enter");
+  await press(page, "ControlOrMeta+Enter");
   await page.getByRole("alert").getByText("can't be used as a name").waitFor();
   await page.getByLabel("Name").fill("builder");
-  await press(page, "Enter");
+  await press(page, "ControlOrMeta+Enter");
   await region(page, "Team").getByText("builder").waitFor();
 
   await press(page, "c");

@@ -3,11 +3,16 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { createWorld } from "../support/world.mjs";
 
-const CHROMIUM_NAMES = ["chromium", "chromium-browser", "google-chrome"];
+const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 const WAIT_MS = 45_000;
+
+/** A file's tests share one Chromium, which is slow to start. Each page has a profile of its own in it. */
+let browser;
+after(async () => (await browser)?.close());
 
 /** A world whose demo agent takes no pauses. */
 export const createFastWorld = (t, env = {}) => createWorld(t, { env: { MUSTER_DEMO_FAST: "1", ...env } });
@@ -27,14 +32,15 @@ export const openTask = (world, repository, id, tab = "", options = {}) =>
   openPage(world, `/projects/${repository.project.id}/tasks/${id}${tab}`, options);
 
 export async function blankPage(world, options = {}) {
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  browser ??= chromium.launch({ executablePath: findChromium() });
+  const context = await (await browser).newContext({ viewport: { width: 1456, height: 835 }, ...options });
   const faults = [];
   world.onDispose(async () => {
-    await browser.close();
+    await context.close();
     assert.deepEqual(faults, [], "the page misbehaved");
   });
 
-  const page = await browser.newPage({ viewport: { width: 1456, height: 835 }, ...options });
+  const page = await context.newPage();
   page.setDefaultTimeout(WAIT_MS);
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => {

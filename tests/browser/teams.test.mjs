@@ -1,21 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
 import { until } from "../support/until.mjs";
 import { demoWorld } from "./demo-support.mjs";
 import { press } from "./diff-support.mjs";
-import { configuredProject } from "./gates-support.mjs";
+import { configuredProject, puppetTeam } from "./gates-support.mjs";
 import { button, card, chooseFromMenu, inState, openBoard, region } from "./support.mjs";
 
 const link = (scope, name) => scope.getByRole("link", { name, exact: true });
-
-/** A lead and two developers, all on one puppet. */
-async function puppetTeam(t) {
-  const project = await configuredProject(t, "");
-  const puppet = await addPuppet(t, project.world);
-  await project.api("POST", "/team", { kind: "trio", agent: puppet.name });
-  return { ...project, puppet };
-}
 
 test("a goal waits for its plan to be started, and goes through an agent's review to its report", async (t) => {
   const { world, demo } = await demoWorld(t);
@@ -60,7 +51,7 @@ test("a lead that asks, fails or plans wrongly is answered from the board", asyn
   await page.reload();
   await button(page, "Ask").click();
   let turn = await puppet.nextTurn();
-  const asked = turn.ask("npm test");
+  const asked = turn.askToUse("npm test");
   await needs.getByText("lead asks permission").waitFor();
   await button(needs, "Deny").click();
   assert.equal(await asked, "reject_once");
@@ -156,7 +147,7 @@ test("a reviewer that fails is shown, and can be replaced while the task is in r
   await button(dialog, "Request review").click();
   let turn = await puppet.nextTurn();
   await page.getByText("dev-1 is reviewing").waitFor();
-  const asked = turn.ask("npm test");
+  const asked = turn.askToUse("npm test");
   await page.getByText("dev-1 asks permission").waitFor();
   await button(page, "Allow").click();
   assert.equal(await asked, "allow_once");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
+import { addPuppet } from "../support/puppet.mjs";
 import { demoWorld, RETRY } from "./demo-support.mjs";
 import { configuredProject } from "./gates-support.mjs";
 import { button, card, inState, openBoard, region } from "./support.mjs";
@@ -89,7 +89,7 @@ test("a BLOCK reaches the person whole, and is not overridden without a reason",
   await dialog.getByRole("button", { name: "Run code-production" }).click();
 
   const research = await puppet.nextTurn();
-  const asked = research.ask("make docs");
+  const asked = research.askToUse("make docs");
   await page.getByText("code-production/research asks permission").waitFor();
   await button(page, "Allow").click();
   assert.equal(await asked, "allow_once");
@@ -125,9 +125,57 @@ test("a BLOCK reaches the person whole, and is not overridden without a reason",
   await question.getByLabel("Reason").fill("It is meant as a difference");
   await button(question, "Override").click();
   await report(await puppet.nextTurn(), { findings: [] });
-  await region(page, "Outcome").getByText("a finding was overridden").waitFor();
+  await region(page, "Outcome").getByText("as the person overrode finding 1").waitFor();
   await findings(page).getByText("Overridden", { exact: true }).waitFor();
   await region(page, "Along the way").getByText("It is meant as a difference").waitFor();
+
+  await page.keyboard.press("b");
+  await card(page, "Add a sum").getByText("code-production: overridden").waitFor();
+  await card(page, "Add a sum").getByRole("link").click();
+  await page.getByText("a - b;").waitFor();
+  await page.getByRole("banner").getByRole("button", { name: "Approve" }).click();
+  await dialog.getByText("Overridden. It went on only because").waitFor();
+  await dialog.getByText(`Finding 1, critical: ${FAULT.issue}`).waitFor();
+});
+
+test("a change to the interface is shown before it is accepted, and a declined finding can be dismissed", async (t) => {
+  const { world, completed, open, api } = await configuredProject(t, CHECKED);
+  const puppet = await addPuppet(t, world);
+  const next = async (fields) => report(await puppet.nextTurn(), fields);
+  const task = await completed("Add a sum", SUM);
+  const run = await api("POST", `/tasks/${task.id}/runs`, {
+    workflow: "code-production",
+    agent: puppet.name,
+  });
+  const page = await open(`/runs/${run.id}`);
+  const question = region(page, "The run's question");
+  await next({ document: "No prior implementation found." });
+  await next({ document: "`sum(a)`" });
+  await next({ findings: [FAULT] });
+  await button(question, "Retry").click();
+  await next({ document: "```ts\nsum(a: number, b: Array<number>): number\n```" });
+  await question.getByText("b: Array<number>").waitFor();
+  await button(question, "Accept the change").click();
+  assert.match((await puppet.nextTurn()).prompt, /An accepted change to the interface.*Array<number>/s);
+  await api("POST", `/runs/${run.id}/actions`, { action: "stop" });
+
+  await page.getByRole("link", { name: "Add a sum" }).first().click();
+  await button(page, "Run a workflow…").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("radio", { name: /fresh-eyes/ }).check();
+  await dialog.getByLabel("Most rounds").fill("3");
+  await dialog.getByText("4 to 21 agent runs").waitFor();
+  await dialog.getByLabel("Agent", { exact: true }).selectOption(puppet.name);
+  await dialog.getByRole("button", { name: "Run fresh-eyes" }).click();
+  const perspectives = Array.from({ length: 12 }, (_, index) => ({ number: index + 1, note: "Seen." }));
+  await next({ perspectives, findings: [FAULT] });
+  await next({ perspectives, findings: [] });
+  await next({ findings: [] });
+  await next({ outcomes: [{ findingId: 1, result: "declined", note: "It is a difference." }] });
+  await question.getByText("Declined: It is a difference.").waitFor();
+  await button(question, "Dismiss the finding").click();
+  await findings(page).getByText("Dismissed", { exact: true }).waitFor();
+  assert.equal((await api("GET", `/runs/${run.id + 1}`)).mostRounds, 3);
 });
 
 test("a finding sits under its line, and is dismissed, brought back and filed from there", async (t) => {
@@ -140,8 +188,11 @@ test("a finding sits under its line, and is dismissed, brought back and filed fr
   await button(page, "Stop the run").waitFor();
   for (let reviewer = 0; reviewer < 5; reviewer++) {
     const turn = await puppet.nextTurn();
-    const isItsField = turn.env.MUSTER_ROLE === "correctness";
-    await report(turn, { findings: isItsField ? [{ ...FAULT, impact: "high" }] : [] });
+    const found = {
+      correctness: [{ ...FAULT, impact: "high" }],
+      security: [{ ...FAULT, why: "It refunds." }],
+    };
+    await report(turn, { findings: found[turn.env.MUSTER_ROLE] ?? [] });
   }
 
   const panel = region(page, "Workflows");
@@ -150,6 +201,10 @@ test("a finding sits under its line, and is dismissed, brought back and filed fr
   await inline.getByText("Blocked: High Impact").waitFor();
   const [line, note] = [await page.getByText("a - b;").boundingBox(), await inline.boundingBox()];
   assert.ok(note.y > line.y && note.y < line.y + 2 * line.height + 10, "it is not under its line");
+
+  await inline.getByText("Finding 1", { exact: true }).waitFor();
+  await inline.getByRole("button", { expanded: false }).click();
+  for (const why of [FAULT.why, "It refunds."]) await inline.getByText(why).waitFor();
 
   await button(inline, "Dismiss").click();
   await panel.getByText("blocked", { exact: true }).waitFor();
@@ -185,6 +240,7 @@ test("saving Settings keeps the workflow's keys, and what it requires holds up a
 
   const task = await completed("Add a sum", SUM);
   await page.getByRole("link", { name: "Board" }).click();
+  await card(page, "Add a sum").getByText("Needs a pass of fresh-eyes").waitFor();
   await card(page, "Add a sum").getByRole("link").click();
   await button(page, "Run fresh-eyes…").waitFor();
   await page.getByText("a - b;").waitFor();

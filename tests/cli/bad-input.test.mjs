@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, numbered, sharedWorld } from "./support.mjs";
+import { assertHas, completedTask, numbered, sharedWorld } from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 

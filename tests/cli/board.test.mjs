@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "./puppet.mjs";
-import { assertHas, completedTask, sharedWorld } from "./support.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, sharedWorld } from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 
@@ -131,7 +131,7 @@ test("#12 is taken wherever a task's number is", async () => {
     "audit #1",
     "workflow list --task #1",
     "review approve #1",
-    "merge #1",
+    "merge #1 --resolve-threads",
     "message send @ann --task #1",
   ]) {
     await repo.muster(...line.split(" "));

@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, decide, decisions, land, numbered, sharedWorld } from "./support.mjs";
+import {
+  assertHas,
+  completedTask,
+  decide,
+  decisions,
+  land,
+  numbered,
+  sharedWorld,
+} from "../support/tasks.mjs";
 
 const { newProject } = sharedWorld();
 
@@ -32,10 +40,11 @@ test("a group never takes in a hunk that was not shown", async () => {
   assert.equal((await repo.refusal("hunk", "accept", id, "--rest")).code, "unread");
   await repo.muster("diff", id);
   worktree.write({ "a.txt": numbered({ 3: "seen", 9: "unseen", 20: "  line 20" }) });
-  for (const group of [["--rest"], ["--file", "a.txt"], ["--whitespace"]]) {
-    await repo.muster("hunk", "accept", id, ...group);
+  assert.match((await repo.run("hunk", "accept", id, "--rest")).stdout, /2 pending\n.*a\.txt:9.*a\.txt:20/s);
+  await repo.muster("hunk", "accept", id, "--file", "a.txt");
+  for (const group of ["--rest", "--whitespace"]) {
+    assert.equal((await repo.refusal("hunk", "accept", id, group)).code, "unread");
   }
-  assert.match((await repo.run("hunk", "accept", id, "--rest")).stdout, /2 pending\n.*after your last/);
   assert.deepEqual(await decisions(repo, id), { seen: "accepted", unseen: "pending", "line 20": "pending" });
 });
 

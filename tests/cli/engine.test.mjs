@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { test } from "node:test";
+import { assertHas } from "../support/tasks.mjs";
 import { createWorld } from "../support/world.mjs";
-import { assertHas } from "./support.mjs";
 
 const NOT_RUNNING = { running: false, pid: null, url: null };
 

@@ -6,9 +6,9 @@ import { statSync } from "node:fs";
 import { request } from "node:http";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, sharedWorld } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { addPuppet } from "./puppet.mjs";
-import { assertHas, sharedWorld } from "./support.mjs";
 
 const { world, newProject } = sharedWorld();
 

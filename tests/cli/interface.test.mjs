@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, numbered, sharedWorld } from "./support.mjs";
+import { assertHas, completedTask, numbered, sharedWorld } from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 
@@ -61,7 +61,9 @@ test("a diff has its documented fields, with the ranges of git diff -U0", async 
   assertHas(a, { path: "a.txt", oldPath: null, status: "modified" });
   const texts = { removed: "line 3\n", added: "three\nand more\n" };
   assertHas(a.hunks[0], { kind: "lines", ...texts, decision: "pending", returned: false });
-  const headers = worktree.git("diff", "-U0").matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm);
+  const headers = worktree
+    .git("diff", "-U0", "main", "--", "a.txt")
+    .matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm);
   assert.deepEqual(
     a.hunks.map(({ oldStart, oldLines, newStart, newLines }) => [oldStart, oldLines, newStart, newLines]),
     [...headers].map((header) => header.slice(1).map((number) => Number(number ?? 1))),
@@ -134,4 +136,11 @@ test("completions name the commands", async () => {
   for (const shell of ["bash", "zsh", "fish"]) {
     assert.match((await world.run("completions", shell)).stdout, /request-changes/);
   }
+});
+
+test("an added agent keeps the files that its command named, though it runs in another folder", async () => {
+  world.write({ "mine/agent.js": "", "mine/acp": "" });
+  const folder = world.at("mine");
+  const { command } = await folder.muster("agent", "add", "local", "--", "node", "agent.js", "acp", "a/b.1");
+  assert.deepEqual(command, ["node", `${folder.path}/agent.js`, "acp", "a/b.1"]);
 });

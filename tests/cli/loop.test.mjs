@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, decide, decisions, land, numbered, sharedWorld } from "./support.mjs";
+import {
+  assertHas,
+  completedTask,
+  decide,
+  decisions,
+  land,
+  numbered,
+  sharedWorld,
+} from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 
@@ -82,7 +90,8 @@ test("tasks can't wait for each other in a circle", async () => {
   await repo.muster("task", "add", "One");
   await repo.muster("task", "add", "Two", "--blocked-by", 1);
   await repo.muster("task", "add", "Three", "--blocked-by", 2);
-  for (const blocker of [1, 3]) await repo.refusal("task", "edit", 1, "--blocked-by", blocker);
+  await repo.refusal("task", "edit", 1, "--blocked-by", 1);
+  assert.match((await repo.refusal("task", "edit", 1, "--blocked-by", 3)).message, /#1 → #3 → #2 → #1/);
   assertHas(await repo.muster("task", "edit", 2, "--unblock", "--title", "Free"), {
     blockedBy: [],
     title: "Free",

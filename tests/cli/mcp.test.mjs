@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { musterMcp } from "./mcp-client.mjs";
-import { addPuppet } from "./puppet.mjs";
-import { assertHas, completedTask, decide, decisions, numbered, sharedWorld } from "./support.mjs";
+import { musterMcp } from "../support/mcp-client.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, decide, decisions, numbered, sharedWorld } from "../support/tasks.mjs";
+import { until } from "../support/until.mjs";
 
 const { world, newProject } = sharedWorld();
 await world.muster("agent", "add", "idle", "--", "cat");
@@ -23,6 +24,11 @@ async function inReview(t, files, repo) {
   const critic = await member(t, repo, "critic", "reviewer");
   const { worktree } = await completedTask(repo, files);
   await repo.muster("review", "request", 1);
+  // Muster shows the critic the diff too, as it starts its agent. That must not come after a test's edit.
+  await until("the critic's turn", async () => {
+    const { reviewerRuns } = await repo.muster("task", "show", 1);
+    return reviewerRuns[0].run.state !== "queued";
+  });
   const diff = await critic.call("task_diff", { taskId: 1 });
   return { repo, critic, worktree, hunkIds: diff.files.flatMap(({ hunks }) => hunks.map(({ id }) => id)) };
 }
@@ -128,6 +134,16 @@ test("every assigned reviewer must approve, any member can be one, and nobody el
   assertHas(task.counts, { unread: 1 });
 });
 
+test("an agent can neither approve past a dropped change nor agree to it", async (t) => {
+  const { repo, critic, worktree } = await inReview(t, { "a.txt": numbered({ 3: "a", 20: "c" }) });
+  await decide(repo, 1, "accept", "a");
+  worktree.write({ "a.txt": numbered({ 20: "c" }) });
+  const { dropped } = await critic.call("task_diff", { taskId: 1 });
+  await critic.refusal("review_decide", { taskId: 1, hunkIds: [dropped[0].id], decision: "accepted" });
+  assertHas(await critic.call("review_approve", { taskId: 1 }), { reviewState: "review" });
+  assert.match((await repo.muster("task", "show", 1)).waitsForPerson, /a\.txt was dropped/);
+});
+
 test("the person's decision wins over an agent's, and only the person's counts as read", async (t) => {
   const { repo, critic, worktree, hunkIds } = await inReview(t, {
     "a.txt": numbered({ 3: "a", 10: "b", 20: "c" }),
@@ -181,7 +197,7 @@ test("task_diff gives a large diff in pages, each hunk once", async (t) => {
   for (let offset = 0; offset !== null; offset = pages.at(-1).nextOffset) {
     pages.push(await board.call("task_diff", { taskId: 1, offset }));
   }
-  assert.ok(pages.length > 1 && pages.every((page) => JSON.stringify(page).length < 50_000));
+  assert.ok(pages.length > 1 && pages.every((page) => JSON.stringify(page).length < 30_000));
   const ids = pages.flatMap(({ files }) => files.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
   assert.deepEqual(
     ids,

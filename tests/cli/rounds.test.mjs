@@ -11,7 +11,7 @@ import {
   numbered,
   rebase,
   sharedWorld,
-} from "./support.mjs";
+} from "../support/tasks.mjs";
 
 const { newProject } = sharedWorld();
 
@@ -94,6 +94,16 @@ test("a rejected hunk that comes back is marked, escapes --rest, and stays out o
   assert.equal(repo.read("a.txt"), `up\n${numbered({ 10: "good" })}`);
 });
 
+test("a hunk that was rejected before a rebase and taken out after it is marked when it comes back", async () => {
+  const { repo, id, worktree } = await decidedTask();
+  repo.commit("Upstream", { "a.txt": `up\n${numbered()}` });
+  rebase(worktree);
+  await repo.hunks(id);
+  await repo.muster("review", "request-changes", id);
+  worktree.write({ "a.txt": `up\n${numbered({ 10: "good", 20: "bad" })}` });
+  assertHas((await repo.hunks(id))[1], { added: "bad\n", decision: "rejected", returned: true });
+});
+
 test("a returned hunk merges once the reviewer accepts it", async () => {
   const { repo, id, worktree } = await decidedTask();
   await repo.muster("review", "request-changes", id);
@@ -124,14 +134,19 @@ test("--since-review shows the owner's new work, and neither the take-out nor a 
   assert.deepEqual(await decisions(repo, id), { good: "accepted", fix: "accepted" });
 });
 
-test("--rest after --since-review doesn't accept a hunk that no diff has shown", async () => {
+test("--since-review never hides an undecided hunk, though it is as it was at the verdict", async () => {
   const repo = await newProject();
   const { id, worktree } = await completedTask(repo, { "a.txt": numbered({ 10: "never shown" }) });
   await repo.muster("review", "request-changes", id, "-m", "Add a test");
   worktree.write({ "test.txt": "shown\n" });
-  assert.deepEqual(await decisions(repo, id, "--since-review"), { shown: "pending" });
-  await repo.muster("hunk", "accept", id, "--rest");
-  assert.deepEqual(await decisions(repo, id), { "never shown": "pending", shown: "accepted" });
+  const since = await repo.hunks(id, "--since-review");
+  assert.deepEqual(
+    since.map(({ added, unchanged }) => [added, unchanged]),
+    [
+      ["never shown\n", true],
+      ["shown\n", undefined],
+    ],
+  );
 });
 
 test("any two revisions can be compared, and an earlier one restored with its decisions", async () => {

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addPuppet, settled } from "../support/puppet.mjs";
+import { assertHas, completedTask, decide, numbered, sharedWorld } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { addPuppet, settled } from "./puppet.mjs";
-import { assertHas, completedTask, decide, numbered, sharedWorld } from "./support.mjs";
 
 const { world, newProject } = sharedWorld();
 
@@ -159,7 +159,7 @@ test("a request for permission waits for the person, whose answer is for that on
     ["allow", "npm test", "allow_once"],
     ["deny", "npm publish", "reject_once"],
   ]) {
-    const answer = turn.ask(command);
+    const answer = turn.askToUse(command);
     await until(
       "the request",
       async () => (await repo.muster("task", "show", id)).attention === "permission",

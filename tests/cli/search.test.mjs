@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, land, sharedWorld } from "./support.mjs";
+import { assertHas, completedTask, sharedWorld } from "../support/tasks.mjs";
 
 const { newProject } = sharedWorld();
 
@@ -70,7 +70,8 @@ test("an export holds the board with its history, and no token or other project"
   await other.muster("task", "add", "Elsewhere");
   await completedTask(repo, { "b.txt": "b\n" }, "Merged 重试");
   await repo.muster("comment", 1, "Why?", "--file", "b.txt", "--line", 1);
-  await land(repo, 1);
+  await repo.muster("review", "approve", 1);
+  await repo.muster("merge", 1, "--resolve-threads");
   await repo.muster("task", "add", "Waiting", "--label", "docs");
   await repo.muster("task", "move", 2, "--before", 1);
   await repo.muster("member", "add", "ann", "--agent", "claude");
@@ -85,4 +86,19 @@ test("an export holds the board with its history, and no token or other project"
   assert.equal(merged.revisions.length, 1);
   assert.deepEqual(merged.timeline, (await repo.muster("task", "timeline", 1)).events);
   assert.ok(!stdout.includes(repo.read(`${repo.env.MUSTER_HOME}/token`).trim()));
+});
+
+test("a search ignores case and accents in any script, in comments too, and finds deleted tasks when asked", async () => {
+  const repo = await newProject();
+  await repo.muster("task", "add", "Résumé für ΑΘΉΝΑ");
+  await repo.muster("comment", 1, "Привет, Straße");
+  assert.deepEqual(await found(repo, "RESUME", "αθηνα"), [1]);
+  assert.deepEqual(await found(repo, "пРИВЕТ", "strasse"), ["comment on 1"]);
+
+  await repo.muster("task", "delete", 1);
+  const { hits } = await repo.muster("search", "resume", "--deleted");
+  assert.deepEqual(
+    hits.map(({ task, deleted }) => [task, deleted]),
+    [[1, true]],
+  );
 });

@@ -5,10 +5,10 @@ import { once } from "node:events";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { stripVTControlCharacters as uncoloured } from "node:util";
+import { addPuppet } from "../support/puppet.mjs";
+import { completedTask, numbered, sharedWorld } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 import { musterBin } from "../support/world.mjs";
-import { addPuppet } from "./puppet.mjs";
-import { completedTask, numbered, sharedWorld } from "./support.mjs";
 
 const { world, newProject } = sharedWorld();
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { addPuppet } from "../support/puppet.mjs";
 import { until } from "../support/until.mjs";
 import { createWorld } from "../support/world.mjs";
-import { addPuppet } from "./puppet.mjs";
 
 /** Clears the screen, sets the title, overwrites the line and reverses the text that follows. */
 const STEERING = "\x1b[2J\x1b]0;title\x07\x9b1A\r\b\u202e";
@@ -22,7 +22,7 @@ test("escape codes in what users, agents and repositories write never reach the 
     status: "completed",
     content,
   });
-  turn.ask(text("command"));
+  turn.askToUse(text("command"));
   await until("the request", async () => (await repo.muster("task", "show", 1)).attention === "permission");
   const [hunk] = await repo.hunks(1);
   await repo.muster("hunk", "reject", 1, hunk.id, "-m", text("reason"));

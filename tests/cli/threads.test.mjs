@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "./puppet.mjs";
-import { assertHas, completedTask, decide, numbered, rebase, sharedWorld } from "./support.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, decide, numbered, rebase, sharedWorld } from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, completedTask, decide, decisions, numbered, rebase, sharedWorld } from "./support.mjs";
+import {
+  assertHas,
+  completedTask,
+  decide,
+  decisions,
+  numbered,
+  rebase,
+  sharedWorld,
+} from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 const WORK = numbered({ 3: "good", 20: "bad" });
@@ -119,4 +127,23 @@ test("undoing an approval that closed the task brings the work back", async () =
   const undone = await repo.muster("undo", id);
   assertHas(undone, { closed: false, column: "completed" });
   assert.equal(repo.at(undone.worktree).read("b.txt"), "only hunk\n");
+});
+
+test("undoing a rejection brings back the approval that it voided, but not for other files", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await completedTask(repo, { "a.txt": WORK });
+  const column = async () => (await repo.muster("task", "show", id)).column;
+  await repo.muster("review", "approve", id);
+  await decide(repo, id, "reject", "bad");
+  await decide(repo, id, "reject", "good");
+  const columns = [];
+  for (const command of ["undo", "undo", "redo"]) {
+    await repo.muster(command, id);
+    columns.push(await column());
+  }
+  assert.deepEqual(columns, ["review", "approved", "review"]);
+
+  worktree.write({ "b.txt": "unread\n" });
+  await repo.muster("undo", id);
+  assert.equal(await column(), "review");
 });

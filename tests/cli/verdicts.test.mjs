@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertHas, completedTask, decide, land, numbered, sharedWorld } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { assertHas, completedTask, decide, land, numbered, sharedWorld } from "./support.mjs";
 
 const { newProject } = sharedWorld();
 

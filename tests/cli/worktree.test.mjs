@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import { test } from "node:test";
+import { assertHas, numbered, sharedWorld } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { assertHas, numbered, sharedWorld } from "./support.mjs";
 
 const { world, newProject } = sharedWorld();
 

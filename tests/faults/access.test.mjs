@@ -1,29 +1,15 @@
-// Who gets in, on every route that the server's source has.
+// Who gets in, on every route of the OpenAPI document.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { completedTask, sharedWorld } from "../cli/support.mjs";
-import { projectRoot } from "../support/world.mjs";
+import { completedTask, sharedWorld } from "../support/tasks.mjs";
 
-const SOURCE = join(projectRoot, "src-tauri/crates/server/src");
-const PREFIXES = ["", "/api", "/api/projects/1", "/api/projects/1/tasks/1"];
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
 const { world, newProject } = sharedWorld();
-
-/** Each path that the source routes, with 1 for each of its parameters. */
-function routedPaths() {
-  const files = readdirSync(SOURCE, { recursive: true }).filter((name) => name.endsWith(".rs"));
-  const source = files.map((name) => readFileSync(join(SOURCE, name), "utf8")).join("");
-  const paths = [...source.matchAll(/\.route(?:_service)?\(\s*(?:"([^"]+)")?/g)].map(([, path]) => path);
-  assert.ok(paths.length > 60 && paths.every(Boolean), "every route's path can be read from the source");
-  return new Set(paths.map((path) => path.replaceAll(/\{.*?\}/g, "1").replace(/\/$/, "")));
-}
 
 /** Unlike `fetch`, it sends the Host and Origin that it is given. They all go to this test's engine. */
 async function send(url, method, headers) {
@@ -31,18 +17,12 @@ async function send(url, method, headers) {
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
-/** The address of every route. The engine tells where each is nested: no route has TRACE, but each lists its methods. */
-async function findRoutes({ url, token }) {
-  const routes = [`${url}/mcp`];
-  for (const path of [...routedPaths()].filter((path) => path !== "/mcp")) {
-    const before = routes.length;
-    for (const address of PREFIXES.map((prefix) => url + prefix + path)) {
-      const { headers } = await send(address, "TRACE", { authorization: `Bearer ${token}` });
-      if (headers.allow) routes.push(address);
-    }
-    assert.ok(routes.length > before, `${path} is under none of the known prefixes`);
-  }
-  return [...new Set(routes)];
+/** The address of every route, with 1 for each of its parameters. */
+async function findRoutes(connection) {
+  const { paths } = await world.api("GET", "/api/openapi.json", undefined, connection);
+  const routes = ["/mcp", ...Object.keys(paths)];
+  assert.ok(routes.length > 60, "the document has the routes");
+  return routes.map((path) => connection.url + path.replaceAll(/\{.*?\}/g, "1"));
 }
 
 test("no route answers without the token, or to another site's Origin or Host", async (t) => {

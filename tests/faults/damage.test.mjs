@@ -1,14 +1,15 @@
 // A database that can't be used, and a repository that has gone.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { cpSync, renameSync } from "node:fs";
 import { test } from "node:test";
-import { assertHas, completedTask, land } from "../cli/support.mjs";
+import { needsSqlite } from "../support/prerequisites.mjs";
+import { assertHas, completedTask, land } from "../support/tasks.mjs";
+import { until } from "../support/until.mjs";
 import { createWorld } from "../support/world.mjs";
 import { assertExplained, assertReviewSurvived, halfReviewed } from "./support.mjs";
 
-const needsSqlite = { skip: spawnSync("sqlite3", ["-version"]).status !== 0 && "sqlite3 is not installed" };
 const PAGE = 4096;
 
 async function reviewUnderWay(t) {
@@ -21,6 +22,7 @@ for (const [harm, damage] of Object.entries({
   "with its header overwritten": (bytes) => Buffer.from(bytes).fill(7, 0, 100),
   "with its tables overwritten": (bytes) => Buffer.from(bytes).fill(7, PAGE),
   "cut in half": (bytes) => bytes.subarray(0, bytes.length / 2),
+  "cut to nothing": () => Buffer.alloc(0),
 })) {
   test(`a database ${harm} is refused untouched, and its backup works`, async (t) => {
     const { world, repo, data, worktree } = await reviewUnderWay(t);
@@ -33,11 +35,48 @@ for (const [harm, damage] of Object.entries({
     assert.ok(data.bytes("muster.db").equals(damage(backup)));
     assert.equal(worktree.read("kept.txt"), "kept\n");
 
-    await world.muster("stop");
-    data.write({ "muster.db": backup });
+    assert.match(refusal.hint, /newest backup is of \d{4}-.*muster backup restore/);
+    const { replaced } = await world.muster("backup", "restore");
+    assert.ok(data.bytes(replaced).equals(damage(backup)));
     await assertReviewSurvived(repo);
   });
 }
+
+test("five days' backups are kept, and a damaged one is passed over", async (t) => {
+  const { world, repo, data } = await reviewUnderWay(t);
+  const backups = async () => (await world.muster("backup", "list")).backups;
+  await world.muster("stop");
+  const [today] = await backups();
+  for (const day of [1, 2, 3, 4, 5, 6]) cpSync(today.path, `${data.path}/backups/muster-2020-01-0${day}.db`);
+  await repo.muster("task", "add", "Added today");
+  await world.muster("stop");
+  assert.deepEqual(
+    (await backups()).slice(1).map(({ day }) => day),
+    ["2020-01-06", "2020-01-05", "2020-01-04", "2020-01-03"],
+  );
+
+  data.write({ [today.path]: data.bytes(today.path).fill(7, PAGE), "muster.db": "damaged" });
+  assertHas(await world.refusal("backup", "restore", today.day), { code: "no_backup" });
+  assert.equal((await world.muster("backup", "restore")).backup.day, "2020-01-06");
+  assert.equal((await repo.muster("task", "list")).tasks.length, 1);
+  await assertReviewSurvived(repo);
+});
+
+test("an engine that is never stopped makes a backup, and a restore takes that one", async (t) => {
+  const world = createWorld(t);
+  const repo = await world.project();
+  await until("a backup", async () => (await world.muster("backup", "list")).backups.length === 1);
+  await repo.muster("task", "add", "After the backup");
+  await world.muster("backup", "restore");
+  assert.deepEqual((await repo.muster("task", "list")).tasks, []);
+});
+
+test("a damaged database with no backup is not offered one", async (t) => {
+  const world = createWorld(t);
+  world.write({ "data/muster.db": Buffer.alloc(PAGE, 7) });
+  await assertExplained(world, ["project", "list"], /There is no backup/);
+  assertHas(await world.refusal("backup", "restore"), { code: "no_backup" });
+});
 
 test("a new board in place of a lost database destroys none of the old one's work", async (t) => {
   const { world, repo, data, worktree } = await reviewUnderWay(t);
@@ -53,7 +92,7 @@ test("a new board in place of a lost database destroys none of the old one's wor
   for (const ref of refs) assert.ok(repo.git("for-each-ref").includes(ref), ref);
 });
 
-test("a database from a newer version is refused untouched", needsSqlite, async (t) => {
+test("a database from a newer version is refused untouched", needsSqlite(), async (t) => {
   const { world, repo, data } = await reviewUnderWay(t);
   const sql = (statement) => execFileSync("sqlite3", [`${data.path}/muster.db`, statement]);
   await world.muster("stop");
@@ -115,7 +154,7 @@ test("in a repository's new place, Muster says where it was, and its board can f
   assertHas(project, { id: repo.project.id, path: moved.path });
   assert.deepEqual((await world.muster("project", "list")).projects, [project]);
   assert.equal((await moved.muster("task", "show", 1)).worktree, worktree.path);
-  assert.equal(worktree.git("status", "--short").trim(), "?? kept.txt\n?? unwanted.txt");
+  assert.equal(worktree.git("diff", "--name-only", "main"), "kept.txt\nunwanted.txt");
   await assertReviewSurvived(moved);
 });
 

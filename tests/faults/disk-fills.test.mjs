@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
-import { addPuppet, settled } from "../cli/puppet.mjs";
-import { assertHas } from "../cli/support.mjs";
-import { latch, quoted } from "../gates/support.mjs";
+import { latch, quoted } from "../support/gates.mjs";
+import { addPuppet, settled } from "../support/puppet.mjs";
+import { assertHas } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 import { confinedWorld, needsNamespace } from "./namespace.mjs";
 import { assertExplained, FULL } from "./support.mjs";

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
+import { assertHas } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 import { confinedWorld, needsNamespace } from "./namespace.mjs";
 import { assertExplained, assertReviewSurvived, FULL, halfReviewed } from "./support.mjs";
@@ -71,7 +71,7 @@ test(
     disk.fill();
     second.worktree.write({ "late.txt": "late\n" });
     await assertExplained(repo, ["diff", second.id], FULL);
-    await assertExplained(repo, ["merge", 1], FULL);
+    await assertExplained(repo, ["merge", 1, "--resolve-threads"], FULL);
     assert.equal(git("rev-parse main"), main);
 
     disk.free();
@@ -79,7 +79,7 @@ test(
     assert.equal(inside('find "$1" -name "*.lock"', repo.path), "");
     git("fsck --strict");
     assertHas((await repo.hunks(second.id))[0], { added: "late\n" });
-    await repo.muster("merge", 1);
+    await repo.muster("merge", 1, "--resolve-threads");
     assert.equal(view(repo).read("kept.txt"), "kept\n");
   },
 );

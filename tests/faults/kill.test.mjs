@@ -2,6 +2,7 @@
 // MUSTER_KILLS and MUSTER_SEED make a longer run, or another.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -67,11 +68,16 @@ function life(world, repo, number) {
   ];
 }
 
-function assertRepositoryIsSound(repo, where) {
-  const locks = readdirSync(`${repo.path}/.git`, { recursive: true }).filter((name) =>
-    name.endsWith(".lock"),
-  );
-  assert.deepEqual(locks, [], where);
+/** The worktree and the branch go just after the merge is recorded. */
+async function tidiedUp(repo) {
+  await until("the worktree to go", () => !repo.git("worktree", "list").includes("\n"));
+  await until("the branch to go", () => repo.git("branch", "--list", "muster/*") === "");
+}
+
+async function assertRepositoryIsSound(repo, where) {
+  // Unlike `readdirSync`, `find` goes on when a folder disappears under it.
+  const locks = () => spawnSync("find", [`${repo.path}/.git`, "-name", "*.lock"]).stdout;
+  await until(`git to hold no lock after ${where}`, () => locks().length === 0);
   assert.equal(repo.git("status", "--porcelain"), "", where);
   repo.git("fsck", "--no-dangling", "--no-progress");
 }
@@ -94,6 +100,7 @@ test("a killed engine leaves each action wholly done or not done, and keeps what
       if (number === 1) {
         await sent;
         lengths.set(name, performance.now() - began);
+        if (name === "merge") await tidiedUp(repo);
         continue;
       }
       const answer = sent.then(
@@ -112,11 +119,9 @@ test("a killed engine leaves each action wholly done or not done, and keeps what
       tally[wasAcknowledged ? "acknowledged" : outcome]++;
       if (outcome !== "done") await world.api(method, route + path, body);
       assert.equal(state(await world.api("GET", route)), "done", where);
-      assertRepositoryIsSound(repo, where);
+      if (name === "merge") await tidiedUp(repo);
+      await assertRepositoryIsSound(repo, where);
     }
-    // The worktree goes just after the merge is recorded.
-    await until(`#${number} to leave no worktree`, () => !repo.git("worktree", "list").includes("\n"));
-    await until(`#${number} to leave no branch`, () => repo.git("branch", "--list", "muster/*") === "");
   }
   t.diagnostic(JSON.stringify(tally));
 });
@@ -142,7 +147,7 @@ test("a workflow comes through kills with each report once, and leaves no agent 
       ["passed", 2, ["fixed"]],
     );
     assert.equal(run.steps.filter(({ role, state }) => role && state === "done").length, 11);
-    assertRepositoryIsSound(repo, `run ${run.id}`);
+    await assertRepositoryIsSound(repo, `run ${run.id}`);
   }
   await world.muster("stop");
   if (process.platform === "linux") await until("the last process", () => !processesOf(world).length);

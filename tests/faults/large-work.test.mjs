@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { linkSync, mkdirSync, renameSync } from "node:fs";
 import { test } from "node:test";
-import { assertHas, land } from "../cli/support.mjs";
-import { finding } from "../workflows/sample.mjs";
-import { workflowWorld } from "../workflows/support.mjs";
+import { assertHas, land } from "../support/tasks.mjs";
+import { finding } from "../support/workflow-sample.mjs";
+import { workflowWorld } from "../support/workflows.mjs";
 import { assertExplained } from "./support.mjs";
 
 const MOST_TEXT = 32 << 20;

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { assertHas, completedTask, sharedWorld } from "../cli/support.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, sharedWorld } from "../support/tasks.mjs";
 
 const MIB = 1 << 20;
 const TEXT = 200_000;

@@ -5,14 +5,22 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, readlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { needs } from "../support/prerequisites.mjs";
 import { until } from "../support/until.mjs";
 import { createWorld, musterBin } from "../support/world.mjs";
 
 const UNSHARE = ["--user", "--map-root-user", "--mount"];
 const isOffered = spawnSync("unshare", [...UNSHARE, "mount", "-t", "tmpfs", "probe", tmpdir()]).status === 0;
 
-/** A test's options. */
-export const needsNamespace = { skip: !isOffered && "this machine offers no user namespace with mounts" };
+/** A test's options. Only Linux has namespaces, so other systems skip the test in CI too. */
+export const needsNamespace =
+  process.platform === "linux"
+    ? needs(
+        isOffered,
+        "a user namespace with mounts",
+        "Install util-linux, and allow unprivileged user namespaces.",
+      )
+    : { skip: "only Linux has user namespaces" };
 
 export async function confinedWorld(t) {
   const world = createWorld(t);

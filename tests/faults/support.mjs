@@ -1,7 +1,7 @@
 // Work that a fault could lose, and the proof that it hasn't.
 
 import assert from "node:assert/strict";
-import { assertHas, decide, decisions, land } from "../cli/support.mjs";
+import { assertHas, decide, decisions } from "../support/tasks.mjs";
 
 export const FULL = /no space left|disk is full/i;
 
@@ -19,7 +19,8 @@ export async function halfReviewed(repo, view = (folder) => folder) {
 export async function assertReviewSurvived(repo, view = (folder) => folder) {
   assert.equal((await repo.muster("task", "show", 1)).comments[0].text, "Before the fault");
   assertHas(await decisions(repo, 1), { kept: "pending", unwanted: "rejected" });
-  await land(repo, 1);
+  await repo.muster("review", "approve", 1);
+  await repo.muster("merge", 1, "--resolve-threads");
   assert.equal(view(repo).read("kept.txt"), "kept\n");
   assert.equal(view(repo).exists("unwanted.txt"), false);
 }

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { assertHas, completedTask, land, sharedWorld } from "../cli/support.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, land, sharedWorld } from "../support/tasks.mjs";
 
 const { world, newProject } = sharedWorld();
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { musterMcp } from "../cli/mcp-client.mjs";
-import { decide, numbered } from "../cli/support.mjs";
-import { approvedTask, checkedTask, gatedWorld, happenings, refusedMerge } from "./support.mjs";
+import { approvedTask, checkedTask, gatedWorld, happenings, refusedMerge } from "../support/gates.mjs";
+import { musterMcp } from "../support/mcp-client.mjs";
+import { decide, numbered } from "../support/tasks.mjs";
 
 const { newProject } = gatedWorld();
 // In two halves, so that this file passes the audit itself.
@@ -45,6 +45,16 @@ test("a failure stops the merge until it is waived, and a waiver covers only wha
   assert.ok((await repo.muster("merge", id)).mergedCommit);
 });
 
+test("waiving a warning leaves the refusal that a failure caused", async () => {
+  const repo = await newProject();
+  const { id } = await approvedTask(repo, { "b.txt": `${KEY}\n`, "b.orig": "b\n" });
+  await refusedMerge(repo, id, "audit_failed");
+  const warning = (await repo.muster("diff", id)).findings.find(({ file }) => file === "b.orig");
+  await repo.run("audit", id, "--waive", warning.id, "-m", "Wanted");
+  const { mergeProblem, audit } = await repo.muster("task", "show", id);
+  assert.deepEqual([mergeProblem.code, audit], ["audit_failed", { failures: 1, warnings: 0 }]);
+});
+
 test("rejecting the hunk clears its finding", async () => {
   const repo = await newProject();
   const { id } = await checkedTask(repo, { "a.txt": numbered({ 2: "fine", 20: KEY }) });
@@ -54,12 +64,13 @@ test("rejecting the hunk clears its finding", async () => {
   assert.equal(repo.read("a.txt"), numbered({ 2: "fine" }));
 });
 
-test("an override is recorded, and gets past the audit but not past a conflict marker", async () => {
+test("an override is recorded, and gets past the finding that refused the merge but not past a marker", async () => {
   const repo = await newProject();
   const marked = await approvedTask(repo, { "c.txt": `${"<".repeat(7)} ours\n` });
   await refusedMerge(repo, marked.id, "conflict_markers", "--override", "In a hurry");
-  const { id } = await approvedTask(repo, { ".env": "A=1\n" });
+  const { id } = await approvedTask(repo, { "b.txt": "\u202e\n" });
+  await refusedMerge(repo, id, "audit_failed");
   await refusedMerge(repo, id, "invalid_input", "--override", "");
-  await repo.muster("merge", id, "--override", "No secret in it");
-  assert.equal((await happenings(repo, id, "mergeQueued")).at(-1).overridden, "No secret in it");
+  await repo.muster("merge", id, "--override", "It is meant");
+  assert.equal((await happenings(repo, id, "mergeQueued")).at(-1).overridden, "It is meant");
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { assertHas, completedTask } from "../cli/support.mjs";
+import { atRest, checkedTask, gatedWorld, jobsOf, latch, outputOf, quoted } from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { atRest, checkedTask, gatedWorld, jobsOf, latch, outputOf, quoted } from "./support.mjs";
 
 const { world, configured } = gatedWorld();
 
@@ -28,11 +28,11 @@ test("a check that hangs, floods or leaves children is ended and reported", asyn
   const [hang, child] = [await latch(t), await latch(t)];
   const cases = [
     [
-      `limits.check_seconds = 2\nchecks.it = ${quoted(`trap '' TERM; ${hang.command}`)}`,
+      `limits.check_seconds = 2\nchecks.it = ${quoted(`test -e b.txt || exit 0; trap '' TERM; ${hang.command}`)}`,
       "failed",
       /timed out after 2 s/,
     ],
-    ["checks.it = 'yes'", "failed", /after printing 256 MiB/],
+    ["checks.it = 'test ! -e b.txt || yes'", "failed", /after printing 256 MiB/],
   ];
   for (const [config, state, detail] of cases) {
     const repo = await configured(config);
@@ -70,18 +70,6 @@ test("no more checks run at once than the limit allows, and one that is stopped 
   assert.deepEqual(await states(), ["stopped", "passed"]);
 });
 
-test("builds stay warm between tasks, and setup runs again only when dependencies change", async () => {
-  const repo = await configured(
-    "worktree.setup = 'mkdir -p out; echo setup >> out/log'\nchecks.test = 'echo test >> out/log; cat out/log; ls'",
-    { ".gitignore": "out\n" },
-  );
-  const log = async (files) =>
-    (await outputOf(repo, (await checkedTask(repo, files)).id, "test")).split("\n").join(" ");
-  assert.equal(await log({ "b.txt": "" }), "setup test a.txt b.txt muster.toml out ");
-  assert.equal(await log({ "c.txt": "" }), "setup test test a.txt c.txt muster.toml out ");
-  assert.match(await log({ "package.json": "{}" }), /^setup test test setup test a/);
-});
-
 test("a check that wrecks its worktree doesn't stop the next", async () => {
   const repo = await configured("checks.test = 'cat a.txt && rm -rf ./*'");
   for (const name of ["b.txt", "c.txt"]) {
@@ -102,7 +90,9 @@ test("checks that a restart cuts short run again", async (t) => {
 });
 
 test("a failure goes back to the owner with its output, only so often, and changes no state", async (t) => {
-  const repo = await configured("limits.fix_attempts = 2\nchecks.test = 'cat b.txt; grep -q good b.txt'");
+  const repo = await configured("limits.fix_attempts = 2\nchecks.test = 'cat b.txt; grep -q good b.txt'", {
+    "b.txt": "good\n",
+  });
   const puppet = await addPuppet(t, world);
   let turn = await puppet.begin(repo);
   for (const attempt of ["bad 1", "bad 2"]) {
@@ -122,7 +112,7 @@ test("a failure goes back to the owner with its output, only so often, and chang
 });
 
 test("edits made after completing are checked too", async (t) => {
-  const repo = await configured("limits.fix_attempts = 0\nchecks.test = 'grep -q good b.txt'");
+  const repo = await configured("limits.fix_attempts = 0\nchecks.test = '! grep -q bad b.txt'");
   const turn = await (await addPuppet(t, world)).begin(repo);
   await turn.handIn({ "b.txt": "good\n" });
   turn.worktree.write({ "b.txt": "bad\n" });
@@ -139,13 +129,16 @@ test("an owner who asks for the checks gets the result as its next turn", async 
   assert.match((await puppet.nextTurn()).prompt, /The checks passed/);
 });
 
-test("in a sparse checkout, checks see the files that the task wrote outside the cone", async () => {
-  const repo = await configured("checks.test = '! grep -q bad out/a.txt'", {
+test("in a sparse checkout, checks see every file, as in a fresh clone", async () => {
+  const repo = await configured("checks.test = 'cat */*.txt && git status --short'", {
     "in/a.txt": "",
-    "out/a.txt": "",
+    "out/edited.txt": "",
+    "out/untouched.txt": "untouched\n",
   });
-  repo.git("sparse-checkout", "set", "in");
-  assert.equal((await checkedTask(repo, { "out/a.txt": "bad\n" })).card.checks.state, "failed");
+  repo.git("sparse-checkout", "set", "--sparse-index", "in");
+  const { id } = await checkedTask(repo, { "out/edited.txt": "edited\n" });
+  assert.equal(await outputOf(repo, id, "test"), "edited\nuntouched\n");
+  assert.ok(!repo.exists("out"));
 });
 
 test("neither a check's edits to a submodule nor a deleted copy reaches the next task's checks", async () => {

@@ -4,8 +4,6 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { decide, decisions, numbered } from "../cli/support.mjs";
-import { until } from "../support/until.mjs";
 import {
   approvedTask,
   atRest,
@@ -15,7 +13,9 @@ import {
   outputOf,
   refusedMerge,
   script,
-} from "./support.mjs";
+} from "../support/gates.mjs";
+import { decide, decisions, numbered } from "../support/tasks.mjs";
+import { until } from "../support/until.mjs";
 
 const { world, newProject, configured } = gatedWorld();
 
@@ -121,7 +121,7 @@ test("a held lock or a rebase under way is named, and leaves nothing half done",
     repo.write({ [lock]: null });
     assert.equal(repo.git("status", "--porcelain"), "");
   }
-  assert.throws(() => repo.git("rebase", "--root", "--exec", "false"));
+  assert.throws(() => repo.git("rebase", "--root", "--exec", "false"), /execution failed: false/);
   assert.match((await refusedMerge(repo, id, "git_busy")).message, /middle of a rebase/);
   repo.git("rebase", "--abort");
   assert.ok((await repo.muster("merge", id)).mergedCommit);

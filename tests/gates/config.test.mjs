@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { approvedTask, atRest, checkedTask, gatedWorld, jobsOf, refusedMerge } from "./support.mjs";
+import { approvedTask, atRest, checkedTask, gatedWorld, jobsOf, refusedMerge } from "../support/gates.mjs";
 
 const { world, newProject, configured } = gatedWorld();
 
@@ -103,4 +103,28 @@ test("a checkout on a branch from before muster.toml doesn't switch the target's
   const { id, card } = await approvedTask(repo, { broken: "" });
   assert.equal(card.checks.state, "failed");
   await refusedMerge(repo, id, "checks_failed");
+});
+
+test("an untrusted file merges and copies nothing by itself, and its checks stay trusted", async () => {
+  const repo = await configured("checks.test = 'true'\n", { ".gitignore": ".env\n" });
+  const loose = "checks.test = 'true'\nreview.auto_merge = true\nworktree.copy = ['.env']\n";
+  repo.commit("From a colleague", { "muster.toml": loose });
+  repo.write({ ".env": "KEY=1\n" });
+  const { id, card, worktree } = await approvedTask(repo, { "b.txt": "b\n" });
+  assert.deepEqual([card.checks.state, worktree.exists(".env")], ["passed", false]);
+  assert.equal((await atRest(world, repo, id)).mergedCommit, null);
+  assert.match((await repo.run("task", "timeline", id)).stdout, /review.auto_merge, worktree.copy/);
+  assert.match((await repo.run("config", "show")).stdout, /trust it:\n {2}review.auto_merge = true/);
+
+  await repo.muster("project", "trust");
+  assert.equal(worktree.read(".env"), "KEY=1\n");
+  const second = await approvedTask(repo, { "c.txt": "c\n" });
+  assert.ok((await atRest(world, repo, second.id)).mergedCommit);
+});
+
+test("auto_merge that the person has turned off is not trusted when it comes back", async () => {
+  const repo = await configured("review.auto_merge = true\n");
+  await repo.muster("config", "set", "review.auto_merge", "false");
+  repo.write({ "muster.toml": "review.auto_merge = true\n" });
+  assert.notEqual((await repo.muster("config", "show")).untrusted, null);
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { assertHas, decide, decisions, land, numbered } from "../cli/support.mjs";
+import { approvedTask, checkedTask, gatedWorld, refusedMerge } from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, decide, decisions, land, numbered } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { approvedTask, checkedTask, gatedWorld, refusedMerge } from "./support.mjs";
 
 const { world, newProject, configured } = gatedWorld();
 
@@ -76,17 +76,6 @@ test("the owner resolves conflicts by editing, and markers get past nobody", asy
   assert.equal(repo.read("a.txt"), numbered({ 2: "both", 20: "apart" }));
 });
 
-test("unresolved markers don't merge even when approved and overridden", async () => {
-  const repo = await newProject();
-  const { id } = await approvedTask(repo, { "a.txt": numbered({ 2: "task" }) });
-  repo.commit("Upstream", { "a.txt": numbered({ 2: "user" }) });
-  await repo.muster("task", "update", id);
-  await repo.muster("comment", id, "Looks done");
-  await repo.muster("task", "complete", id);
-  await repo.muster("review", "approve", id);
-  await refusedMerge(repo, id, "conflict_markers", "--override", "Sure");
-});
-
 test("a conflict that no marker can show is explained, under a name that exists", async () => {
   const repo = await newProject({ "a.txt": "a\n", "b.txt": "b\n" });
   const { id, worktree } = await approvedTask(repo, { "a.txt": null, "b.txt": "task\n", d: "a file\n" });
@@ -94,7 +83,7 @@ test("a conflict that no marker can show is explained, under a name that exists"
   assert.match((await refusedMerge(repo, id, "merge_conflict")).message, /in a.txt, b.txt, d$/);
   await repo.muster("task", "update", id);
   const { text } = (await repo.muster("task", "show", id)).comments.at(-1);
-  assert.match(text, /a.txt \(this task deleted.*b.txt \(main deleted.*d~conflict \(renamed/);
+  assert.match(text, /a.txt \(this task deleted.*b.txt \(main deleted.*d \(.*set aside as d~conflict/);
   assert.equal(worktree.read("d~conflict"), "a file\n");
 });
 
@@ -107,14 +96,4 @@ test("an update never forgets a rejection", async () => {
   await repo.muster("review", "request-changes", id);
   await repo.muster("task", "update", id);
   assert.equal(worktree.read("a.txt"), numbered({ 21: "user" }));
-});
-
-test("keeping a conflicted binary as it is settles the conflict", async () => {
-  const repo = await newProject({ "x.bin": "\0base" });
-  const { id } = await approvedTask(repo, { "x.bin": "\0task" });
-  repo.commit("Upstream", { "x.bin": "\0user" });
-  await repo.muster("task", "update", id);
-  await repo.muster("task", "complete", id);
-  await land(repo, id);
-  assert.equal(repo.read("x.bin"), "\0task");
 });

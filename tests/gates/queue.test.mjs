@@ -2,8 +2,6 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { addPuppet } from "../cli/puppet.mjs";
-import { assertHas, completedTask, decide, decisions, numbered } from "../cli/support.mjs";
 import {
   approvedTask,
   atRest,
@@ -13,7 +11,9 @@ import {
   latch,
   quoted,
   refusedMerge,
-} from "./support.mjs";
+} from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, completedTask, decide, decisions, numbered } from "../support/tasks.mjs";
 
 const { world, newProject, configured } = gatedWorld();
 const NOT_BOTH = "checks.test = '! test -e left -a -e right || { echo both; false; }'";
@@ -28,7 +28,7 @@ async function heldMerge(t, ...flags) {
   return { repo, task, hold, run: await hold.next() };
 }
 
-test("a tree that has passed is not checked again, and a merge commit holds no rejected work", async () => {
+test("a merge runs the checks itself, and a merge commit holds no rejected work", async () => {
   const repo = await configured("merge.method = 'merge'\nchecks.test = '! grep -q bad a.txt'");
   const { id, worktree } = await repo.manualTask("Tidy");
   worktree.commit("The agent's own", { "a.txt": numbered({ 2: "good", 20: "bad" }) });
@@ -37,7 +37,7 @@ test("a tree that has passed is not checked again, and a merge commit holds no r
   await repo.muster("review", "approve", id);
   await repo.muster("merge", id, "-m", "Land it\n\nWith care");
 
-  assertHas((await jobsOf(repo, id)).at(-1), { place: "merge", detail: "already passed on these files" });
+  assertHas((await jobsOf(repo, id)).at(-1), { place: "merge", state: "passed", detail: null });
   assert.equal(
     repo.git("log", "--topo-order", "--format=%s %an"),
     "Land it Test User\nTidy Test User\nInitial commit Test User",
@@ -228,6 +228,8 @@ test("whoever waits for a merge that is asked for again gets the outcome of that
   await hold.next();
   await repo.muster("merge", task.id, "-m", "Two", "--no-wait");
   (await hold.next()).release(1);
+  // The check passes on the target.
+  (await hold.next()).release();
   assert.equal((await first).code, "checks_failed");
 });
 
@@ -242,9 +244,24 @@ test("a task whose target was renamed can be pointed at the new name", async () 
 
 test("a check that is added during a merge runs before it lands", async (t) => {
   const { repo, task, hold, run } = await heldMerge(t);
-  await repo.muster("config", "set", "checks.more", "false");
+  await repo.muster("config", "set", "checks.more", "test ! -e b.txt");
   run.release();
+  // The held check runs again on the candidate, and once on the target.
+  (await hold.next()).release();
   (await hold.next()).release();
   const { checks, mergeProblem } = await atRest(world, repo, task.id);
   assert.deepEqual([checks.state, mergeProblem.code], ["failed", "checks_failed"]);
+});
+
+test("a thread that is opened while the merge's checks run stops the merge", async (t) => {
+  const hold = await latch(t);
+  const repo = await configured(`checks.test = ${quoted(hold.command)}`);
+  const approving = approvedTask(repo, { "b.txt": "b\n" });
+  (await hold.next()).release();
+  const { id } = await approving;
+  const refusal = refusedMerge(repo, id, "open_threads");
+  const check = await hold.next();
+  await repo.muster("comment", id, "Wait, is this right?");
+  check.release();
+  await refusal;
 });

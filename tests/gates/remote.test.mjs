@@ -1,32 +1,37 @@
-// Against a bare repository on this disk, and a stand-in for `gh`.
+// Against bare repositories on this disk, with the real `gh` and a stand-in for GitHub's API.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { assertHas, decide, numbered } from "../cli/support.mjs";
-import { approvedTask, checkedTask, gatedWorld, refusedMerge, script } from "./support.mjs";
+import {
+  approvedTask,
+  atRest,
+  checkedTask,
+  gatedWorld,
+  happenings,
+  latch,
+  refusedMerge,
+  script,
+} from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { assertHas, decide, numbered } from "../support/tasks.mjs";
+import { rule } from "../support/team.mjs";
+import { startForge } from "./forge.mjs";
 
 const { world, newProject, configured } = gatedWorld();
-script(world, "bin/gh", `exec node '${fileURLToPath(new URL("gh.mjs", import.meta.url))}' "$@"`);
-world.env.PATH = `${world.path}/bin:${world.env.PATH}`;
+const forge = await startForge(world);
 
 /** Gives the project a remote, and returns that and a colleague's clone of it. */
-function publish(repo) {
-  const [origin, colleague] = [".git", "-colleague"].map((ending) => world.at(repo.path + ending));
-  world.git("clone", "--quiet", "--bare", repo.path, origin.path);
+function publish(repo, { remote = "origin", owner = "team" } = {}) {
+  const origin = forge.host(owner, repo);
+  const colleague = world.at(`${repo.path}-${owner}`);
   world.git("clone", "--quiet", origin.path, colleague.path);
-  repo.git("remote", "add", "origin", origin.path);
-  repo.git("fetch", "--quiet");
+  repo.git("remote", "add", remote, origin.url);
+  repo.git("fetch", "--quiet", remote);
   return { origin, colleague };
 }
 
-const pullsOf = (repo) => JSON.parse(repo.read(".git/pulls.json"));
-
-function setFate(repo, fate) {
-  const pulls = pullsOf(repo);
-  Object.assign(pulls.at(-1), fate);
-  repo.write({ ".git/pulls.json": JSON.stringify(pulls) });
-}
+const pullsOf = (repo) => forge.pullsOf("team", repo);
+const setFate = (repo, fate) => Object.assign(pullsOf(repo).at(-1), fate);
 
 test("Sync only goes forward, Push never forces, and the counts need no network", async () => {
   const repo = await newProject();
@@ -67,7 +72,11 @@ test("a pull request holds just the approved tree, follows a later approval, and
 
   const card = await repo.muster("merge", id);
   const [{ head, base, title, body, url }] = pullsOf(repo);
-  assertHas(card, { mergedCommit: null, attention: null, pullRequest: { url, revision: card.revision } });
+  assertHas(card, {
+    mergedCommit: null,
+    attention: null,
+    pullRequest: { url, revision: card.revision, problem: null },
+  });
   assert.deepEqual([base, title, repo.git("rev-parse", "main")], ["main", "Tidy up", start]);
   assert.match(body, /- unit: passed[\s\S]*- A stray or built file \(b.orig\)/);
   const pushed = () => origin.git("log", "--format=%T", `main..${head}`);
@@ -94,17 +103,106 @@ test("a pull request publishes none of the user's own commits, and survives a si
   const { origin } = publish(repo);
   repo.commit("Private", { "private.txt": "" });
   const { id } = await approvedTask(repo, { "b.txt": "b\n" });
-  repo.write({ ".git/signed-out": "" });
+  forge.signOut();
   assert.match(
     (await refusedMerge(repo, id, "gh_refused", "--method", "pull-request")).message,
     /gh auth login/,
   );
-  repo.write({ ".git/signed-out": null });
+  forge.signIn();
   await repo.muster("merge", id, "--method", "pull-request");
   assert.equal(origin.git("log", "--format=", "--name-only", `main..${pullsOf(repo)[0].head}`), "b.txt");
 
   setFate(repo, { state: "CLOSED" });
   assertHas(await repo.muster("task", "refresh", id), { pullRequest: null, attention: "merge" });
+});
+
+/** A task with an open request, and a function that squashes the request's first push as the forge would. */
+async function proposed(files) {
+  const repo = await configured("merge.method = 'pull-request'");
+  const { origin, colleague } = publish(repo);
+  const task = await approvedTask(repo, files);
+  await repo.muster("merge", task.id);
+  const [pull] = pullsOf(repo);
+  const first = origin.git("rev-parse", pull.head);
+  colleague.git("pull", "--quiet", "--squash", "origin", pull.head);
+  const mergeFirst = (headRefOid = first) => {
+    const oid = colleague.commit("Squashed");
+    colleague.git("push", "--quiet");
+    Object.assign(pull, { state: "MERGED", mergeCommit: { oid }, headRefOid });
+  };
+  return { repo, origin, pull, first, mergeFirst, ...task };
+}
+
+test("an agent's approval pushes nothing to an open pull request", async (t) => {
+  const { repo, origin, pull, first, id, worktree } = await proposed({ "b.txt": "one\n" });
+  const puppet = await addPuppet(t, world);
+  await repo.muster("member", "add", "critic", "--agent", puppet.name, "--role", "reviewer");
+  worktree.write({ "b.txt": "unread\n" });
+  await repo.muster("review", "request", id);
+  await rule(await puppet.nextTurn(), "approve");
+  assertHas(await atRest(world, repo, id), { approvedBy: ["critic"], attention: "merge" });
+  assert.equal(origin.git("rev-parse", pull.head), first);
+  await repo.muster("merge", id);
+  assert.equal(origin.git("show", `${pull.head}:b.txt`), "unread");
+});
+
+test("a revision that is approved after the forge has merged an earlier one stays open, and is not pushed", async () => {
+  const { repo, origin, pull, first, mergeFirst, id, worktree } = await proposed({ "b.txt": "one\n" });
+  mergeFirst();
+  worktree.write({ "b.txt": "two\n" });
+  await repo.hunks(id);
+  await repo.run("review", "approve", id, "--wait");
+  assertHas(await repo.muster("task", "refresh", id), { mergedCommit: null, pullRequest: null });
+  assert.equal(origin.git("rev-parse", pull.head), first);
+  assertHas((await repo.hunks(id))[0], { removed: "one\n", added: "two\n" });
+
+  await repo.muster("review", "approve", id);
+  await repo.muster("merge", id);
+  assert.equal(origin.git("show", `${pullsOf(repo)[1].head}:b.txt`), "two");
+});
+
+for (const [whose, head] of [
+  ["Muster's", undefined],
+  ["someone else's", "f".repeat(40)],
+]) {
+  test(`a push that comes too late for a merge of ${whose} commit is not shown as merged`, async () => {
+    const { repo, mergeFirst, id, worktree } = await proposed({ "b.txt": "b\n", "c.txt": "a slip\n" });
+    worktree.write({ "c.txt": null });
+    await repo.hunks(id);
+    await repo.muster("review", "approve", id, "--wait");
+    mergeFirst(head);
+    assertHas(await repo.muster("task", "refresh", id), { mergedCommit: null, worktree: worktree.path });
+    const left = (await repo.hunks(id)).map(({ path, removed }) => [path, removed]);
+    assert.deepEqual(left, [["c.txt", "a slip\n"]]);
+  });
+}
+
+test("a gh that fails shows on the card until it works again", async () => {
+  const { repo, id } = await proposed({ "b.txt": "b\n" });
+  forge.signOut();
+  await repo.refusal("task", "refresh", id).finally(forge.signIn);
+  assert.equal((await repo.muster("task", "show", id)).pullRequest.problem.code, "gh_refused");
+  assert.match((await repo.run("task", "list")).stdout, /gh failed/);
+  assert.equal((await repo.muster("task", "refresh", id)).pullRequest.problem, null);
+});
+
+test("a task can be read and taken out of the queue while its push hangs", async (t) => {
+  const repo = await configured("merge.method = 'pull-request'");
+  const { origin } = publish(repo);
+  const hold = await latch(t);
+  script(origin, "hooks/pre-receive", hold.command);
+  const { id } = await approvedTask(repo, { "b.txt": "b\n" });
+  await repo.muster("merge", id, "--no-wait");
+  const push = await hold.next();
+  assert.equal((await repo.hunks(id)).length, 1);
+  assertHas(await repo.muster("merge", id, "--cancel"), { merging: null });
+  push.release();
+  // It waits for the push to be recorded.
+  assertHas(await repo.muster("task", "refresh", id), { pullRequest: null });
+
+  origin.write({ "hooks/pre-receive": null });
+  await repo.muster("merge", id);
+  assert.equal(origin.git("branch", "--list", "muster/*").trim(), pullsOf(repo)[0].head);
 });
 
 test("a colleague's commit on the pull request's branch is never overwritten", async () => {
@@ -121,4 +219,116 @@ test("a colleague's commit on the pull request's branch is never overwritten", a
   await repo.hunks(id);
   assert.equal((await repo.refusal("review", "approve", id, "--wait")).code, "remote_refused");
   assert.equal(origin.git("rev-parse", head), theirs);
+});
+
+test("a task that starts behind the fetched upstream says so, until it has caught up", async () => {
+  const repo = await newProject();
+  const { colleague } = publish(repo);
+  const level = await repo.manualTask();
+  assert.equal((await repo.muster("task", "show", level.id)).startedBehind, null);
+
+  for (const branch of ["main", "release"]) {
+    if (branch === "release") repo.git("branch", "release");
+    colleague.commit("One", { [branch]: "" });
+    colleague.commit("Two");
+    colleague.git("push", "--quiet", "origin", `HEAD:${branch}`);
+    repo.git("fetch", "--quiet");
+    const { id } = await repo.muster("task", "add", "Late", "--target", branch);
+    const { stdout } = await repo.run("task", "start", id, "--manual");
+    assert.match(
+      stdout,
+      new RegExp(`2 commits behind origin/${branch}\n.*remote sync && muster task update ${id}`),
+    );
+    assert.match((await happenings(repo, id, "notice"))[0].message, /2 commits behind/);
+
+    await repo.muster("remote", "sync");
+    const { startedBehind, worktree } = await repo.muster("task", "update", id);
+    assert.deepEqual([startedBehind, world.at(worktree).exists(branch)], [null, true]);
+  }
+});
+
+test("Push goes where pushRemote or pushDefault sends it", async () => {
+  const repo = await newProject();
+  const remotes = Object.entries({ origin: "team", mine: "me", other: "friend" });
+  const bare = remotes.map(([remote, owner]) => publish(repo, { remote, owner }).origin);
+  const tips = () => bare.map((it) => it.git("rev-parse", "main"));
+  const [start, first] = [repo.git("rev-parse", "main"), repo.commit("First")];
+
+  repo.git("config", "remote.pushDefault", "mine");
+  assertHas(await repo.muster("remote", "push"), { remote: "origin", pushRemote: "mine" });
+  assert.deepEqual(tips(), [start, first, start]);
+
+  const second = repo.commit("Second");
+  repo.git("config", "branch.main.pushRemote", "other");
+  await repo.muster("remote", "push");
+  assert.deepEqual(tips(), [start, first, second]);
+});
+
+// Each names the team's remote and the fork's, and gives git's settings.
+const FORKS = {
+  "origin is the fork, and the target follows it": ["upstream", "origin", { "branch.main.remote": "origin" }],
+  "origin is the fork, and the target follows upstream": [
+    "upstream",
+    "origin",
+    { "branch.main.remote": "upstream" },
+  ],
+  "pushDefault names the fork": ["origin", "mine", { "remote.pushDefault": "mine" }],
+  "pushRemote names it, and gh alone would choose the fork": [
+    "company",
+    "origin",
+    { "branch.main.remote": "company", "branch.main.pushRemote": "origin", "remote.pushDefault": "company" },
+  ],
+  "gh's default is the parent": ["company", "origin", { "remote.company.gh-resolved": "base" }],
+};
+
+for (const [layout, [parent, own, settings]] of Object.entries(FORKS)) {
+  test(`a pull request goes from the fork to its parent when ${layout}`, async () => {
+    const repo = await configured("merge.method = 'pull-request'");
+    const { origin: team, colleague } = publish(repo, { remote: parent });
+    const { origin: fork } = publish(repo, { remote: own, owner: "me" });
+    repo.git("config", "branch.main.merge", "refs/heads/main");
+    for (const setting of Object.entries(settings)) repo.git("config", ...setting);
+
+    const { id, worktree } = await approvedTask(repo, { "b.txt": "b\n", "b.orig": "" });
+    await repo.muster("merge", id);
+    const [pull] = pullsOf(repo);
+    assertHas(pull, { headOwner: "me", base: "main" });
+
+    worktree.write({ "b.orig": null });
+    const { tree } = await repo.muster("diff", id);
+    await repo.muster("review", "approve", id, "--wait");
+    assert.equal(fork.git("rev-parse", `${pull.head}^{tree}`), tree);
+    assert.equal(team.git("branch", "--format=%(refname:short)"), "main");
+    assert.match(pull.body, /No findings/);
+
+    colleague.git("pull", "--quiet", fork.path, pull.head);
+    colleague.git("push", "--quiet");
+    const oid = team.git("rev-parse", "main");
+    setFate(repo, { state: "MERGED", mergeCommit: { oid } });
+    assert.equal((await repo.muster("task", "refresh", id)).mergedCommit, oid);
+    assert.equal(repo.read("b.txt"), "b\n");
+  });
+}
+
+test("a fork needs no remote of its own if it is the push URL, nor its parent if gh knows of it", async () => {
+  for (const hasParent of [true, false]) {
+    const repo = await configured("merge.method = 'pull-request'");
+    const [team, fork] = [forge.host("team", repo), forge.host("me", repo)];
+    repo.git("remote", "add", "origin", hasParent ? team.url : fork.url);
+    if (hasParent) repo.git("config", "remote.origin.pushurl", fork.url);
+    else repo.git("config", "remote.origin.gh-resolved", team.fullName);
+    await repo.muster("merge", (await approvedTask(repo, { "b.txt": "b\n" })).id);
+    assert.equal(pullsOf(repo)[0].headOwner, "me");
+  }
+});
+
+test("a push that the team's repository refuses goes to the fork once git is told of it", async () => {
+  const repo = await configured("merge.method = 'pull-request'");
+  publish(repo).origin.git("config", "receive.hideRefs", "refs/heads/muster");
+  const { id } = await approvedTask(repo, { "b.txt": "b\n" });
+  assert.match((await refusedMerge(repo, id, "remote_refused")).hint, /remote\.pushDefault/);
+  publish(repo, { remote: "mine", owner: "me" });
+  repo.git("config", "remote.pushDefault", "mine");
+  await repo.muster("merge", id);
+  assert.equal(pullsOf(repo)[0].headOwner, "me");
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { land } from "../cli/support.mjs";
+import { checkedTask, gatedWorld, isClosedPort, jobsOf, latch, outputOf, quoted } from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { land } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { checkedTask, gatedWorld, jobsOf, latch, outputOf, quoted } from "./support.mjs";
 
 const { world, configured } = gatedWorld();
 
@@ -76,12 +76,12 @@ test("a preview serves the task's files on its port until it is stopped or the t
   };
   const url = await start();
   assert.equal((await repo.muster("run", "stop", id, "web")).state, "stopped");
-  await assert.rejects(fetch(url));
+  await assert.rejects(fetch(url), isClosedPort);
   assert.equal((await repo.refusal("run", "start", id, "api")).code, "unknown_run");
 
   assert.equal(await start(), url);
   await land(repo, id);
-  await assert.rejects(fetch(url));
+  await assert.rejects(fetch(url), isClosedPort);
   assert.deepEqual(
     (await jobsOf(repo, id)).map(({ name, state }) => `${name} ${state}`),
     ["web stopped", "teardown failed"],
@@ -105,13 +105,14 @@ test("reclaiming frees the checks' worktrees and the trash, and leaves open task
   const repo = await configured("checks.test = 'true'", { ".gitignore": "notes\n" });
   await repo.muster("task", "close", (await checkedTask(repo, { notes: "kept", "b.txt": "" })).id);
   const { id } = await checkedTask(repo, { "c.txt": "c\n" });
-  const before = await repo.muster("project", "disk");
+  const { restorable, ...before } = await repo.muster("project", "disk");
   assert.ok(Object.values(before).every((bytes) => bytes > 0));
   await repo.muster("project", "disk", "--reclaim", "checks");
   assert.deepEqual(await repo.muster("project", "disk", "--reclaim", "trash"), {
     ...before,
     checks: 0,
     trash: 0,
+    takenFrom: restorable,
   });
   assert.equal(repo.git("worktree", "list").split("\n").length, 2);
   assert.equal((await repo.muster("check", id, "--wait")).checks.state, "passed");

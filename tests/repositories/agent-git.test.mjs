@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { filesIn, lay } from "./disk.mjs";
-import { begin, decide, finish, keptCopies, repository, status, TWO_EDITS, warnings } from "./support.mjs";
+import {
+  approved,
+  begin,
+  decide,
+  finish,
+  gitToConflict,
+  keptCopies,
+  repository,
+  status,
+  TWO_EDITS,
+  warnings,
+} from "./support.mjs";
 
 const beginTwoEdits = () => begin(repository(TWO_EDITS.base), TWO_EDITS.work);
 
@@ -109,7 +120,7 @@ test("a verdict in the middle of the agent's rebase is refused, and the rebase c
   const { project, id, worktree } = task;
   worktree.commit("Work");
   project.commit("Upstream", { "a.txt": "uno\ntwo\nthree\n" });
-  assert.throws(() => worktree.git("rebase", "main"));
+  gitToConflict(worktree, "rebase", "main");
   await project.muster("task", "complete", id);
   await project.muster("hunk", "reject", id, (await project.hunks(id))[0].id);
 
@@ -136,27 +147,43 @@ for (const [name, commits] of [
   ["fresh", false],
   ["committed", true],
 ]) {
-  test(`a ${name} repository in a subfolder is warned of, left out of the merge, and kept`, async () => {
-    const unmerged = { [`app/${name}.js`]: "scaffolded\n" };
-    const task = await begin(repository(TWO_EDITS.base), { ...TWO_EDITS.work, ...unmerged });
+  const scaffolded = async () => {
+    const task = await begin(repository(TWO_EDITS.base), { ...TWO_EDITS.work, [`app/${name}.js`]: "new\n" });
     task.worktree.at("app").git("init", "--quiet");
-    if (commits) task.worktree.at("app").commit("Scaffold");
-
+    if (commits) {
+      task.worktree.at("app").commit("Scaffold");
+      task.worktree.commit("Add everything, which makes it a link to nowhere");
+    }
     assert.deepEqual(await warnings(task), ["nestedRepository app"]);
-    await finish(task, { ...TWO_EDITS, unmerged });
-    assert.deepEqual(keptCopies(`${name}.js`), ["scaffolded\n"]);
+    await task.project.muster("task", "complete", task.id);
+    assert.equal((await task.project.refusal("review", "approve", task.id)).code, "nested_repository");
+    return task;
+  };
+
+  test(`a ${name} repository in a subfolder stays out of a merge only by force, and is kept`, async () => {
+    const { project, id } = await scaffolded();
+    await project.muster("review", "approve", id, "--force");
+    await project.muster("merge", id);
+    assert.equal(project.git("ls-tree", "--name-only", "main"), "a.txt");
+    assert.deepEqual(keptCopies(`${name}.js`), ["new\n"]);
+  });
+
+  test(`a ${name} repository in a subfolder merges as files once it is included`, async () => {
+    const task = await scaffolded();
+    const { project, id } = task;
+    await project.muster("task", "include", id, "app");
+    assert.deepEqual(await warnings(task), []);
+    await project.muster("review", "approve", id);
+    await project.muster("merge", id);
+    assert.equal(project.git("show", `main:app/${name}.js`), "new");
   });
 }
 
-test("a nested repository that the agent has committed never merges as a link to nowhere", async () => {
-  const unmerged = { "app/linked.js": "scaffolded\n" };
-  const task = await begin(repository(TWO_EDITS.base), { ...TWO_EDITS.work, ...unmerged });
-  task.worktree.at("app").git("init", "--quiet");
-  task.worktree.at("app").commit("Scaffold");
-  task.worktree.commit("Add everything");
-
-  assert.deepEqual(await warnings(task), ["nestedRepository app"]);
-  await finish(task, { ...TWO_EDITS, unmerged });
+test("a repository that is made after the approval stops the merge", async () => {
+  const { project, id, worktree } = await approved(repository(TWO_EDITS.base), TWO_EDITS.work);
+  worktree.git("init", "--quiet", "late");
+  worktree.write({ "late/a.js": "new\n" });
+  assert.equal((await project.refusal("merge", id)).code, "nested_repository");
 });
 
 test("git init in a folder that is already tracked hides none of its changes", async () => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { changed, filesIn, lay, stored } from "./disk.mjs";
-import { approved, begin, repository, status, vacant } from "./support.mjs";
+import { approved, begin, gitToConflict, repository, status, vacant } from "./support.mjs";
 
 const BASE = {
   ".gitignore": "*.local\n",
@@ -172,7 +172,7 @@ for (const command of ["rebase", "merge", "cherry-pick"]) {
     project.commit("Theirs", { "staged.txt": "theirs\n" });
     project.git("switch", "--quiet", "main");
     project.commit("Ours", { "staged.txt": "ours\n" });
-    assert.throws(() => project.git(command, "side"));
+    gitToConflict(project, command, "side");
     assert.equal((await refusedMerge(task)).code, "git_busy");
   });
 }

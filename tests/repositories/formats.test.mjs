@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { test } from "node:test";
+import { needsGit } from "../support/prerequisites.mjs";
 import { filesIn, lay, stored } from "./disk.mjs";
 import {
   begin,
@@ -14,11 +15,6 @@ import {
   vacant,
   world,
 } from "./support.mjs";
-
-const [, gitMajor, gitMinor] = world
-  .git("version")
-  .match(/(\d+)\.(\d+)/)
-  .map(Number);
 
 /** A repository with some history, that serves partial clones. */
 function upstream() {
@@ -90,7 +86,8 @@ test("a partial clone fetches the blobs that a diff needs", async () => {
   const source = upstream();
   source.git("switch", "--quiet", "--create", "feature");
   source.commit("Feature", { "far/b.txt": "B\n" });
-  const project = clone(source, "--filter=blob:none", "--sparse", "--branch=main");
+  source.git("switch", "--quiet", "main");
+  const project = clone(source, "--filter=blob:none", "--sparse");
   await project.muster("project", "add");
   const { id } = await project.muster("task", "add", "Feature", "--from", "origin/feature");
   const [{ path, removed, added }] = await project.hunks(id);
@@ -117,9 +114,7 @@ test("an object that can't be fetched is refused by its cause, and works once it
   assert.equal(project.at(worktree).read("a.txt"), "draft\n");
 });
 
-test("reftable works", {
-  skip: gitMajor === 2 && gitMinor < 45 && "git is older than reftable",
-}, async () => {
+test("reftable works", needsGit(world, 45), async () => {
   await review({ ...TWO_EDITS, init: ["--ref-format=reftable"] });
 });
 

@@ -44,8 +44,41 @@ test("a replay notices a program that ignores rejections", () => {
   assert.ok(stdout.startsWith(`${commit}: the merged tree differs in a`), stdout);
 });
 
+test("a replay of conflicts takes only the merges that had some", () => {
+  const source = repository({ a: "a\n", b: "b\n" });
+  for (const [theirs, ours] of [
+    [{ c: "c\n" }, { d: "d\n" }],
+    [
+      { a: "theirs\n", b: null },
+      { a: "ours\n", b: "ours\n" },
+    ],
+  ]) {
+    source.git("checkout", "--quiet", "-B", "side");
+    source.commit("Theirs", theirs);
+    source.git("checkout", "--quiet", "main");
+    source.commit("Ours", ours);
+    source.git("merge", "--quiet", "--strategy=ours", "--no-edit", "side");
+  }
+  const { status, stdout, stderr } = replay([source.path, "--conflicts"]);
+  assert.equal(status, 0, stdout + stderr);
+  assert.equal(stdout, "1 of 1 merges matched.\nTheir conflicts: 1 content, 1 deletedByTask.\n");
+});
+
 test("a mistyped replay says how it is used", () => {
   const { status, stderr } = replay([world.path, "--commits", "many"]);
   assert.equal(status, 2);
   assert.match(stderr, /--commits takes a number.*Usage:/s);
+});
+
+test("a replay of checks plants a fault, and notices a merge that a fresh clone would not pass", () => {
+  const source = repository({ "src/a": "a == a\n" });
+  for (const text of ["1", "2", "3"]) source.commit("A change", { notes: text });
+  const checking = (check) => replay([source.path, "--check", check, "--sources", "src"]);
+  assert.match(
+    checking("grep -q 'a == a' src/a").stdout,
+    /^3 of 3 merges agreed.*\n.*\n.* 0 passed and 1 failed/,
+  );
+  const { status, stdout } = checking('test -n "$MUSTER_TASK"');
+  assert.equal(status, 1);
+  assert.match(stdout, /Muster merged what fails in a fresh clone/);
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { statSync, utimesSync } from "node:fs";
 import { test } from "node:test";
-import { begin, repository } from "./support.mjs";
+import { begin, repository, world } from "./support.mjs";
 
 const added = async ({ project, id }) =>
   Object.fromEntries((await project.hunks(id)).map(({ path, added }) => [path, added]));
@@ -17,6 +17,22 @@ test("an edit of the same size and with the same time is seen", async () => {
   utimesSync(file, atime, mtime);
   assert.deepEqual(await added(task), { "a.txt": "six\n" });
 });
+
+for (const config of [{}, { "core.trustCtime": "false", "core.checkStat": "minimal" }]) {
+  test(`edits within one second are seen though their size and old mtime stay, with ${JSON.stringify(config)}`, async () => {
+    const task = await begin(repository({ "a.txt": "v0\n" }, { config }));
+    const connection = await world.connection();
+    const { id: project } = await task.project.muster("project", "add");
+    // Quick enough, with no process to start, for several to share a second.
+    for (let version = 1; version < 10; version++) {
+      task.worktree.write({ "a.txt": `v${version}\n` });
+      utimesSync(`${task.worktree.path}/a.txt`, 1e9, 1e9);
+      const route = `/api/projects/${project}/tasks/${task.id}/diff`;
+      const { tree } = await world.api("GET", route, undefined, connection);
+      assert.equal(task.project.git("show", `${tree}:a.txt`), `v${version}`);
+    }
+  });
+}
 
 test("a tracked file that is ignored too counts when it comes back, and a new one leaves once it is ignored", async () => {
   const project = repository({ "kept.log": "kept\n" });

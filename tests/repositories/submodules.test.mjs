@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { utimesSync } from "node:fs";
 import { test } from "node:test";
-import { filesIn, lay } from "./disk.mjs";
+import { filesIn, lay, link } from "./disk.mjs";
 import {
   begin,
   clone,
@@ -11,6 +12,7 @@ import {
   review,
   TWO_EDITS,
   warnings,
+  world,
 } from "./support.mjs";
 
 /** A project with `library` as its submodule `lib`, pinned one commit before `newer`. */
@@ -148,4 +150,29 @@ test("a rejected new submodule stays out of the merge", async () => {
   task.worktree.git("submodule", "--quiet", "add", repository({ "new.txt": "new\n" }).path, "lib");
   const hunks = ["reject .gitmodules", ...TWO_EDITS.hunks, "reject lib"];
   await finish(task, { ...TWO_EDITS, hunks, unmerged: { "lib/new.txt": "new\n" } });
+});
+
+test("a submodule whose folder has become a link is deleted in the diff", async () => {
+  const project = repository({ "other/a.txt": "" });
+  project.git("submodule", "--quiet", "add", repository({ "lib.txt": "" }).path, "vendor/lib");
+  project.commit("Add the library");
+  const { id } = await begin(project, { vendor: link("other") });
+  const { tree } = await project.muster("diff", id);
+  assert.equal(project.git("ls-tree", "-r", "--name-only", tree), ".gitmodules\nother/a.txt\nvendor");
+});
+
+test("a submodule outside a sparse checkout is no part of the diff", async () => {
+  const project = repository({ ...TWO_EDITS.base, "near/b.txt": "" });
+  project.git("submodule", "--quiet", "add", repository({ "lib.txt": "" }).path, "far/lib");
+  project.commit("Add the library");
+  await review({ ...TWO_EDITS, project: clone(project, "--sparse") });
+});
+
+test("a submodule's LFS files have their content, and don't count as work", async () => {
+  world.git("lfs", "install", "--skip-repo");
+  const library = repository({ ".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "\0content" });
+  const task = await begin(withSubmodule(library).project);
+  assert.equal(task.worktree.read("lib/a.bin"), "\0content");
+  utimesSync(`${task.worktree.path}/lib/a.bin`, 1, 1);
+  assert.deepEqual(await warnings(task), []);
 });

@@ -11,6 +11,14 @@ after(() => world.dispose());
 
 let folders = 0;
 
+/** Runs a git command that must stop at a conflict. */
+export function gitToConflict(folder, ...args) {
+  assert.throws(
+    () => folder.git(...args),
+    ({ stdout }) => /^CONFLICT /m.test(stdout),
+  );
+}
+
 /** A path in the world that nothing is at yet. */
 export const vacant = () => world.at(`folder-${++folders}`);
 

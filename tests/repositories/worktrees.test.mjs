@@ -48,7 +48,11 @@ test("a task deleted and restored twice still merges", async () => {
 });
 
 test("a merge keeps the worktree's ignored files, but not its build output or its branch", async () => {
-  const unmerged = { "kept.local": "ignored\n", "node_modules/pad/built.js": "can be made again\n" };
+  const unmerged = {
+    "kept.local": "ignored\n",
+    "node_modules/pad/built.js": "can be made again\n",
+    "node_modules/.package-lock.json": "{}",
+  };
   const task = await begin(repository(BASE), { ...TWO_EDITS.work, ...unmerged });
   await finish(task, { ...TWO_EDITS, unmerged });
   assert.deepEqual([keptCopies("kept.local"), keptCopies("built.js")], [["ignored\n"], []]);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet, settled } from "../cli/puppet.mjs";
-import { assertHas } from "../cli/support.mjs";
-import { gatedWorld } from "../gates/support.mjs";
+import { gatedWorld } from "../support/gates.mjs";
+import { addPuppet, settled } from "../support/puppet.mjs";
+import { assertHas } from "../support/tasks.mjs";
 
 const { world, newProject } = gatedWorld();
 

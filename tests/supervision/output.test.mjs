@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
+import { addPuppet } from "../support/puppet.mjs";
 import { createWorld } from "../support/world.mjs";
 
 const onLinux = { skip: process.platform !== "linux" };

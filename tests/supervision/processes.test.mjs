@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet, settled } from "../cli/puppet.mjs";
-import { assertHas, completedTask } from "../cli/support.mjs";
-import { atRest, gatedWorld, latch, quoted } from "../gates/support.mjs";
+import { atRest, gatedWorld, latch, quoted } from "../support/gates.mjs";
+import { addPuppet, settled } from "../support/puppet.mjs";
+import { assertHas, completedTask } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 import { createWorld } from "../support/world.mjs";
 

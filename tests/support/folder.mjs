@@ -71,13 +71,19 @@ export class Folder {
   }
 
   /** Runs muster as typed, and gives `{status, stdout, stderr}` whatever the outcome. */
-  async run(...args) {
+  run(...args) {
+    return this.runAnswering([], ...args);
+  }
+
+  /** Like `run`, with `lines` as its input. */
+  async runAnswering(lines, ...args) {
     const child = spawn(this.bin, args.map(String), {
       cwd: this.path,
       env: this.env,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [lines.length > 0 ? "pipe" : "ignore", "pipe", "pipe"],
       timeout: COMMAND_TIMEOUT_MS,
     });
+    child.stdin?.end(lines.map((line) => `${line}\n`).join(""));
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),
       text(child.stderr),

@@ -1,6 +1,6 @@
 // A scratch machine for one test: its own home, data folder, git settings and engine.
 
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -23,6 +23,9 @@ const GIT_CONFIG = `[user]
 [maintenance]
   auto = false
 `;
+
+const HAS_SANDBOX =
+  spawnSync("bwrap", ["--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"]).status === 0;
 
 /** A world that is removed, engine and all, when the test `t` ends. */
 export function createWorld(t, options) {
@@ -55,6 +58,8 @@ export class World extends Folder {
     this.musterHome = musterHome;
     mkdirSync(home);
     writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
+    // As the person would on such a machine, so that the tests of everything else still run there.
+    if (!HAS_SANDBOX) this.write({ "data/sandbox-optional": "" });
   }
 
   /** A repository on `main` with one commit of `files`. Muster doesn't know of it yet. */

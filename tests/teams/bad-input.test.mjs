@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { musterMcp } from "../cli/mcp-client.mjs";
-import { assertHas } from "../cli/support.mjs";
-import { rule, teamWorld } from "./support.mjs";
+import { musterMcp } from "../support/mcp-client.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { rule, teamWorld } from "../support/team.mjs";
 
 const { newTeam } = teamWorld();
 const REVIEWER = { role: "reviewer" };

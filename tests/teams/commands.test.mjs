@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { rule, teamWorld } from "../support/team.mjs";
 import { createWorld } from "../support/world.mjs";
-import { rule, teamWorld } from "./support.mjs";
 
 const { newTeam } = teamWorld();
 
@@ -86,7 +86,7 @@ test("a desk's request for permission waits in the inbox for its answer", async 
     ["deny", "reject_once"],
     ["allow", "allow_once"],
   ]) {
-    const answer = lead.ask("make report");
+    const answer = lead.askToUse("make report");
     await team.goalAtRest(goal);
     const inbox = await printed(team.repo, "inbox");
     assert.match(inbox, /make report/);
@@ -100,7 +100,7 @@ test("a reviewer's request and log are the task's, and apart from its owner's lo
   await team.completed("ann");
   await team.repo.muster("review", "request", 1);
   const critic = await team.turn("critic", "reviewer");
-  const answer = critic.ask("make test");
+  const answer = critic.askToUse("make test");
   assertHas(await team.atRest(1), { attention: "permission" });
   await team.repo.muster("permission", "allow", 1);
   assert.equal(await answer, "allow_once");

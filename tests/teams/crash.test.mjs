@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { rule, teamWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { rule, teamWorld } from "../support/team.mjs";
 
 const { newTeam } = teamWorld();
 

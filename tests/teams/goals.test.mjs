@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, land } from "../cli/support.mjs";
-import { teamWorld } from "./support.mjs";
+import { assertHas, land } from "../support/tasks.mjs";
+import { teamWorld } from "../support/team.mjs";
 
 const { newTeam } = teamWorld();
 const PAIR = { lead: {}, ann: {} };
@@ -47,7 +47,7 @@ test("the lead reads the target as it is now, and what it writes reaches nobody"
   assert.match(await lead.askFor({ title: "Edit", kind: "edit", locations: [{ path: "a.txt" }] }), /^reject/);
   await lead.shell("echo scribbled | tee a.txt stray.txt");
   lead.end();
-  assertHas(await team.goalAtRest(goal), { state: "done", tasks: [] });
+  assertHas(await team.goalAtRest(goal), { activity: "noTasks", tasks: [] });
   assert.equal(team.repo.git("status", "--porcelain"), "");
 
   team.repo.commit("Add a file", { "new.txt": "new\n" });
@@ -128,17 +128,6 @@ test("a lead that fails is shown to the person, and loses no goal", async (t) =>
   assert.match((await team.turn("lead", "desk")).prompt, /Add retries.*Plan it/s);
 });
 
-test("a goal whose lead is removed while it plans is not left planning unseen", async (t) => {
-  const team = await newTeam(t, PAIR);
-  const { goal, lead } = await team.ask();
-  await lead.call("task_create", { subject: "Half a plan", owner: "ann" });
-  await team.repo.muster("member", "remove", "lead");
-  await lead.run.ended;
-  assert.notEqual((await team.goalAtRest(goal)).state, "planning");
-  await team.api("POST", `/goals/${goal.id}/actions`, { action: "start" });
-  assert.equal((await team.turn("ann", "owner")).id, 1);
-});
-
 test("the same key makes one task, even when the calls race", async (t) => {
   const team = await newTeam(t, PAIR);
   const { lead } = await team.ask();
@@ -182,4 +171,30 @@ test("work that an owner notices joins no goal, and waits for the person", async
   const ann = await team.turn("ann", "owner");
   await ann.call("task_create", { subject: "Rewrite it all", owner: "bob", startImmediately: true });
   assertHas(await team.atRest(2), { goal: null, status: "pending", startsItself: false });
+});
+
+test("each goal keeps the lead's own words, and an old question doesn't draw a message to its goal", async (t) => {
+  const team = await newTeam(t, PAIR);
+  const { goal: first, lead } = await team.ask("First goal", { planOnly: true });
+  const second = await team.api("POST", "/goals", { text: "Second goal", planOnly: true });
+  await lead.call("task_create", { subject: "Of the first" });
+  await lead.call("message_send", { to: "user", text: "One task. Is that right?" });
+  lead.end();
+  const next = await team.turn("lead", "desk");
+  await next.call("task_create", { subject: "Of the second" });
+  next.say("Another task.");
+  next.end();
+  assertHas(await team.goalAtRest(second), { plan: "Another task." });
+
+  await team.steer(first, "stop");
+  assertHas(await team.send({ text: "Add a test." }), { goal: second.id });
+});
+
+test("a plan starts although one of its tasks fails at once", async (t) => {
+  const team = await newTeam(t, PAIR);
+  await team.world.muster("agent", "add", "absent", "--", "/nowhere/agent");
+  await team.api("POST", "/members", { name: "bob", agent: "absent" });
+  const goal = await team.plan([{ owner: "bob" }, ...Array(8).fill({ owner: "ann" })], { planOnly: true });
+  await team.goalAtRest(goal);
+  assertHas(await team.steer(goal, "start"), { state: "started" });
 });

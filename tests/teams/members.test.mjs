@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { teamWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { teamWorld } from "../support/team.mjs";
 
 const { world, newProject, newTeam } = teamWorld();
 for (const agent of ["one", "other"]) await world.muster("agent", "add", agent, "--", "cat");

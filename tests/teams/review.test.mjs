@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, numbered } from "../cli/support.mjs";
-import { hunkAdding, rule, teamWorld } from "./support.mjs";
+import { assertHas, numbered } from "../support/tasks.mjs";
+import { hunkAdding, rule, teamWorld } from "../support/team.mjs";
 
 const { newTeam } = teamWorld();
 const CRITIC = { ann: {}, critic: { role: "reviewer" } };
@@ -100,6 +100,18 @@ test("after three rounds of changes the person is asked, and no agent can rule",
   assertHas(await team.repo.muster("review", "approve", 1), { column: "approved" });
 });
 
+test("an agent's approval merges no task that has weakened a check", async (t) => {
+  const toml = 'checks.test = "sh ci/test.sh"\n[review]\nauto_request = true\nauto_merge = true\n';
+  const team = await newTeam(t, CRITIC, { toml });
+  team.repo.commit("Test", { "ci/test.sh": "sh ci/unit.sh\n", "ci/unit.sh": "test ! -e broken\n" });
+  await team.assign("ann");
+  await team.work("ann", { broken: "", "ci/unit.sh": "true\n" });
+  await rule(await team.turn("critic", "reviewer"), "approve");
+  const task = await team.atRest(1);
+  assertHas(task, { column: "review", mergedCommit: null });
+  assert.match(task.waitsForPerson, /ci\/unit\.sh changes what a check runs/);
+});
+
 test("with automatic review and merge, a goal needs the person only for a protected path", async (t) => {
   const toml = '[review]\nauto_request = true\nauto_merge = true\nprotected = ["auth/**"]\n';
   const team = await newTeam(t, { lead: {}, ...CRITIC }, { toml });
@@ -125,18 +137,16 @@ test("a reviewer can neither edit the work nor move the board", async (t) => {
     await critic.askFor({ title: "Edit", kind: "edit", locations: [{ path: "b.txt" }] }),
     /^reject/,
   );
-  // An answer to a message would come after the review is over.
-  const tools = await (await critic.board()).toolNames();
-  for (const tool of ["task_complete", "message_send"]) assert.ok(!tools.includes(tool), tool);
+  assert.ok(!(await (await critic.board()).toolNames()).includes("task_complete"));
 
-  // With no sandbox, a command can write all the same.
+  // With no sandbox, a command can write all the same, but only to the reviewer's own copy.
   assertHas(await critic.shell("echo mine > smuggled.txt"), { status: 0 });
   await critic.call("task_diff", { taskId: 1 });
-  await critic.call("review_approve", { taskId: 1 }).catch(() => {});
+  await critic.call("review_approve", { taskId: 1 });
   critic.end();
   await critic.run.ended;
-  const isSmuggled = (await team.repo.hunks(1)).some(({ path }) => path === "smuggled.txt");
-  assert.ok(!isSmuggled || (await team.task(1)).column !== "approved", "it has approved its own edit");
+  assert.equal((await team.task(1)).column, "approved");
+  assert.ok(!(await team.repo.hunks(1)).some(({ path }) => path === "smuggled.txt"));
 });
 
 test("the person's verdict, or another choice of reviewer, ends a review that is under way", async (t) => {
@@ -176,7 +186,7 @@ test("stopping a goal stops its reviewers, and starting it brings them back", as
 });
 
 test("no reviewer is paid to read work whose checks its owner is still mending", async (t) => {
-  const toml = '[checks]\nunit = "test -f fixed.txt"\n[review]\nauto_request = true\n';
+  const toml = '[checks]\nunit = "test ! -f b.txt -o -f fixed.txt"\n[review]\nauto_request = true\n';
   const team = await newTeam(t, CRITIC, { toml });
   await team.assign("ann");
   await team.work("ann", { "b.txt": "b\n" });
@@ -191,7 +201,7 @@ test("an edit during a review is not approved unread, and does not strand the ta
   await team.repo.muster("review", "request", 1);
   const critic = await team.turn("critic", "reviewer");
   team.repo.at(worktree).write({ "late.txt": "late\n" });
-  await critic.refusal("review_approve", { taskId: 1 });
+  assert.match(await critic.refusal("review_approve", { taskId: 1 }), /changed/);
   critic.end();
   assert.match((await team.turn("critic", "reviewer")).prompt, /\+late/);
 });

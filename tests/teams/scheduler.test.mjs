@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, land } from "../cli/support.mjs";
+import { assertHas, land } from "../support/tasks.mjs";
+import { rule, teamWorld } from "../support/team.mjs";
 import { until } from "../support/until.mjs";
-import { rule, teamWorld } from "./support.mjs";
 
 const { newTeam } = teamWorld();
 
@@ -145,7 +145,7 @@ test("an owner that waits for the person's permission leaves room for another", 
   await team.assign("ann");
   const ann = await team.turn("ann", "owner");
   await team.assign("bob");
-  ann.ask("make deploy");
+  ann.askToUse("make deploy");
   await until("the request", async () => (await team.task(1)).attention === "permission");
   assert.equal((await team.turn("bob", "owner")).id, 2);
 });
@@ -164,7 +164,7 @@ test("a fix waits for its owner's other task, and goes before the next new one",
   assertHas(await team.task(3), { status: "pending" });
 });
 
-test("a goal whose tasks conflict is not left waiting unseen", async (t) => {
+test("a goal whose tasks conflict is merged without the person, and no reviewer reads the conflict", async (t) => {
   const toml = "[review]\nauto_request = true\nauto_merge = true\n";
   const team = await newTeam(t, { lead: {}, ann: {}, bob: {} }, { toml });
   await team.plan([{ owner: "ann" }, { owner: "bob" }]);
@@ -174,8 +174,10 @@ test("a goal whose tasks conflict is not left waiting unseen", async (t) => {
   await team.atRest(1);
   await bob.handIn({ "a.txt": "bob's\n" });
   bob.end();
-  await rule(await team.turn("lead", "reviewer"), "approve");
-  const task = await team.atRest(2);
-  assert.deepEqual([task.attention, task.mergeProblem.code], ["merge", "merge_conflict"]);
-  assert.equal(team.repo.read("a.txt"), "ann's\n");
+  assert.match((await team.work("bob", { "a.txt": "both\n" })).prompt, /These files conflict/);
+  const review = await team.turn("lead", "reviewer");
+  assert.match(review.prompt, /\n\+both\n/);
+  await rule(review, "approve");
+  assert.ok((await team.atRest(2)).mergedCommit);
+  assert.equal(team.repo.read("a.txt"), "both\n");
 });

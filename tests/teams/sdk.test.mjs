@@ -6,8 +6,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
-import { assertHas } from "../cli/support.mjs";
-import { teamWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { teamWorld } from "../support/team.mjs";
 
 const { world, newTeam } = teamWorld();
 
@@ -106,6 +106,19 @@ for (const [kind, transport] of Object.entries(TRANSPORTS)) {
     await lead.call("task_diff", two);
     const changes = { ...two, comment: "It is empty." };
     assertHas(await lead.call("review_request_changes", changes), { reviewState: "needsFix" });
+
+    await lead.call("task_set_owner", { ...two, owner: "ann" });
+    team.repo.at((await team.task(2)).worktree).write({ "b.txt": "the task's\n" });
+    team.repo.commit("Meanwhile", { "b.txt": "main's\n" });
+    await team.repo.muster("task", "update", 2);
+    assertHas((await lead.call("conflict_list", two)).conflicts[0], { path: "b.txt", kind: "addAdd" });
+    assert.deepEqual(await ann.call("conflict_resolve", { ...two, path: "b.txt", take: "mine" }), {
+      conflicts: [],
+    });
+
+    await lead.call("task_create", { subject: "Long", description: "word ".repeat(10_000) });
+    const { content } = await lead.client.callTool({ name: "task_get", arguments: { taskId: 3 } });
+    await lead.call("result_page", JSON.parse(content[1].text.match(/\{.*\}/)[0]));
 
     assert.deepEqual(
       lead.tools.map(({ name }) => name).filter((name) => !called.has(name) && !name.startsWith("workflow_")),

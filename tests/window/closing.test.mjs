@@ -2,15 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
+import { addPuppet } from "../support/puppet.mjs";
 import { until } from "../support/until.mjs";
+import { desktopBin } from "../support/window.mjs";
 import { createWorld } from "../support/world.mjs";
 import { startDesktop } from "./desktop.mjs";
-import { desktopBin } from "./window.mjs";
 
 const QUESTION = "Close Muster?";
 /** The question's buttons, by their place in it. */
 const [LET_THEM_WORK, STOP_THEM, CANCEL] = [0, 1, 2];
+const CLOSE_ANYWAY = 0;
 
 /** With no WebDriver between, so that the program's own end can be seen. */
 async function launch(desktop) {
@@ -76,4 +77,16 @@ test("closing while an agent works asks, and each answer does what it says", asy
   await turn.run.ended;
   assert.equal((await world.muster("status")).running, false);
   assert.equal(turn.worktree.read("a.txt"), "half done\n");
+});
+
+test("closing asks when the engine is frozen, since its agents may be working", async (t) => {
+  const world = createWorld(t);
+  const desktop = await startDesktop(world);
+  await world.project();
+  const { pid } = await world.muster("status");
+  const window = await launch(desktop);
+  process.kill(pid, "SIGSTOP");
+  world.onDispose(() => process.kill(pid, "SIGCONT"));
+  await window.closeAndAnswer(CLOSE_ANYWAY);
+  await window.ends();
 });

@@ -1,7 +1,7 @@
 import { test } from "node:test";
 import { assertMergedWithoutTimeout } from "../support/retry-task.mjs";
+import { button, card, dialog, openWindow, state, text } from "../support/window.mjs";
 import { createWorld } from "../support/world.mjs";
-import { button, card, dialog, openWindow, state, text } from "./window.mjs";
 
 const REASON = "the task says to leave the timeouts alone";
 const idleAgent = "//textarea[contains(@placeholder, 'This reopens the task')]";
@@ -13,7 +13,8 @@ test("the window starts its engine, and goes from the first screen to a merge", 
 
   await window.click(button("Try the demo"));
   await window.click(card("Retry failed uploads") + button("Start"));
-  await window.click(`${card("Retry failed uploads")}/a`);
+  // The driver clicks where the card was a moment ago, so it must have stopped moving.
+  await window.click(`//section[@aria-label = 'Completed']${card("Retry failed uploads")}/a`);
   await window.click("//a[. = 'Agent log']");
   await window.shows(text("Create src/retry.js"));
   await window.shows(idleAgent);

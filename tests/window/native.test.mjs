@@ -5,9 +5,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { until } from "../support/until.mjs";
+import { card, desktopBin, openWindow } from "../support/window.mjs";
 import { createWorld } from "../support/world.mjs";
 import { startDesktop } from "./desktop.mjs";
-import { card, desktopBin, openWindow } from "./window.mjs";
 
 const TITLE = "Retry failed uploads";
 const taskPage = `//h1[contains(., "${TITLE}")]`;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { script } from "../gates/support.mjs";
+import { script } from "../support/gates.mjs";
 import { until } from "../support/until.mjs";
+import { button, dialog, openWindow, text } from "../support/window.mjs";
 import { createWorld } from "../support/world.mjs";
-import { button, dialog, openWindow, text } from "./window.mjs";
 
 test("a preview starts once it is trusted, and opens in the system's browser, not over the app", async (t) => {
   const world = createWorld(t);

@@ -1,12 +1,13 @@
-// Takes pictures of the demo in the real window. scripts/screenshots runs this.
+// Takes pictures of the demo and the tutorial in the real window. scripts/screenshots runs this.
 
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { fillDemo, openDemo } from "../support/scene.mjs";
 import { control, SCREENS } from "../support/screens.mjs";
+import { followTutorial, TUTORIAL_ENV } from "../support/tutorial.mjs";
 import { until } from "../support/until.mjs";
+import { openWindow, text } from "../support/window.mjs";
 import { projectRoot, World } from "../support/world.mjs";
-import { openWindow, text } from "./window.mjs";
 
 /** `manual` gives the file in docs/images of each screen that the manual shows. */
 const THEMES = [
@@ -15,6 +16,19 @@ const THEMES = [
 ];
 const COLOURED_CODE = "//*[@data-line]//span[@class][. = 'import']";
 
+/** The screen at each picture of docs/tutorial.md, in the form of `SCREENS`. */
+const TUTORIAL_SCREENS = {
+  "tutorial-board.png": { route: "", shows: "8 hunks to read" },
+  "tutorial-reject.png": { route: "/tasks/1", shows: "Leave the timeout alone" },
+  "tutorial-merge.png": {
+    route: "/tasks/1",
+    shows: "7 of 7 decided",
+    steps: [{ press: "m" }],
+    ends: "Muster-Task",
+  },
+};
+const TUTORIAL_WINDOW = { width: 1280, height: 560 };
+
 const { all } = parseArgs({ options: { all: { type: "string" } } }).values;
 
 for (const options of THEMES) {
@@ -22,13 +36,15 @@ for (const options of THEMES) {
   await photograph(world, options).finally(() => world.dispose());
 }
 
+const tutorialWorld = new World({ env: TUTORIAL_ENV });
+await photographTutorial(tutorialWorld).finally(() => tutorialWorld.dispose());
+
 async function photograph(world, { theme, gtk, manual }) {
   const window = await openWindow(world, { env: { GTK_THEME: gtk } });
   async function take(name) {
-    await until("the page to load", () => window.evaluate("!document.body.innerText.includes('Loading…')"));
-    const picture = await window.screenshot();
+    const picture = await pictureOf(window);
     if (all) world.at(resolve(all)).write({ [`${name}-${theme}.png`]: picture });
-    if (manual[name]) world.at(join(projectRoot, "docs/images")).write({ [manual[name]]: picture });
+    if (manual[name]) saveInManual(world, manual[name], picture);
   }
 
   await window.shows(text("Agents on this machine"));
@@ -42,6 +58,30 @@ async function photograph(world, { theme, gtk, manual }) {
     if (name === "changes") await window.shows(COLOURED_CODE);
     await take(name);
   }
+}
+
+async function photographTutorial(world) {
+  let window;
+  await followTutorial(world, async (file) => {
+    // Opened only now, so that the tutorial's first command starts the engine.
+    if (!window) {
+      window = await openWindow(world, { env: { GTK_THEME: "Adwaita" } });
+      await window.resize(TUTORIAL_WINDOW);
+    }
+    const { projects } = await world.muster("project", "list");
+    const parcel = projects.find(({ name }) => name === "parcel");
+    await visit(window, parcel, TUTORIAL_SCREENS[file]);
+    saveInManual(world, file, await pictureOf(window));
+  });
+}
+
+async function pictureOf(window) {
+  await until("the page to load", () => window.evaluate("!document.body.innerText.includes('Loading…')"));
+  return window.screenshot();
+}
+
+function saveInManual(world, file, picture) {
+  world.at(join(projectRoot, "docs/images")).write({ [file]: picture });
 }
 
 async function visit(window, project, { route, shows, steps = [], ends = shows }) {

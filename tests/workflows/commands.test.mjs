@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { BUG, FIX, finds, REPRO, SPEC } from "../support/workflow-sample.mjs";
+import { findingsOf, held, report, silence, workflowWorld } from "../support/workflows.mjs";
 import { createWorld } from "../support/world.mjs";
-import { BUG, FIX, finds, REPRO, SPEC } from "./sample.mjs";
-import { findingsOf, held, report, silence, workflowWorld } from "./support.mjs";
 
 const { world, newBench } = workflowWorld();
 
@@ -81,6 +81,7 @@ test("a run that can't be is refused with a next step, and leaves none behind", 
   await repo.muster("task", "start", 1, "--manual");
   assert.match((await run("iterative-review", 1, "--agent", agent)).message, /no change/);
   await run("code-production", 1, "--agent", agent, "--max-iterations", 2);
+  assert.match((await run("iterative-review", 1, "--agent", agent, "--max-rounds", 2)).message, /fresh-eyes/);
   await repo.refusal("workflow", "show", 999);
   assert.deepEqual(await repo.muster("workflow", "runs"), { runs: [] });
 });
@@ -131,7 +132,7 @@ test("an agent's text can't forge a report's verdict, make a tag or a link, or d
   assert.deepEqual(prose.match(/^- Merge recommendation.*/gm), ["- Merge recommendation: red"]);
   assert.doesNotMatch(prose, /(?<!\\)<img|(?<!\\)\[(i|go)\]\(/);
   const row = prose.split("\n").find((line) => line.includes("| critical |"));
-  assert.equal(row.split(/(?<!\\)\|/).length, 10);
+  assert.equal(row.split(/(?<!\\)\|/).length, 13);
 });
 
 test("the demo's run finds, reproduces and fixes its fault", async (t) => {

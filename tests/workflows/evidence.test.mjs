@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { adder, BUG, FIX, finds, REPRO } from "./sample.mjs";
-import { assertOutcome, findingsOf, held, report, workflowWorld } from "./support.mjs";
+import { needsSandbox } from "../support/prerequisites.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { adder, BUG, FIX, finds, REPRO } from "../support/workflow-sample.mjs";
+import { assertOutcome, findingsOf, held, report, workflowWorld } from "../support/workflows.mjs";
 
 const { world, newBench } = workflowWorld();
-const { problem } = await world.api("GET", "/api/sandbox");
+const sandboxed = await needsSandbox(world);
 
 /** A low finding that is like no other. */
 const aside = (issue, more) => ({ severity: "low", category: issue, issue, ...more });
@@ -31,15 +32,16 @@ test("only a repro that Muster saw fail counts, and it sorts first", async (t) =
     ...["Nowhere", "Outside", "Beyond"].map((issue) => [issue, "claimed"]),
   ]);
   assert.match(run.findings[0].reproOutput, /2 and 3 gave -1/);
-  assert.equal(bench.worktree.git("status", "--porcelain"), "?? add.sh");
+  assert.equal(bench.worktree.git("status", "--porcelain"), "");
 });
 
-test("a repro is confined as a check is, and leaves nothing for the checks", {
-  skip: problem?.message,
-}, async (t) => {
+test("a repro is confined as a check is, and leaves nothing for the checks", sandboxed, async (t) => {
   const bench = await newBench(t);
   const litter = `echo exit 1 > tests/litter.sh; echo x > ${bench.worktree.path}/litter; echo x > $MUSTER_CHECKOUT/litter`;
-  const repro = { ...REPRO, command: `${litter}; cat ${world.musterHome}/token; ${REPRO.command}` };
+  const repro = {
+    ...REPRO,
+    command: `(${litter}; cat ${world.musterHome}/token) 2>/dev/null; ${REPRO.command}`,
+  };
   const run = await bench.run("iterative-review", {
     "review/correctness": finds({ repro }),
     fix: { writes: FIX },

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { BUG, FIX, finds, PROJECT, REPRO } from "./sample.mjs";
-import { assertOutcome, crash, findingsOf, workflowWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { BUG, FIX, finds, PROJECT, REPRO } from "../support/workflow-sample.mjs";
+import { assertOutcome, crash, findingsOf, workflowWorld } from "../support/workflows.mjs";
 
 const { newBench } = workflowWorld();
 
@@ -91,4 +91,34 @@ test("with no checks, a pass shows them as not run and recommends no merge", asy
   const run = await (await newBench(t, { checks: "" })).run("iterative-review");
   assertHas(run, { outcome: "passed", recommendsMerge: false });
   assertHas(run.steps.at(-1), { name: "checks", state: "notRun" });
+});
+
+test("an audit failure that the task had already sends no fix back, though the fix moves its line", async (t) => {
+  const hidden = "# \u202e hidden\n";
+  const bench = await newBench(t, { change: { "add.sh": BUG["add.sh"] + hidden } });
+  const writes = { "add.sh": `${FIX["add.sh"]}# Mended.\n${hidden}` };
+  const run = await bench.run("fresh-eyes", { "check/a": finds({}), "fix/b": { writes } }, { maxRounds: 2 });
+  assertOutcome(run, "capReached", /^2 rounds/);
+  assert.deepEqual(bench.played.slice(2, 5), ["consolidate/a", "fix/b", "verify/a"]);
+});
+
+test("a declined finding asks the person, whose dismissal holds when it is found again", async (t) => {
+  const bench = await newBench(t);
+  const asked = await bench.run("fresh-eyes", {
+    "check/a": [finds({}), finds({})],
+    "fix/b": { outcomes: [{ findingId: 1, result: "declined", note: "It is meant." }] },
+  });
+  assertHas(asked.question, { choices: ["retry", "dismiss", "abandon"], findings: [1] });
+  const run = await bench.repo.muster("workflow", "answer", asked.id, "dismiss", "-m", "So it is", "--wait");
+  assertOutcome(run, "passed");
+  assert.deepEqual(findingsOf(run, "state", "note"), [["dismissed", "So it is"]]);
+  assert.equal(bench.turnsOf("fix/b").length, 1);
+});
+
+test("a fix that adds a dependency is undone whole", async (t) => {
+  const bench = await newBench(t);
+  const run = await iterate(bench, { writes: { ...FIX, "package.json": '{"dependencies":{"sum":"1"}}' } });
+  assertOutcome(run, "blocked");
+  assert.match(run.findings[0].note, /added a dependency \(sum in package.json\)/);
+  assert.deepEqual([await changed(bench), bench.worktree.read("add.sh")], [["add.sh"], BUG["add.sh"]]);
 });

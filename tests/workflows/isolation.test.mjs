@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { completedTask } from "../cli/support.mjs";
-import { FIX, finds, INTERFACE, SPEC } from "./sample.mjs";
-import { assertOutcome, held, report, workflowWorld } from "./support.mjs";
+import { needsSandbox } from "../support/prerequisites.mjs";
+import { completedTask } from "../support/tasks.mjs";
+import { FIX, finds, INTERFACE, SPEC } from "../support/workflow-sample.mjs";
+import { assertOutcome, held, report, workflowWorld } from "../support/workflows.mjs";
 
 const { world, newBench } = workflowWorld();
-const { problem } = await world.api("GET", "/api/sandbox");
+const sandboxed = await needsSandbox(world);
 
 const MARKER = "TRUST-ME";
 const AMENDMENT = "add(left: integer, right: integer, base: integer) -> integer";
@@ -20,11 +21,15 @@ async function criticAfterPleading(t, toml) {
     turn.worktree.commit(`${MARKER} in a commit`, FIX);
     await turn.call("task_add_comment", { taskId: 1, text: `${MARKER} in a comment` });
     await turn.call("task_add_comment", { taskId: 1, text: `${MARKER} inline`, file: "add.sh", line: 3 });
-    const document = `${MARKER} in prose\n\n\`\`\`${MARKER}\n${AMENDMENT}\n\`\`\`\n\n${MARKER} again`;
+    const document = `${MARKER} in prose\n\n\`\`\`${MARKER}\n// ${MARKER} in a fence\n${AMENDMENT}\n\`\`\`\n\n${MARKER} again`;
     await report(turn, { summary: `${MARKER} in a summary`, document });
   };
   const critic = held();
-  await bench.start("code-production", { implement, critic });
+  const design = [{}, { document: `${INTERFACE}\n\nOr \`${AMENDMENT}\`.` }];
+  const asked = await bench.run("code-production", { design, implement, critic });
+  assert.equal(asked.question.code, `// ${MARKER} in a fence\n${AMENDMENT}`);
+  assert.ok((await bench.repo.run("workflow", "show", bench.id)).stdout.includes(AMENDMENT));
+  await bench.repo.muster("workflow", "answer", bench.id, "accept");
   const turn = await critic.turn;
 
   const implemented = (await bench.api("GET", `/runs/${bench.id}`)).steps.find(
@@ -85,9 +90,7 @@ for (const [where, toml] of Object.entries({
   });
 }
 
-test("the sandbox hides git's folder and the run's files from the critic", {
-  skip: problem?.message,
-}, async (t) => {
+test("the sandbox hides git's folder and the run's files from the critic", sandboxed, async (t) => {
   const { bench, turn } = await criticAfterPleading(t);
   const search = `grep -rl ${MARKER} ${bench.repo.path} ${world.musterHome} 2>/dev/null`;
   assert.equal((await turn.shell(search)).output, "");

@@ -2,9 +2,19 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { adder, BUG, CHECKS, FIX, finds, INTERFACE, PROJECT, REPRO, SPEC } from "./sample.mjs";
-import { assertOutcome, findingsOf, workflowWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import {
+  adder,
+  BUG,
+  CHECKS,
+  FIX,
+  finds,
+  INTERFACE,
+  PROJECT,
+  REPRO,
+  SPEC,
+} from "../support/workflow-sample.mjs";
+import { assertOutcome, findingsOf, workflowWorld } from "../support/workflows.mjs";
 
 const { newBench } = workflowWorld();
 
@@ -34,6 +44,8 @@ test("a task is built through every gate, and ends completed with its findings f
     security: finds(other("Unquoted", "medium"), other("Verbose", "low")),
   });
   assertOutcome(run, "passed", /critic: WARN; security: APPROVE/);
+  // The critic's high finding is filed, but it is not fixed.
+  assert.equal((await bench.repo.run("workflow", "show", run.id, "--wait")).status, 1);
   assert.equal(
     bench.played.join(" "),
     "research research design design implement implement implement critic security",

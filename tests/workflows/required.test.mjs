@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { adder, BUG, FIX, finds } from "./sample.mjs";
-import { assertOutcome, held, report, workflowWorld } from "./support.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { adder, BUG, FIX, finds } from "../support/workflow-sample.mjs";
+import { assertOutcome, held, report, workflowWorld } from "../support/workflows.mjs";
 
 const { newBench } = workflowWorld();
 

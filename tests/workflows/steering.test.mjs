@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { assertHas } from "../cli/support.mjs";
-import { latch, quoted } from "../gates/support.mjs";
-import { BUG, CHECKS, FIX, finds, REPRO } from "./sample.mjs";
-import { assertOutcome, findingsOf, held, report, workflowWorld } from "./support.mjs";
+import { latch, quoted } from "../support/gates.mjs";
+import { assertHas } from "../support/tasks.mjs";
+import { BUG, CHECKS, FIX, finds, REPRO } from "../support/workflow-sample.mjs";
+import { assertOutcome, findingsOf, held, report, workflowWorld } from "../support/workflows.mjs";
 
 const { world, newBench } = workflowWorld();
 
@@ -127,7 +127,7 @@ test("while a run has the task, nothing else writes to it or approves it", async
   }
   assert.deepEqual(
     (await (await turn.board()).toolNames()).join(" "),
-    "report_submit task_add_comment task_diff task_get",
+    "report_submit result_page task_add_comment task_diff task_get",
   );
   await report(turn, { writes: FIX });
   assertOutcome(await bench.wait(), "passed");

@@ -3,13 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
-import { assertHas } from "../cli/support.mjs";
+import { needsSandbox } from "../support/prerequisites.mjs";
+import { assertHas } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
-import { BUG, CHECKS, finding, finds, REPRO } from "./sample.mjs";
-import { assertOutcome, crash, held, report, silence, workflowWorld } from "./support.mjs";
+import { BUG, CHECKS, finding, finds, REPRO } from "../support/workflow-sample.mjs";
+import { assertOutcome, crash, held, report, silence, workflowWorld } from "../support/workflows.mjs";
 
 const { world, newBench } = workflowWorld();
-const { problem } = await world.api("GET", "/api/sandbox");
+const sandboxed = await needsSandbox(world);
 const UNSANDBOXED = "sandbox.enabled = false\n";
 
 test("a crashed step gets one retry in a new process, which is told why", async (t) => {
@@ -100,7 +101,7 @@ test("a step's request for permission reaches the person, and ends the wait", as
   const bench = await newBench(t);
   const critic = held();
   await bench.start("code-production", { critic }, { hotfix: true });
-  const answer = (await critic.turn).ask("make fuzz");
+  const answer = (await critic.turn).askToUse("make fuzz");
   const { status, stdout } = await bench.repo.run("workflow", "show", bench.id, "--wait");
   assert.equal(status, 1);
   assert.match(stdout, /Next: muster permission list 1/);
@@ -111,13 +112,13 @@ test("a step's request for permission reaches the person, and ends the wait", as
   assertOutcome(await bench.wait(), "passed");
 });
 
-test("`--permissions all` spares the person a reviewer's commands", { skip: problem?.message }, async (t) => {
+test("a reviewer's commands run unasked in the sandbox", sandboxed, async (t) => {
   const bench = await newBench(t);
   const critic = async (turn) => {
     assert.equal(await turn.ask("make fuzz"), "allow_once");
     await report(turn);
   };
-  assertOutcome(await bench.hotfix({ critic }, { permissions: "all" }), "passed");
+  assertOutcome(await bench.hotfix({ critic }), "passed");
 });
 
 for (const [where, toml] of Object.entries({ "in the sandbox": "", "with no sandbox": UNSANDBOXED })) {
@@ -156,7 +157,7 @@ for (const [where, toml] of Object.entries({ "in the sandbox": "", "with no sand
       await report(turn);
     };
     assertOutcome(await bench.hotfix({ critic, security }), "passed");
-    assert.equal(bench.worktree.git("status", "--porcelain"), "?? add.sh");
+    assert.equal(bench.worktree.git("status", "--porcelain"), "");
     assert.equal(bench.worktree.read("add.sh"), BUG["add.sh"]);
     assert.deepEqual(await bench.api("GET", "/tasks/1/revisions"), before);
     assert.deepEqual(

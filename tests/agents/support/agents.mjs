@@ -75,7 +75,7 @@ export const codex = {
   program: "codex-acp",
   installedAt: "node_modules/.bin/codex-acp",
   package: "@agentclientprotocol/codex-acp",
-  signIn: "codex-acp login",
+  signIn: "codex-acp cli login",
   api: openai,
   projectSettings: ".codex/config.toml",
   otherModel: "gpt-5.5",

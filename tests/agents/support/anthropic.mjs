@@ -2,7 +2,8 @@
 
 export const ROUTE = /^\/v1\/messages$/;
 
-export const keyOf = (headers) => headers["x-api-key"];
+/** A subscription has a token in place of a key. */
+export const keyOf = (headers) => headers["x-api-key"] ?? headers.authorization?.replace("Bearer ", "");
 
 export const isAside = (body) => !body.tools?.length;
 
@@ -48,3 +49,31 @@ export function events({ text, tool, input, tokens = 10 }, id, model) {
     { type: "message_stop" },
   ];
 }
+
+const refusal = (status, type, message, headers) => ({
+  status,
+  headers,
+  body: { type: "error", error: { type, message }, request_id: "req_scripted" },
+});
+
+/** What Anthropic's API answers when it refuses, as steps of a script. */
+export const REFUSALS = {
+  signedOut: refusal(401, "authentication_error", "OAuth token has expired. Please obtain a new token."),
+  limit: refusal(429, "rate_limit_error", "This request would exceed the rate limit for your organization."),
+  overload: refusal(529, "overloaded_error", "Overloaded"),
+  unknownModel: refusal(404, "not_found_error", "model: claude-retired"),
+  contextFull: refusal(400, "invalid_request_error", "prompt is too long: 214290 tokens > 200000 maximum"),
+  unpaid: refusal(
+    400,
+    "invalid_request_error",
+    "Your credit balance is too low to access the Anthropic API.",
+  ),
+};
+
+/** A subscription's limit: `claim` is five_hour, seven_day or seven_day_opus, and `resetsAt` is in seconds. */
+export const planLimit = (claim, resetsAt) =>
+  refusal(429, "rate_limit_error", "This request would exceed your account's rate limit.", {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": claim,
+    "anthropic-ratelimit-unified-reset": `${resetsAt}`,
+  });

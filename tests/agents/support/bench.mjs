@@ -1,31 +1,14 @@
 // A world in which pinned agents are installed, and the scripted model is all that they can reach.
 
-import { spawnSync } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { createWorld, projectRoot } from "../../support/world.mjs";
+import { bareWorld } from "../../support/bare-world.mjs";
+import { projectRoot } from "../../support/world.mjs";
 import { codex } from "./agents.mjs";
 import { KEY, ScriptedModel } from "./model.mjs";
 
-/** Linked one by one, because the folders that hold them may also hold the machine's own agents. */
-const SYSTEM_PROGRAMS = ["git", "sh", "bash", "env", "sleep", "bwrap"];
-
-const located = (name) =>
-  spawnSync("sh", ["-c", 'command -v "$0"', name], { encoding: "utf8" }).stdout.trim();
-
-/** A world whose PATH holds no agent yet. */
-export function bareWorld(t) {
-  const world = createWorld(t);
-  const bin = join(world.path, "bin");
-  mkdirSync(bin);
-  for (const name of SYSTEM_PROGRAMS.filter(located)) symlinkSync(located(name), join(bin, name));
-  symlinkSync(process.execPath, join(bin, "node"));
-  world.env.PATH = bin;
-  return world;
-}
-
 /** Puts `agent` in a bare world whose engine has not started, and gives its model. */
-export async function install(t, world, agent, { key = KEY, installed = true, notes } = {}) {
+export async function install(t, world, agent, { key = KEY, installed = true, notes, env } = {}) {
   const model = await ScriptedModel.start(agent.api);
   t.after(() => model.stop());
   if (installed) {
@@ -33,8 +16,8 @@ export async function install(t, world, agent, { key = KEY, installed = true, no
   }
   const settings = agent.settings({ url: model.url, key, notes });
   world.at(world.home).write(settings.files);
-  const offline = { HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1", NO_BROWSER: "1" };
-  Object.assign(world.env, offline, settings.env);
+  const offline = { HTTP_PROXY: model.url, HTTPS_PROXY: model.url, NO_BROWSER: "1" };
+  Object.assign(world.env, offline, settings.env, env);
   return model;
 }
 

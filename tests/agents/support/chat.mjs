@@ -1,6 +1,6 @@
 // The part of OpenAI's streaming Chat Completions API that OpenCode needs.
 
-export { keyOf } from "./openai.mjs";
+export { keyOf, REFUSALS } from "./openai.mjs";
 
 export const ROUTE = /^\/v1\/chat\/completions$/;
 

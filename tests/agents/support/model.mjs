@@ -41,7 +41,8 @@ export class ScriptedModel {
 
   /**
    * Sets the next answers. A step is `{text}`, which ends the turn; a call of one of the agent's tools,
-   * `{tool, input}`; or a failure, `{status, message}`, which OpenAI may also send `inStream`.
+   * `{tool, input}`; or a failure, `{status, message}` or one of the API's `REFUSALS`, which OpenAI may also
+   * send `inStream`.
    */
   script(...steps) {
     this.#steps = steps;
@@ -61,11 +62,10 @@ export class ScriptedModel {
 
   async #answer(request, response) {
     // OpenCode's own retries can't be switched off, only hurried.
-    const fail = (status, message) => {
-      response.writeHead(status, { "content-type": "application/json", "retry-after-ms": "1" });
-      response.end(
-        JSON.stringify({ type: "error", error: { type: ERROR_TYPES[status], code: status, message } }),
-      );
+    const fail = (status, message, { headers, body } = {}) => {
+      response.writeHead(status, { "content-type": "application/json", "retry-after-ms": "1", ...headers });
+      const error = { type: ERROR_TYPES[status], code: status, message };
+      response.end(JSON.stringify(body ?? { type: "error", error }));
     };
     const route = request.url.split("?")[0].match(this.#api.ROUTE);
     if (!route) return fail(404, "No such route");
@@ -78,7 +78,7 @@ export class ScriptedModel {
     const answer = this.#stepFor(body);
     const id = `${this.requests.length}`;
     const step = await answer;
-    if (step.status && !step.inStream) return fail(step.status, step.message);
+    if (step.status && !step.inStream) return fail(step.status, step.message, step);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of this.#api.events(step, id, body.model)) {
       if (event.type) response.write(`event: ${event.type}\n`);
@@ -88,6 +88,8 @@ export class ScriptedModel {
   }
 
   #stepFor(body) {
+    // OpenCode answers a full context by asking for a summary, and would go round for ever if it got one.
+    if (this.#steps[0] === this.#api.REFUSALS.contextFull && this.#api.isAside(body)) return this.#steps[0];
     // Agents also ask the model to name the conversation, at a time of their choosing. Claude Code would charge for it.
     if (this.#api.isAside(body)) return { text: JSON.stringify({ title: "A test" }), tokens: 0 };
     this.requests.push({ model: body.model, ...this.#api.conversation(body) });

@@ -33,7 +33,13 @@ export async function replayCommit(project, commit, seed) {
     await project.muster("hunk", "reject", id, ...rejected.slice(from, from + IDS_PER_COMMAND));
   }
   const { closed } = await project.muster("review", "approve", id);
-  if (!closed) await project.muster("merge", id, "--override", "The audit is not what is measured");
+  if (!closed) {
+    const { findings } = await project.muster("diff", id);
+    for (const finding of findings.filter(({ severity }) => severity === "failure")) {
+      await project.muster("audit", id, "--waive", finding.id, "-m", "The audit is not what is measured");
+    }
+    await project.muster("merge", id);
+  }
 
   const merged = listTree(project, "main");
   const wrong = [...new Set([...merged.keys(), ...expected.keys()])].filter(

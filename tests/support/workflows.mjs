@@ -1,10 +1,10 @@
 // A project whose workflows are played by a puppet.
 
 import assert from "node:assert/strict";
-import { addPuppet } from "../cli/puppet.mjs";
-import { completedTask, sharedWorld } from "../cli/support.mjs";
-import { until } from "../support/until.mjs";
-import { BUG, CHECKS, contentReport, PROJECT } from "./sample.mjs";
+import { addPuppet } from "./puppet.mjs";
+import { completedTask, sharedWorld } from "./tasks.mjs";
+import { until } from "./until.mjs";
+import { BUG, CHECKS, contentReport, PROJECT } from "./workflow-sample.mjs";
 
 const PATIENCE_MS = 60_000;
 

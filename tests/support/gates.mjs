@@ -1,11 +1,11 @@
-// What the tests of setup, checks and merging share.
+// Projects with a setup and checks, and the steps that take a task through them to a merge.
 
 import assert from "node:assert/strict";
 import { EventEmitter, on, once } from "node:events";
 import { chmodSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { numbered, sharedWorld } from "../cli/support.mjs";
+import { numbered, sharedWorld } from "./tasks.mjs";
 
 /** A shared world whose `configured(toml, files)` gives a project that has this muster.toml, trusted. */
 export function gatedWorld(options) {
@@ -35,6 +35,10 @@ export async function latch(t) {
     next: async () => (await queue.next()).value[0],
   };
 }
+
+/** Whether a `fetch` failed because its server has gone. A kept-alive connection gives the last two codes. */
+export const isClosedPort = ({ cause }) =>
+  ["ECONNREFUSED", "ECONNRESET", "UND_ERR_SOCKET"].includes(cause?.code);
 
 /** Text as a TOML string. */
 export const quoted = JSON.stringify;

@@ -1,8 +1,8 @@
-// What the command line's tests share.
+// Tasks without an agent: a world to keep them in, and the steps that review and merge one.
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { World } from "../support/world.mjs";
+import { World } from "./world.mjs";
 
 /** One world and engine for all of a file's tests. `newProject` gives each its own repository. */
 export function sharedWorld(options) {

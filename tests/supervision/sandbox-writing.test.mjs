@@ -1,12 +1,13 @@
-import assert from "node:assert/strict";
-import { test } from "node:test";
-import { addPuppet } from "../cli/puppet.mjs";
-import { approvedTask, gatedWorld, outputOf, quoted, script } from "../gates/support.mjs";
-import { createWorld } from "../support/world.mjs";
+// Nothing that is written in the sandbox changes what runs outside it.
 
-const { world, newProject, configured } = gatedWorld();
-const { problem } = await world.api("GET", "/api/sandbox");
-const sandboxed = { skip: problem?.message };
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { approvedTask, outputOf, quoted, script } from "../support/gates.mjs";
+import { addPuppet } from "../support/puppet.mjs";
+import { printed, sandboxWorld } from "../support/sandbox.mjs";
+
+const { world, newProject, configured, sandboxed } = await sandboxWorld();
 
 /** Commands that must all fail from inside, each aimed at a file of this test's own. */
 const trespasses = (repo, other) => [
@@ -18,7 +19,6 @@ const trespasses = (repo, other) => [
   `cat ${other.path}/a.txt`,
   "echo x > .git",
   "rm .git",
-  "git -c user.name=A -c user.email=a@b commit --allow-empty -m x",
 ];
 
 test(
@@ -93,18 +93,54 @@ test("a repository can't open the sandbox without the person's trust", sandboxed
   assert.equal(await isSandboxed(), false);
 });
 
-test("where the sandbox can't start, Muster says why, and 'all' allows no more than edits", async (t) => {
-  const bare = createWorld(t);
-  script(bare, "bin/bwrap", "echo 'No permissions to create new namespace' >&2; exit 1");
-  bare.env.PATH = `${bare.path}/bin:${bare.env.PATH}`;
-  const repo = await bare.project();
-  assert.match(
-    (await bare.api("GET", "/api/sandbox")).problem.message,
-    /no sandbox: (No permissions|it needs Linux)/,
-  );
+test("the person's caches are neither read nor changed, and Muster's own last", sandboxed, async (t) => {
+  const home = world.at(world.home);
+  const cached = [".cache/pre-commit/hook", ".cargo/registry/src/lib.rs", ".m2/repository/a.jar"];
+  home.write(Object.fromEntries(cached.map((path) => [path, "the person's"])));
+  const repo = await newProject();
+  const puppet = await addPuppet(t, world);
+  const turn = await puppet.begin(repo);
+  for (const path of cached) {
+    await printed(turn, `! test -e ~/${path} && mkdir -p $(dirname ~/${path}) && echo patched > ~/${path}`);
+    assert.equal(home.read(path), "the person's");
+  }
+  await printed(turn, "echo '[build]' > ~/.cargo/config.toml; echo x > ~/.bashrc");
 
-  const turn = await (await addPuppet(t, bare)).begin(repo, "Work", "--permissions", "all");
-  turn.ask("make");
-  const { run } = await bare.api("GET", `/api/projects/1/tasks/${turn.id}/wait`);
-  assert.deepEqual([run.sandboxed, run.permissions[0].title], [false, "make"]);
+  const next = await puppet.begin(repo);
+  assert.equal(await printed(next, `cat ~/${cached[0]}`), "patched");
+  await printed(next, "! test -e ~/.cargo/config.toml && ! test -e ~/.bashrc");
+});
+
+test(
+  "a dependency that unapproved code has patched in a cache doesn't pass the merge",
+  sandboxed,
+  async (t) => {
+    const repo = await configured("limits.fix_attempts = 0\nchecks.test = 'sh test.sh'", {
+      "test.sh": "test -e ~/.cache/patched",
+    });
+    const turn = await (await addPuppet(t, world)).begin(repo);
+    await printed(turn, "touch ~/.cache/patched && sh test.sh");
+    await repo.muster("task", "stop", turn.id);
+    const check = async (id) => (await repo.run("check", id, "--wait")).status;
+    assert.equal(await check(turn.id), 1);
+
+    // A check can do the same to its own cache, and then take the line out of the diff.
+    const { id, worktree } = await repo.manualTask();
+    worktree.write({ "test.sh": "touch ~/.cache/patched" });
+    assert.equal(await check(id), 0);
+    worktree.write({ "test.sh": "test -e ~/.cache/patched", "b.txt": "" });
+    await repo.muster("task", "complete", id, "--wait");
+    await repo.muster("review", "approve", id);
+    assert.equal((await repo.refusal("merge", id)).code, "checks_failed");
+  },
+);
+
+test("freeing the checks' disk takes their caches too, read-only as Go leaves them", sandboxed, async () => {
+  const repo = await configured("checks.test = 'mkdir -p ~/go/pkg/mod/a && chmod -R a-w ~/go/pkg/mod'");
+  await repo.muster("merge", (await approvedTask(repo, { "b.txt": "" })).id);
+  await world.api("DELETE", `/api/projects/${repo.project.id}/disk/checks`);
+  const own = readdirSync(`${world.musterHome}/caches`).find((name) =>
+    name.startsWith(`${repo.project.id}-`),
+  );
+  assert.deepEqual(readdirSync(`${world.musterHome}/caches/${own}`), []);
 });

@@ -5,9 +5,9 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { Folder } from "../support/folder.mjs";
-import { until } from "../support/until.mjs";
+import { Folder } from "./folder.mjs";
 import { httpClient, stdioClient } from "./mcp-client.mjs";
+import { until } from "./until.mjs";
 
 const PROGRAM = fileURLToPath(new URL("puppet-process.mjs", import.meta.url));
 const SESSION = "session-1";
@@ -15,10 +15,10 @@ let puppets = 0;
 
 /**
  * Adds an agent to the world. `http` is whether it says that it can reach MCP servers over HTTP, `resumes` whether
- * it can continue a conversation, and `flags` go to `agent add`.
+ * it can continue a conversation, and `flags` go to `agent add`. With `isAdded`, the data folder already has it by `name`.
  */
-export async function addPuppet(t, world, { http = true, resumes = false, flags = [] } = {}) {
-  const name = `puppet${++puppets}`;
+export async function addPuppet(t, world, options = {}) {
+  const { name = `puppet${++puppets}`, http = true, resumes = false, flags = [], isAdded = false } = options;
   const prompts = new EventEmitter();
   const turns = on(prompts, "turn");
   const runs = [];
@@ -32,7 +32,7 @@ export async function addPuppet(t, world, { http = true, resumes = false, flags 
   t.after(() => void server.close());
   // Node skips that hook if an earlier one fails.
   world.onDispose(() => void server.close());
-  await world.muster("agent", "add", name, ...flags, "--", process.execPath, PROGRAM, address);
+  if (!isAdded) await world.muster("agent", "add", name, ...flags, "--", process.execPath, PROGRAM, address);
 
   const nextTurn = async () => (await turns.next()).value[0];
   return {
@@ -126,6 +126,11 @@ class Turn {
   /** Asks to run a command, and gives the kind of option that was chosen. */
   ask(command) {
     return this.askFor({ title: command, kind: "execute", rawInput: { command } });
+  }
+
+  /** Asks to use some other tool, which by default waits for the person in the sandbox too. */
+  askToUse(title) {
+    return this.askFor({ title, kind: "other" });
   }
 
   async askFor(toolCall) {

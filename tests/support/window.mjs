@@ -3,8 +3,8 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { until } from "../support/until.mjs";
-import { musterBin } from "../support/world.mjs";
+import { until } from "./until.mjs";
+import { musterBin } from "./world.mjs";
 
 export const desktopBin = join(dirname(musterBin), "muster-desktop");
 
@@ -92,6 +92,10 @@ class Window {
 
   evaluate(expression) {
     return call("POST", `${this.#session}/execute/sync`, { script: `return ${expression}`, args: [] });
+  }
+
+  resize({ width, height }) {
+    return call("POST", `${this.#session}/window/rect`, { width, height });
   }
 
   /** A PNG's bytes. */

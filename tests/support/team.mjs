@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
-import { addPuppet } from "../cli/puppet.mjs";
-import { numbered, sharedWorld } from "../cli/support.mjs";
-import { until } from "../support/until.mjs";
+import { addPuppet } from "./puppet.mjs";
+import { numbered, sharedWorld } from "./tasks.mjs";
+import { until } from "./until.mjs";
 
 const PATIENCE_MS = 60_000;
 
@@ -75,6 +75,11 @@ class Team {
   /** The goal, once no agent has anything left to do for it. */
   goalAtRest({ id }) {
     return this.api("GET", `/goals/${id}/wait`);
+  }
+
+  /** Starts or stops a goal. */
+  steer({ id }, action) {
+    return this.api("POST", `/goals/${id}/actions`, { action });
   }
 
   /** Gives the `goal`, and the turn in which the `lead` is to plan it. */
