@@ -1,9 +1,10 @@
 // The limits on a diff and on a workflow's report.
 
 import assert from "node:assert/strict";
-import { linkSync, mkdirSync, renameSync } from "node:fs";
+import { linkSync, mkdirSync, renameSync, statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 import { assertHas, land } from "../support/tasks.mjs";
+import { until } from "../support/until.mjs";
 import { finding } from "../support/workflow-sample.mjs";
 import { workflowWorld } from "../support/workflows.mjs";
 import { assertExplained } from "./support.mjs";
@@ -12,6 +13,23 @@ const MOST_TEXT = 32 << 20;
 const MOST_FILES = 50_000;
 
 const { world, newBench } = workflowWorld();
+
+/** The folder is filled outside the worktree, so that the engine doesn't read it over and over meanwhile. */
+function addEmptyFiles(worktree, folder, count) {
+  const outside = `${worktree.path}-${folder}`;
+  mkdirSync(outside);
+  world.write({ [`${outside}/0`]: "" });
+  for (let file = 1; file < count; file++) linkSync(`${outside}/0`, `${outside}/${file}`);
+  renameSync(outside, `${worktree.path}/${folder}`);
+}
+
+/** The file has no blocks, so it takes no room. */
+function addGigabyte(worktree, path) {
+  worktree.write({ [path]: "" });
+  truncateSync(`${worktree.path}/${path}`, 1 << 30);
+}
+
+const paths = async (repo, id) => (await repo.hunks(id)).map(({ path }) => path);
 
 test("a file past 32 MiB is one hunk, and merges byte for byte", async () => {
   const most = Buffer.alloc(MOST_TEXT, `${"x".repeat(1023)}\n`);
@@ -40,12 +58,7 @@ test("no count of lines, or length of one, cuts a diff short", async () => {
 test("a diff of over 50,000 files is refused, and is back once they are ignored", async () => {
   const repo = await world.project(undefined, { name: "wide" });
   const { id, worktree } = await repo.manualTask();
-  // Filled outside the worktree, so that the engine doesn't read it over and over meanwhile.
-  world.write({ empty: "" });
-  mkdirSync(`${world.path}/vendor`);
-  for (let file = 0; file < MOST_FILES; file++)
-    linkSync(`${world.path}/empty`, `${world.path}/vendor/${file}`);
-  renameSync(`${world.path}/vendor`, `${worktree.path}/vendor`);
+  addEmptyFiles(worktree, "vendor", MOST_FILES);
   worktree.write({ "work.txt": "work\n" });
   assertHas(await assertExplained(repo, ["diff", id], /50,?000.*ignore/s), { code: "diff_too_large" });
 
@@ -57,6 +70,55 @@ test("a diff of over 50,000 files is refused, and is back once they are ignored"
   assert.deepEqual(
     (await repo.hunks(id)).map(({ path }) => path),
     [".gitignore", "work.txt"],
+  );
+});
+
+test("a huge file is named on the card before it is stored, and one command leaves it out", async () => {
+  const repo = await world.project(undefined, { name: "heavy" });
+  const { id, worktree } = await repo.manualTask();
+  worktree.write({ "app/work.txt": "work\n" });
+  addGigabyte(worktree, "app/dump.bin");
+  const refusal = await assertExplained(repo, ["diff", id], /with app\/dump.bin, and the limit is 256 MiB/);
+  assert.equal(refusal.code, "diff_too_large");
+  const tooLarge = await until("the card", async () => (await repo.muster("task", "show", id)).tooLarge);
+  assert.deepEqual(tooLarge, { message: refusal.message, leaveOut: "app/dump.bin" });
+  assert.match((await repo.run("task", "show", id)).stdout, /Next: muster task leave-out 1/);
+  const sizes = repo.git("cat-file", "--batch-all-objects", "--batch-check=%(objectsize)").split("\n");
+  assert.ok(sizes.every((size) => Number(size) < 1000));
+
+  assert.equal((await repo.muster("task", "leave-out", id)).tooLarge, undefined);
+  assert.deepEqual(await paths(repo, id), ["app/work.txt"]);
+  assertHas((await repo.muster("diff", id)).warnings[0], { kind: "withheld", path: "app/dump.bin" });
+  await repo.muster("task", "complete", id);
+  await land(repo, id);
+  assert.equal(repo.git("ls-files", "app"), "app/work.txt");
+});
+
+test("a task that is past a limit can be deleted, and comes back with all of its files", async () => {
+  const repo = await world.project(undefined, { name: "installed" });
+  const { id, worktree } = await repo.manualTask();
+  addEmptyFiles(worktree, "node_modules", 2001);
+  addGigabyte(worktree, "dump.bin");
+  worktree.write({ "work.txt": "work\n", "README.md": null });
+  await assertExplained(repo, ["task", "complete", id], /with node_modules, and the limit is 2000 built/);
+
+  await repo.muster("task", "delete", id);
+  assert.equal(worktree.exists(), false);
+  const restored = world.at((await repo.muster("task", "restore", id)).worktree);
+  assert.deepEqual(await paths(repo, id), ["README.md", "work.txt"]);
+  assert.ok(restored.exists("node_modules/2000"));
+  assert.equal(statSync(`${restored.path}/dump.bin`).size, 1 << 30);
+});
+
+test("an installed folder that someone has added to git is one warning, and so is a large binary", async () => {
+  const repo = await world.project(undefined, { name: "vendored" });
+  const { id, worktree } = await repo.manualTask();
+  addEmptyFiles(worktree, "node_modules", 2001);
+  worktree.write({ "image.bin": Buffer.alloc(2_000_000) });
+  worktree.git("add", "node_modules");
+  assert.deepEqual(
+    (await repo.muster("diff", id)).findings.map(({ message }) => message),
+    ["A very large file: 2000 kB", "node_modules is built or installed, and gains 2001 files"],
   );
 });
 

@@ -20,6 +20,27 @@ test("a card names the task or target that it conflicts with, and not one that o
   assert.deepEqual(await conflicts(), [[], over(null), []]);
 });
 
+test("a forecast heeds merge drivers, renames and the target's edits, and writes nothing to the repository", async () => {
+  const files = { "a.txt": numbered(), "news.txt": "old\n", ".gitattributes": "news.txt merge=union\n" };
+  const repo = await newProject(files);
+  await checkedTask(repo, { "a.txt": numbered({ 2: "first" }), "news.txt": "first\nold\n" });
+  await checkedTask(repo, { "a.txt": null, "moved.txt": numbered({ 20: "second" }) });
+  const below = (edits) => `1\n2\n3\n4\n${numbered(edits)}`;
+  repo.commit("Move every line down", { "a.txt": below() });
+  await checkedTask(repo, { "a.txt": below({ 3: "third" }) });
+  await checkedTask(repo, { "a.txt": below({ 20: "fourth" }), "news.txt": "fourth\nold\n" });
+
+  await world.muster("stop");
+  repo.commit("Unrelated", { "b.txt": "b\n" });
+  const objects = repo.git("count-objects");
+  const rivals = async () =>
+    (await repo.muster("task", "list")).tasks
+      .map(({ conflicts }) => conflicts.map(({ task }) => task))
+      .join(" ");
+  await until("the forecast", async () => (await rivals()) === "3 4 1 2");
+  assert.equal(repo.git("count-objects"), objects);
+});
+
 test("a card follows the user's own commits without being asked, also after a restart", async () => {
   const repo = await newProject();
   const { id } = await checkedTask(repo, { "a.txt": numbered({ 2: "task" }) });

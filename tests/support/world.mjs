@@ -38,8 +38,8 @@ export function createWorld(t, options) {
 export class World extends Folder {
   #disposers = [];
 
-  /** `env` adds to an environment that inherits nothing but PATH. */
-  constructor({ env = {} } = {}) {
+  /** `env` adds to an environment that inherits nothing but PATH. `spares` leaves spare worktrees on. */
+  constructor({ env = {}, spares = false } = {}) {
     const root = realpathSync(mkdtempSync(join(tmpdir(), "muster-")));
     const home = join(root, "home");
     const musterHome = join(root, "data");
@@ -51,6 +51,8 @@ export class World extends Folder {
       GIT_CEILING_DIRECTORIES: dirname(root),
       LANG: "C.UTF-8",
       TZ: "UTC",
+      // A spare would run a test's setup command once more, at a moment that the test doesn't choose.
+      ...(!spares && { MUSTER_NO_SPARES: "1" }),
       ...(process.env.MUSTER_UI_DIR && { MUSTER_UI_DIR: resolve(process.env.MUSTER_UI_DIR) }),
       ...env,
     });

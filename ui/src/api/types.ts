@@ -5468,7 +5468,8 @@ export interface components {
              *       "seed": [],
              *       "setup": null,
              *       "teardown": null,
-             *       "ports": []
+             *       "ports": [],
+             *       "spare": true
              *     }
              */
             worktree: components["schemas"]["WorktreeConfig"];
@@ -5827,6 +5828,11 @@ export interface components {
             worktrees: number;
             /**
              * Format: uint64
+             * @description The worktree that is kept ready for the next task.
+             */
+            spare: number;
+            /**
+             * Format: uint64
              * @description The worktrees of checks and merges, and the caches of sandboxes.
              */
             checks: number;
@@ -5964,6 +5970,8 @@ export interface components {
             worktree: string | null;
             /** @description What its last restore could not bring back, because the trash no longer had it. */
             missing?: string[];
+            /** @description Absent unless its files are past a limit. */
+            tooLarge?: components["schemas"]["TooLarge"] | null;
             revision: components["schemas"]["RevisionNumber"] | null;
             mergedCommit: components["schemas"]["ObjectId"] | null;
             /** @description Ended without a merge. */
@@ -7211,7 +7219,7 @@ export interface components {
             turns: number | null;
         };
         /** @description What can be removed to free disk space. */
-        Reclaimable: "checks" | "trash";
+        Reclaimable: "checks" | "spare" | "trash";
         /** @description A run of lines that the person has rejected in another task of the project. */
         RejectedElsewhere: {
             /**
@@ -7735,6 +7743,8 @@ export interface components {
             worktree: string | null;
             /** @description What its last restore could not bring back, because the trash no longer had it. */
             missing?: string[];
+            /** @description Absent unless its files are past a limit. */
+            tooLarge?: components["schemas"]["TooLarge"] | null;
             revision: components["schemas"]["RevisionNumber"] | null;
             mergedCommit: components["schemas"]["ObjectId"] | null;
             /** @description Ended without a merge. */
@@ -7932,6 +7942,9 @@ export interface components {
             /** @constant */
             action: "include";
             path: string;
+        } | {
+            /** @constant */
+            action: "leaveOut";
         } | ({
             /** @constant */
             action: "open";
@@ -7988,6 +8001,8 @@ export interface components {
             worktree: string | null;
             /** @description What its last restore could not bring back, because the trash no longer had it. */
             missing?: string[];
+            /** @description Absent unless its files are past a limit. */
+            tooLarge?: components["schemas"]["TooLarge"] | null;
             revision: components["schemas"]["RevisionNumber"] | null;
             mergedCommit: components["schemas"]["ObjectId"] | null;
             /** @description Ended without a merge. */
@@ -8087,6 +8102,13 @@ export interface components {
          * @description A task's number within its project.
          */
         TaskNumber: number;
+        /** @description A task's files are past a limit, so its diff can't be read, and its counts are from before. */
+        TooLarge: {
+            /** @description Names the limit. */
+            message: string;
+            /** @description The folders or files that the `leaveOut` action would withhold. `null` if it can't help. */
+            leaveOut: string | null;
+        };
         ToolCall: {
             id: string;
             title: string;
@@ -8429,6 +8451,11 @@ export interface components {
             teardown: components["schemas"]["ShellCommand"] | null;
             /** @default [] */
             ports: components["schemas"]["PortName"][];
+            /**
+             * @description Keeps one worktree ready for the next task, if the project is large or has a setup command.
+             * @default true
+             */
+            spare: boolean;
         };
     };
     responses: never;
@@ -8670,6 +8697,7 @@ export type TaskDetail = components['schemas']['TaskDetail'];
 export type TaskEdit = components['schemas']['TaskEdit'];
 export type TaskList = components['schemas']['TaskList'];
 export type TaskNumber = components['schemas']['TaskNumber'];
+export type TooLarge = components['schemas']['TooLarge'];
 export type ToolCall = components['schemas']['ToolCall'];
 export type TrashedTask = components['schemas']['TrashedTask'];
 export type Trust = components['schemas']['Trust'];

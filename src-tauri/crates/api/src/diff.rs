@@ -113,7 +113,8 @@ pub struct Warning {
 pub enum WarningKind {
     NestedRepository,
     Submodule,
-    /// Copied from the checkout, or ignored until a `.gitignore` edit was taken out. It stays out of the diff unless included.
+    /// Copied from the checkout, left out for its size, or ignored until a `.gitignore` edit was taken out. It stays
+    /// out of the diff unless included.
     Withheld,
     /// A manifest or a lockfile that could not be parsed, so `dependencies` may lack what it changes.
     UnreadablePackages,

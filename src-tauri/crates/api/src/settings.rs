@@ -64,6 +64,8 @@ pub struct Trust {
 #[serde(rename_all = "camelCase")]
 pub struct DiskUse {
     pub worktrees: u64,
+    /// The worktree that is kept ready for the next task.
+    pub spare: u64,
     /// The worktrees of checks and merges, and the caches of sandboxes.
     pub checks: u64,
     pub trash: u64,
@@ -90,6 +92,8 @@ pub struct TrashedTask {
 pub enum Reclaimable {
     /// The worktrees of checks and merges, and the caches of sandboxes. They are made again when needed.
     Checks,
+    /// The spare worktree. The next start of a task brings another.
+    Spare,
     /// The trash. Its files can't be recovered afterwards.
     Trash,
 }

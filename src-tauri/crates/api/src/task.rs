@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use muster_domain::conflict::Resolution;
+use muster_domain::diff_size::TooLarge;
 use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
 use muster_domain::review::Counts;
 pub use muster_domain::task::{Activity, Attention, Remedy};
@@ -66,6 +67,9 @@ pub struct Task {
     /// What its last restore could not bring back, because the trash no longer had it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// Absent unless its files are past a limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub too_large: Option<TooLarge>,
     pub revision: Option<RevisionNumber>,
     pub merged_commit: Option<ObjectId>,
     /// Ended without a merge.
@@ -280,6 +284,8 @@ pub enum TaskCommand {
     Include {
         path: String,
     },
+    /// Withholds the new folders or files that make the diff too large. `include` takes that back.
+    LeaveOut,
     /// Opens the worktree, or a file in it, on the engine's machine.
     Open(Open),
 }

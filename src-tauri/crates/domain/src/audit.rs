@@ -109,9 +109,16 @@ impl RuleMatch {
 
 /// Audits the change by the built-in rules.
 pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
+    audit_by(files, |file| audit_file(file, contents))
+}
+
+/// Like [`audit`], for a caller that keeps the results of [`audit_file`].
+pub fn audit_by<E: Send>(
+    files: &[FileChange],
+    of_file: impl Fn(&FileChange) -> Result<Vec<RuleMatch>, E> + Send + Sync,
+) -> Result<Vec<RuleMatch>, E> {
     let mut findings = shape::of_the_whole(files);
-    let by_file = files.par_iter().map(|file| audit_file(file, contents));
-    findings.extend(by_file.collect::<Result<Vec<_>, _>>()?.concat());
+    findings.extend(files.par_iter().map(of_file).collect::<Result<Vec<_>, _>>()?.concat());
     sort(&mut findings);
     Ok(findings)
 }
@@ -121,14 +128,19 @@ pub fn sort(findings: &mut [RuleMatch]) {
     findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
 }
 
-fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
+/// The findings that depend on this file alone.
+pub fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
     let mut findings = secrets::findings(file);
     findings.extend(lines::findings(file));
     findings.extend(dependencies::findings(file));
-    findings.extend(shape::of_one(file));
+    findings.extend(shape::of_one(file, contents));
     let changes_checks = crate::check_inputs::changes_settings(file);
     for member in file.members() {
         findings.extend(paths::findings(&member, changes_checks, contents)?);
+    }
+    // One warning stands for a whole built folder.
+    if shape::built_folder_of(file).is_some() {
+        findings.retain(|finding| finding.rule.severity() == Severity::Failure);
     }
     Ok(findings)
 }

@@ -8,19 +8,22 @@ use crate::edit::{Edit, Entry, Mode};
 use crate::text::{LineEdit, Text};
 use crate::{HunkId, ObjectId, RepoPath};
 
-/// The two things that the rules need from a repository.
+/// What the rules need from a repository.
 pub trait Contents: Sync {
     type Error: Send;
 
     /// A blob as text; `None` if it is binary or too large to read by line.
     fn text(&self, blob: &ObjectId) -> Result<Option<Text>, Self::Error>;
 
+    /// A blob's size in bytes, without reading it. 0 if a partial clone lacks it.
+    fn size(&self, blob: &ObjectId) -> u64;
+
     /// The edits of `git diff -U0`, in order.
     fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>, Self::Error>;
 }
 
 /// One path on which two trees differ.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryChange {
     pub path: RepoPath,
     pub renamed_from: Option<RepoPath>,
@@ -53,7 +56,7 @@ impl Hunk {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FileChange {
     pub entries: EntryChange,
     /// Both sides are empty when either is binary, unless the file has been [`decrypted`](Self::decrypted).
@@ -70,6 +73,13 @@ impl FileChange {
 
     pub fn added(&self, hunk: &Hunk) -> &[u8] {
         self.new_text.slice(hunk.span.new)
+    }
+
+    /// Whether one of its hunks is this very edit.
+    pub fn has_edit(&self, edit: &Edit) -> bool {
+        let first = self.hunks.partition_point(|hunk| hunk.edit.range() < edit.range());
+        let mut at_range = self.hunks[first..].iter().take_while(|hunk| hunk.edit.range() == edit.range());
+        at_range.any(|hunk| hunk.edit == *edit)
     }
 
     /// This file's entry change or, for a swap, the change of each file in the swap.
@@ -191,8 +201,17 @@ pub fn read_changes<C: Contents>(
     entries: Vec<EntryChange>,
     contents: &C,
 ) -> Result<Vec<FileChange>, C::Error> {
+    read_changes_reusing(entries, contents, |_| None)
+}
+
+/// Like [`read_changes`], but a file that `known` has is not read again.
+pub fn read_changes_reusing<C: Contents>(
+    entries: Vec<EntryChange>,
+    contents: &C,
+    known: impl Fn(&EntryChange) -> Option<FileChange> + Sync,
+) -> Result<Vec<FileChange>, C::Error> {
     let swapped = swapped_paths(&entries);
-    let swap_of = |path: &RepoPath| swapped.iter().find(|swap| path.is_within(swap));
+    let swap_of = |path: &RepoPath| path.ancestors().chain([path.clone()]).find_map(|it| swapped.get(&it));
     let mut swaps = BTreeMap::<RepoPath, Vec<EntryChange>>::new();
     let mut plain = Vec::new();
     for entry in entries {
@@ -206,8 +225,8 @@ pub fn read_changes<C: Contents>(
             }
         }
     }
-    let mut files: Vec<_> =
-        plain.into_par_iter().map(|entry| FileChange::read(entry, contents)).collect::<Result<_, _>>()?;
+    let read = |entry| known(&entry).map_or_else(|| FileChange::read(entry, contents), Ok);
+    let mut files: Vec<_> = plain.into_par_iter().map(read).collect::<Result<_, _>>()?;
     for (path, members) in swaps {
         files.push(FileChange::read_swap(path, members, contents)?);
     }

@@ -46,7 +46,7 @@ pub struct Config {
     pub workflow: WorkflowConfig,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorktreeConfig {
     /// Ignored files, folders or globs to copy from the user's checkout.
@@ -56,6 +56,21 @@ pub struct WorktreeConfig {
     pub setup: Option<ShellCommand>,
     pub teardown: Option<ShellCommand>,
     pub ports: Vec<PortName>,
+    /// Keeps one worktree ready for the next task, if the project is large or has a setup command.
+    pub spare: bool,
+}
+
+impl Default for WorktreeConfig {
+    fn default() -> Self {
+        Self {
+            copy: Vec::new(),
+            seed: Vec::new(),
+            setup: None,
+            teardown: None,
+            ports: Vec::new(),
+            spare: true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -90,12 +90,17 @@ impl Edit {
         }
     }
 
-    /// The base's lines that it replaces. Empty for a change to a file as a whole.
-    pub fn range(&self) -> LineRange {
+    /// The base's lines that it replaces. `None` for a change to a file as a whole.
+    pub fn lines(&self) -> Option<LineRange> {
         match self {
-            Self::Lines { range, .. } => *range,
-            _ => LineRange::default(),
+            Self::Lines { range, .. } => Some(*range),
+            _ => None,
         }
+    }
+
+    /// Like [`Self::lines`], but empty for a change to a file as a whole.
+    pub fn range(&self) -> LineRange {
+        self.lines().unwrap_or_default()
     }
 
     /// The id only names a hunk. Decisions are matched on the whole edit, so a colliding id inherits no decision.

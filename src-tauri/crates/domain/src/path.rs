@@ -18,6 +18,8 @@ const GENERATED_ENDINGS: [&str; 10] = [
     ".pb.go",
 ];
 
+const INSTALLED_FOLDERS: [&str; 3] = ["node_modules", "__pycache__", ".venv"];
+
 const AGENT_INSTRUCTIONS: [&str; 6] =
     ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".agents"];
 
@@ -74,6 +76,16 @@ impl RepoPath {
     /// Whether its name is that of a lockfile, a bundle or a source map.
     pub fn looks_generated(&self) -> bool {
         GENERATED_ENDINGS.iter().any(|ending| self.file_name().ends_with_str(ending))
+    }
+
+    /// The outermost folder above it that has the name of an install's or a build's output.
+    pub fn built_folder(&self) -> Option<RepoPath> {
+        self.ancestors().find(|folder| {
+            let (name, rest) = (folder.file_name(), &self.0[folder.0.len()..]);
+            let is_cargos =
+                name == b"target" && (rest.starts_with(b"/debug/") || rest.starts_with(b"/release/"));
+            is_cargos || INSTALLED_FOLDERS.iter().any(|installed| name == installed.as_bytes())
+        })
     }
 
     /// Whether it is a manifest or a lockfile, which say what a package manager installs.

@@ -2,6 +2,7 @@
 
 mod accepted;
 mod dropped;
+mod nearby;
 pub mod regenerated;
 
 use std::collections::{HashMap, HashSet};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::accepted::AcceptedVersion;
 use self::dropped::Departed;
 pub use self::dropped::{Dropped, TargetChanges, put_back};
+use self::nearby::EditIndex;
 use crate::change::{Contents, FileChange, Hunk, is_lfs_pointer};
 use crate::comparison::Comparison;
 use crate::edit::Edit;
@@ -26,6 +28,8 @@ pub struct Review {
     marks: HashMap<RepoPath, Vec<Mark>>,
     /// For each hunk, the positions of its marks in its path's list in `marks`.
     marks_on: HashMap<HunkId, Vec<usize>>,
+    /// For each path, an index of its list in `marks`.
+    mark_indexes: HashMap<RepoPath, EditIndex>,
     accepted: HashMap<HunkId, AcceptedVersion>,
     departed: Departed,
 }
@@ -58,6 +62,7 @@ impl Review {
             files,
             marks: HashMap::new(),
             marks_on: HashMap::new(),
+            mark_indexes: HashMap::new(),
             accepted: HashMap::new(),
             departed: Departed::default(),
         };
@@ -69,6 +74,9 @@ impl Review {
                 review.marks_on.entry(id).or_default().push(on_path.len());
                 on_path.push(mark);
             }
+        }
+        for (path, marks) in &review.marks {
+            review.mark_indexes.insert(path.clone(), EditIndex::new(marks.iter().map(|mark| &mark.edit)));
         }
         for file in review.files.iter() {
             if let Some(marks) = review.marks.get(file.entries.base_path()) {
@@ -140,11 +148,8 @@ impl Review {
     /// A file with an unread change where the person rejected an earlier one.
     pub fn contested_path(&self) -> Option<&RepoPath> {
         let contested = self.hunks().filter(|reviewed| !reviewed.is_read()).find(|reviewed| {
-            let edit = &reviewed.hunk.edit;
-            let mut marks = self.marks.get(edit.path()).into_iter().flatten();
-            marks.any(|mark| {
-                mark.is_by_person() && mark.decision == Decision::Rejected && mark.edit.touches(edit)
-            })
+            let mut marks = self.marks_touching(&reviewed.hunk.edit);
+            marks.any(|mark| mark.is_by_person() && mark.decision == Decision::Rejected)
         });
         contested.map(|reviewed| &reviewed.file.entries.path)
     }
@@ -155,11 +160,9 @@ impl Review {
 
     /// The edits that the person once accepted where this hunk now is.
     pub fn replaced_acceptances<'a>(&'a self, reviewed: &'a Reviewed) -> impl Iterator<Item = &'a Edit> {
-        let marks = self.marks.get(reviewed.hunk.edit.path()).into_iter().flatten();
+        let marks = self.marks_touching(&reviewed.hunk.edit);
         let accepted = marks.filter(|mark| mark.is_by_person() && mark.decision == Decision::Accepted);
-        accepted.map(|mark| &mark.edit).filter(|edit| {
-            edit.touches(&reviewed.hunk.edit) && reviewed.file.hunks.iter().all(|hunk| hunk.edit != **edit)
-        })
+        accepted.map(|mark| &mark.edit).filter(|edit| !reviewed.file.has_edit(edit))
     }
 
     /// Maps the hunks of `other`, which is the file `own` in another diff, to the hunks of this review that they show.
@@ -179,6 +182,12 @@ impl Review {
             }
         }
         found
+    }
+
+    fn marks_touching(&self, edit: &Edit) -> impl Iterator<Item = &Mark> + use<'_> {
+        let on_path = self.marks.get(edit.path());
+        let positions = self.mark_indexes.get(edit.path()).map(|index| index.touching(edit.lines()));
+        positions.into_iter().flatten().filter_map(move |position| on_path?.get(position))
     }
 
     fn marks_on<'a>(&'a self, hunk: &'a Hunk) -> impl Iterator<Item = &'a Mark> {

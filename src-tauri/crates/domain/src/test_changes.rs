@@ -30,6 +30,10 @@ impl Contents for Blobs {
         Ok((!text.contains('\0')).then(|| Text::new(text.as_bytes())))
     }
 
+    fn size(&self, blob: &ObjectId) -> u64 {
+        self.0[blob].len() as u64
+    }
+
     /// One edit, from the first line that differs.
     fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>, Infallible> {
         let (old, new) = (Text::new(old), Text::new(new));

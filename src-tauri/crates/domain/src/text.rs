@@ -53,9 +53,15 @@ impl LineRange {
         self.start + u32::from(!self.is_empty())
     }
 
+    /// Those of `edits` that touch this range. Here and below, edits are in the order of a diff.
+    pub fn touched_by(self, edits: &[LineEdit]) -> &[LineEdit] {
+        let from_here = &edits[edits.partition_point(|edit| edit.old.end < self.start)..];
+        &from_here[..from_here.partition_point(|edit| edit.old.start <= self.end)]
+    }
+
     /// Where this range is after `edits`, unless one of them touches it.
     pub fn carried_through(self, edits: &[LineEdit]) -> Option<Self> {
-        if edits.iter().any(|edit| edit.old.touches(self)) {
+        if !self.touched_by(edits).is_empty() {
             return None;
         }
         let start = position_after(self.start, edits);
@@ -65,9 +71,10 @@ impl LineRange {
     /// Widens this range by the `edits` that it `meets`, and gives the result before (`old`) and after (`new`) all
     /// edits.
     pub fn widened_through(self, edits: &[LineEdit], meets: fn(Self, Self) -> bool) -> LineEdit {
-        let (met, others): (Vec<LineEdit>, Vec<_>) = edits.iter().partition(|edit| meets(edit.old, self));
+        let met = Vec::from_iter(self.touched_by(edits).iter().filter(|edit| meets(edit.old, self)));
         let old = met.iter().fold(self, |range, edit| range.union(edit.old));
-        let start = position_after(old.start, &others);
+        let last_other = ending_by(old.start, edits).iter().rfind(|edit| !meets(edit.old, self));
+        let start = moved_by(old.start, last_other);
         let (removed, added) =
             met.iter().fold((0, 0), |sum, it| (sum.0 + it.old.len(), sum.1 + it.new.len()));
         LineEdit { old, new: Self::new(start, start + old.len() + added - removed) }
@@ -83,20 +90,30 @@ pub struct LineEdit {
 
 /// Where `line` is after `edits`, if it is still there.
 pub fn surviving_line(line: u32, edits: &[LineEdit]) -> Option<u32> {
-    let removed = edits.iter().any(|edit| edit.old.lines().contains(&line));
-    (!removed).then(|| position_after(line, edits))
+    edit_of(line, edits).is_none().then(|| position_after(line, edits))
 }
 
 /// Where `line` is after `edits`, or else what has taken its place. After a removal that is the line before.
 pub fn succeeding_line(line: u32, edits: &[LineEdit]) -> u32 {
-    match edits.iter().find(|edit| edit.old.lines().contains(&line)) {
+    match edit_of(line, edits) {
         Some(edit) => (edit.new.start + (line - edit.old.start)).min(edit.new.end.saturating_sub(1)),
         None => position_after(line, edits),
     }
 }
 
+fn edit_of(line: u32, edits: &[LineEdit]) -> Option<&LineEdit> {
+    edits.get(ending_by(line, edits).len()).filter(|edit| edit.old.lines().contains(&line))
+}
+
+fn ending_by(line: u32, edits: &[LineEdit]) -> &[LineEdit] {
+    &edits[..edits.partition_point(|edit| edit.old.end <= line)]
+}
+
 fn position_after(line: u32, edits: &[LineEdit]) -> u32 {
-    let last_before = edits.iter().rfind(|edit| edit.old.end <= line);
+    moved_by(line, ending_by(line, edits).last())
+}
+
+fn moved_by(line: u32, last_before: Option<&LineEdit>) -> u32 {
     last_before.map_or(line, |edit| edit.new.end + (line - edit.old.end))
 }
 

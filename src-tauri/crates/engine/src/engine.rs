@@ -59,6 +59,7 @@ impl Engine {
         Ok(Arc::new_cyclic(|this| Self {
             this: this.clone(),
             machine: Machine::new(&home, program.clone()),
+            watches: Watches::new(home.watcher()),
             home,
             url,
             program,
@@ -71,7 +72,7 @@ impl Engine {
             jobs: Default::default(),
             target_checks: Default::default(),
             ports: Default::default(),
-            watches: Watches::new(),
+
             installing: Default::default(),
             making_demo: Default::default(),
             steering_goals: Default::default(),

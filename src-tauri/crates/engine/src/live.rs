@@ -2,6 +2,7 @@
 
 pub(crate) mod access;
 pub(crate) mod check_worktrees;
+mod diffs;
 pub(crate) mod forecast;
 pub(crate) mod jobs;
 pub(crate) mod locks;
@@ -10,6 +11,7 @@ pub(crate) mod machine;
 pub(crate) mod ports;
 pub(crate) mod repo;
 pub(crate) mod slot;
+mod spare;
 pub(crate) mod target_checks;
 pub(crate) mod turns;
 pub(crate) mod watch;

@@ -9,6 +9,7 @@ pub(crate) mod dropped;
 pub(crate) mod follow;
 pub(crate) mod marks;
 pub mod origin;
+pub(crate) mod oversize;
 pub(crate) mod packages;
 pub(crate) mod places;
 mod rejected_elsewhere;

@@ -4,6 +4,7 @@ pub mod backup;
 mod conflicts;
 pub(crate) mod recovery;
 pub(crate) mod schedule;
+mod spares;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub async fn open(lock: &HomeLock, url: String) -> Result<Arc<Engine>> {
     engine.spawn(backup::keep_up);
     engine.spawn(schedule::run);
     engine.spawn(conflicts::follow);
+    engine.spawn(spares::keep_ready);
     Ok(engine)
 }
 

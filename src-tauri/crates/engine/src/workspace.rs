@@ -10,5 +10,6 @@ pub(crate) mod rebase;
 pub mod revisions;
 pub(crate) mod rewrite;
 pub(crate) mod salvage;
+pub(crate) mod spare;
 pub(crate) mod supplies;
 pub(crate) mod worktrees;

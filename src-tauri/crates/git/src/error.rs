@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use muster_domain::diff_size::Excess;
 use muster_domain::{Explain, ObjectId, RepoPath};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +33,8 @@ pub enum Error {
     Unfetchable(String),
     #[error("git's garbage collection took objects that Muster had just written")]
     Collected,
+    #[error("{0}")]
+    TooLarge(Excess),
     #[error("your checkout at {} has changes of its own in {}", .checkout.display(), .files.join(", "))]
     InTheWay { checkout: PathBuf, files: Vec<String> },
     #[error("{branch} can't be moved now: {cause}")]
@@ -97,6 +100,7 @@ impl Explain for Error {
             Self::NoIdentity => "no_git_identity",
             Self::UnknownBranch(_) | Self::UnknownRevision(_) => "unknown_ref",
             Self::Unfetchable(_) | Self::Collected => "missing_object",
+            Self::TooLarge(_) => "diff_too_large",
             Self::InTheWay { .. } => "checkout_in_the_way",
             Self::BranchInUse { .. } | Self::CheckoutUnknown { .. } | Self::Rebasing | Self::Locked(_) => {
                 "git_busy"
@@ -132,6 +136,7 @@ impl Explain for Error {
             }
             Self::Unfetchable(_) => "Make the clone's remote reachable, and try again.",
             Self::Collected => "Let `git gc` or `git prune` end, and try again. No file was lost.",
+            Self::TooLarge(excess) => excess.hint(),
             Self::InTheWay { .. } => {
                 "Commit, stash or move those files, and merge again. Nothing was changed."
             }

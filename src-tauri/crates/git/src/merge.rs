@@ -2,14 +2,14 @@
 
 mod conflicts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use bstr::ByteSlice;
 use muster_domain::edit::Entry;
 use muster_domain::{ObjectId, RepoPath};
 
-use crate::command::parse_id;
-use crate::trees::parse_entry;
+use crate::command::{Git, parse_id};
+use crate::trees::{attribute, parse_entry};
 use crate::version::{self, Version};
 use crate::{Error, Repository, Result};
 
@@ -104,6 +104,24 @@ impl Repository {
         Ok(if paths.is_empty() { Merge::Clean(attempt.tree) } else { Merge::Conflicts(paths) })
     }
 
+    /// The `merge` attribute in `tree` of each of `paths` that has one.
+    pub fn merge_drivers<'a>(
+        &self,
+        tree: &ObjectId,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<HashMap<RepoPath, String>> {
+        attribute(self.git_with_attributes_of(tree), "merge", paths)
+    }
+
+    /// Otherwise git reads the attributes of whichever branch is checked out.
+    fn git_with_attributes_of(&self, tree: &ObjectId) -> Git {
+        if version::installed() >= Some(MERGES_WITH_ATTRIBUTE_SOURCE) {
+            self.git().env("GIT_ATTR_SOURCE", tree.as_str())
+        } else {
+            self.git()
+        }
+    }
+
     fn attempt(&self, [base, ours, theirs]: [&ObjectId; 3], attributes: &ObjectId) -> Result<Attempt> {
         let clean =
             |tree| Attempt { tree, conflicts: BTreeMap::new(), messages: Vec::new(), sides: Vec::new() };
@@ -118,11 +136,7 @@ impl Repository {
         let base = self.private_commit(&base, &[], "Base")?;
         let ours = self.private_commit(&ours, &[&base], "Ours")?;
         let theirs = self.private_commit(&theirs, &[&base], "Theirs")?;
-        let mut merge = self.git().args(["merge-tree", "--write-tree", "-z"]);
-        // Otherwise git reads the attributes of whichever branch is checked out.
-        if version::installed() >= Some(MERGES_WITH_ATTRIBUTE_SOURCE) {
-            merge = merge.env("GIT_ATTR_SOURCE", attributes.as_str());
-        }
+        let merge = self.git_with_attributes_of(attributes).args(["merge-tree", "--write-tree", "-z"]);
         let (is_clean, output) = merge.args([ours.as_str(), theirs.as_str()]).run_yes_or_no()?;
         // If git can't read one of the commits, it prints nothing and exits with the code for a conflict.
         if output.is_empty() {

@@ -2,13 +2,12 @@
 
 use bstr::ByteSlice;
 use git2::{DiffOptions, Odb, Oid, Patch};
+use muster_domain::diff_size::MOST_TEXT_BYTES;
 use muster_domain::text::{LineEdit, LineRange, Text};
 use muster_domain::{Contents, ObjectId};
 
 use crate::{Error, Repository, Result};
 
-/// A file larger than this is diffed as one whole-file hunk.
-const TEXT_LIMIT: usize = 32 << 20;
 /// How far git looks for a NUL before it calls a file text.
 const BINARY_PROBE: usize = 8_000;
 /// The block size in which git compares the ends of two files.
@@ -25,7 +24,7 @@ impl Repository {
         // git doesn't verify hashes on reading either, and doing so would take half of a diff's time.
         git2::opts::strict_hash_verification(false);
         let odb = Odb::new()?;
-        if let Some(folder) = self.common_dir.join("objects").to_str() {
+        if let Some(folder) = self.objects_folder().to_str() {
             odb.add_disk_alternate(folder)?;
         }
         Ok(Objects { repository: self, odb })
@@ -46,10 +45,16 @@ impl Contents for Objects<'_> {
     type Error = Error;
 
     fn text(&self, blob: &ObjectId) -> Result<Option<Text>> {
-        if self.odb.read_header(Oid::from_str(blob.as_str())?).is_ok_and(|(size, _)| size > TEXT_LIMIT) {
+        if self.size(blob) > MOST_TEXT_BYTES {
             return Ok(None);
         }
         Ok(as_text(&self.blob(blob)?))
+    }
+
+    fn size(&self, blob: &ObjectId) -> u64 {
+        Oid::from_str(blob.as_str())
+            .and_then(|id| self.odb.read_header(id))
+            .map_or(0, |(size, _)| size as u64)
     }
 
     fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>> {
@@ -72,7 +77,8 @@ impl Contents for Objects<'_> {
 
 /// `None` if it is binary, or too large to read by line.
 pub(crate) fn as_text(bytes: &[u8]) -> Option<Text> {
-    let is_binary = bytes.len() > TEXT_LIMIT || bytes[..bytes.len().min(BINARY_PROBE)].contains(&0);
+    let is_binary =
+        bytes.len() as u64 > MOST_TEXT_BYTES || bytes[..bytes.len().min(BINARY_PROBE)].contains(&0);
     (!is_binary).then(|| Text::new(bytes))
 }
 

@@ -1,6 +1,7 @@
 //! A user's repository: finding it, and its commits and refs.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -25,6 +26,8 @@ pub struct Repository {
     pub(crate) private: Arc<Mutex<()>>,
     pub(crate) kept_files: KeptFiles,
     pub(crate) kept_default: KeptDefault,
+    /// Where new objects go, if not into the repository.
+    pub(crate) scratch_objects: Option<PathBuf>,
 }
 
 impl Repository {
@@ -56,6 +59,7 @@ impl Repository {
                 private: Arc::default(),
                 kept_files: KeptFiles::default(),
                 kept_default: KeptDefault::default(),
+                scratch_objects: None,
             }),
             [root, _, _, b"sha256"] => Err(Error::Sha256(path(root))),
             _ => check_version(folder).and(Err(Error::Unexpected(output.to_str_lossy().into_owned()))),
@@ -178,7 +182,23 @@ impl Repository {
         self.git().args(["branch", "--quiet", "--delete", "--force", "--", branch]).run().map(drop)
     }
 
+    /// Runs `work` so that the objects it writes are thrown away afterwards, and never enter the repository.
+    pub fn with_scratch_objects<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let info = scratch.path().join("info");
+        let borrow = |()| fs::write(info.join("alternates"), self.objects_folder().as_os_str().as_bytes());
+        fs::create_dir(&info).and_then(borrow).map_err(Error::at(&info))?;
+        work(&Self { scratch_objects: Some(scratch.path().to_owned()), ..self.clone() })
+    }
+
+    pub(crate) fn objects_folder(&self) -> PathBuf {
+        self.scratch_objects.clone().unwrap_or_else(|| self.common_dir.join("objects"))
+    }
+
     pub(crate) fn git(&self) -> Git {
-        Git::within(&self.root)
+        match &self.scratch_objects {
+            Some(folder) => Git::within(&self.root).env("GIT_OBJECT_DIRECTORY", folder),
+            None => Git::within(&self.root),
+        }
     }
 }

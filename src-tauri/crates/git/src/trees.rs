@@ -1,6 +1,6 @@
 //! Comparing, reading and building trees. Wherever a tree is asked for, a commit will do.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Component, Path};
 
@@ -68,6 +68,12 @@ impl Repository {
         parse_listing(&self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).run()?)
     }
 
+    /// Every folder of `tree`, at any depth.
+    pub fn folders(&self, tree: &ObjectId) -> Result<HashSet<RepoPath>> {
+        let list = ["ls-tree", "-r", "-d", "-z", "--name-only", "--full-tree", tree.as_str()];
+        Ok(records(&self.git().args(list).run()?).map(RepoPath::new).collect())
+    }
+
     /// The file at `path`, or every file below it.
     pub fn entries_within(&self, tree: &ObjectId, path: &RepoPath) -> Result<Vec<(RepoPath, Entry)>> {
         let list = ["ls-tree", "-r", "-z", "--full-tree", tree.as_str()];
@@ -121,14 +127,8 @@ impl Repository {
         &self,
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<HashSet<RepoPath>> {
-        let output = self
-            .git()
-            .args(["check-attr", "-z", "--stdin", "linguist-generated"])
-            .input_paths(paths)
-            .run()?;
-        let fields: Vec<&[u8]> = output.split_str("\0").collect();
-        let marked = fields.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
-        Ok(marked.map(|answer| RepoPath::new(answer[0])).collect())
+        let values = attribute(self.git(), "linguist-generated", paths)?.into_iter();
+        Ok(values.filter(|(_, value)| value == "set" || value == "true").map(|(path, _)| path).collect())
     }
 
     /// Stores each write as a blob, in order. Temporary files let a single git process store them all.
@@ -157,6 +157,18 @@ impl Repository {
             new.as_str(),
         ])
     }
+}
+
+/// The value of the attribute `name` for each of `paths` that specifies it: `set`, `unset`, or its text.
+pub(crate) fn attribute<'a>(
+    git: Git,
+    name: &str,
+    paths: impl IntoIterator<Item = &'a RepoPath>,
+) -> Result<HashMap<RepoPath, String>> {
+    let output = git.args(["check-attr", "-z", "--stdin", name]).input_paths(paths).run()?;
+    let fields: Vec<&[u8]> = output.split_str("\0").collect();
+    let specified = fields.chunks_exact(3).filter(|answer| answer[2] != b"unspecified");
+    Ok(specified.map(|answer| (RepoPath::new(answer[0]), answer[2].to_str_lossy().into_owned())).collect())
 }
 
 /// Reads `:MODE MODE OBJECT OBJECT STATUS\0PATH\0`, which has a second path for a rename.

@@ -8,17 +8,21 @@ mod check_worktree;
 mod emptying;
 mod extras;
 mod layout;
+mod listing;
 mod nested;
 mod pending_commit;
 mod private;
 mod rebuildable;
+mod rescan;
 mod rewrite;
 mod salvage;
 mod snapshot;
+mod spare;
 mod stat_cache;
 mod submodules;
 mod supplies;
 mod unchanged;
+mod untracked;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -33,8 +37,10 @@ pub use self::check_worktree::CheckWorktree;
 pub use self::extras::SeenAt;
 pub use self::pending_commit::{CommitPlan, PendingCommit};
 pub use self::private::PrivateRepository;
+pub use self::rescan::Scan;
 pub use self::rewrite::Rewritten;
 pub use self::snapshot::{Snapshot, Uncaptured};
+pub use self::spare::Spare;
 pub(crate) use self::stat_cache::copy_index;
 use crate::checkout::wait_out_git_in;
 use crate::command::{Git, os_path, run_hook};
@@ -65,20 +71,8 @@ impl Repository {
         tree: &ObjectId,
     ) -> Result<Worktree> {
         let branch_is_new = self.optional_tip(branch)?.is_none();
-        {
-            let _registry = self.registry.lock();
-            let add = ["worktree", "add", "--quiet", "--no-checkout", "--no-track", "-B", branch];
-            self.git().args(add).arg(path).arg(head.as_str()).run()?;
-        }
-        // The `.git` file can be trusted here, since only git has written to the worktree so far.
-        let pointer = fs::read(path.join(".git")).map_err(Error::at(path))?;
-        let git_dir =
-            path.join(OsStr::from_bytes(pointer.trim_end().strip_prefix(b"gitdir: ").unwrap_or_default()));
-        let worktree = self.worktree(path.to_owned(), git_dir.canonicalize().map_err(Error::at(&git_dir))?);
-        // Zero means one checkout worker per core.
-        let git = worktree.git().setting("checkout.workers=0");
-        let fill = |()| git.args(["read-tree", "--reset", "-u", tree.as_str()]).run();
-        if let Err(error) = self.share_keys_with(&worktree.git_dir).and_then(fill) {
+        let worktree = self.register_worktree(path, &["--no-track", "-B", branch], head)?;
+        if let Err(error) = worktree.fill(tree) {
             fs::remove_dir_all(path).map_err(Error::at(path))?;
             worktree.unregister()?;
             if branch_is_new {
@@ -86,8 +80,21 @@ impl Repository {
             }
             return Err(error);
         }
-        worktree.note_checkout();
         Ok(worktree)
+    }
+
+    /// Makes a worktree at `head` that has no files yet.
+    fn register_worktree(&self, path: &Path, options: &[&str], head: &ObjectId) -> Result<Worktree> {
+        {
+            let _registry = self.registry.lock();
+            let add = self.git().args(["worktree", "add", "--quiet", "--no-checkout"]);
+            add.args(options.iter().copied()).arg(path).arg(head.as_str()).run()?;
+        }
+        // The `.git` file can be trusted here, since only git has written to the worktree so far.
+        let pointer = fs::read(path.join(".git")).map_err(Error::at(path))?;
+        let git_dir =
+            path.join(OsStr::from_bytes(pointer.trim_end().strip_prefix(b"gitdir: ").unwrap_or_default()));
+        Ok(self.worktree(path.to_owned(), git_dir.canonicalize().map_err(Error::at(&git_dir))?))
     }
 
     /// Points the worktrees within `folder` at this repository, which has moved, and returns them.
@@ -163,6 +170,15 @@ impl Worktree {
         if current.trim_end() == branch.as_bytes() {
             self.git().args(["update-ref", "--no-deref", "HEAD", "HEAD"]).run()?;
         }
+        Ok(())
+    }
+
+    /// Writes the first files of a worktree.
+    fn fill(&self, tree: &ObjectId) -> Result<()> {
+        self.repository.share_keys_with(&self.git_dir)?;
+        // Zero means one checkout worker per core.
+        self.git().setting("checkout.workers=0").args(["read-tree", "--reset", "-u", tree.as_str()]).run()?;
+        self.note_checkout();
         Ok(())
     }
 

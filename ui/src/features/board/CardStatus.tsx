@@ -54,6 +54,12 @@ export function CardStatus({ task }: { task: Task }) {
           Used {nearBudget}
         </p>
       )}
+      {task.tooLarge && (
+        <>
+          <Badge tone="bad">Too large to review</Badge>
+          <p className={styles.line}>{sentence(task.tooLarge.message)}</p>
+        </>
+      )}
       <ReviewStatus task={task} />
       <CardMergeStatus task={task} />
       {task.mergeProblem && (

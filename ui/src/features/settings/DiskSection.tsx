@@ -24,6 +24,7 @@ const useReclaim = (project: ProjectId, what: Reclaimable) =>
 export function DiskSection({ project }: { project: ProjectId }) {
   const disk = useQuery({ queryKey: keys.disk(project), queryFn: () => api.disk(project), gcTime: 0 });
   const clearing = useReclaim(project, "checks");
+  const removingSpare = useReclaim(project, "spare");
   const use = disk.data;
   return (
     <Section title="Disk" about="What this project takes in Muster's data folder.">
@@ -34,6 +35,17 @@ export function DiskSection({ project }: { project: ProjectId }) {
           </p>
           <span>{byteSize(use.worktrees)}</span>
           <span />
+          {use.spare > 0 && (
+            <>
+              <p>
+                Spare worktree <Dim>It is ready for the next task.</Dim>
+              </p>
+              <span>{byteSize(use.spare)}</span>
+              <Button size="small" busy={removingSpare.isPending} onClick={() => removingSpare.mutate()}>
+                Remove
+              </Button>
+            </>
+          )}
           <p>
             Warm builds and caches <Dim>Without them, the next checks start cold.</Dim>
           </p>
@@ -61,7 +73,7 @@ export function DiskSection({ project }: { project: ProjectId }) {
       ) : (
         <Unavailable query={disk} />
       )}
-      <ProblemNote error={clearing.error} />
+      <ProblemNote error={clearing.error ?? removingSpare.error} />
     </Section>
   );
 }

@@ -41,6 +41,7 @@ export function ChecksSettings(editing: Editing) {
 }
 
 export function WorktreeSettings(editing: Editing) {
+  const { form, edit } = editing;
   return (
     <Section title="Worktrees" about="What each task's worktree needs that git doesn't carry.">
       <Text {...editing} field="setup" label="Setup command" note="Runs before the agent starts." lines={1} />
@@ -67,6 +68,9 @@ export function WorktreeSettings(editing: Editing) {
           lines={2}
         />
       </FieldRow>
+      <Checkbox checked={form.spare} onChange={(event) => edit({ spare: event.target.checked })}>
+        Keep a spare worktree ready for the next task
+      </Checkbox>
     </Section>
   );
 }

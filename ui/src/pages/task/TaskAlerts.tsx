@@ -18,6 +18,7 @@ import { Activity, WatchLink } from "../../widgets/task/Activity";
 import { PermissionRequest } from "../../widgets/task/PermissionRequest";
 import { PlanProposal } from "../../widgets/task/PlanProposal";
 import { assigneeNameOf, isOpen, isWorking } from "../../widgets/task/status";
+import { TooLarge } from "../../widgets/task/TooLarge";
 import { taskBudgetWarning } from "../../widgets/usage";
 import { activeRunOf } from "../../widgets/workflows/status";
 import { AgentTrouble } from "./AgentTrouble";
@@ -68,6 +69,7 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
           <b>{assigneeNameOf(task)}</b> waits for an answer from {displayName(task.needsClarification)}.
         </Caution>
       )}
+      <TooLarge task={task} />
       <StartedBehind task={task} />
       <AgentTrouble task={task} />
       <ReviewFailures task={task} />

@@ -47,7 +47,7 @@ pub enum Command {
     Check(check::Check),
     /// Show the disk that this project's worktrees use
     Disk {
-        /// Remove the worktrees of checks, or empty the trash for good
+        /// Remove the worktrees of checks or the spare one, or empty the trash for good
         #[arg(long, value_name = "WHAT")]
         reclaim: Option<Reclaim>,
     },
@@ -56,6 +56,7 @@ pub enum Command {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Reclaim {
     Checks,
+    Spare,
     Trash,
 }
 
@@ -128,11 +129,16 @@ fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
     let project = scope::project()?;
     let used: DiskUse = match reclaim {
         Some(Reclaim::Checks) => project.under("disk", "checks").delete(),
+        Some(Reclaim::Spare) => project.under("disk", "spare").delete(),
         Some(Reclaim::Trash) => project.under("disk", "trash").delete(),
         None => project.get("/disk"),
     }?;
     let parts = [("tasks' worktrees", used.worktrees), ("checks", used.checks), ("trash", used.trash)];
-    let rows = parts.map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
+    let spare = (used.spare > 0).then_some(("spare worktree", used.spare));
+    let rows = parts
+        .into_iter()
+        .chain(spare)
+        .map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
     let mut page = Page::table(["WHAT", "SIZE"], rows, "");
     for (heading, tasks) in [
         ("Emptying the trash takes files from tasks that can be restored or reopened:", &used.restorable),

@@ -116,6 +116,8 @@ pub enum Command {
         /// The path, as the diff's warning gives it
         path: String,
     },
+    /// Withhold the new folders or files that make the task's diff too large
+    LeaveOut(TaskId),
     /// Stop the task's agent, keeping its work
     Stop(TaskId),
     /// Mark a task as completed
@@ -211,6 +213,7 @@ impl Command {
             }
             Self::Exec(exec) => return exec.run(output),
             Self::Include { id, path } => act(&id, &TaskCommand::Include { path }, output),
+            Self::LeaveOut(id) => act(&id, &TaskCommand::LeaveOut, output),
             Self::Stop(id) => act(&id, &TaskCommand::Stop, output),
             Self::Complete(task) => task.act(&TaskCommand::Complete, output),
             Self::Update(task) => task.act(&TaskCommand::Update, output),

@@ -290,6 +290,12 @@ fn needs(page: &mut Page, task: &Task) {
         page.quote(2, bad, message);
         page.quote(2, plain, hint);
     }
+    if let Some(too_large) = &task.too_large {
+        page.quote(2, bad, &format!("Too large to review: {}", too_large.message));
+        if too_large.leave_out.is_some() {
+            return page.line([dim(format!("Next: muster task leave-out {}", task.id))]);
+        }
+    }
     page.quote(2, waiting, task.waits_for_person.as_deref().unwrap_or_default());
     if let Some(it) =
         task.dependencies.as_ref().filter(|it| task.merged_commit.is_some() && !it.install.is_empty())

@@ -14,7 +14,7 @@ use crate::{Contents, RepoPath};
 const SENSITIVE: &str = r"(?i)(^|/)(\.env(\.[\w.-]+)?|[^/]+\.(env|pem|key|p12|pfx|jks|keystore)|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pgpass|\.aws/credentials)$";
 const TEMPLATE: &str = r"(?i)(^|[./_-])(example|sample|template|dist|defaults?)(\.\w+)?$";
 const JUNK: &str = r"(^|/)(\.DS_Store|Thumbs\.db|nohup\.out|[^/]+(\.(orig|rej|bak|swp|tmp|log|pyc)|~))$";
-const BUILD_OUTPUT: &str = r"(^|/)(node_modules|__pycache__|\.venv|target/(debug|release))/";
+
 const BUILD_SETTINGS: &str = r"(^|/)(Makefile|CMakeLists\.txt|Dockerfile|build\.rs|build\.gradle(\.kts)?|pom\.xml|setup\.(py|cfg)|tox\.ini|pytest\.ini|tsconfig[\w.]*\.json|(vite|vitest|jest|webpack|rollup)\.config\.\w+|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$";
 const TEST: &str = r"(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]+|[^/]+[._-](tests?|spec)\.\w+|[^/]+Tests?\.\w+|tests?\.\w+)$";
 
@@ -28,10 +28,10 @@ pub(super) fn findings<C: Contents>(
     changes_checks: bool,
     contents: &C,
 ) -> Result<Vec<RuleMatch>, C::Error> {
-    static PATTERNS: LazyLock<[Regex; 5]> =
-        LazyLock::new(|| [SENSITIVE, TEMPLATE, JUNK, BUILD_OUTPUT, BUILD_SETTINGS].map(pattern));
+    static PATTERNS: LazyLock<[Regex; 4]> =
+        LazyLock::new(|| [SENSITIVE, TEMPLATE, JUNK, BUILD_SETTINGS].map(pattern));
     static ALWAYS_PROTECTED: LazyLock<Protection> = LazyLock::new(Protection::default);
-    let [sensitive, template, junk, build_output, build_settings] =
+    let [sensitive, template, junk, build_settings] =
         PATTERNS.each_ref().map(|pattern| pattern.is_match(change.path.as_bytes()));
 
     let EntryChange { path, new, .. } = change;
@@ -47,7 +47,7 @@ pub(super) fn findings<C: Contents>(
     {
         find(Rule::SymlinkEscape, "A symlink that leads out of the repository's files");
     }
-    if change.old.is_none() && (junk || build_output) {
+    if change.old.is_none() && junk {
         find(Rule::JunkFile, "A stray or built file");
     }
     if build_settings

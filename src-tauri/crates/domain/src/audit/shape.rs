@@ -1,5 +1,6 @@
 //! Rules about the size of a change, and about what changes together, such as code and its tests.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -8,6 +9,7 @@ use super::paths::is_test;
 use super::{Rule, RuleMatch, pattern};
 use crate::change::{FileChange, Hunk};
 use crate::edit::Edit;
+use crate::{Contents, RepoPath, naming};
 
 const MOST_DELETED_FILES: usize = 20;
 const MOST_ADDED_LINES: u32 = 2_000;
@@ -19,7 +21,7 @@ const TEST_CASE: &str = r"^\s*(#\[(\w+::)?test\b|(it|test)(\.\w+)?\(|(async )?de
 
 static TEST_CASES: LazyLock<Regex> = LazyLock::new(|| pattern(TEST_CASE));
 
-pub(super) fn of_one(file: &FileChange) -> Vec<RuleMatch> {
+pub(super) fn of_one(file: &FileChange, contents: &impl Contents) -> Vec<RuleMatch> {
     let path = &file.entries.path;
     let evidence = file.entries.new.as_ref().map_or("", |entry| entry.object.as_str()).as_bytes();
     let mut findings = Vec::new();
@@ -32,6 +34,12 @@ pub(super) fn of_one(file: &FileChange) -> Vec<RuleMatch> {
     let bytes: usize = file.hunks.iter().map(|hunk| file.added(hunk).len()).sum();
     if (lines > MOST_ADDED_LINES || bytes > MOST_ADDED_BYTES) && !path.looks_generated() {
         find(Rule::LargeAddition, format!("A very large addition: {lines} lines, {} kB", bytes / 1000));
+    }
+    if let Some(new) = file.entries.new.as_ref().filter(|_| file.binary) {
+        let bytes = contents.size(&new.object);
+        if bytes > MOST_ADDED_BYTES as u64 {
+            find(Rule::LargeAddition, format!("A very large file: {} kB", bytes / 1000));
+        }
     }
     let lost = test_cases(file, FileChange::removed).saturating_sub(test_cases(file, FileChange::added));
     // A deleted test file is already reported by the path rules.
@@ -49,8 +57,28 @@ pub(crate) fn is_source(path: &[u8]) -> bool {
     PATTERN.is_match(path)
 }
 
+/// The folder of built or installed files to which this file is added.
+pub(super) fn built_folder_of(file: &FileChange) -> Option<RepoPath> {
+    file.entries.path.built_folder().filter(|_| file.entries.old.is_none() && file.entries.new.is_some())
+}
+
+/// A warning for each built folder, on the first file that it gains.
+fn built_folders(files: &[FileChange]) -> Vec<RuleMatch> {
+    let mut folders = BTreeMap::<RepoPath, (&RepoPath, u32)>::new();
+    for file in files {
+        if let Some(folder) = built_folder_of(file) {
+            folders.entry(folder).or_insert((&file.entries.path, 0)).1 += 1;
+        }
+    }
+    let warning = |(folder, (first, count))| {
+        let message = format!("{folder} is built or installed, and gains {}", naming::count(count, "file"));
+        RuleMatch::new(Rule::JunkFile, Some(first), message.as_bytes(), &message)
+    };
+    folders.into_iter().map(warning).collect()
+}
+
 pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<RuleMatch> {
-    let mut findings = Vec::new();
+    let mut findings = built_folders(files);
 
     let deleted: Vec<_> = files.iter().flat_map(FileChange::members).filter(|it| it.new.is_none()).collect();
     if deleted.len() > MOST_DELETED_FILES {

@@ -16,7 +16,7 @@ use super::{Comparison, Manager, Manifest, PackageFiles, Scope};
 use crate::conflict::{Conflict, ConflictKind};
 use crate::edit::Entry;
 use crate::takeout::TreeEdit;
-use crate::{Contents, RepoPath};
+use crate::{Contents, ObjectId, RepoPath};
 
 /// A lockfile to write again.
 pub struct Relock {
@@ -83,6 +83,22 @@ pub fn plan<C: Contents>(conflicts: &[Conflict], contents: &C) -> Result<Plan, C
         });
     }
     Ok(plan)
+}
+
+/// Whether [`plan`] would merge a file whose lines conflict, as a manifest in which the sides changed different packages.
+pub fn merges_as_manifest<C: Contents>(
+    path: &RepoPath,
+    [base, mine, target]: [&ObjectId; 3],
+    contents: &C,
+) -> Result<bool, C::Error> {
+    let Some(kind) = Manifest::of(path) else { return Ok(false) };
+    let text = |blob| read(blob, contents);
+    Ok(merge_manifest(kind, &text(base)?, &text(mine)?, &text(target)?).is_some())
+}
+
+/// Whether [`plan`] would have `path` written again, as a lockfile whose manifests are not among the `conflicts`.
+pub fn is_relocked(path: &RepoPath, conflicts: &[RepoPath]) -> bool {
+    Manager::of_lockfile(path).is_some_and(|manager| !conflicts.iter().any(|it| manager.may_govern(path, it)))
 }
 
 /// What becomes of a lockfile once changes of its manifests have been taken out.

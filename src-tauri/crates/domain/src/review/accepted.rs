@@ -1,6 +1,8 @@
 //! Finds, for a hunk that was edited after the person accepted it, the version they accepted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::nearby::EditIndex;
 
 use crate::change::{Contents, FileChange, Hunk, entry_text};
 use crate::comparison::Comparison;
@@ -27,8 +29,7 @@ pub fn versions<C: Contents>(
     contents: &C,
 ) -> Result<Vec<(HunkId, AcceptedVersion)>, C::Error> {
     let accepted = marks.iter().filter(|mark| mark.is_by_person() && mark.decision == Decision::Accepted);
-    let gone: Vec<&Mark> =
-        accepted.filter(|mark| file.hunks.iter().all(|hunk| hunk.edit != mark.edit)).collect();
+    let gone: Vec<&Mark> = accepted.filter(|mark| !file.has_edit(&mark.edit)).collect();
     let mut versions = Vec::new();
     for (index, replaced) in replaced_lines(file, &gone) {
         let hunk = &file.hunks[index];
@@ -50,20 +51,20 @@ struct Replaced<'a> {
 /// to none, and they are all shown against the base.
 fn replaced_lines<'a>(file: &FileChange, gone: &[&'a Mark]) -> BTreeMap<usize, Vec<Replaced<'a>>> {
     let base_blob = file.entries.old.as_ref().map(|entry| &entry.object);
-    let mut claimed: Vec<LineRange> = Vec::new();
+    let hunks = EditIndex::new(file.hunks.iter().map(|hunk| &hunk.edit));
+    let mut claimed = BTreeSet::<LineRange>::new();
     let mut by_hunk = BTreeMap::<usize, Vec<Replaced>>::new();
     for &mark in gone {
         let Edit::Lines { blob, range, added, .. } = &mark.edit else { continue };
-        if Some(blob) != base_blob || claimed.iter().any(|newer| newer.touches(*range)) {
+        // Claimed ranges are apart, so only the last that starts by this one's end can touch it.
+        let nearest = claimed.range(..=LineRange::new(range.end, u32::MAX)).next_back();
+        if Some(blob) != base_blob || nearest.is_some_and(|newer| newer.touches(*range)) {
             continue;
         }
-        claimed.push(*range);
-        let mut successors = file
-            .hunks
-            .iter()
-            .enumerate()
-            .filter(|(_, hunk)| matches!(hunk.edit, Edit::Lines { .. }) && hunk.span.old.touches(*range));
-        if let (Some((index, _)), None) = (successors.next(), successors.next()) {
+        claimed.insert(*range);
+        let mut successors = hunks.touching(Some(*range));
+        successors.retain(|index| file.hunks[*index].edit.lines().is_some());
+        if let [index] = successors[..] {
             by_hunk.entry(index).or_default().push(Replaced { mark, range: *range, added });
         }
     }

@@ -11,10 +11,12 @@ use std::collections::{HashMap, HashSet};
 pub use self::acceptance::TargetChanges;
 use self::acceptance::{Acceptance, Reader};
 pub use self::put_back::put_back;
+use super::nearby::EditIndex;
 use super::{Review, Reviewed};
 use crate::change::{Contents, entry_text};
 use crate::edit::{Edit, short_digest};
 use crate::mark::{Decision, Mark};
+use crate::text::LineRange;
 use crate::{HunkId, RepoPath};
 
 /// An accepted change that is gone. The person has to agree, or put it back.
@@ -76,8 +78,8 @@ pub fn departed<C: Contents>(
     }
     let kept = review.hunks().filter(Reviewed::has_accepted_lines);
     let kept: HashSet<_> = kept.map(|it| &it.hunk.id).collect();
-    let hunks = by_path(review.hunks().map(|it| (&it.hunk.edit, it)));
-    let accepted = by_path(standing.iter().enumerate().map(|(index, it)| (&it.edit, index)));
+    let hunks = ByPlace::new(review.hunks().map(|it| (&it.hunk.edit, it)));
+    let accepted = ByPlace::new(standing.iter().enumerate().map(|(index, it)| (&it.edit, index)));
 
     // For each acceptance, the index of its newest version, which may be itself.
     let mut newest_of = Vec::from_iter(0..standing.len());
@@ -88,20 +90,21 @@ pub fn departed<C: Contents>(
         if kept.contains(&own.edit.id()) {
             continue;
         }
-        let nearby = || own.edit.paths().into_iter().flat_map(|path| &accepted[path]).copied();
-        let siblings = Vec::from_iter(nearby().map(|it| &standing[it]).filter(|it| it.is_sibling_of(own)));
-        let place = reader.place(own, &siblings)?;
+        let mut place = reader.place(own)?;
+        let nearby = accepted.near(&own.edit, place.lines());
+        place.tell_apart_from(nearby.iter().map(|it| &standing[*it]));
         let is_later_version = |other: &usize| {
             *other < index && standing[*other].can_follow(own) && place.is_taken_by(&standing[*other].edit)
         };
-        let mut hunks_here = own.edit.paths().into_iter().filter_map(|path| hunks.get(path)).flatten();
-        if let Some(later) = nearby().find(is_later_version) {
+        let hunks_here = hunks.near(&own.edit, place.lines());
+        if let Some(later) = nearby.into_iter().find(is_later_version) {
             newest_of[index] = newest_of[later];
             earlier_versions.entry(newest_of[index]).or_default().push(own.withdrawal());
         } else if reader.is_in_target(own)? {
             landed.push(index);
-        } else if !hunks_here.any(|it| place.is_taken_by(&it.hunk.edit) && accounts_for(it, own)) {
-            let siblings = siblings.into_iter().filter(|_| own.is_displaced());
+        } else if !hunks_here.iter().any(|it| place.is_taken_by(&it.hunk.edit) && accounts_for(it, own)) {
+            let in_file = if own.is_displaced() { accepted.near(&own.edit, None) } else { Vec::new() };
+            let siblings = in_file.into_iter().map(|it| &standing[it]).filter(|it| it.is_sibling_of(own));
             dropped.push((index, siblings.cloned().collect()));
         }
     }
@@ -145,14 +148,30 @@ fn accounts_for(reviewed: &Reviewed, own: &Acceptance) -> bool {
     })
 }
 
-fn by_path<'e, T: Copy>(items: impl Iterator<Item = (&'e Edit, T)>) -> HashMap<&'e RepoPath, Vec<T>> {
-    let mut index = HashMap::<_, Vec<T>>::new();
-    for (edit, item) in items {
-        for path in edit.paths() {
-            index.entry(path).or_default().push(item);
+/// Things that each belong to an edit, by the files and lines that it changes.
+struct ByPlace<'e, T>(HashMap<&'e RepoPath, (EditIndex, Vec<T>)>);
+
+impl<'e, T: Copy> ByPlace<'e, T> {
+    fn new(items: impl Iterator<Item = (&'e Edit, T)>) -> Self {
+        let mut by_path = HashMap::<_, (Vec<&Edit>, Vec<T>)>::new();
+        for (edit, item) in items {
+            for path in edit.paths() {
+                by_path.entry(path).or_default().extend([(edit, item)]);
+            }
         }
+        Self(
+            by_path
+                .into_iter()
+                .map(|(path, (edits, items))| (path, (EditIndex::new(edits), items)))
+                .collect(),
+        )
     }
-    index
+
+    /// Those that touch `lines` in the files of `edit`. `None` stands for all lines.
+    fn near(&self, edit: &Edit, lines: Option<LineRange>) -> Vec<T> {
+        let files = edit.paths().into_iter().filter_map(|path| self.0.get(path));
+        files.flat_map(|(index, items)| index.touching(lines).into_iter().map(|at| items[at])).collect()
+    }
 }
 
 fn lines_of<C: Contents>(

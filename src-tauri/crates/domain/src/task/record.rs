@@ -157,6 +157,6 @@ impl TaskRecord {
     /// A copy of all that a new look at the worktree can change, to tell whether there is anything to save.
     pub fn derived_facts(&self) -> impl PartialEq + use<> {
         let gates = (self.checks.clone(), self.merge.clone(), self.workflows.clone());
-        (self.state.clone(), self.counts, self.history.clone(), gates)
+        (self.state.clone(), self.counts, self.history.clone(), self.workspace.too_large.clone(), gates)
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AuditCounts, Task};
 use crate::actor::SYSTEM;
+use crate::diff_size::TooLarge;
 use crate::history::Happening;
 use crate::layout::Layout;
 use crate::lifecycle::Changeset;
@@ -18,8 +19,11 @@ use crate::{ObjectId, RepoPath, RevisionNumber, Timestamp};
 pub struct Workspace {
     pub branch: Option<String>,
     pub worktree: Option<Location>,
-    /// Paths that snapshots leave out, because they were copied in, or ignored until a rejection exposed them.
+    /// Paths that snapshots leave out, because they were copied in, were ignored until a rejection exposed them, or
+    /// made the diff too large.
     pub withheld: Vec<RepoPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub too_large: Option<TooLarge>,
     /// Where the last removal of the worktree left what no revision holds.
     pub salvaged: Option<PathBuf>,
     /// What was left there, so that a restore can name what has gone since.

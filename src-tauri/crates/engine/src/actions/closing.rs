@@ -13,7 +13,7 @@ use crate::ledger::progress;
 use crate::ledger::progress::STOPPED;
 use crate::live::slot::AgentSlot;
 use crate::live::turns::LiveTurn;
-use crate::review::snapshot;
+use crate::review::oversize;
 use crate::task::LockedTask;
 use crate::team::goals;
 use crate::verdict::cleanup;
@@ -62,7 +62,7 @@ pub(super) async fn reopen(task: &mut LockedTask<'_>) -> Result<()> {
     task.reopen()?;
     // Taking a snapshot recreates a closed task's worktree.
     if was_closed
-        && let Some(now) = snapshot::take_if_started(task).await?
+        && let Some(now) = oversize::secure(task).await?
         && task.state.is_handed_in()
     {
         let policy = task.policy();
@@ -82,7 +82,7 @@ pub(super) async fn delete(task: &mut LockedTask<'_>, force: bool) -> Result<()>
 
 pub(super) async fn restore(task: &mut LockedTask<'_>) -> Result<()> {
     task.restore()?;
-    snapshot::take_if_started(task).await?;
+    oversize::secure(task).await?;
     task.save().await?;
     goals::task_has_returned(task.engine, task).await
 }
@@ -97,7 +97,7 @@ async fn secure_work(task: &mut LockedTask<'_>, force: bool) -> Result<()> {
     stop(task).await?;
     // A task can still be closed or deleted after its repository has gone.
     if task.project.path.is_dir()
-        && let Some(current) = snapshot::take_if_started(task).await?
+        && let Some(current) = oversize::secure(task).await?
         && !force
     {
         current.require_no_submodule_work()?;

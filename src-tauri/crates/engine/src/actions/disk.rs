@@ -13,7 +13,7 @@ use crate::base::files::{entries, remove, size_within};
 use crate::checks::teardown;
 use crate::exec::sandbox::CacheUser;
 use crate::project::{config, folders, lookup};
-use crate::workspace::salvage;
+use crate::workspace::{salvage, spare};
 use crate::{Caller, Engine, Result, task};
 
 #[tracing::instrument(skip_all)]
@@ -26,11 +26,15 @@ pub async fn measure(engine: &Engine, caller: &Caller, project: ProjectId) -> Re
         folders::trash(engine, &project),
     ];
     let [worktrees, checks, trash] = block_in_place(|| folders.map(|folder| size_within(&folder)));
-    let worktrees = worktrees + block_in_place(|| size_within(&folders::desks(engine, &project)));
+    // The figures can be read after the repository has gone.
+    let spares = spare::paths(engine, &project).unwrap_or_default();
+    let spare = block_in_place(|| spares.iter().map(|path| size_within(path)).sum());
+    let worktrees =
+        worktrees.saturating_sub(spare) + block_in_place(|| size_within(&folders::desks(engine, &project)));
     let checks = checks + block_in_place(|| size_within(&folders::caches(engine, &project)));
     let restorable =
         restorable_from_trash(engine, &project).await?.into_iter().map(|(_, task)| task).collect();
-    Ok(DiskUse { worktrees, checks, trash, restorable, taken_from: Vec::new() })
+    Ok(DiskUse { worktrees, spare, checks, trash, restorable, taken_from: Vec::new() })
 }
 
 #[tracing::instrument(skip_all)]
@@ -43,6 +47,7 @@ pub async fn reclaim(engine: &Engine, caller: &Caller, id: ProjectId, what: Recl
             remove_idle_check_worktrees(engine, &project).await?;
             remove_idle_caches(engine, &project)?;
         }
+        Reclaimable::Spare => spare::remove(engine, &project)?,
         Reclaimable::Trash => taken_from = empty_trash(engine, &project).await?,
     }
     Ok(DiskUse { taken_from, ..measure(engine, caller, id).await? })

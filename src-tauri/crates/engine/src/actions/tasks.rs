@@ -7,7 +7,7 @@ use crate::board::{cards, editing};
 use crate::checks::audit;
 use crate::exec::jobs;
 use crate::merge::{fate, queue, update};
-use crate::review::{conflicts, packages, resolve, snapshot, withheld};
+use crate::review::{conflicts, oversize, packages, resolve, snapshot, withheld};
 use crate::task::LockedTask;
 use crate::team::reviewers;
 use crate::turns::{logs, permission};
@@ -90,6 +90,7 @@ pub async fn act(
         TaskCommand::Redo => history::redo(&mut task).await,
         TaskCommand::RestoreRevision { revision } => history::restore_revision(&mut task, revision).await,
         TaskCommand::Include { path } => withheld::include(&mut task, &path).await,
+        TaskCommand::LeaveOut => oversize::leave_out(&mut task).await,
         TaskCommand::Open(open) => editor::open(&mut task, open).await,
     }?;
     cards::of(&task, caller).await

@@ -7,6 +7,7 @@ use std::io;
 use std::path::PathBuf;
 
 use muster_api::{AuditFinding, Job, JobKind, JobState, Problem};
+use muster_domain::diff_size::Excess;
 use muster_domain::naming::list;
 use muster_domain::{
     CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber, RunId,
@@ -130,8 +131,7 @@ pub enum Error {
     InstallDoesntRun { package: String, cause: String },
     #[error("the task has not been started, so it has no files of its own")]
     NoDiff,
-    #[error("the diff has {files} files, and the limit is {limit}")]
-    DiffTooLarge { files: usize, limit: usize },
+
     #[error("you have not been shown this task's diff")]
     Unread,
     #[error("you have not been shown {}", some_of(.0))]
@@ -204,6 +204,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// How the diff is past a limit, if that is the error.
+    pub(crate) fn excess(&self) -> Option<&Excess> {
+        match self {
+            Self::Git(muster_git::Error::TooLarge(excess)) => Some(excess),
+            _ => None,
+        }
+    }
+
     /// For `map_err`: names the path that an I/O error is about.
     pub(crate) fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         |source| Self::Io { path: path.into(), source }

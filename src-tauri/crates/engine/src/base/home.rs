@@ -150,6 +150,11 @@ impl Home {
         fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent)).map_err(Error::at(&parent))
     }
 
+    /// For the file watcher's own use.
+    pub(crate) fn watcher(&self) -> PathBuf {
+        self.root().join("watcher")
+    }
+
     pub(crate) fn runs(&self) -> PathBuf {
         self.root.join("runs")
     }

@@ -188,6 +188,7 @@ fn build(
         counts: record.counts,
         sent_back: record.sent_back,
         missing: record.workspace.missing.clone(),
+        too_large: record.workspace.too_large.clone().filter(|_| state.is_open()),
         setup: record.checks.setup.clone(),
         ports: record.workspace.ports.clone(),
         checks: record.checks.run.as_ref().map(|run| run.result.clone()),

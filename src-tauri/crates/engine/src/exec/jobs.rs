@@ -133,13 +133,27 @@ pub(crate) async fn record_skipped(
     context: &JobContext<'_>,
     spec: &JobSpec,
 ) -> Result<()> {
-    let detail = Some("nothing in its paths has changed".to_owned());
-    let job = Job {
-        state: JobState::Skipped,
-        detail,
-        ended_at: Some(muster_store::now()),
-        ..context.describe(spec)
-    };
+    record_unrun(task, context, spec, JobState::Skipped, "nothing in its paths has changed").await
+}
+
+/// Lists a setup that ran while the task's worktree was a spare.
+pub(crate) async fn record_run_ahead(
+    task: &TaskHandle<'_>,
+    context: &JobContext<'_>,
+    spec: &JobSpec,
+) -> Result<()> {
+    record_unrun(task, context, spec, JobState::Passed, "ran in this worktree before the task began").await
+}
+
+async fn record_unrun(
+    task: &TaskHandle<'_>,
+    context: &JobContext<'_>,
+    spec: &JobSpec,
+    state: JobState,
+    why: &str,
+) -> Result<()> {
+    let (detail, ended_at) = (Some(why.to_owned()), Some(muster_store::now()));
+    let job = Job { state, detail, ended_at, ..context.describe(spec) };
     record_job(task, &job, context.trusted).await?;
     task.engine.push(job_news(task));
     Ok(())

@@ -2,31 +2,24 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use muster_api::Project;
 use muster_domain::audit::RuleMatch;
-use muster_domain::change::{FileChange, read_changes};
+use muster_domain::change::FileChange;
 use muster_domain::lifecycle::Changeset;
 use muster_domain::packages::{Listing, PackageFiles, is_package_file};
-use muster_domain::{ObjectId, ProjectId, audit};
+use muster_domain::{ObjectId, ProjectId};
 use muster_git::Repository;
-use quick_cache::sync::Cache;
-use quick_cache::{OptionsBuilder, Weighter};
+
 use tokio::task::block_in_place;
 
 use super::check_worktrees::CheckWorktrees;
+use super::diffs::{DiffCache, KeptDiff};
 use super::forecast::Forecaster;
+use super::spare::SpareState;
 use crate::base::locked;
 use crate::{Error, Result};
-
-/// How much text the cached diffs may hold. Each decision reads its diff again, and a verdict reads two.
-const CACHED_BYTES: u64 = 64 << 20;
-/// A larger diff counts as this much, so that the one being reviewed is cached however large it is.
-const HEAVIEST_DIFF: u64 = CACHED_BYTES / 4;
-/// A smaller one counts as this much, which keeps the number of entries down.
-const LIGHTEST_DIFF: u64 = CACHED_BYTES / 64;
-const MOST_FILES: usize = 50_000;
 
 #[derive(Default)]
 pub(crate) struct Repos(Mutex<HashMap<ProjectId, Arc<Repo>>>);
@@ -49,9 +42,10 @@ impl Repos {
         let repo = Repo {
             repository,
             opened_at: project.path.clone(),
-            diffs: diff_cache(),
+            diffs: Default::default(),
             check_worktrees: Default::default(),
             forecaster: Default::default(),
+            spare: Default::default(),
             editing_rules: Default::default(),
             running_baseline: Default::default(),
             adding_target_fix: Default::default(),
@@ -84,43 +78,13 @@ pub(crate) struct Repo {
     diffs: DiffCache,
     pub check_worktrees: CheckWorktrees,
     pub forecaster: Forecaster,
+    pub spare: SpareState,
     /// Held from reading the file of standing rules until it is written.
     pub editing_rules: tokio::sync::Mutex<()>,
     /// Held while failed checks are tried on a target, so that tasks which fail together share one run.
     pub running_baseline: tokio::sync::Mutex<()>,
     /// Held from looking for a task that fixes the target until one is added.
     pub adding_target_fix: tokio::sync::Mutex<()>,
-}
-
-/// Diffs by their old and new sides.
-type DiffCache = Cache<(ObjectId, ObjectId), Arc<KeptDiff>, ByTextSize>;
-
-fn diff_cache() -> DiffCache {
-    // One shard, because a diff has to fit in its shard's share of the capacity.
-    let options =
-        OptionsBuilder::new().shards(1).weight_capacity(CACHED_BYTES).estimated_items_capacity(64).build();
-    Cache::with_options(
-        options.expect("the options are constants"),
-        ByTextSize,
-        Default::default(),
-        Default::default(),
-    )
-}
-
-#[derive(Clone)]
-struct ByTextSize;
-
-impl<Key> Weighter<Key, Arc<KeptDiff>> for ByTextSize {
-    fn weight(&self, _: &Key, diff: &Arc<KeptDiff>) -> u64 {
-        let sizes = diff.files.iter().map(|file| file.old_text.bytes().len() + file.new_text.bytes().len());
-        (sizes.sum::<usize>() as u64).clamp(LIGHTEST_DIFF, HEAVIEST_DIFF)
-    }
-}
-
-struct KeptDiff {
-    files: Arc<[FileChange]>,
-    findings: OnceLock<Arc<[RuleMatch]>>,
-    dependencies: OnceLock<Arc<Listing>>,
 }
 
 impl Repo {
@@ -136,11 +100,12 @@ impl Repo {
 
     pub fn audit(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<[RuleMatch]>> {
         let kept = self.kept(old, new)?;
-        if let Some(findings) = kept.findings.get() {
-            return Ok(findings.clone());
-        }
-        let findings = self.git(|git| audit::audit(&kept.files, &git.objects()?))?;
-        Ok(kept.findings.get_or_init(|| findings.into()).clone())
+        self.git(|git| kept.audit(git))
+    }
+
+    /// Keeps this diff in memory until the person reads another.
+    pub fn keep_for_reader(&self, Changeset { base, tree }: &Changeset) {
+        self.diffs.keep_for_reader(base, tree);
     }
 
     /// The packages that differ between two trees or commits.
@@ -162,28 +127,18 @@ impl Repo {
         self.git(|git| git.entries(tree).map(PackageFiles::new))
     }
 
-    /// Runs `work` while another thread reads and audits a diff into the cache. If that fails, its next reader is told.
-    pub fn while_reading<T>(&self, Changeset { base, tree }: &Changeset, work: impl FnOnce() -> T) -> T {
+    /// Reads a diff, and then runs `work` while another thread audits it. If that fails, its next reader is told.
+    pub fn while_auditing<T>(&self, content: &Changeset, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let kept = self.kept(&content.base, &content.tree)?;
         block_in_place(|| {
             std::thread::scope(|scope| {
-                scope.spawn(|| self.audit(base, tree));
+                scope.spawn(|| kept.audit(&self.repository));
                 work()
             })
         })
     }
 
     fn kept(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<KeptDiff>> {
-        let sides = (old.clone(), new.clone());
-        if let Some(kept) = self.diffs.get(&sides) {
-            return Ok(kept);
-        }
-        let entries = self.git(|git| git.compare(old, new))?;
-        if entries.len() > MOST_FILES {
-            return Err(Error::DiffTooLarge { files: entries.len(), limit: MOST_FILES });
-        }
-        let files = self.git(|git| read_changes(entries, &git.objects()?))?.into();
-        let kept = Arc::new(KeptDiff { files, findings: OnceLock::new(), dependencies: OnceLock::new() });
-        self.diffs.insert(sides, kept.clone());
-        Ok(kept)
+        self.diffs.get(old, new).map_or_else(|| self.git(|git| self.diffs.read(git, old, new)), Ok)
     }
 }

@@ -1,5 +1,9 @@
 //! Watches for changes to files: in open tasks' worktrees, and to projects' branches.
 
+mod catch_up;
+mod scans;
+
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -11,11 +15,16 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use self::catch_up::CatchUp;
+pub(crate) use self::scans::Heard;
+use self::scans::LastScan;
 use crate::base::locked;
 
 /// The files are read once they have been still for this long, or have kept changing for `PATIENCE`.
 const STILLNESS: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Past this many touched paths, a look at all files is as quick as a look at each.
+const MOST_TOUCHED: usize = 200;
 
 /// All watches share one watcher, because Linux allows each user only a few.
 pub(crate) struct Watches {
@@ -24,6 +33,7 @@ pub(crate) struct Watches {
     /// Watches on worktrees that nothing follows yet.
     new_worktrees: Mutex<Vec<(TaskKey, Arc<Watch>)>>,
     worktree_added: Notify,
+    catch_up: Arc<CatchUp>,
 }
 
 pub(crate) struct Watch {
@@ -31,17 +41,27 @@ pub(crate) struct Watch {
     changed: Notify,
     /// A folder has appeared, or what is ignored has changed.
     reshaped: AtomicBool,
+    /// The folders that are registered with the watcher. It is locked while more are added.
+    folders: Mutex<HashSet<PathBuf>>,
+    /// The paths that have changed since the last scan. `None` if others may have changed too.
+    touched: Mutex<Option<BTreeSet<PathBuf>>>,
+    /// It is locked while the worktree is scanned.
+    last_scan: Mutex<Option<LastScan>>,
     ended: CancellationToken,
 }
 
 impl Watches {
-    pub fn new() -> Self {
+    /// `own_folder` is for the watcher's own use.
+    pub fn new(own_folder: PathBuf) -> Self {
         let all = Arc::<Mutex<Vec<Arc<Watch>>>>::default();
-        let watches = all.clone();
-        let hear = move |event: notify::Result<Event>| {
-            if let Ok(event) = event {
+        let catch_up = Arc::new(CatchUp::new(own_folder));
+        let (watches, markers) = (all.clone(), catch_up.clone());
+        let hear = move |event: notify::Result<Event>| match event {
+            Ok(event) => {
                 locked(&watches).iter().for_each(|watch| watch.hear(&event));
+                markers.hear(&event);
             }
+            Err(_) => locked(&watches).iter().for_each(|watch| watch.lose_track()),
         };
         // Reading the files must not count as a change to them, or even wake the watcher.
         let watcher = RecommendedWatcher::new(hear, Config::default().with_event_kinds(EventKindMask::CORE));
@@ -51,6 +71,7 @@ impl Watches {
             all,
             new_worktrees: Mutex::default(),
             worktree_added: Notify::new(),
+            catch_up,
         }
     }
 
@@ -69,8 +90,15 @@ impl Watches {
     }
 
     fn begin(&self, root: &Path, ended: CancellationToken) -> Arc<Watch> {
-        let watch =
-            Arc::new(Watch { root: root.to_owned(), changed: Notify::new(), reshaped: true.into(), ended });
+        let watch = Arc::new(Watch {
+            root: root.to_owned(),
+            changed: Notify::new(),
+            reshaped: true.into(),
+            folders: Mutex::default(),
+            touched: Mutex::default(),
+            last_scan: Mutex::default(),
+            ended,
+        });
         locked(&self.all).push(watch.clone());
         watch
     }
@@ -78,7 +106,7 @@ impl Watches {
     /// Watches those of `folders` that `root` has, at any depth.
     pub fn begin_within(&self, root: &Path, folders: &[&str], ended: CancellationToken) -> Arc<Watch> {
         let folders = folders.iter().map(|folder| root.join(folder)).filter(|folder| folder.is_dir());
-        self.cover(&Vec::from_iter(folders), RecursiveMode::Recursive);
+        self.cover(folders, RecursiveMode::Recursive);
         self.begin(root, ended)
     }
 
@@ -92,25 +120,31 @@ impl Watches {
 
     /// Registers the worktree's folders with the watcher, and returns whether that worked. If not, the next call tries
     /// again. On Linux, ignored folders are left out, since inotify uses up one watch for each folder.
-    pub fn cover_worktree(&self, Watch { root, reshaped, .. }: &Watch) -> bool {
-        let is_covered = if !reshaped.swap(false, Ordering::Relaxed) {
-            true
-        } else if cfg!(target_os = "linux") {
-            self.cover(&unignored_folders(root), RecursiveMode::NonRecursive)
+    pub fn cover_worktree(&self, watch: &Watch) -> bool {
+        let mut folders = locked(&watch.folders);
+        if !watch.reshaped.swap(false, Ordering::Relaxed) {
+            return true;
+        }
+        folders.clear();
+        let is_covered = if cfg!(target_os = "linux") {
+            // Each folder is watched before it is read, so that one made meanwhile is either found or heard of.
+            let found = unignored_folders(&watch.root).inspect(|folder| _ = folders.insert(folder.clone()));
+            self.cover(found, RecursiveMode::NonRecursive)
         } else {
-            self.cover(std::slice::from_ref(root), RecursiveMode::Recursive)
+            self.cover([watch.root.clone()], RecursiveMode::Recursive)
         };
-        reshaped.fetch_or(!is_covered, Ordering::Relaxed);
+        watch.lose_track();
+        watch.reshaped.fetch_or(!is_covered, Ordering::Relaxed);
         is_covered
     }
 
     /// Returns whether all of `folders` are now watched, not counting any that has gone meanwhile.
-    fn cover(&self, folders: &[PathBuf], mode: RecursiveMode) -> bool {
+    fn cover(&self, folders: impl IntoIterator<Item = PathBuf>, mode: RecursiveMode) -> bool {
         let mut watcher = locked(&self.watcher);
         let Some(watcher) = watcher.as_mut() else { return false };
         let failure = folders
-            .iter()
-            .filter_map(|folder| watcher.watch(folder, mode).err().filter(|_| folder.is_dir()))
+            .into_iter()
+            .filter_map(|folder| watcher.watch(&folder, mode).err().filter(|_| folder.is_dir()))
             .last();
         failure.inspect(|error| tracing::warn!(%error, "some folders are not watched")).is_none()
     }
@@ -144,16 +178,23 @@ impl Watch {
             self.reshaped.store(true, Ordering::Relaxed);
         }
         if event.need_rescan() || !own.is_empty() {
+            let mut touched = locked(&self.touched);
+            touched.iter_mut().for_each(|paths| paths.extend(own.iter().copied().cloned()));
+            touched.take_if(|paths| paths.len() > MOST_TOUCHED || paths.contains(&self.root));
             self.stir();
         }
     }
+
+    fn lose_track(&self) {
+        *locked(&self.touched) = None;
+    }
 }
 
-fn unignored_folders(root: &Path) -> Vec<PathBuf> {
+fn unignored_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.hidden(false).ignore(false).parents(false).require_git(false);
     walk.filter_entry(|entry| {
         entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git"
     });
-    walk.build().flatten().map(ignore::DirEntry::into_path).collect()
+    walk.build().flatten().map(ignore::DirEntry::into_path)
 }

@@ -144,7 +144,8 @@ fn unreviewed_secret(
 ) -> Result<Option<&'static str>> {
     let repo = task.repo()?;
     let withheld = &task.workspace.withheld;
-    if repo.diff(from, to)?.iter().any(|file| withheld.iter().any(|root| file.entries.path.is_within(root))) {
+    let changes = repo.git(|git| git.compare(from, to))?;
+    if changes.iter().any(|change| withheld.iter().any(|root| change.path.is_within(root))) {
         return Ok(Some("a withheld file"));
     }
     let (found, reviewed) = (repo.audit(from, to)?, repo.audit(&work.base, &work.tree)?);

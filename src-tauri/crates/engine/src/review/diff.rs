@@ -76,8 +76,8 @@ async fn sides(task: &mut LockedTask<'_>, query: &DiffQuery) -> Result<Sides> {
     if query.since_review && query.from.is_some() {
         return Err(Error::invalid("the diff has two starting points", "Ask for one of them."));
     }
-    let (newest, review, uncaptured) = match snapshot::take_if_started(task).await? {
-        Some(current) => (current.revision, current.review, current.snapshot.uncaptured),
+    let (newest, review, uncaptured) = match snapshot::take_to_read(task).await? {
+        Some(current) => current,
         None => {
             let newest = task.newest_revision().await?;
             let review = marks::review_of(task, &newest.content).await?;
@@ -235,9 +235,11 @@ fn warning(uncaptured: &Uncaptured) -> Warning {
         Uncaptured::SubmoduleWork(path) => {
             (WarningKind::Submodule, path, "has uncommitted work, which is not in the diff")
         }
-        Uncaptured::Withheld(path) => {
-            (WarningKind::Withheld, path, "was ignored, or was copied from your checkout, so it is withheld")
-        }
+        Uncaptured::Withheld(path) => (
+            WarningKind::Withheld,
+            path,
+            "is withheld, as it was ignored, too large, or copied from your checkout",
+        ),
     };
     Warning { kind, path: path.to_string(), message: format!("{path} {state}.") }
 }

@@ -8,10 +8,10 @@ use muster_domain::lifecycle::Changeset;
 use muster_domain::task::TaskKey;
 use tokio::task::block_in_place;
 
-use super::{marks, snapshot};
+use super::{marks, oversize, snapshot};
 use crate::live::watch::Watch;
 use crate::workspace::{revisions, worktrees};
-use crate::{Engine, Result, task};
+use crate::{Engine, Error, Result, task};
 
 const UNWATCHED: &str = "The system has no more file watches to give, so this task's card may lag until its diff is \
                          read. Raise fs.inotify.max_user_watches or max_user_instances, and run `muster stop`.";
@@ -39,7 +39,12 @@ async fn follow(engine: &Engine, key: TaskKey, watch: &Watch) {
             let _ = task.save().await;
         }
         was_covered = is_covered;
-        if let Err(error) = refresh(engine, key, &mut seen).await {
+        let mut outcome = refresh(engine, key, &mut seen).await;
+        if let Some(excess) = outcome.as_ref().err().and_then(Error::excess) {
+            seen = None;
+            outcome = oversize::show_on_card(engine, key, excess.summary()).await;
+        }
+        if let Err(error) = outcome {
             tracing::debug!(%error, task = ?key, "could not read a changing worktree");
         }
         watch.stirred().await;
@@ -54,7 +59,7 @@ async fn refresh(
 ) -> Result<()> {
     // Wait for the lock first, since whoever holds it may be reading the same files.
     let before = task::lock_own(engine, key).await?.unlock();
-    let content = revisions::peek(&before).await?;
+    let content = revisions::glance(&before).await?;
     // The same files count as a change again if Muster has rewritten them in between.
     if seen.as_ref().is_some_and(|seen| seen.0 == content && seen.1 == before.revision) {
         return Ok(());
@@ -69,6 +74,7 @@ async fn refresh(
             let before = task.derived_facts();
             let review = marks::review_of(&task, &content).await?;
             snapshot::refresh_derived(&mut task, &content, &review).await?;
+            task.workspace_mut().too_large = None;
             if before != task.derived_facts() {
                 task.save().await?;
             }

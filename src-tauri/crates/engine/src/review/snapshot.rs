@@ -7,16 +7,17 @@ use muster_domain::packages::changes::DependencyGlance;
 use muster_domain::review::Review;
 use muster_domain::task::{BranchHistory, RevisionRecord};
 use muster_domain::{ObjectId, RevisionNumber};
+use muster_git::Uncaptured;
 use muster_store::UndoEffect;
 
 use super::{conflicts, marks, packages};
-use crate::Result;
 use crate::checks::audit;
 use crate::live::repo::CollectionRetries;
 use crate::task::LockedTask;
 use crate::workspace::lockfiles::Regenerated;
-use crate::workspace::revisions::TaskSnapshot;
+use crate::workspace::revisions::{Found, TaskSnapshot};
 use crate::workspace::{branch, mend, revisions, rewrite, worktrees};
+use crate::{Error, Result};
 
 /// The subject of the commit with which earlier versions took rejected hunks out.
 const OLD_TAKEOUT: &str = "Take out rejected hunks";
@@ -33,11 +34,45 @@ pub(crate) async fn take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
     }
 }
 
+/// The newest revision and its review, brought up to date for someone to read. It trusts the file watcher if it can,
+/// so a verdict or a merge must use [`take`]. `None` for a task that has no files of its own yet, or no longer.
+pub(crate) async fn take_to_read(
+    task: &mut LockedTask<'_>,
+) -> Result<Option<(RevisionRecord, Review, Vec<Uncaptured>)>> {
+    if task.revision.is_some() {
+        let newest = task.newest_revision().await?;
+        if let Some((found, uncaptured)) = revisions::look_at_changes(task, &newest)? {
+            match record(task, newest, found).await {
+                Err(Error::Git(error)) if error.may_be_from_collection() => {}
+                outcome => return outcome.map(|(revision, review)| Some((revision, review, uncaptured))),
+            }
+        }
+    }
+    Ok(take_if_started(task).await?.map(|now| (now.revision, now.review, now.snapshot.uncaptured)))
+}
+
 async fn try_to_take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
-    let mut revision = task.newest_revision().await?;
-    let worktree = worktrees::ensure(task, &revision).await?;
-    let (snapshot, content, head) = revisions::look_at(task, &worktree, &revision)?;
+    let newest = task.newest_revision().await?;
+    let worktree = worktrees::ensure(task, &newest).await?;
+    let (found, snapshot) = revisions::look_at(task, &worktree, &newest)?;
+    let is_edited = found.content.tree != newest.content.tree;
+    let (revision, review) = record(task, newest, found).await?;
+    if is_edited {
+        snapshot.remember();
+    }
+    Ok(TaskSnapshot { worktree, snapshot, revision, review })
+}
+
+/// Makes what was found the newest revision, if `revision` doesn't hold it, and saves what that changes.
+async fn record(
+    task: &mut LockedTask<'_>,
+    mut revision: RevisionRecord,
+    Found { content, head }: Found,
+) -> Result<(RevisionRecord, Review)> {
     let before = task.derived_facts();
+    if task.actor().is_person() {
+        task.repo()?.keep_for_reader(&content);
+    }
 
     let is_edited = content != revision.content;
     let is_new = is_edited || revision.number == RevisionNumber::START;
@@ -45,11 +80,9 @@ async fn try_to_take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
     if is_new {
         mend::lost_objects(task).await;
         let (author, turn) = revisions::current_author(task).await?;
-        // Packing the revision takes one core for about as long as reading its diff takes the others.
         revision = task
             .repo()?
-            .while_reading(&content, || revisions::add(task, content.clone(), head, author, turn))?;
-        snapshot.remember();
+            .while_auditing(&content, || revisions::add(task, content.clone(), head, author, turn))?;
     } else if has_moved {
         revision.head = head;
         revisions::keep(task, &revision)?;
@@ -59,11 +92,12 @@ async fn try_to_take(task: &mut LockedTask<'_>) -> Result<TaskSnapshot> {
     }
     let review = marks::review_of(task, &revision.content).await?;
     refresh_derived(task, &revision.content, &review).await?;
+    task.workspace_mut().too_large = None;
     revision.head = task.newest_revision().await?.head;
     if is_new || has_moved || before != task.derived_facts() {
         task.save().await?;
     }
-    Ok(TaskSnapshot { worktree, snapshot, revision, review })
+    Ok((revision, review))
 }
 
 /// `None` for a task that has no files of its own yet, or no longer.

@@ -8,9 +8,11 @@ use muster_domain::review::Review;
 use muster_domain::task::RevisionRecord;
 use muster_domain::{ObjectId, RevisionNumber};
 use muster_git::{Snapshot, Uncaptured, Worktree};
+use tokio::task::block_in_place;
 
 use super::worktrees;
 use crate::exec::workers;
+use crate::live::watch::Heard;
 use crate::task::{LockedTask, TaskHandle};
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
 
@@ -59,26 +61,58 @@ pub async fn list(engine: &Engine, caller: &Caller, address: &TaskAddress) -> Re
 pub(crate) async fn peek(task: &TaskHandle<'_>) -> Result<Changeset> {
     let newest = task.newest_revision().await?;
     match worktrees::recorded(task)?.filter(|it| task.state.is_open() && it.exists()) {
-        Some(worktree) => Ok(look_at(task, &worktree, &newest)?.1),
+        Some(worktree) => Ok(look_at(task, &worktree, &newest)?.0.content),
         None => Ok(newest.content),
     }
 }
 
+/// What a look at a worktree has found.
+pub(crate) struct Found {
+    pub content: Changeset,
+    pub head: ObjectId,
+}
+
+/// Like [`peek`], but it trusts the file watcher if it can.
+pub(crate) async fn glance(task: &TaskHandle<'_>) -> Result<Changeset> {
+    match look_at_changes(task, &task.newest_revision().await?)? {
+        Some((found, _)) => Ok(found.content),
+        None => peek(task).await,
+    }
+}
+
+/// Looks at every file.
 pub(crate) fn look_at(
     task: &TaskHandle<'_>,
     worktree: &Worktree,
     newest: &RevisionRecord,
-) -> Result<(Snapshot, Changeset, ObjectId)> {
-    task.git(|git| {
-        let snapshot = worktree.snapshot(&task.workspace.withheld)?;
-        if snapshot.tree == newest.content.tree {
-            snapshot.remember();
-        }
-        let head = snapshot.head.clone().unwrap_or_else(|| newest.head.clone());
-        let base = git.base_of(&head, &task.target, &newest.content.base)?;
-        let content = Changeset { base, tree: snapshot.tree.clone() };
-        Ok((snapshot, content, head))
-    })
+) -> Result<(Found, Snapshot)> {
+    let snapshot = task.git(|_| task.engine.watches.snapshot(worktree, &task.workspace.withheld))?;
+    if snapshot.tree == newest.content.tree {
+        snapshot.remember();
+    }
+    Ok((with_base(task, snapshot.tree.clone(), snapshot.head.clone(), newest)?, snapshot))
+}
+
+/// Looks only at the files that the watcher has seen change. `None` if it may have missed one.
+pub(crate) fn look_at_changes(
+    task: &TaskHandle<'_>,
+    newest: &RevisionRecord,
+) -> Result<Option<(Found, Vec<Uncaptured>)>> {
+    let worktree = worktrees::recorded(task)?.filter(|it| task.state.is_open() && it.exists());
+    let heard = block_in_place(|| task.engine.watches.rescan(&worktree?, &task.workspace.withheld));
+    let Some(Heard { tree, head, uncaptured }) = heard else { return Ok(None) };
+    Ok(Some((with_base(task, tree, head, newest)?, uncaptured)))
+}
+
+fn with_base(
+    task: &TaskHandle<'_>,
+    tree: ObjectId,
+    head: Option<ObjectId>,
+    newest: &RevisionRecord,
+) -> Result<Found> {
+    let head = head.unwrap_or_else(|| newest.head.clone());
+    let base = task.git(|git| git.base_of(&head, &task.target, &newest.content.base))?;
+    Ok(Found { content: Changeset { base, tree }, head })
 }
 
 pub(crate) fn add(

@@ -38,16 +38,19 @@ pub(crate) fn bring_files_again(task: &mut LockedTask<'_>) -> Result<()> {
 }
 
 fn bring_files(task: &mut LockedTask<'_>, worktree: &Worktree, config: &Config) -> Result<()> {
-    let brought = task.git(|_| {
-        let seeds = config.worktree.seed.iter().map(InnerPath::path);
-        let seeded: Vec<_> = seeds.filter(|folder| worktree.seed(folder)).collect();
-        Ok([seeded, copy_in(worktree, config)?].concat())
-    })?;
+    let brought = task.git(|_| bring(worktree, config))?;
     // These files are not the task's work, so they stay out of its diff even if it changes `.gitignore`.
     let withheld = &mut task.workspace_mut().withheld;
     withheld.retain(|path| !brought.contains(path));
     withheld.extend(brought);
     Ok(())
+}
+
+/// Brings in what `seed` and `copy` list, and returns the paths that it wrote.
+pub(super) fn bring(worktree: &Worktree, config: &Config) -> muster_git::Result<Vec<RepoPath>> {
+    let seeds = config.worktree.seed.iter().map(InnerPath::path);
+    let seeded: Vec<_> = seeds.filter(|folder| worktree.seed(folder)).collect();
+    Ok([seeded, copy_in(worktree, config)?].concat())
 }
 
 fn note_untrusted_settings(task: &mut LockedTask<'_>) {

@@ -9,7 +9,8 @@ use muster_domain::{ObjectId, RevisionNumber, naming};
 use muster_git::{Repository, Worktree};
 use muster_store::Intent;
 
-use super::{branch, revisions, salvage, supplies};
+use super::spare::Reserved;
+use super::{branch, revisions, salvage, spare, supplies};
 use crate::base::home::free_path;
 use crate::project::{config, folders};
 use crate::task::{LockedTask, TaskHandle};
@@ -138,10 +139,19 @@ pub(crate) async fn release(task: &mut LockedTask<'_>) -> Result<()> {
 }
 
 async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktree> {
-    let path = free_path(&folders::worktrees(task.engine, &task.project).join(slug(task)));
     let Checkout { branch, head, tree } = task.git(|git| choose_checkout(task, git, from))?;
+    let is_first = from.number == RevisionNumber::START && task.workspace.salvaged.is_none();
+    let is_reviewed_code = is_first && head == from.content.base && is_users_own(task, &head);
+    let spare = if is_reviewed_code { spare::reserve(task) } else { None };
+    let named = || free_path(&folders::worktrees(task.engine, &task.project).join(slug(task)));
+    let path = spare.as_ref().and_then(Reserved::fixed_path).unwrap_or_else(named);
+
     task.intend(&Intent::Checkout { path: path.clone(), branch: branch.clone(), head: head.clone() }).await?;
-    let worktree = task.git(|git| git.add_worktree(&path, &branch, &head, &tree))?;
+    let handed_over = spare.map(|spare| spare.hand_over(task, &path, (&branch, &head))).transpose()?;
+    let (worktree, head_start) = match handed_over.flatten() {
+        Some((worktree, head_start)) => (worktree, Some(head_start)),
+        None => (task.git(|git| git.add_worktree(&path, &branch, &head, &tree))?, None),
+    };
     task.workspace_mut().branch = Some(branch);
     task.workspace_mut().worktree = Some(Location { path, git_dir: worktree.git_dir().to_owned() });
 
@@ -149,9 +159,8 @@ async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktr
     if task.workspace.salvaged.is_some() {
         task.save_without_intent().await?;
     }
-    let is_first = from.number == RevisionNumber::START && task.workspace.salvaged.is_none();
     // The hook runs outside the sandbox, and may be one of these files or run one.
-    let runs_hook = is_first && head == from.content.base && is_users_own(task, &head);
+    let runs_hook = is_reviewed_code;
     if is_first
         && !runs_hook
         && task.git(|git| git.hooked(&["post-checkout"], &from.content.base)).is_ok_and(|it| !it.is_empty())
@@ -166,8 +175,15 @@ async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktr
     // Submodules are filled in from the index, so the index is restored only after that.
     salvage::restore_layout(task, &worktree, &tree);
     supplies::supply(task, &worktree);
+    if let Some(head_start) = head_start {
+        head_start.credit(task, &head).await?;
+    }
     task.save_without_intent().await?;
     watch(task);
+    if is_reviewed_code {
+        // The watch's first look at the worktree leads to a push, on which the next spare is made.
+        task.repo()?.spare.note_start();
+    }
     Ok(worktree)
 }
 

@@ -46,7 +46,7 @@ impl Worktree {
         fs::read(self.adopted_list()).unwrap_or_default()
     }
 
-    fn adopted_list(&self) -> PathBuf {
+    pub(super) fn adopted_list(&self) -> PathBuf {
         self.git_dir.join("muster-adopted")
     }
 }

@@ -1,15 +1,17 @@
 //! Captures a worktree as a tree, leaving its files and its index alone.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use bstr::ByteSlice;
+use muster_domain::diff_size::SizedFile;
 use muster_domain::{ObjectId, RepoPath};
 use tempfile::TempDir;
 
+use super::Worktree;
 use super::stat_cache::{Staged, StatCache, backdated_entries};
-use super::{Worktree, submodules};
-use crate::command::{Git, os_path, records};
+use crate::command::Git;
 use crate::trees::parse_changes;
 use crate::{Error, Result};
 
@@ -24,6 +26,12 @@ pub struct Snapshot {
     /// `None` on a branch with no commit.
     pub head: Option<ObjectId>,
     pub uncaptured: Vec<Uncaptured>,
+    /// The folders that its files are directly in. Each ends with a slash, but the top one, which is empty.
+    pub folders: HashSet<RepoPath>,
+    /// The files that the worktree's own index lacks.
+    pub(super) untracked: Vec<SizedFile>,
+    /// [`Worktree::surroundings`] when the snapshot began. `None` if the worktree has other repositories in it.
+    pub(super) surroundings: Option<Vec<u8>>,
     /// Holds an index that matches `tree` and the files.
     pub(super) scratch: TempDir,
     cache: Option<StatCache>,
@@ -46,19 +54,10 @@ pub enum Uncaptured {
     Withheld(RepoPath),
 }
 
-#[derive(Default)]
-struct Listing {
-    new: Vec<RepoPath>,
-    /// Tracked files that git has been told not to look at.
-    hidden: Vec<RepoPath>,
-    /// Withheld files and nested repositories that the agent has staged.
-    smuggled: Vec<RepoPath>,
-    uncaptured: Vec<Uncaptured>,
-}
-
 impl Worktree {
     /// Tracked files, and untracked ones that are neither ignored nor within `withheld`. All of the tree's
-    /// objects are there, even if git has collected some that an index names.
+    /// objects are there, even if git has collected some that an index names. Untracked files past a limit are
+    /// refused before any is read.
     pub fn snapshot(&self, withheld: &[RepoPath]) -> Result<Snapshot> {
         // The files are captured even if this fails, and the failure is reported when the turn ends.
         let _ = self.take_private_commits();
@@ -75,7 +74,8 @@ impl Worktree {
     fn try_snapshot(&self, withheld: &[RepoPath], stores_again: bool) -> Result<Snapshot> {
         let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
         let git = || self.git_on(&scratch);
-        let head = self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()?;
+        let surroundings = self.surroundings(withheld);
+        let head = self.head()?;
         let index = self.git_dir.join("index");
         let copy = scratch.path().join("index");
         let cache = index.exists().then(|| StatCache::seed(&self.git_dir, &copy));
@@ -103,7 +103,9 @@ impl Worktree {
         update_tracked()?;
         // A hard link is as good as a copy, because git replaces an index and never writes into one.
         let cache = cache.filter(|_| fs::hard_link(&copy, scratch.path().join(UPDATED)).is_ok());
-        let listing = self.list(git(), withheld)?;
+        let listing = self.list(git(), withheld, &[])?;
+        let untracked = self.measure(listing.new);
+        self.require_within_limits(&untracked, head.as_ref())?;
         if !listing.hidden.is_empty() {
             update_index("--no-assume-unchanged", &listing.hidden)?;
             update_index("--no-skip-worktree", &listing.hidden)?;
@@ -111,22 +113,32 @@ impl Worktree {
         }
         update_index("--force-remove", &listing.smuggled)?;
         update_index("--force-remove", &self.adopted_and_ignored(git())?)?;
-        if !listing.new.is_empty() {
-            // With `--remove`, a file that a running agent has just deleted is no error.
-            git()
-                .args(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
-                .input_paths(&listing.new)
-                .run()?;
+        if stores_again {
+            self.forget_large_files();
         }
-        let tree = self.write_tree(&scratch)?;
+        self.add_untracked(git, &untracked)?;
+        let tree = self.write_tree(scratch.path())?;
         if !self.repository.has_objects_of(&[&tree], &Vec::from_iter(&head))? {
             return Err(Error::Collected);
         }
-        Ok(Snapshot { tree, head, uncaptured: listing.uncaptured, scratch, cache })
+        Ok(Snapshot {
+            tree,
+            head,
+            uncaptured: listing.uncaptured,
+            folders: listing.folders,
+            untracked,
+            surroundings: (!listing.has_repositories).then_some(surroundings),
+            scratch,
+            cache,
+        })
+    }
+
+    pub(super) fn head(&self) -> Result<Option<ObjectId>> {
+        self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()
     }
 
     /// Re-adds `files` to the index without cached times, which forces git to hash and store them again.
-    fn read_again(&self, git: Git, files: Vec<Staged>) -> Result<()> {
+    pub(super) fn read_again(&self, git: Git, files: Vec<Staged>) -> Result<()> {
         let mut entries = Vec::new();
         for Staged { path, mode, object } in files {
             // Skip a file that a sparse checkout leaves out, or it would become a deletion.
@@ -142,60 +154,24 @@ impl Worktree {
 
     /// `write-tree` rewrites the index, and rehashes each file that is as new as the index. To avoid that, it gets a
     /// throwaway copy of the index that is dated tomorrow.
-    fn write_tree(&self, scratch: &TempDir) -> Result<ObjectId> {
-        let index = scratch.path().join("index");
-        let copy = scratch.path().join("postdated");
+    pub(super) fn write_tree(&self, folder: &Path) -> Result<ObjectId> {
+        let index = folder.join("index");
+        let copy = folder.join("postdated");
         if index.exists() {
             let postdate = |_| File::options().write(true).open(&copy)?.set_modified(SystemTime::now() + DAY);
             fs::copy(&index, &copy).and_then(postdate).map_err(Error::at(&copy))?;
         }
-        self.git_on(scratch).env("GIT_INDEX_FILE", copy).args(["write-tree", "--missing-ok"]).object_id()
+        self.git_with_index(&copy).args(["write-tree", "--missing-ok"]).object_id()
     }
 
     pub(super) fn git_on(&self, scratch: &TempDir) -> Git {
-        let git = self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
-        let git = git.setting("core.trustCtime=true").setting("core.checkStat=default");
-        git.setting("core.splitIndex=false").setting("core.ignoreStat=false")
+        self.git_with_index(&scratch.path().join("index"))
     }
 
-    /// Sorts the records of `ls-files`: `? PATH` if untracked, else `TAG MODE OBJECT STAGE\tPATH`.
-    fn list(&self, git: Git, withheld: &[RepoPath]) -> Result<Listing> {
-        let output = git.args(["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"]).run()?;
-        let mut listing = Listing::default();
-        for record in records(&output) {
-            let tag = record[0];
-            let rest = &record[2..];
-            let name = if tag == b'?' { rest } else { rest.split_once_str("\t").unwrap_or_default().1 };
-            let path = RepoPath::new(name.strip_suffix(b"/").unwrap_or(name));
-            if let Some(root) = withheld.iter().find(|root| path.is_within(root)) {
-                let withheld = Uncaptured::Withheld(root.clone());
-                if !listing.uncaptured.contains(&withheld) {
-                    listing.uncaptured.push(withheld);
-                }
-                if tag != b'?' {
-                    listing.smuggled.push(path);
-                }
-            } else if name.ends_with(b"/") {
-                listing.uncaptured.push(Uncaptured::NestedRepository(path));
-            } else if tag == b'?' {
-                listing.new.push(path);
-            } else if rest.starts_with(b"160000") {
-                if self.is_nested_repository(&path)? {
-                    listing.uncaptured.push(Uncaptured::NestedRepository(path.clone()));
-                    listing.smuggled.push(path);
-                } else if submodules::is_dirty(
-                    &self.repository.root().join(os_path(&path)),
-                    &self.file(&path),
-                ) {
-                    listing.uncaptured.push(Uncaptured::SubmoduleWork(path));
-                }
-            } else if tag == b'h'
-                || (matches!(tag, b'S' | b's') && self.file(&path).symlink_metadata().is_ok())
-            {
-                listing.hidden.push(path);
-            }
-        }
-        Ok(listing)
+    pub(super) fn git_with_index(&self, index: &Path) -> Git {
+        let git = self.git().env("GIT_INDEX_FILE", index);
+        let git = git.setting("core.trustCtime=true").setting("core.checkStat=default");
+        git.setting("core.splitIndex=false").setting("core.ignoreStat=false")
     }
 }
 

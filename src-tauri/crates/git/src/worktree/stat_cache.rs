@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use muster_domain::{ObjectId, RepoPath};
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 const FOLDER: &str = "muster-index";
@@ -27,6 +28,7 @@ pub(super) struct StatCache {
 }
 
 /// A file as an index has it.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Staged {
     pub path: RepoPath,
     pub mode: String,

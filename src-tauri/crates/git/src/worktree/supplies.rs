@@ -70,7 +70,7 @@ impl Worktree {
         cloned
     }
 
-    fn supplies(&self, pattern: &RepoPath) -> Result<Vec<RepoPath>> {
+    pub(super) fn supplies(&self, pattern: &RepoPath) -> Result<Vec<RepoPath>> {
         let list =
             self.repository.git().env("GIT_LITERAL_PATHSPECS", "0").args(["ls-files", "-z", "--others"]);
         let listing =

@@ -88,7 +88,23 @@ pub struct Place<'a> {
     siblings_lines: HashSet<&'a [u8]>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    /// The lines that another edit of lines has to touch to take this place. `None` if any may.
+    pub fn lines(&self) -> Option<LineRange> {
+        (self.own.edit.lines().is_some() && self.own.footing != Footing::File).then_some(self.reach)
+    }
+
+    /// Takes note of the siblings among `others`, so that their lines are not taken for a version of this change.
+    pub fn tell_apart_from(&mut self, others: impl Iterator<Item = &'a Acceptance>) {
+        let own = self.own;
+        if own.edit != own.mark.edit {
+            let near = others.filter(|it| it.is_sibling_of(own) && it.edit.range().touches(self.reach));
+            self.siblings_lines.extend(near.flat_map(|it| it.added().lines_with_terminator()));
+            let own_lines: HashSet<_> = own.added().lines_with_terminator().collect();
+            self.siblings_lines.retain(|line| !own_lines.contains(line));
+        }
+    }
+
     pub fn is_taken_by(&self, other: &Edit) -> bool {
         let is_same_file = self.own.edit.path() == other.path();
         match (&self.own.edit, other) {
@@ -160,24 +176,14 @@ impl<'a, C: Contents> Reader<'a, C> {
         Ok(standing)
     }
 
-    pub fn place<'p>(
-        &mut self,
-        own: &'p Acceptance,
-        siblings: &[&'p Acceptance],
-    ) -> Result<Place<'p>, C::Error> {
-        let mut place = Place { own, reach: own.edit.range(), siblings_lines: HashSet::new() };
-        if let Edit::Lines { blob, range, added, .. } = &own.edit {
-            if !own.is_displaced() {
-                place.reach = sliding_room(&self.text(blob)?, *range, &Text::new(added));
+    pub fn place<'p>(&mut self, own: &'p Acceptance) -> Result<Place<'p>, C::Error> {
+        let reach = match &own.edit {
+            Edit::Lines { blob, range, added, .. } if !own.is_displaced() => {
+                sliding_room(&self.text(blob)?, *range, &Text::new(added))
             }
-            if own.edit != own.mark.edit {
-                let near = siblings.iter().filter(|it| it.edit.range().touches(place.reach));
-                place.siblings_lines.extend(near.flat_map(|it| it.added().lines_with_terminator()));
-                let own_lines: HashSet<_> = own.added().lines_with_terminator().collect();
-                place.siblings_lines.retain(|line| !own_lines.contains(line));
-            }
-        }
-        Ok(place)
+            edit => edit.range(),
+        };
+        Ok(Place { own, reach, siblings_lines: HashSet::new() })
     }
 
     pub fn is_in_target(&mut self, own: &Acceptance) -> Result<bool, C::Error> {
@@ -245,7 +251,7 @@ impl<'a, C: Contents> Reader<'a, C> {
                     Some(today) if self.text_if_any(&today.object)?.is_some() => {
                         let edits = self.line_edits(blob, &today.object)?;
                         let LineEdit { old, new } = range.widened_through(edits, LineRange::overlaps);
-                        if edits.iter().any(|it| it.old.overlaps(*range)) {
+                        if range.touched_by(edits).iter().any(|it| it.old.overlaps(*range)) {
                             footing = Footing::Lines(old);
                         }
                         *blob = today.object.clone();
@@ -319,7 +325,7 @@ impl<'a, C: Contents> Reader<'a, C> {
             edit.old.union(range) == edit.old && adds_it
         };
         Ok(before.splice(around.old, &[(range, added)]) == after.slice(around.new)
-            || edits.iter().any(includes_it))
+            || range.touched_by(edits).iter().any(includes_it))
     }
 
     fn has_content(&self, base: &ObjectId, edit: &Edit) -> bool {

@@ -122,10 +122,7 @@ impl Error {
                 "Mend the cause and install it again. It may need a newer Node.js, or a fix to its own settings.",
             ),
             Self::NoDiff => ("no_diff", "Start it first."),
-            Self::DiffTooLarge { .. } => (
-                "diff_too_large",
-                "In the worktree, add what is built or installed to .gitignore, or remove it.",
-            ),
+
             Self::Unread | Self::Unseen(_) => ("unread", "Read the diff first, or name the hunks."),
             Self::Clash(_) => ("edit_clash", "Nothing was saved. Compare the two versions, and save again."),
             Self::StaleRevision { .. } => ("stale_revision", "Read the diff again, then give your verdict."),
