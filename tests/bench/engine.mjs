@@ -13,49 +13,15 @@ import {
   medians,
   memory,
   percentile,
-  rest,
-  ticks,
+  
   timed,
   times,
 } from "./fixture.mjs";
 import { against, report } from "./report.mjs";
+import { diffs, reportDiffs, reportIdle, reportStarts, starts } from "./repository.mjs";
 
 const ROUNDS = 7;
 const streamer = fileURLToPath(new URL("streamer.sh", import.meta.url));
-
-/** As a script would run it, with the output thrown away. */
-const command = (folder, program, ...args) =>
-  timed(() =>
-    execFileSync(program, args.map(String), { cwd: folder.path, env: folder.env, stdio: "ignore" }),
-  );
-
-async function starts(world, repo, rounds) {
-  return medians(rounds, async (round) => {
-    const { id } = await repo.muster("task", "add", "A task");
-    await rest(world);
-    const git = await command(repo, "git", "worktree", "add", "-b", `b${round}`, `${repo.path}-${round}`);
-    return [await command(repo, repo.bin, "task", "start", id, "--manual"), git];
-  });
-}
-
-async function diffs(world, repo, rounds, size = 1) {
-  const { id, worktree } = await repo.manualTask();
-  repo.git("worktree", "add", "--quiet", "-b", "plain", `${repo.path}-plain`);
-  const plain = world.at(`${repo.path}-plain`);
-  return medians(rounds, async (round) => {
-    // Each side gets text of its own, or the second would find its objects written.
-    edit(plain, 2 * round + 1, size);
-    await rest(world);
-    const [add, diff] = [
-      await command(plain, "git", "add", "-A"),
-      await command(plain, "git", "diff", "--cached"),
-    ];
-    edit(worktree, 2 * round + 2, size);
-    const fresh = await command(repo, repo.bin, "diff", id, "--json");
-    await rest(world);
-    return [fresh, add + diff, await command(repo, repo.bin, "diff", id, "--json"), diff];
-  });
-}
 
 async function latency(api, count) {
   const samples = [];
@@ -68,14 +34,11 @@ async function latency(api, count) {
 
 export const ENGINE_PARTS = {
   async start(world) {
-    const [ours, git] = await starts(world, await fixture(world, "repo"), ROUNDS);
-    against("Start a task", ours, 1.25, git, "`git worktree add`");
+    await reportStarts(world, await fixture(world, "repo"), ROUNDS);
   },
 
   async diff(world) {
-    const [fresh, both, again, diff] = await diffs(world, await fixture(world, "repo"), ROUNDS);
-    against("`muster diff --json` after edits", fresh, 1.2, both, "`git add -A` and `git diff --cached`");
-    against("The same, unchanged", again, 1, diff, "`git diff --cached`");
+    await reportDiffs(world, await fixture(world, "repo"), ROUNDS, edit);
   },
 
   async create(world) {
@@ -90,24 +53,16 @@ export const ENGINE_PARTS = {
     report(
       "Create 1,000 tasks",
       ours,
-      2 * sqlite + 1000,
+      2 * sqlite + 700,
       "ms",
-      `: 2× SQLite's ${sqlite.toFixed(0)} ms, and 1 s`,
+      `: 2× SQLite's ${sqlite.toFixed(0)} ms, and 0.7 s`,
     );
   },
 
   async idle(world) {
     const repo = await fixture(world, "repo");
     for (const _ of times(50)) await repo.manualTask();
-    await rest(world);
-    const { pid } = await world.muster("status");
-    // Spare threads end after ten seconds.
-    await after(12_000);
-    const before = ticks(pid);
-    await after(10_000);
-    report("Idle with 50 worktrees: resident memory", memory(pid, "status", "VmRSS"), 20, "MiB");
-    report("Of that, not backed by a file", memory(pid, "status", "RssAnon"), 20, "MiB");
-    report("Its processor time in 10 s, with its children's", (ticks(pid) - before) * 10, 0, "ms");
+    await reportIdle(world, "Idle with 50 worktrees");
   },
 
   async stream(world) {
@@ -142,7 +97,8 @@ export const ENGINE_PARTS = {
       await world.muster("stop");
       const repo = await fixture(world, `size-${size}`, size);
       const api = await client(world, repo);
-      const [[start], [diff]] = [await starts(world, repo, 3), await diffs(world, repo, 3, size)];
+      const [start] = await starts(world, repo, 3);
+      const [diff] = await diffs(world, repo, 3, (folder, version) => edit(folder, version, size));
       const create = await addTasks(world, repo, 1000 * size);
       const [list] = await medians(ROUNDS, async () => [await timed(() => api("GET", "/tasks"))]);
       return {
@@ -158,7 +114,7 @@ export const ENGINE_PARTS = {
     for (const [key, name] of Object.entries(names)) {
       against(`Ten times the size: ${name}`, tenfold[key], 10, usual[key], "the usual size");
     }
-    report("Ten times the size: peak memory", tenfold.peak, 10 * usual.peak, "MiB", ": 10× the usual size");
+    report("Ten times the size: peak memory", tenfold.peak, 150, "MiB", `; usually ${usual.peak.toFixed(0)} MiB`);
   },
 
   async log(world) {

@@ -1,6 +1,6 @@
 // The repository that is measured, and the ways of measuring.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as after } from "node:timers/promises";
 
@@ -76,7 +76,9 @@ export async function client(world, repo) {
 /** Lets the engine finish what an edit or a start has set off, so that it is charged to neither side. */
 export async function rest(world) {
   const { pid } = await world.muster("status");
-  for (let before = -1; before !== ticks(pid); await after(400)) before = ticks(pid);
+  // A child's time counts only once it has ended.
+  const isRunningGit = () => spawnSync("pgrep", ["--parent", pid, "--exact", "git"]).status === 0;
+  for (let before = -1; before !== ticks(pid) || isRunningGit(); await after(400)) before = ticks(pid);
 }
 
 /** One after another, with curl, since Node's own client takes as long as the engine does. */

@@ -1,7 +1,8 @@
-// The rows of the table.
+// The rows of the table. A missed target makes the run exit with 1.
 
 export function report(work, ours, limit, unit, basis = "") {
   const figure = (value) => `${value.toFixed(value < 10 ? 1 : 0)} ${unit}`;
+  if (!(ours <= limit)) process.exitCode = 1;
   console.log(
     `| ${work} | ${figure(ours)} | ${figure(limit)}${basis} | ${ours <= limit ? "Met" : "Missed"} |`,
   );
