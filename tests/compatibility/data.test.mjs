@@ -21,6 +21,20 @@ for (const name of releaseNames()) {
     assert.equal((await repo.muster(...ADD_TODO)).id, TASK.todo);
   });
 
+  test(`each task of ${name} is in the section of the board that its card names`, async (t) => {
+    const { world } = await openBoard(t, release);
+    const { total, sections, cards } = await world.api(
+      "GET",
+      "/api/projects/1/board?merged=30&closed=30&deleted=30",
+    );
+    assert.equal(cards.length, total);
+    for (const { id, status, mergedCommit, closed, column } of cards) {
+      const ending =
+        (status === "deleted" && "deleted") || (mergedCommit && "merged") || (closed && "closed");
+      assert.equal(sections.find(({ tasks }) => tasks.includes(id)).section, ending || column, `#${id}`);
+    }
+  });
+
   test(`the revisions of ${name} outlive gc, and git pushes nothing that was rejected then`, async (t) => {
     const { world, repo } = await openBoard(t, release);
     await repo.muster("task", "list");

@@ -19,7 +19,7 @@ test("only listed ignored files are copied, and they never enter the diff or the
   );
 
   await land(repo, id);
-  assert.deepEqual(await repo.muster("project", "disk"), { worktrees: 0, checks: 0, trash: 0 });
+  assert.deepEqual(await repo.muster("project", "disk"), { worktrees: 0, checks: 0, trash: 0, logs: 0 });
   assert.equal(repo.read(".env"), "A=1\n");
 });
 
@@ -102,7 +102,7 @@ test("a build folder is cloned whole or not at all, and never passes for the tas
 });
 
 test("reclaiming frees the checks' worktrees and the trash, and leaves open tasks alone", async () => {
-  const repo = await configured("checks.test = 'true'", { ".gitignore": "notes\n" });
+  const repo = await configured("checks.test = 'echo fine'", { ".gitignore": "notes\n" });
   await repo.muster("task", "close", (await checkedTask(repo, { notes: "kept", "b.txt": "" })).id);
   const { id } = await checkedTask(repo, { "c.txt": "c\n" });
   const { restorable, ...before } = await repo.muster("project", "disk");

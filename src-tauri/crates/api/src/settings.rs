@@ -67,6 +67,8 @@ pub struct DiskUse {
     /// The worktrees of checks and merges, and the caches of sandboxes.
     pub checks: u64,
     pub trash: u64,
+    /// The logs of agents, and the output of commands.
+    pub logs: u64,
     /// The deleted and closed tasks that would get files back from the trash.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub restorable: Vec<TrashedTask>,

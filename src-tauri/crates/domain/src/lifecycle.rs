@@ -46,6 +46,36 @@ impl Column {
         [Self::Todo, Self::InProgress, Self::Completed, Self::Review, Self::NeedsFix, Self::Approved];
 }
 
+/// Where the board lists a task: in its column while it is open, and then with those that ended the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(rename_all = "camelCase"))]
+pub enum Section {
+    Todo,
+    InProgress,
+    Completed,
+    Review,
+    NeedsFix,
+    Approved,
+    Merged,
+    Closed,
+    Deleted,
+}
+
+impl Section {
+    pub const ALL: [Self; 9] = [
+        Self::Todo,
+        Self::InProgress,
+        Self::Completed,
+        Self::Review,
+        Self::NeedsFix,
+        Self::Approved,
+        Self::Merged,
+        Self::Closed,
+        Self::Deleted,
+    ];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
@@ -119,6 +149,20 @@ impl State {
             (ReviewState::None, Status::InProgress) => Column::InProgress,
             (ReviewState::None, Status::Completed) => Column::Completed,
             (ReviewState::None, Status::Pending | Status::Deleted) => Column::Todo,
+        }
+    }
+
+    pub fn section(&self) -> Section {
+        match (&self.ending, self.column()) {
+            _ if self.deleted => Section::Deleted,
+            (Some(Ending::Merged(_)), _) => Section::Merged,
+            (Some(Ending::Closed), _) => Section::Closed,
+            (None, Column::Todo) => Section::Todo,
+            (None, Column::InProgress) => Section::InProgress,
+            (None, Column::Completed) => Section::Completed,
+            (None, Column::Review) => Section::Review,
+            (None, Column::NeedsFix) => Section::NeedsFix,
+            (None, Column::Approved) => Section::Approved,
         }
     }
 

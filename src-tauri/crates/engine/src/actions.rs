@@ -17,6 +17,7 @@ pub mod events;
 pub mod export;
 pub mod goal_commands;
 pub mod install;
+pub(crate) mod log_files;
 pub mod projects;
 pub mod sandboxing;
 pub mod settings;

@@ -2,6 +2,7 @@
 
 pub mod backup;
 mod conflicts;
+mod pruning;
 pub(crate) mod recovery;
 pub(crate) mod schedule;
 
@@ -16,6 +17,7 @@ pub async fn open(lock: &HomeLock, url: String) -> Result<Arc<Engine>> {
     recovery::recover(&engine).await.map_err(|error| backup::with_offer(error, &engine.home))?;
     engine.spawn(follow::follow_worktrees);
     engine.spawn(backup::keep_up);
+    engine.spawn(pruning::keep_up);
     engine.spawn(schedule::run);
     engine.spawn(conflicts::follow);
     Ok(engine)

@@ -152,7 +152,7 @@ impl<'e> TaskHandle<'e> {
 
     /// The dependencies in which this task is either the blocker or the blocked one.
     pub async fn dependencies(&self) -> Result<Vec<Dependency>> {
-        Ok(self.engine.store.dependencies(self.project.id, Some(self.key)).await?)
+        Ok(self.engine.store.dependencies_involving(self.key).await?)
     }
 
     /// Refuses an agent that would set agents to work on the task while its goal is stopped, or not yet started.

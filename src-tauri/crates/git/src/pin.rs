@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, RwLock};
 
 use bstr::ByteSlice;
 use muster_domain::ObjectId;
@@ -21,7 +21,11 @@ const KEEP_NOTE: &str = "Muster's revisions\n";
 const MOST_PACKS: usize = 12;
 /// `git gc --prune=now` deletes a pack that is still being written.
 const PACKING_ATTEMPTS: u32 = 3;
+/// How many refs one git command is given to compare.
+const BASES_AT_ONCE: usize = 500;
 
+/// git fails to write a ref that is being deleted, so pruning has the bases' refs to itself.
+static BASE_REFS: RwLock<()> = RwLock::new(());
 static JOINING: Mutex<()> = Mutex::new(());
 
 struct Pin {
@@ -66,10 +70,32 @@ impl Repository {
         self.git().args(["update-ref", "--stdin"]).input(Vec::from_iter(deletions).concat()).run().map(drop)
     }
 
+    /// Deletes the refs of bases that are ancestors of other bases. The refs that remain keep the same commits.
+    pub fn prune_base_refs(&self) -> Result<()> {
+        let list = ["for-each-ref", "--sort=-committerdate", "--format=%(objectname)", BASES];
+        let bases = self.git().args(list).run()?.lines().map(parse_id).collect::<Result<Vec<_>>>()?;
+        let mut kept = Vec::new();
+        for batch in bases.chunks(BASES_AT_ONCE) {
+            let compared = [&kept, batch].concat();
+            // `git gc` follows a commit's true parents, and not a replacement's.
+            let git = self.git().setting("core.useReplaceRefs=false").args(["merge-base", "--independent"]);
+            let independent = git.args(compared.iter().map(ObjectId::as_str)).run()?;
+            kept = independent.lines().map(parse_id).collect::<Result<_>>()?;
+
+            let reached = compared.iter().filter(|base| !kept.contains(base));
+            let deletions: String = reached.map(|base| format!("delete {BASES}{base}\n")).collect();
+            let _alone = BASE_REFS.write();
+            self.git().args(["update-ref", "--stdin"]).input(deletions).run()?;
+        }
+        Ok(())
+    }
+
     fn keep(&self, pins: &[&Pin], lost: LostObjects) -> Result<()> {
         let bases: BTreeSet<_> = pins.iter().map(|pin| pin.base.as_str()).collect();
         let updates = Vec::from_iter(bases.iter().map(|base| format!("update {BASES}{base} {base}\n")));
+        let writing = BASE_REFS.read();
         self.git().args(["update-ref", "--stdin"]).input(updates.concat()).run()?;
+        drop(writing);
 
         let wanted = pins.iter().map(|pin| format!("{}\n", pin.commit));
         let range: String = wanted.chain(bases.iter().map(|base| format!("^{base}\n"))).collect();

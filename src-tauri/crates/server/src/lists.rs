@@ -2,7 +2,7 @@
 
 use muster_api::{
     Agent, BudgetView, Draft, Event, Goal, Job, Member, Message, OpenConflict, PermissionRule, PlacedFinding,
-    Project, PromptFile, Revision, RunSummary, SearchHit, StandingRule, Task, WorkflowInfo,
+    Project, PromptFile, Revision, RunSummary, SearchHit, StandingRule, Task, TaskBrief, WorkflowInfo,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -25,6 +25,7 @@ macro_rules! lists {
 lists! {
     AgentList { agents: Agent }
     BranchList { branches: String }
+    BriefList { tasks: TaskBrief }
     BudgetList { budgets: BudgetView }
     ConflictList { conflicts: OpenConflict }
     DraftList { drafts: Draft }

@@ -1,14 +1,13 @@
 //! Which tasks wait for which, and which are related.
 
 use muster_domain::blockers::Link;
-use muster_domain::lifecycle::State;
 use muster_domain::{ProjectId, TaskNumber};
 use sqlx::types::Json;
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{FromRow, query, query_as, query_scalar};
 
 use crate::{Result, Store, TaskKey, Tx};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, FromRow)]
 pub struct Dependency {
     pub task: TaskNumber,
     pub task_is_open: bool,
@@ -23,27 +22,44 @@ impl Dependency {
     }
 }
 
+macro_rules! dependencies {
+    ($condition:literal) => {
+        query_as(concat!(
+            "SELECT t.number AS task, t.section NOT IN ('merged', 'closed', 'deleted') AS task_is_open,
+                 b.number AS blocker, b.section NOT IN ('merged', 'closed', 'deleted') AS blocker_is_open
+             FROM tasks t CROSS JOIN blockers ON blockers.task = t.key CROSS JOIN tasks b ON b.key = blockers.blocker
+             WHERE ",
+            $condition,
+            " ORDER BY 1, 3"
+        ))
+    };
+}
+
 impl Store {
-    /// All of the project's, or only those that `involving` is at either end of. They are ordered by task.
-    pub async fn dependencies(
-        &self,
-        project: ProjectId,
-        involving: Option<TaskKey>,
-    ) -> Result<Vec<Dependency>> {
-        let links = query_as(
-            "SELECT t.number, t.state, b.number, b.state
-             FROM blockers CROSS JOIN tasks t ON t.key = task CROSS JOIN tasks b ON b.key = blocker
-             WHERE (?2 IS NULL OR ?2 IN (blockers.task, blockers.blocker)) AND t.project = ?1 ORDER BY 1, 3",
+    /// Those that `task` is at either end of. These three lists are ordered by task.
+    pub async fn dependencies_involving(&self, task: TaskKey) -> Result<Vec<Dependency>> {
+        let links = dependencies!(
+            "t.key IN (SELECT ?1 UNION SELECT task FROM blockers WHERE blocker = ?1) AND ?1 IN (t.key, b.key)"
         );
-        let links = links.bind(project).bind(involving).fetch_all(&self.readers).await?;
-        let dependency =
-            |(task, task_state, blocker, blocker_state): (_, Json<State>, _, Json<State>)| Dependency {
-                task,
-                task_is_open: task_state.is_open(),
-                blocker,
-                blocker_is_open: blocker_state.is_open(),
-            };
-        Ok(links.into_iter().map(dependency).collect())
+        Ok(links.bind(task).fetch_all(&self.readers).await?)
+    }
+
+    /// What these tasks wait for, or have waited for.
+    pub async fn dependencies_of(&self, tasks: &[TaskKey]) -> Result<Vec<Dependency>> {
+        let links = dependencies!("t.key IN (SELECT value FROM json_each(?))");
+        Ok(links.bind(Json(Vec::from_iter(tasks.iter().map(|key| key.0)))).fetch_all(&self.readers).await?)
+    }
+
+    /// What the project's open tasks wait for, or have waited for.
+    pub async fn dependencies_of_open_tasks(&self, project: ProjectId) -> Result<Vec<Dependency>> {
+        let links = dependencies!(
+            "t.key IN (
+                 SELECT key FROM tasks INDEXED BY tasks_by_section
+                 WHERE project = ? AND section IN ('todo', 'inProgress', 'completed', 'review', 'needsFix', 'approved')
+                     AND EXISTS (SELECT 1 FROM blockers WHERE task = tasks.key)
+             )"
+        );
+        Ok(links.bind(project).fetch_all(&self.readers).await?)
     }
 
     pub async fn related(&self, task: TaskKey) -> Result<Vec<TaskNumber>> {

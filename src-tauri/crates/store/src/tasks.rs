@@ -43,33 +43,51 @@ impl Store {
         Ok(last.bind(project).fetch_one(&self.readers).await?)
     }
 
+    /// Those of `numbers` that exist, deleted or not.
+    pub async fn numbered_tasks(
+        &self,
+        project: ProjectId,
+        numbers: &[TaskNumber],
+    ) -> Result<Vec<TaskRecord>> {
+        let some = "SELECT * FROM tasks WHERE project = ? AND number IN (SELECT value FROM json_each(?))
+                    ORDER BY coalesce(position, number)";
+        self.select_tasks(query_as(some).bind(project).bind(Json(numbers))).await
+    }
+
     pub async fn deleted_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
-        let deleted = "SELECT * FROM tasks WHERE project = ? AND state ->> 'deleted' ORDER BY coalesce(position, number)";
+        let deleted = "SELECT * FROM tasks WHERE project = ? AND section = 'deleted' ORDER BY coalesce(position, number)";
         self.select_tasks(query_as(deleted).bind(project)).await
     }
 
     /// Those that have not ended, less those that nobody has tried to start.
     pub async fn tasks_under_way(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
-        let under_way =
-            "SELECT * FROM tasks WHERE project = ? AND (revision IS NOT NULL OR run_state != 'idle')
-                         AND state ->> 'ending' IS NULL ORDER BY coalesce(position, number)";
+        let under_way = "SELECT * FROM tasks INDEXED BY tasks_begun
+             WHERE project = ? AND (revision NOT NULL OR run_state != 'idle' OR goal NOT NULL) AND state ->> 'ending' IS NULL
+                 AND (revision NOT NULL OR run_state != 'idle')
+             ORDER BY coalesce(position, number)";
         self.select_tasks(query_as(under_way).bind(project)).await
     }
 
     /// Those that have not ended, and that are under way, belong to a goal, wait for another or are waited for.
     pub async fn unfinished_tasks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
-        let unfinished = "SELECT * FROM tasks
-             WHERE project = ? AND (
-                 revision NOT NULL OR run_state != 'idle' OR goal NOT NULL
-                 OR key IN (SELECT task FROM blockers UNION SELECT blocker FROM blockers)
-             ) AND state ->> 'ending' IS NULL ORDER BY coalesce(position, number)";
+        // Any task that is not in the first index is still to do, so no ended task is read.
+        let unfinished = "SELECT * FROM tasks WHERE key IN (
+                 SELECT key FROM tasks INDEXED BY tasks_begun
+                 WHERE project = ?1 AND (revision NOT NULL OR run_state != 'idle' OR goal NOT NULL) AND state ->> 'ending' IS NULL
+                 UNION ALL
+                 SELECT key FROM tasks INDEXED BY tasks_by_section
+                 WHERE project = ?1 AND section = 'todo' AND (
+                     EXISTS (SELECT 1 FROM blockers WHERE task = tasks.key) OR EXISTS (SELECT 1 FROM blockers WHERE blocker = tasks.key)
+                 )
+             ) ORDER BY coalesce(position, number)";
         self.select_tasks(query_as(unfinished).bind(project)).await
     }
 
-    /// Those that were added to fix checks on their target, and have not ended.
+    /// Those that were added to fix checks on their target, and are open.
     pub async fn tasks_that_fix_checks(&self, project: ProjectId) -> Result<Vec<TaskRecord>> {
-        let fixes = "SELECT * FROM tasks WHERE project = ? AND state ->> 'ending' IS NULL
-                     AND json_array_length(gates, '$.checks_to_fix') > 0 ORDER BY number";
+        let fixes = "SELECT * FROM tasks INDEXED BY tasks_by_section
+             WHERE project = ? AND section IN ('todo', 'inProgress', 'completed', 'review', 'needsFix', 'approved')
+                 AND json_array_length(gates, '$.checks_to_fix') > 0 ORDER BY number";
         self.select_tasks(query_as(fixes).bind(project)).await
     }
 
@@ -82,7 +100,7 @@ impl Store {
     }
 
     pub async fn due_tasks(&self) -> Result<Vec<TaskRecord>> {
-        let due = "SELECT * FROM tasks WHERE due AND project NOT IN (SELECT id FROM projects WHERE removed)
+        let due = "SELECT * FROM tasks INDEXED BY tasks_due WHERE due AND project NOT IN (SELECT id FROM projects WHERE removed)
                    ORDER BY coalesce(position, number)";
         self.select_tasks(query_as(due)).await
     }
@@ -149,7 +167,7 @@ impl Tx<'_> {
         let update = query(
             "UPDATE tasks SET title = ?, description = ?, target = ?, state = ?, assignment = ?, workspace = ?, revision = ?,
                               counts = ?, sent_back = ?, run_state = ?, run_problem = ?, merge_problem = ?,
-                              gates = ?, goal = ?, teamwork = ?, due = ?, updated_at = ?, labels = ?
+                              gates = ?, goal = ?, teamwork = ?, due = ?, updated_at = ?, labels = ?, section = ?
              WHERE key = ?",
         )
         .bind(&task.title)
@@ -170,6 +188,7 @@ impl Tx<'_> {
         .bind(task.is_due())
         .bind(task.updated_at)
         .bind(Json(&task.labels))
+        .bind(task.state.section())
         .bind(task.key);
         update.execute(&mut *self.sql).await?;
         Ok(())

@@ -131,7 +131,12 @@ fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
         Some(Reclaim::Trash) => project.under("disk", "trash").delete(),
         None => project.get("/disk"),
     }?;
-    let parts = [("tasks' worktrees", used.worktrees), ("checks", used.checks), ("trash", used.trash)];
+    let parts = [
+        ("tasks' worktrees", used.worktrees),
+        ("checks", used.checks),
+        ("trash", used.trash),
+        ("logs", used.logs),
+    ];
     let rows = parts.map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
     let mut page = Page::table(["WHAT", "SIZE"], rows, "");
     for (heading, tasks) in [

@@ -117,7 +117,7 @@ async fn add_tasks(engine: &Engine, digest: &mut Digest, events: &[Event]) -> Re
 
 /// The project's part of "Needs you", each entry with the number of tasks that it holds up.
 async fn waiting_steps(engine: &Engine, project: ProjectId, needs: &NeedsYou) -> Result<Vec<WaitingStep>> {
-    let links = engine.store.dependencies(project, None).await?;
+    let links = engine.store.dependencies_of_open_tasks(project).await?;
     let links = Vec::from_iter(links.iter().filter_map(Dependency::open_link));
     let goals = engine.store.live_goals(Some(project)).await?;
     let behind_task = |task: TaskNumber| blockers::waiting_for(task, &links).len() as u32;

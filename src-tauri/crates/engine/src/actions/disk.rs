@@ -9,7 +9,8 @@ use muster_domain::task::TaskKey;
 use muster_git::CheckWorktree;
 use tokio::task::block_in_place;
 
-use crate::base::files::{entries, remove, size_within};
+use super::log_files;
+use crate::base::files::{entries, remove, size_of_files, size_within};
 use crate::checks::teardown;
 use crate::exec::sandbox::CacheUser;
 use crate::project::{config, folders, lookup};
@@ -28,9 +29,11 @@ pub async fn measure(engine: &Engine, caller: &Caller, project: ProjectId) -> Re
     let [worktrees, checks, trash] = block_in_place(|| folders.map(|folder| size_within(&folder)));
     let worktrees = worktrees + block_in_place(|| size_within(&folders::desks(engine, &project)));
     let checks = checks + block_in_place(|| size_within(&folders::caches(engine, &project)));
+    let logs = log_files::of_project(engine, project.id).await?;
+    let logs = block_in_place(|| size_of_files(&logs));
     let restorable =
         restorable_from_trash(engine, &project).await?.into_iter().map(|(_, task)| task).collect();
-    Ok(DiskUse { worktrees, checks, trash, restorable, taken_from: Vec::new() })
+    Ok(DiskUse { worktrees, checks, trash, logs, restorable, taken_from: Vec::new() })
 }
 
 #[tracing::instrument(skip_all)]

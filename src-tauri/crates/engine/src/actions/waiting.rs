@@ -57,7 +57,7 @@ pub async fn for_goal(engine: &Engine, caller: &Caller, project: ProjectId, id: 
 
 async fn is_goal_busy(engine: &Engine, goal: &Goal) -> Result<bool> {
     let tasks = engine.store.tasks_of(goal.id).await?;
-    let links = engine.store.dependencies(goal.project, None).await?;
+    let links = engine.store.dependencies_of_open_tasks(goal.project).await?;
     let is_blocked =
         |task: &TaskRecord| links.iter().any(|link| link.task == task.number && link.blocker_is_open);
     Ok(goals::is_due(engine, goal.project, goal.id).await?

@@ -1,5 +1,6 @@
 //! Writing files, measuring and removing folders, and paths as people type them.
 
+use std::collections::HashMap;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -56,6 +57,12 @@ pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use
 pub(crate) fn size_within(folder: &Path) -> u64 {
     let files = WalkDir::new(folder).min_depth(1).into_iter().flatten().flat_map(|entry| entry.metadata());
     files.map(|file| file.blocks() * BLOCK).sum()
+}
+
+/// The disk space that these files use. A file with several names counts once, and a missing one not at all.
+pub(crate) fn size_of_files(files: &[PathBuf]) -> u64 {
+    let found = files.iter().flat_map(|file| file.symlink_metadata());
+    HashMap::<_, _>::from_iter(found.map(|file| (file.ino(), file.blocks() * BLOCK))).values().sum()
 }
 
 /// Expands a leading `~`, since no shell has done so for a path typed into the app.

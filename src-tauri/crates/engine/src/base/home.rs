@@ -162,8 +162,12 @@ impl Home {
         self.root.join("trash")
     }
 
+    pub(crate) fn agent_logs(&self) -> PathBuf {
+        self.log_dir().join("agents")
+    }
+
     pub(crate) fn agent_log(&self, name: &str) -> PathBuf {
-        self.log_dir().join("agents").join(format!("{name}.jsonl"))
+        self.agent_logs().join(format!("{name}.jsonl"))
     }
 
     fn read(&self, name: &str) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use muster_api::{Event, Member, Move, ReviewerView, TargetFailure, Task, TaskDetail, TurnView};
+use muster_api::{Event, Member, Move, ReviewerView, TargetFailure, Task, TaskDetail, TaskQuery, TurnView};
 use muster_domain::actor::PERSON;
 use muster_domain::lifecycle::{Column, Ending, Status};
 use muster_domain::task::{Situation, TaskRecord};
@@ -22,16 +22,30 @@ use crate::verdict::history;
 use crate::workspace::attachments;
 use crate::{Caller, Engine, Result, TaskAddress, task};
 
-/// Lists the tasks on the board, or only the deleted ones if `deleted` is set.
 #[tracing::instrument(skip_all)]
-pub async fn list(engine: &Engine, caller: &Caller, project: ProjectId, deleted: bool) -> Result<Vec<Task>> {
-    let project = lookup::project(engine, caller, project).await?.id;
-    let mut records = if deleted {
-        engine.store.deleted_tasks(project).await?
-    } else {
-        engine.store.tasks(project).await?
+pub async fn list(
+    engine: &Engine,
+    caller: &Caller,
+    project: ProjectId,
+    query: &TaskQuery,
+) -> Result<Vec<Task>> {
+    let (store, project) = (&engine.store, lookup::project(engine, caller, project).await?.id);
+    let on_the_board = |mut records: Vec<TaskRecord>| {
+        records.retain(|record| record.project == project && !record.state.deleted);
+        records.sort_by(|a, b| a.position.total_cmp(&b.position));
+        records
     };
-    records.retain(|record| record.state.deleted == deleted);
+    let records = if !query.id.is_empty() {
+        store.numbered_tasks(project, &query.id).await?
+    } else if let Some(goal) = query.goal {
+        on_the_board(store.tasks_of(goal).await?)
+    } else if query.unfinished {
+        on_the_board(store.unfinished_tasks(project).await?)
+    } else if query.deleted {
+        store.deleted_tasks(project).await?
+    } else {
+        on_the_board(store.tasks(project).await?)
+    };
     of_records(engine, caller, project, records).await
 }
 
@@ -75,7 +89,10 @@ pub(crate) async fn of_records(
     project: ProjectId,
     records: Vec<TaskRecord>,
 ) -> Result<Vec<Task>> {
-    let around = Surroundings::of_all(engine, project).await?;
+    if records.is_empty() {
+        return Ok(Vec::new());
+    }
+    let around = Surroundings::of_several(engine, project, &records).await?;
     let project = lookup::project(engine, caller, project).await?;
     let mut cards = Vec::new();
     // The settings are read once for each target, and most projects require nothing.

@@ -35,7 +35,7 @@ pub async fn search(
     Ok(all.into_iter().filter(is_hit).take(MOST_HITS).map(shown).collect())
 }
 
-fn excerpt(text: &str, words: &Words) -> String {
+pub(super) fn excerpt(text: &str, words: &Words) -> String {
     let line = naming::one_line(text);
     let Some(at) = words.first_in(&line) else { return String::new() };
     let start = line.floor_char_boundary(at.saturating_sub(LEAD_IN_BYTES));

@@ -23,11 +23,11 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    pub async fn of_all(engine: &Engine, project: ProjectId) -> Result<Self> {
+    pub async fn of_several(engine: &Engine, project: ProjectId, tasks: &[TaskRecord]) -> Result<Self> {
         let members = engine.store.members(project).await?;
         let team = roster::team_of(engine, project, &members).await?;
-        let links = engine.store.dependencies(project, None).await?;
-        let awaited = awaited_tasks(engine, project, &team, &links).await?;
+        let links = engine.store.dependencies_of(&Vec::from_iter(tasks.iter().map(|task| task.key))).await?;
+        let awaited = awaited_tasks(engine, project, &team).await?;
         let raised_budgets = engine.store.raised_budgets(project, Scope::Task).await?;
         Ok(Self { members, team, links, awaited, raised_budgets })
     }
@@ -36,13 +36,12 @@ impl Surroundings {
     pub async fn of_one(engine: &Engine, task: &TaskRecord) -> Result<Self> {
         let (store, project) = (&engine.store, task.project);
         let (members, links) =
-            tokio::try_join!(store.members(project), store.dependencies(project, Some(task.key)))?;
+            tokio::try_join!(store.members(project), store.dependencies_involving(task.key))?;
         let team = roster::team_of(engine, project, &members).await?;
         let mut around = Self { members, team, links, ..Self::default() };
         let is_a_blocker = around.links.iter().any(|link| link.blocker == task.number);
         if (task.goal.is_some() || is_a_blocker) && task.state.is_open() && !task.is_busy() {
-            let links = store.dependencies(project, None).await?;
-            around.awaited = awaited_tasks(engine, project, &around.team, &links).await?;
+            around.awaited = awaited_tasks(engine, project, &around.team).await?;
         }
         if task.usage.turns > 0 {
             around.raised_budgets = store.raised_budgets(project, Scope::Task).await?;
@@ -51,12 +50,8 @@ impl Surroundings {
     }
 }
 
-async fn awaited_tasks(
-    engine: &Engine,
-    project: ProjectId,
-    team: &Team,
-    links: &[Dependency],
-) -> Result<HashSet<TaskNumber>> {
+async fn awaited_tasks(engine: &Engine, project: ProjectId, team: &Team) -> Result<HashSet<TaskNumber>> {
+    let links = engine.store.dependencies_of_open_tasks(project).await?;
     let links = Vec::from_iter(links.iter().filter_map(Dependency::open_link));
     let goals = engine.store.live_goals(Some(project)).await?;
     if links.is_empty() && goals.is_empty() {

@@ -14,7 +14,7 @@ pub(crate) async fn of(task: &TaskHandle<'_>) -> Result<Vec<TargetFailure>> {
     // A board can be read after its repository has gone.
     let tip = task.git(|git| git.tip(&task.target)).ok();
     let mut fixes = store.tasks_that_fix_checks(task.project.id).await?;
-    fixes.retain(|fix| fix.state.is_open() && fix.target == task.target);
+    fixes.retain(|fix| fix.target == task.target);
 
     let mut failures = Vec::new();
     for failure in inherited {

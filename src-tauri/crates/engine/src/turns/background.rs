@@ -17,9 +17,7 @@ pub(super) async fn of(task: &TaskHandle<'_>, base: &ObjectId) -> Result<Vec<Str
     {
         sections.push(prompts::goal_of_task(&goal.record.text));
     }
-    for link in
-        store.dependencies(project, Some(task.key)).await?.iter().filter(|link| link.task == task.number)
-    {
+    for link in store.dependencies_involving(task.key).await?.iter().filter(|link| link.task == task.number) {
         let blocker = lookup::task(task.engine, project, &link.blocker.to_string()).await?;
         let comments = store.comments(blocker.key).await?;
         let result = comments.iter().rfind(|(_, comment)| comment.kind == CommentKind::Result);

@@ -127,7 +127,7 @@ impl Board {
     }
 
     pub async fn tasks(&self) -> Result<Vec<Task>, Problem> {
-        Ok(cards::list(&self.engine, &self.caller, self.project, false).await?)
+        Ok(cards::list(&self.engine, &self.caller, self.project, &muster_api::TaskQuery::default()).await?)
     }
 
     pub async fn members(&self) -> Result<Vec<Member>, Problem> {

@@ -2,12 +2,12 @@
 
 use aide::axum::routing::{get_with, post_with};
 use muster_api::{
-    BoardExport, LogPage, LogQuery, Move, NewSuccessor, NewTask, SearchQuery, Task, TaskCommand, TaskDetail,
-    TaskEdit,
+    Board, BoardExport, BoardQuery, LogPage, LogQuery, Move, NewSuccessor, NewTask, OutlineQuery,
+    SearchQuery, Task, TaskCommand, TaskDetail, TaskEdit, TaskQuery,
 };
 use muster_domain::lifecycle::Column;
 use muster_engine::actions::{export, successor, target_fix, tasks, waiting};
-use muster_engine::board::{adding, cards, editing, search};
+use muster_engine::board::{adding, cards, editing, pages, search};
 use muster_engine::project::branches;
 use muster_engine::turns::logs;
 use schemars::JsonSchema;
@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::{Item, PROJECT, Routes, TASK, about};
 use crate::extract::{Body, Call, InProject, OnTask, Path, Query};
-use crate::lists::{EventList, HitList, TaskList};
+use crate::lists::{BriefList, EventList, HitList, TaskList};
 use crate::reply::{Reply, list, one};
 
 pub fn routes() -> Routes {
@@ -33,6 +33,11 @@ pub fn routes() -> Routes {
             "/tasks",
             get_with(tasks, about("The board's tasks, in order")).post_with(add, about("Adds a task")),
         )
+        .api_route(
+            "/board",
+            get_with(board, about("The first tasks of each column that pass a filter, and how many do")),
+        )
+        .api_route("/outline", get_with(outline, about("Every task in brief, deleted ones too")))
         .api_route("/search", get_with(search, about("Searches tasks and comments: 200 hits at most")))
         .api_route("/export", get_with(export, about("The whole board")));
     Routes::new().nest(PROJECT, of_all).nest(TASK, of_one)
@@ -44,6 +49,22 @@ async fn check_move(
     Path(column): Path<Item<Column>>,
 ) -> Reply<Move> {
     one(cards::check_move(&engine, &caller, &task, column.id).await)
+}
+
+async fn board(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Query(query): Query<BoardQuery>,
+) -> Reply<Board> {
+    one(pages::read(&engine, &caller, project, &query).await)
+}
+
+async fn outline(
+    Call(engine, caller): Call,
+    InProject(project): InProject,
+    Query(query): Query<OutlineQuery>,
+) -> Reply<BriefList> {
+    list(pages::outline(&engine, &caller, project, &query).await)
 }
 
 async fn search(
@@ -61,9 +82,7 @@ async fn export(Call(engine, caller): Call, InProject(project): InProject) -> Re
 #[derive(Default, Deserialize, JsonSchema)]
 #[schemars(inline)]
 #[serde(default)]
-struct Which {
-    /// List only the deleted tasks.
-    deleted: bool,
+struct Freshness {
     /// Whether to check for merge conflicts before answering.
     fresh: bool,
 }
@@ -71,12 +90,12 @@ struct Which {
 async fn tasks(
     Call(engine, caller): Call,
     InProject(project): InProject,
-    Query(which): Query<Which>,
+    Query(which): Query<TaskQuery>,
 ) -> Reply<TaskList> {
     if which.fresh {
         branches::forecast(&engine, &caller, project).await?;
     }
-    list(cards::list(&engine, &caller, project, which.deleted).await)
+    list(cards::list(&engine, &caller, project, &which).await)
 }
 
 async fn add(
@@ -90,7 +109,7 @@ async fn add(
 async fn show(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
-    Query(which): Query<Which>,
+    Query(which): Query<Freshness>,
 ) -> Reply<TaskDetail> {
     if which.fresh {
         branches::forecast(&engine, &caller, task.project).await?;

@@ -116,7 +116,7 @@ pub(super) async fn tasks_to_start(engine: &Engine, due: &[TaskRecord]) -> Resul
         if working.count() >= limits.agents || !task.assignment.owner.as_ref().is_none_or(is_free) {
             continue;
         }
-        let links = engine.store.dependencies(task.project, Some(task.key)).await?;
+        let links = engine.store.dependencies_involving(task.key).await?;
         if !links.iter().any(|link| link.task == task.number && link.blocker_is_open) {
             busy.push(task);
             starting.push(task.key);
