@@ -7,6 +7,8 @@ export default defineConfig({
   build: {
     // The content security policy lets no font or script come from a data: address.
     assetsInlineLimit: 0,
+    // In one file, the rules keep their order whichever screen is opened first.
+    cssCodeSplit: false,
     // The page is read from this machine, so its size costs no download.
     chunkSizeWarningLimit: 1500,
     reportCompressedSize: false,

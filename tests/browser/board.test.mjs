@@ -17,6 +17,8 @@ async function boardOf(t, tasks) {
   return { world, repository, api, order };
 }
 
+const chores = (count) => Array.from({ length: count }, (_, index) => `Chore ${index + 1}.`);
+
 const titles = (scope) => scope.locator("[data-card]").allTextContents();
 
 const shows = (scope, expected) =>
@@ -124,6 +126,7 @@ test("labels complete from those in use, and one that is still being typed is sa
   await press(page, "c");
   await page.keyboard.type("Second");
   await page.getByRole("textbox", { name: "Labels" }).pressSequentially("b");
+  await page.getByRole("option", { name: "backend" }).waitFor();
   await press(page, "Escape", "a", "Enter");
   await page.keyboard.type("急ぎ");
   await button(page, "Create").click();
@@ -138,10 +141,7 @@ test("labels complete from those in use, and one that is still being typed is sa
 });
 
 test("a board of 1,000 tasks draws few of them, and each can still be reached", async (t) => {
-  const { world, repository } = await boardOf(
-    t,
-    Array.from({ length: 1000 }, (_, index) => `Chore ${index + 1}.`),
-  );
+  const { world, repository } = await boardOf(t, chores(1000));
   const page = await openBoard(world, repository);
   await region(page, "To do").getByRole("heading", { name: "To do 1000" }).waitFor();
   assert.ok((await titles(page)).length < 100);
@@ -163,4 +163,61 @@ test("what another project needs is named, and is one click away with the panel 
   await page.getByRole("link", { name: "Needs you · 1" }).click();
   await region(page, "Needs you · 1").getByText(`${demo.project.name} #1`).waitFor();
   assert.equal(await page.title(), `(1) ${other.project.name} · Muster`);
+});
+
+test("a change reads only its own card, and counts follow tasks that are not loaded", async (t) => {
+  const { world, repository, api } = await boardOf(t, chores(100));
+  const page = await openBoard(world, repository);
+  await card(page, "Chore 30.").waitFor();
+  const answers = [];
+  function record(response) {
+    if (/\/(board|tasks)$/.test(new URL(response.url()).pathname)) answers.push(response.json());
+  }
+  page.on("response", record);
+
+  await api("POST", "/tasks/99/actions", { action: "delete" });
+  await page.getByRole("heading", { name: "To do 99" }).waitFor();
+  await api("POST", "/tasks/1/actions", { action: "delete" });
+  await card(page, "Chore 31.").waitFor();
+  page.off("response", record);
+  const read = (await Promise.all(answers)).flatMap(({ cards, tasks }) => cards ?? tasks);
+  assert.deepEqual([...new Set(read.map(({ id }) => id))], [31]);
+
+  await button(page, "2 deleted").click();
+  await card(page, "Chore 99.").waitFor();
+});
+
+test("a card that nobody has touched follows the task that it waits for, and its own edits", async (t) => {
+  const { world, repository, api } = await boardOf(t, ["First", { title: "Second", blockedBy: [1] }]);
+  const page = await openBoard(world, repository);
+  const waits = card(page, "Second").getByText("Waits for #1");
+  await waits.waitFor();
+  await api("POST", "/tasks/1/actions", { action: "delete", force: true });
+  await waits.waitFor({ state: "detached" });
+  await api("POST", "/tasks/1/actions", { action: "restore" });
+  await waits.waitFor();
+  await api("PATCH", "/tasks/2", { blockedBy: [], labels: ["free"] });
+  await card(page, "Second").getByText("free").waitFor();
+  assert.equal(await waits.count(), 0);
+});
+
+test("menus and pickers offer tasks that are not loaded, and a card far down is found again", async (t) => {
+  const last = { title: "The last", labels: ["rare"] };
+  const { world, repository } = await boardOf(t, [...chores(100), last]);
+  const page = await openBoard(world, repository);
+  await button(page, "Label").click();
+  await page.getByRole("menuitem", { name: "rare" }).click();
+  await shows(page, ["The last"]);
+  await page.getByText("1 of 101 tasks").waitFor();
+  await button(page, "Clear").click();
+
+  await button(page, "New task").click();
+  await page.getByRole("dialog").getByLabel("Waits for").selectOption("#101 The last");
+  await press(page, "Escape");
+
+  await button(page, /more$/).scrollIntoViewIfNeeded();
+  await page.getByRole("link", { name: "Chore 45." }).click();
+  await page.getByRole("heading", { level: 1, name: "Chore 45." }).waitFor();
+  await page.goBack();
+  await page.getByRole("link", { name: "Chore 45." }).and(page.locator(":focus")).waitFor();
 });

@@ -5,7 +5,7 @@ const FAILURE = { error: { code: "internal", message: "the disk is away", hint: 
 
 /** Each page of a project that has one task: the route that it `reads`, and what it `says` with nothing to show. */
 const PAGES = [
-  { route: "", reads: "/tasks", says: "A first task" },
+  { route: "", reads: "/board", says: "A first task" },
   { route: "/runs", reads: "/runs", says: "No workflow has run yet" },
   { route: "/runs/9", reads: "/runs/9", says: /no .*run/i },
   { route: "/team", reads: "/members", says: "Lead and two developers" },

@@ -101,6 +101,7 @@ test("a message reaches the member that it names, and its mentions lead to their
   await page.getByLabel("Ask the lead").fill("@dev");
   await press(page, "ArrowDown", "Tab");
   await page.keyboard.type("look at #pars");
+  await page.getByRole("listbox", { name: "Completions" }).waitFor();
   await press(page, "Enter", "Enter");
   let turn = await puppet.nextTurn();
   assert.match(turn.prompt, /@dev-2 look at #1/);

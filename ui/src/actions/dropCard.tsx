@@ -2,6 +2,7 @@
 
 import { useImperativeHandle } from "react";
 import { readApprovalEffect } from "../api/approval";
+import type { LoadedBoard } from "../api/board";
 import { queryClient, refresh } from "../api/cache";
 import { api } from "../api/client";
 import { keys } from "../api/keys";
@@ -62,10 +63,13 @@ let lastMove: Promise<unknown> = Promise.resolve();
 function reorder(task: Task, before: TaskNumber | undefined) {
   const queryKey = keys.board(task.project);
   void queryClient.cancelQueries({ queryKey }, { revert: false });
-  queryClient.setQueryData<Task[]>(queryKey, (tasks = []) => {
-    const others = tasks.filter(({ id }) => id !== task.id);
+  queryClient.setQueriesData<LoadedBoard>({ queryKey }, (board) => {
+    const page = board?.sections[task.column];
+    if (!board || !page?.tasks.some(({ id }) => id === task.id)) return board;
+    const others = page.tasks.filter(({ id }) => id !== task.id);
     const index = others.findIndex(({ id }) => id === before);
-    return others.toSpliced(index < 0 ? others.length : index, 0, task);
+    const tasks = others.toSpliced(index < 0 ? others.length : index, 0, task);
+    return { ...board, sections: { ...board.sections, [task.column]: { ...page, tasks } } };
   });
   lastMove = lastMove
     .then(() => api.act(task, { action: "move", before }))

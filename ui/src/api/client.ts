@@ -21,6 +21,8 @@ type QueryOf<Path extends keyof T.paths> = NonNullable<
 >;
 
 export type DiffQuery = QueryOf<`${typeof TASK}/diff`>;
+export type BoardQuery = QueryOf<`${typeof PROJECT}/board`>;
+export type TaskQuery = QueryOf<`${typeof PROJECT}/tasks`>;
 export type LogQuery = QueryOf<`${typeof TASK}/log`>;
 export type MergePreviewQuery = QueryOf<`${typeof TASK}/merge-preview`>;
 export type MessageQuery = QueryOf<`${typeof PROJECT}/messages`>;
@@ -131,11 +133,12 @@ export const api = {
   dismissQuestion: ({ project, id }: T.Message) =>
     request("delete", `${PROJECT}/questions/{id}`, { params: { path: { project, id } } }),
 
-  tasks: async (project: T.ProjectId) =>
-    (await request("get", `${PROJECT}/tasks`, { params: { path: { project } } })).tasks,
-  deletedTasks: async (project: T.ProjectId) =>
-    (await request("get", `${PROJECT}/tasks`, { params: { path: { project }, query: { deleted: true } } }))
-      .tasks,
+  board: (project: T.ProjectId, query: BoardQuery) =>
+    request("get", `${PROJECT}/board`, { params: { path: { project }, query } }),
+  outline: async (project: T.ProjectId, query: QueryOf<`${typeof PROJECT}/outline`>) =>
+    (await request("get", `${PROJECT}/outline`, { params: { path: { project }, query } })).tasks,
+  tasks: async (project: T.ProjectId, query: TaskQuery) =>
+    (await request("get", `${PROJECT}/tasks`, { params: { path: { project }, query } })).tasks,
   addTask: (project: T.ProjectId, body: T.NewTask) =>
     request("post", `${PROJECT}/tasks`, { params: { path: { project } }, body }),
   search: async (project: T.ProjectId, q: string) =>

@@ -1,5 +1,6 @@
 import { createStore } from "zustand";
 import { dismissProblems } from "../lib/toast";
+import { outdateAllCards, outdateCardsAfter } from "./board";
 import { queryClient, refresh } from "./cache";
 import { UNREACHABLE } from "./connection";
 import { refreshDiffs } from "./diffs";
@@ -24,6 +25,7 @@ export function followEvents({ onEvent, onConnected }: Listeners) {
       connected();
       onConnected();
     }
+    outdateCardsAfter(news);
     if (news.type === "event") onEvent(news.event);
     const decided =
       news.type === "event" && news.event.what.kind === "decided" ? news.event.what.files : undefined;
@@ -38,6 +40,7 @@ function connected() {
   const { connections } = streamStatus.getState();
   // After a reconnection the engine replays events, but not changes to turns, logs and worktrees. So read
   // everything again.
+  outdateAllCards();
   if (connections > 0) void queryClient.invalidateQueries();
   dismissProblems(UNREACHABLE.code);
   streamStatus.setState({ connections: connections + 1, problem: null });

@@ -37,13 +37,12 @@ export const keys = {
   targetOutput: (project: ProjectId) => ["targetOutput", project],
   remote: (project: ProjectId) => ["remote", project],
   disk: (project: ProjectId) => ["disk", project],
-  /**
-   * Covers the board, the deleted tasks and each task's detail, because a change to one task can unblock
-   * another.
-   */
+  /** Covers the board, lists of cards and each task's detail, because a change to one task can unblock another. */
   tasks: (project: ProjectId) => ["tasks", project],
   board: (project: ProjectId) => ["tasks", project, "board"],
   task: (task: TaskRef) => ["tasks", task.project, task.id],
+  outline: (project: ProjectId) => ["outline", project],
+  brief: (task: TaskRef) => ["brief", task.project, task.id],
   diff: (task: TaskRef) => ["diff", task.project, task.id],
   /** Under the tasks' key, since it changes with the worktree. */
   conflict: (task: TaskRef, path: string) => ["tasks", task.project, task.id, "conflict", path],

@@ -1,8 +1,9 @@
 import { queryOptions, skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { someOf } from "../lib/format";
 import { showWarning } from "../lib/toast";
+import { outdateCard } from "./board";
 import { queryClient, refresh } from "./cache";
-import type { DiffQuery } from "./client";
+import type { DiffQuery, TaskQuery } from "./client";
 import { api, type TaskRef } from "./client";
 import { diffQuery } from "./diffs";
 import { keys } from "./keys";
@@ -73,16 +74,15 @@ export const useJobs = (task: TaskRef) =>
   useQuery({ queryKey: keys.jobs(task), queryFn: () => api.jobs(task) });
 
 /** With no project, it reads nothing. */
-export const boardQuery = (project: ProjectId | undefined) =>
-  queryOptions({
-    queryKey: keys.board(project ?? 0),
-    queryFn: project ? () => api.tasks(project) : skipToken,
+export const useTasks = (project: ProjectId | undefined, query: TaskQuery) =>
+  useQuery({
+    queryKey: [...keys.tasks(project ?? 0), "list", query],
+    queryFn: project ? () => api.tasks(project, query) : skipToken,
   });
 
-export const useTasks = (project: ProjectId) => useQuery(boardQuery(project));
-
-export const useDeletedTasks = (project: ProjectId) =>
-  useQuery({ queryKey: [...keys.tasks(project), "deleted"], queryFn: () => api.deletedTasks(project) });
+/** The open tasks that anyone is working on or waiting for. */
+export const useUnfinishedTasks = (project: ProjectId | undefined) =>
+  useTasks(project, { unfinished: true }).data ?? [];
 
 export const useTask = (task: TaskRef) =>
   useQuery({ queryKey: keys.task(task), queryFn: () => api.task(task) });
@@ -101,6 +101,7 @@ export async function runCommand(task: TaskRef, command: TaskCommand) {
   if ((command.action === "restore" || command.action === "reopen") && result.missing) {
     showWarning(`Restored #${result.id} without what the trash no longer had: ${someOf(result.missing)}`);
   }
+  outdateCard(task.project, task.id);
   await queryClient.invalidateQueries({ queryKey: keys.tasks(task.project) });
   return result;
 }

@@ -2,10 +2,7 @@ import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { fold } from "../lib/fold";
 import { api } from "./client";
 import { keys } from "./keys";
-import type { ProjectId, Task } from "./types";
-
-/** The engine returns at most this many hits. */
-export const MOST_HITS = 200;
+import type { ProjectId } from "./types";
 
 export const searchQuery = (project: ProjectId, text: string) =>
   queryOptions({
@@ -24,7 +21,3 @@ export function hasWords(text: string, words: string[]) {
 
 /** Reads both `12` and `#12`. */
 export const numberIn = (text: string) => Number(/^#?(\d+)$/.exec(text.trim())?.[1]) || undefined;
-
-/** The text of a task that a search matches, apart from its comments. */
-export const searchableTextOf = ({ title, description, labels }: Task) =>
-  [title, description, ...labels].join(" ");

@@ -47,6 +47,8 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   const stale = [
     keys.tasks(project),
     keys.attention,
+    keys.outline(project),
+    keys.brief(task),
     keys.timeline(task),
     keys.diff(task),
     keys.revisions(task),

@@ -8,6 +8,7 @@ import { useNotifications } from "../features/notifications/useNotifications";
 import { CurrentDialog } from "../state/dialogs";
 import { RemedyContext } from "../state/perform";
 import { countNeeds } from "../widgets/needs";
+import { usePreloadedScreens } from "./screens";
 
 /** The page, and what is there on every page. */
 export function RootLayout() {
@@ -31,5 +32,6 @@ function OnEveryPage() {
   }, [title]);
   useNotifications();
   usePresence();
+  usePreloadedScreens();
   return <Palette project={project} />;
 }

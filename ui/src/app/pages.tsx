@@ -3,18 +3,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet, RouterProvider, useMatch } from "@tanstack/react-router";
 import { createContext, use, useEffect } from "react";
-import { boardQuery, useProjects } from "../api/queries";
+import { boardQuery } from "../api/board";
+import { useProjects } from "../api/queries";
 import type { Project } from "../api/types";
 import { RepositoryMissing } from "../features/settings/RepositoryMissing";
 import { Button } from "../kit/Button";
 import { Empty, Unavailable } from "../kit/States";
 import { BoardPage } from "../pages/board/BoardPage";
-import { RunPage } from "../pages/runs/RunPage";
-import { RunsPage } from "../pages/runs/RunsPage";
-import { SettingsPage } from "../pages/settings/SettingsPage";
-import { TaskPage } from "../pages/task/TaskPage";
-import { DeskPage } from "../pages/team/DeskPage";
-import { TeamPage } from "../pages/team/TeamPage";
 import { Welcome } from "../pages/welcome/Welcome";
 import { preferences } from "../state/preferences";
 import { href, navigate } from "../state/route";
@@ -31,6 +26,7 @@ import {
   teamRoute,
 } from "../state/router";
 import { RootLayout } from "./RootLayout";
+import { DeskPage, RunPage, RunsPage, SettingsPage, TaskPage, TeamPage } from "./screens";
 
 const ProjectContext = createContext<Project | null>(null);
 
@@ -59,9 +55,9 @@ function ProjectLayout() {
   const projects = useProjects();
   const project = projects.data?.find(({ id }) => id === params.project);
 
-  // A board's tasks take longest to read, so that request doesn't wait for the projects.
+  // At launch, the request for the board doesn't wait for the projects.
   const isBoard = useMatch({ from: boardRoute.id, shouldThrow: false, select: () => true });
-  useQuery({ ...boardQuery(isBoard ? params.project : undefined), notifyOnChangeProps: [] });
+  useQuery({ ...boardQuery(isBoard && !project ? params.project : undefined, {}), notifyOnChangeProps: [] });
 
   const foundId = project?.id;
   useEffect(() => {

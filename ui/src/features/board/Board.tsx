@@ -1,74 +1,64 @@
-import { memo, useMemo } from "react";
-import type { Column, ProjectId, Task } from "../../api/types";
+import { useQuery } from "@tanstack/react-query";
+import { memo, type ReactNode, useDeferredValue } from "react";
+import { boardQuery, type LoadedBoard } from "../../api/board";
+import type { Column, ProjectId } from "../../api/types";
 import { Button } from "../../kit/Button";
-import { Empty, Loading } from "../../kit/States";
+import { Empty, Loading, Unavailable } from "../../kit/States";
 import { plural } from "../../lib/format";
-import { COLUMNS, isOpen } from "../../widgets/task/status";
+import { COLUMNS } from "../../widgets/task/status";
 import { BoardColumn } from "./BoardColumn";
 import { DragAndDrop } from "./DragAndDrop";
 import { FilterBar } from "./FilterBar";
-import { isSet, type Matches, NO_FILTER, useFilter, useMatches } from "./filter";
+import { isSet, NO_FILTER, queryOf, useFilter } from "./filter";
+import { type Paging, usePaging } from "./paging";
 import { useCardKeys } from "./selection";
 
-type Props = { project: ProjectId; tasks: Task[]; deleted: Task[] | undefined };
-
-export function Board({ project, tasks, deleted }: Props) {
-  const all = useMemo(() => tasks.concat(deleted ?? []), [tasks, deleted]);
-  const [filter, changeFilter] = useFilter(project);
-  const { matches, searching, caveat } = useMatches(project, all, filter);
+/** `whenEmpty` is shown while the project has no task. */
+export function Board({ project, whenEmpty }: { project: ProjectId; whenEmpty: ReactNode }) {
+  const [typed, changeFilter] = useFilter(project);
+  const filter = useDeferredValue(typed);
+  const paging = usePaging(project, filter);
+  const reading = useQuery(boardQuery(project, { ...queryOf(filter), ...paging.limits }));
+  const board = reading.data;
   useCardKeys();
+
+  // A filter that could not be applied stays on screen, so that it can be changed.
+  if (!board && !isSet(typed)) return <Unavailable query={reading} />;
+  if (board?.total === 0) return whenEmpty;
+  const matching = Object.values(board?.sections ?? {}).reduce((sum, { count }) => sum + count, 0);
+
+  function content() {
+    if (!board) return <Unavailable query={reading} />;
+    if (matching > 0) return <Columns board={board} paging={paging} />;
+    if (reading.isPlaceholderData) return <Loading>Searching…</Loading>;
+    return (
+      <Empty
+        title="Nothing matches"
+        action={<Button onClick={() => changeFilter(NO_FILTER)}>Clear the filters</Button>}
+      >
+        Try fewer words or fewer filters. Titles, descriptions, labels and comments are searched.
+      </Empty>
+    );
+  }
 
   return (
     <>
-      <FilterBar tasks={tasks} filter={filter} onChange={changeFilter}>
-        {caveat && `${caveat} · `}
-        {matches.tasks.length} of {plural(all.length, "task")}
+      <FilterBar project={project} filter={typed} onChange={changeFilter}>
+        {board && `${matching} of ${plural(board.total, "task")}`}
       </FilterBar>
-      {matches.tasks.length > 0 ? (
-        <Columns matches={matches} filtered={isSet(filter)} />
-      ) : searching ? (
-        <Loading>Searching…</Loading>
-      ) : (
-        <Empty
-          title="Nothing matches"
-          action={<Button onClick={() => changeFilter(NO_FILTER)}>Clear the filters</Button>}
-        >
-          Try fewer words or fewer filters. Titles, descriptions, labels and comments are searched.
-        </Empty>
-      )}
+      {content()}
     </>
   );
 }
 
 const ORDER = Object.keys(COLUMNS) as Column[];
 
-const Columns = memo(function Columns({ matches, filtered }: { matches: Matches; filtered: boolean }) {
-  const { tasks, excerpts } = matches;
-  const columns = Object.fromEntries(
-    ORDER.map((column) => [column, tasks.filter((task) => task.column === column && isOpen(task))]),
-  ) as Record<Column, Task[]>;
-  const kept = tasks.filter((task) => task.status !== "deleted");
-  const folds: Partial<Record<Column, Record<string, Task[]>>> = {
-    todo: { deleted: tasks.filter((task) => task.status === "deleted") },
-    approved: {
-      merged: kept.filter((task) => task.mergedCommit),
-      closed: kept.filter((task) => task.closed),
-    },
-  };
-
+const Columns = memo(function Columns({ board, paging }: { board: LoadedBoard; paging: Paging }) {
   return (
-    <DragAndDrop columns={columns}>
+    <DragAndDrop columns={board.sections}>
       {(drag) =>
         ORDER.map((column) => (
-          <BoardColumn
-            key={column}
-            column={column}
-            tasks={columns[column]}
-            ended={folds[column]}
-            excerpts={excerpts}
-            filtered={filtered}
-            drag={drag}
-          />
+          <BoardColumn key={column} column={column} board={board} paging={paging} drag={drag} />
         ))
       }
     </DragAndDrop>

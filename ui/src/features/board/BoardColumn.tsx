@@ -1,32 +1,26 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { ChevronRight } from "lucide-react";
-import { Fragment, memo, type ReactNode, useEffect, useRef, useState } from "react";
-import type { Column, Task } from "../../api/types";
+import { Fragment, memo, type ReactNode, useEffect, useRef } from "react";
+import type { LoadedBoard, SectionPage } from "../../api/board";
+import type { Column, Section, Task } from "../../api/types";
 import { classes } from "../../lib/classes";
 import { COLUMNS } from "../../widgets/task/status";
 import styles from "./Board.module.css";
 import { Card } from "./Card";
 import type { Drag } from "./DragAndDrop";
-import type { Matches } from "./filter";
 import { accepts, moveTo } from "./moves";
-import { selectedCard } from "./selection";
+import { PAGE, type Paging } from "./paging";
 
-const PAGE = 30;
+/** The sections of ended tasks that are folded away at the foot of a column. */
+const FOLDS: Partial<Record<Column, Section[]>> = { todo: ["deleted"], approved: ["merged", "closed"] };
 
-type Props = {
-  column: Column;
-  tasks: Task[];
-  /** Finished tasks, grouped by how they ended: "merged", "closed" or "deleted". */
-  ended?: Record<string, Task[]>;
-  excerpts: Matches["excerpts"];
-  filtered: boolean;
-  drag: Drag | undefined;
-};
+type Props = { column: Column; board: LoadedBoard; paging: Paging; drag: Drag | undefined };
 
-export function BoardColumn({ column, tasks, ended = {}, excerpts, filtered, drag }: Props) {
+export function BoardColumn({ column, board: { sections, excerpts }, paging, drag }: Props) {
   const { title, tone } = COLUMNS[column];
   const { setNodeRef } = useDroppable({ id: column });
-  const folds = Object.entries(ended).filter(([, over]) => over.length > 0);
+  const { count, next } = sections[column];
+  const folds = FOLDS[column]?.filter((section) => sections[section].count > 0) ?? [];
   const move = drag && moveTo(drag.task, column);
   const place = drag?.place?.column === column ? drag.place : undefined;
   const gap = place && !move && <div className={styles.gap} ref={reveal} />;
@@ -34,28 +28,32 @@ export function BoardColumn({ column, tasks, ended = {}, excerpts, filtered, dra
   return (
     <section
       ref={setNodeRef}
-      className={classes(styles.column, tasks.length + folds.length === 0 && styles.vacant)}
+      className={classes(styles.column, count + folds.length === 0 && styles.vacant)}
       aria-label={title}
       data-drop={drag && dropState(column, drag)}
     >
       <h2 className={styles.heading} data-tone={tone}>
-        {title} <span className={styles.count}>{tasks.length}</span>
+        {title} <span className={styles.count}>{count}</span>
       </h2>
       {move && <p className={styles.meaning}>{move.label}</p>}
       <div className={styles.cards}>
-        <Paged tasks={tasks}>
+        <Paged
+          section={column}
+          page={sections[column]}
+          paging={paging}
+          last={place?.before === (next ?? undefined) && gap}
+        >
           {(task) => (
             <>
               {place?.before === task.id && gap}
-              <MovableCard task={task} excerpt={excerpts.get(task.id)} held={task === drag?.task} />
+              <MovableCard task={task} excerpt={excerpts[task.id]} held={task === drag?.task} />
             </>
           )}
         </Paged>
-        {place?.before === undefined && gap}
-        {folds.map(([ending, over]) => (
-          <Fold key={`${ending} ${filtered}`} label={`${over.length} ${ending}`} startsOpen={filtered}>
-            <Paged tasks={over.toSorted((a, b) => b.updatedAt - a.updatedAt)}>
-              {(task) => <Card task={task} excerpt={excerpts.get(task.id)} />}
+        {folds.map((section) => (
+          <Fold key={section} section={section} count={sections[section].count} paging={paging}>
+            <Paged section={section} page={sections[section]} paging={paging}>
+              {(task) => <Card task={task} excerpt={excerpts[task.id]} />}
             </Paged>
           </Fold>
         ))}
@@ -84,46 +82,57 @@ const MovableCard = memo(function MovableCard({ task, excerpt, held }: MovablePr
   );
 });
 
-/** Renders a long list a page at a time, as it is scrolled. The first page reaches past the selected card. */
-function Paged({ tasks, children }: { tasks: Task[]; children: (task: Task) => ReactNode }) {
-  const [shown, setShown] = useState(
-    () => PAGE + 1 + tasks.findIndex(({ uuid }) => uuid === selectedCard.getState().uuid),
-  );
+type PagedProps = {
+  section: Section;
+  page: SectionPage;
+  paging: Paging;
+  /** Goes below the last card. */
+  last?: ReactNode;
+  children: (task: Task) => ReactNode;
+};
+
+/** A section's cards. It asks for another page as its end is scrolled near. */
+function Paged({ section, page: { tasks, count }, paging: { setLimit }, last, children }: PagedProps) {
   const more = useRef<HTMLButtonElement>(null);
-  const hasMore = shown < tasks.length;
+  const hasMore = tasks.length < count;
+  const longer = tasks.length + PAGE;
 
   useEffect(() => {
     if (!hasMore || !more.current) return;
     const observer = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && setShown(shown + PAGE),
+      (entries) => entries.some((entry) => entry.isIntersecting) && setLimit(section, longer),
       { root: more.current.parentElement, rootMargin: "600px" },
     );
     observer.observe(more.current);
     return () => observer.disconnect();
-  }, [hasMore, shown]);
+  }, [hasMore, longer, section, setLimit]);
 
   return (
     <>
-      {tasks.slice(0, shown).map((task) => (
+      {tasks.map((task) => (
         <Fragment key={task.id}>{children(task)}</Fragment>
       ))}
+      {last}
       {hasMore && (
-        <button ref={more} type="button" className={styles.fold} onClick={() => setShown(shown + PAGE)}>
-          {tasks.length - shown} more
+        <button ref={more} type="button" className={styles.fold} onClick={() => setLimit(section, longer)}>
+          {count - tasks.length} more
         </button>
       )}
     </>
   );
 }
 
-/** A line that unfolds to show finished tasks. */
-function Fold({ label, startsOpen, children }: { label: string; startsOpen: boolean; children: ReactNode }) {
-  const [open, setOpen] = useState(startsOpen);
+type FoldProps = { section: Section; count: number; paging: Paging; children: ReactNode };
+
+/** A line that unfolds to show ended tasks. They are not read while it is folded. */
+function Fold({ section, count, paging: { limits, setLimit }, children }: FoldProps) {
+  const open = Boolean(limits[section]);
+  const toggle = () => setLimit(section, open ? 0 : PAGE);
   return (
     <>
-      <button type="button" className={styles.fold} aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button type="button" className={styles.fold} aria-expanded={open} onClick={toggle}>
         <ChevronRight size={12} />
-        {label}
+        {count} {section}
       </button>
       {open && children}
     </>

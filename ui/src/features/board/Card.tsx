@@ -42,6 +42,7 @@ export const Card = memo(function Card({ task, excerpt }: { task: Task; excerpt?
         href={addressOf(task)}
         draggable={false}
         data-card={task.uuid}
+        data-number={task.id}
         onFocus={() => selectCard(task.uuid)}
       >
         {task.title}

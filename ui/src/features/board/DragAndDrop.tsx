@@ -7,6 +7,7 @@ import {
   pointerWithin,
 } from "@dnd-kit/core";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import type { SectionPage } from "../../api/board";
 import type { Column, Task } from "../../api/types";
 import { chordOf } from "../../lib/chord";
 import { COLUMNS } from "../../widgets/task/status";
@@ -25,6 +26,8 @@ export type Drag = { task: Task; place?: Place };
 
 type Held = { uuid: string; place?: Place; byKeys?: boolean };
 
+const ORDER = Object.keys(COLUMNS) as Column[];
+
 const SENSORS = [{ sensor: PointerSensor, options: { activationConstraint: { distance: 5 } } }];
 
 /** Turns off the library's announcements. `describe` announces moves by pointer and by keys alike. */
@@ -37,7 +40,7 @@ const ACCESSIBILITY = {
 const columnUnderPointer: CollisionDetection = (drag) =>
   pointerWithin(drag).map(({ id }) => ({ id, data: { y: drag.pointerCoordinates?.y } }));
 
-type Props = { columns: Record<Column, Task[]>; children: (carry: Drag | undefined) => ReactNode };
+type Props = { columns: Record<Column, SectionPage>; children: (carry: Drag | undefined) => ReactNode };
 
 /** The row of columns, in which a card is moved by dragging it, or with Space, the arrows and Space again. */
 export function DragAndDrop({ columns, children }: Props) {
@@ -45,9 +48,7 @@ export function DragAndDrop({ columns, children }: Props) {
   const [held, setHeld] = useState<Held>();
   const drop = useRef<Drop>(null);
   const find = (uuid: string | undefined) =>
-    Object.values(columns)
-      .flat()
-      .find((task) => task.uuid === uuid);
+    ORDER.flatMap((column) => columns[column].tasks).find((task) => task.uuid === uuid);
   // Looked up on each render, because an agent may change the task while it is held.
   const task = held && find(held.uuid);
   const place = task && held.place && accepts(held.place.column, task) ? held.place : undefined;
@@ -129,20 +130,26 @@ function WhyNot({ task, column }: { task: Task; column: Column }) {
   return refusal && `: ${refusal.message}`;
 }
 
-/** The id of the first task whose card is below `y`, or is not rendered yet. */
-function cardBelow(y: number, tasks: Task[]) {
-  return tasks.find(({ uuid }) => {
+/** The id of the first task whose card is below `y`, or has not been read yet. */
+function cardBelow(y: number, { tasks, next }: SectionPage) {
+  const below = tasks.find(({ uuid }) => {
     const box = document.querySelector(`[data-card="${uuid}"]`)?.parentElement?.getBoundingClientRect();
     return !box || box.top + box.height / 2 > y;
-  })?.id;
+  });
+  return below?.id ?? next ?? undefined;
 }
 
 /** The place that an arrow key moves a held card to. Left and right skip the columns that don't accept the task. */
-function step(task: Task, from: Place | undefined, own: Task[], [across, down]: [number, number]): Place {
+function step(
+  task: Task,
+  from: Place | undefined,
+  own: SectionPage,
+  [across, down]: [number, number],
+): Place {
   const home = { column: task.column, before: task.id };
   const place = from ?? home;
   if (across) {
-    const legal = (Object.keys(COLUMNS) as Column[]).filter((column) => accepts(column, task));
+    const legal = ORDER.filter((column) => accepts(column, task));
     const column = legal[legal.indexOf(place.column) + across];
     if (!column) return place;
     return column === task.column ? home : { column };
@@ -154,13 +161,13 @@ function step(task: Task, from: Place | undefined, own: Task[], [across, down]: 
 }
 
 /** The places in the task's own column, as `before` values. Just above and just below the task count as one. */
-const gapsFor = (task: Task, own: Task[]) =>
-  [...own.map(({ id }) => id), undefined].toSpliced(own.indexOf(task) + 1, 1);
+const gapsFor = (task: Task, { tasks, next }: SectionPage) =>
+  [...tasks.map(({ id }) => id), next ?? undefined].toSpliced(tasks.indexOf(task) + 1, 1);
 
-function describe(task: Task, place: Place | undefined, own: Task[]) {
+function describe(task: Task, place: Place | undefined, own: SectionPage) {
   if (!place) return `#${task.id} can't go here`;
   const move = moveTo(task, place.column);
   if (move) return `#${task.id} to ${COLUMNS[place.column].title}: ${move.label}`;
   const gap = gapsFor(task, own).indexOf(place.before);
-  return `#${task.id} in place ${(gap < 0 ? own.indexOf(task) : gap) + 1} of ${own.length}`;
+  return `#${task.id} in place ${(gap < 0 ? own.tasks.indexOf(task) : gap) + 1} of ${own.count}`;
 }

@@ -1,6 +1,7 @@
 import { ChevronDown, Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
-import type { Task } from "../../api/types";
+import { useOutline } from "../../api/outline";
+import type { ProjectId, TaskBrief } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Input } from "../../kit/Field";
 import { Kbd } from "../../kit/Kbd";
@@ -9,21 +10,21 @@ import { isComposing } from "../../lib/chord";
 import { useHotkeys } from "../../lib/useHotkeys";
 import { displayName } from "../../widgets/names";
 import { labelsInUse } from "../../widgets/task/labels";
+import { isOnTheBoard } from "../../widgets/task/status";
 import styles from "./FilterBar.module.css";
-import { type Filter, isSet, NO_FILTER, ownerOf } from "./filter";
+import { type Filter, isSet, NO_FILTER, ownerOfBrief } from "./filter";
 import { focusFirstCard } from "./selection";
 
 type Props = {
-  tasks: Task[];
+  project: ProjectId;
   filter: Filter;
   onChange: (fields: Partial<Filter>) => void;
   /** Shown while a filter is set, to say how many tasks match. */
   children: ReactNode;
 };
 
-export function FilterBar({ tasks, filter, onChange, children }: Props) {
+export function FilterBar({ project, filter, onChange, children }: Props) {
   const field = useRef<HTMLInputElement>(null);
-  const owners = [...new Set(tasks.flatMap((task) => ownerOf(task) ?? []))].sort();
   const toggleNeeds = () => onChange({ needs: filter.needs ? "" : "me" });
   const clear = () => onChange(NO_FILTER);
   useHotkeys({ "/": () => field.current?.select(), n: toggleNeeds, Escape: isSet(filter) && clear });
@@ -54,14 +55,16 @@ export function FilterBar({ tasks, filter, onChange, children }: Props) {
       </div>
       <Choice
         name="Owner"
-        options={owners}
+        project={project}
+        optionsIn={ownersInUse}
         show={displayName}
         value={filter.owner}
         onChange={(owner) => onChange({ owner })}
       />
       <Choice
         name="Label"
-        options={labelsInUse(tasks)}
+        project={project}
+        optionsIn={labelsInUse}
         value={filter.label}
         onChange={(label) => onChange({ label })}
       />
@@ -87,15 +90,20 @@ export function FilterBar({ tasks, filter, onChange, children }: Props) {
   );
 }
 
+const ownersInUse = (tasks: TaskBrief[]) =>
+  [...new Set(tasks.filter(isOnTheBoard).flatMap((task) => ownerOfBrief(task) ?? []))].sort();
+
 type ChoiceProps = {
   name: string;
-  options: string[];
+  project: ProjectId;
+  optionsIn: (tasks: TaskBrief[]) => string[];
   show?: (option: string) => string;
   value: string;
   onChange: (value: string) => void;
 };
 
-function Choice({ name, options, show = String, value, onChange }: ChoiceProps) {
+function Choice(props: ChoiceProps) {
+  const { name, show = String, value, onChange } = props;
   return (
     <Menu
       align="start"
@@ -109,12 +117,20 @@ function Choice({ name, options, show = String, value, onChange }: ChoiceProps) 
       <MenuItem checked={!value} onSelect={() => onChange("")}>
         Any {name.toLowerCase()}
       </MenuItem>
-      {options.map((option) => (
-        <MenuItem key={option} checked={option === value} onSelect={() => onChange(option)}>
-          {show(option)}
-        </MenuItem>
-      ))}
-      {options.length === 0 && <MenuLabel>No task has one yet. Edit a task to set it.</MenuLabel>}
+      <Options {...props} />
     </Menu>
   );
+}
+
+/** Mounted only while the menu is open, since it reads all the project's tasks. */
+function Options({ project, optionsIn, show = String, value, onChange }: ChoiceProps) {
+  const { data: tasks, error } = useOutline(project);
+  if (!tasks) return <MenuLabel>{error ? "The tasks could not be read." : "Loading…"}</MenuLabel>;
+  const options = optionsIn(tasks);
+  if (options.length === 0) return <MenuLabel>No task has one yet. Edit a task to set it.</MenuLabel>;
+  return options.map((option) => (
+    <MenuItem key={option} checked={option === value} onSelect={() => onChange(option)}>
+      {show(option)}
+    </MenuItem>
+  ));
 }

@@ -1,8 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
-import { useDeferredValue, useMemo, useState } from "react";
-import { PERSON } from "../../api/client";
-import { hasWords, MOST_HITS, numberIn, searchableTextOf, searchQuery, wordsOf } from "../../api/search";
-import type { ProjectId, Task, TaskNumber } from "../../api/types";
+import { useMemo, useState } from "react";
+import { type BoardQuery, PERSON } from "../../api/client";
+import type { ProjectId, Task, TaskBrief } from "../../api/types";
 import { href, navigate } from "../../state/route";
 import type { BoardSearch } from "../../state/router";
 import { boardRoute } from "../../state/router";
@@ -17,6 +15,9 @@ export const isSet = (filter: Filter) => Object.values(filter).some((value) => v
 
 /** The name whose avatar is on the task's card. */
 export const ownerOf = (task: Task) => assigneeNameOf(task) ?? (task.status === "pending" ? null : PERSON);
+
+export const ownerOfBrief = (task: TaskBrief) =>
+  task.owner ?? task.agent ?? (task.hasStarted ? PERSON : null);
 
 const filterOf = ({ q = "", owner = "", label = "", needs = "" }: BoardSearch): Filter => ({
   q,
@@ -44,44 +45,9 @@ export function useFilter(project: ProjectId): [Filter, (fields: Partial<Filter>
   return [filter, change];
 }
 
-export type Matches = {
-  tasks: Task[];
-  /** For each task that matches only by a comment or a rejection's reason, an excerpt of that. */
-  excerpts: Map<TaskNumber, string>;
-};
-
-/** Matches the tasks' own text here, without a request, and asks the engine to search their comments. */
-export function useMatches(project: ProjectId, all: Task[], typed: Filter) {
-  const filter = useDeferredValue(typed);
-  const search = useQuery(searchQuery(project, filter.q));
-  const hits = search.data;
-
-  const matches = useMemo((): Matches => {
-    const [words, number] = [wordsOf(filter.q), numberIn(filter.q)];
-    const comments = new Map(
-      hits?.filter((hit) => hit.comment !== null || hit.isReason).map((hit) => [hit.task, hit.excerpt]),
-    );
-    const excerpts = new Map<TaskNumber, string>();
-    const tasks = all.filter((task) => {
-      if (!passes(task, filter)) return false;
-      if (words.length === 0 || task.id === number || hasWords(searchableTextOf(task), words)) return true;
-      const excerpt = comments.get(task.id);
-      if (excerpt !== undefined) excerpts.set(task.id, excerpt);
-      return excerpt !== undefined;
-    });
-    return { tasks, excerpts };
-  }, [all, filter, hits]);
-
-  let caveat = "";
-  if (search.error) caveat = "Comments could not be searched";
-  else if ((hits?.length ?? 0) >= MOST_HITS) caveat = "Add a word to search all comments";
-  return { matches, searching: search.isPending || search.isPlaceholderData, caveat };
-}
-
-function passes(task: Task, { owner, label, needs }: Filter) {
-  return (
-    (!owner || ownerOf(task) === owner) &&
-    (!label || task.labels.some((own) => own.toLowerCase() === label.toLowerCase())) &&
-    (!needs || task.attention !== null || task.needsClarification === PERSON)
-  );
-}
+export const queryOf = ({ q, owner, label, needs }: Filter): BoardQuery => ({
+  q: q.trim() || undefined,
+  owner: owner || undefined,
+  label: label || undefined,
+  needs: needs ? true : undefined,
+});

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useTasks } from "../../api/queries";
+import { useOutline } from "../../api/outline";
 import type { ProjectId } from "../../api/types";
 import { useCompletions } from "../../kit/Completions";
 import { Field, Input } from "../../kit/Field";
@@ -16,7 +16,7 @@ export function LabelsField({ project, value, onChange }: Props) {
   // What was written stays, commas and all, for as long as it spells these labels.
   const text = parseLabels(written).join() === value.join() ? written : value.join(", ");
   const [focused, setFocused] = useState(false);
-  const known = labelsInUse(useTasks(project).data ?? []);
+  const known = labelsInUse(useOutline(project).data ?? []);
   const completions = useCompletions(text, focused ? completeLabels(text, known) : [], change);
 
   function change(next: string) {

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { runCommand, useBranches, useTasks } from "../../api/queries";
+import { useRecentAgentTasks } from "../../api/outline";
+import { runCommand, useBranches } from "../../api/queries";
 import type { NewTask, Project, ProjectId, Task, TaskNumber } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
@@ -16,6 +17,7 @@ import { useTyped } from "../../state/typed";
 import { AssigneeFields, useAgentChoices } from "../../widgets/agents/AssigneeFields";
 import { type Assignee, MYSELF } from "../../widgets/agents/assignee";
 import { useFiles } from "../../widgets/attachments/useFiles";
+import { isOnTheBoard } from "../../widgets/task/status";
 import { LabelsField } from "./LabelsField";
 import { BlockersField, TargetField, TitleAndDescription } from "./TaskFields";
 
@@ -159,8 +161,8 @@ const asOption = (branch: string) => <option key={branch}>{branch}</option>;
 /** The agent and model of the newest task that has one, else any installed agent. */
 function useUsualAssignee(project: ProjectId): Assignee {
   const ready = useAgentChoices(project).filter((agent) => agent.installed);
-  const last = useTasks(project).data?.findLast(
-    (task) => !task.owner && ready.some(({ name }) => name === task.agent),
+  const last = useRecentAgentTasks(project)?.find(
+    (task) => isOnTheBoard(task) && ready.some(({ name }) => name === task.agent),
   );
   return {
     ...MYSELF,

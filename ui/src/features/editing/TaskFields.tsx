@@ -1,12 +1,13 @@
 import { X } from "lucide-react";
-import { useBranches, useTasks } from "../../api/queries";
+import { useOutline } from "../../api/outline";
+import { useBranches } from "../../api/queries";
 import type { ProjectId, TaskNumber } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { ButtonRow } from "../../kit/ButtonRow";
 import { Field, Input, Select, TextArea } from "../../kit/Field";
 import { AttachButton, ChosenFiles } from "../../widgets/attachments/Attachments";
 import type { Files } from "../../widgets/attachments/useFiles";
-import { isOpen } from "../../widgets/task/status";
+import { isInAColumn } from "../../widgets/task/status";
 import styles from "./TaskFields.module.css";
 
 type TitleAndDescriptionProps = {
@@ -57,8 +58,10 @@ type BlockersProps = {
 };
 
 export function BlockersField({ project, self, value, onChange }: BlockersProps) {
-  const tasks = useTasks(project).data ?? [];
-  const candidates = tasks.filter((task) => isOpen(task) && task.id !== self && !value.includes(task.id));
+  const tasks = useOutline(project).data ?? [];
+  const candidates = tasks
+    .filter((task) => isInAColumn(task) && task.id !== self && !value.includes(task.id))
+    .sort((a, b) => a.id - b.id);
   const chips = value.map((blocker) => (
     <Button
       key={blocker}

@@ -57,6 +57,11 @@ export function DiskSection({ project }: { project: ProjectId }) {
           >
             Empty…
           </Button>
+          <p>
+            Logs <Dim>A task's logs go 90 days after it is merged.</Dim>
+          </p>
+          <span>{byteSize(use.logs)}</span>
+          <span />
         </div>
       ) : (
         <Unavailable query={disk} />

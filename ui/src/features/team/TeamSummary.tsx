@@ -1,5 +1,5 @@
-import { useMembers } from "../../api/queries";
-import type { ProjectId, Task } from "../../api/types";
+import { useMembers, useUnfinishedTasks } from "../../api/queries";
+import type { ProjectId } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Dim } from "../../kit/Dim";
 import { PanelRow, PanelSection } from "../../kit/SidePanel";
@@ -11,8 +11,9 @@ import { MemberDialog } from "./MemberDialog";
 import { occupation } from "./occupation";
 import styles from "./TeamSummary.module.css";
 
-export function TeamSummary({ project, tasks }: { project: ProjectId; tasks: Task[] }) {
+export function TeamSummary({ project }: { project: ProjectId }) {
   const members = useMembers(project).data;
+  const tasks = useUnfinishedTasks(members?.length ? project : undefined);
   const titleOf = useAgentTitle();
   return (
     <PanelSection

@@ -1,6 +1,7 @@
 import { DropHandler } from "../../actions/dropCard";
 import { QuickAction } from "../../actions/QuickAction";
-import { useAttention, useDeletedTasks, useTasks } from "../../api/queries";
+import { useRecentAgentTasks } from "../../api/outline";
+import { useAttention } from "../../api/queries";
 import type { Project } from "../../api/types";
 import { Board } from "../../features/board/Board";
 import type { CardActions } from "../../features/board/cardActions";
@@ -14,7 +15,6 @@ import { Conversation } from "../../features/team/messages/Conversation";
 import { TeamSummary } from "../../features/team/TeamSummary";
 import { Button } from "../../kit/Button";
 import { PanelToggle, usePanelOpen, WithSidePanel } from "../../kit/SidePanel";
-import { Unavailable } from "../../kit/States";
 import { useHotkeys } from "../../lib/useHotkeys";
 import { openDialog } from "../../state/dialogs";
 import { countNeeds } from "../../widgets/needs";
@@ -26,8 +26,8 @@ import { NeedsYou } from "./NeedsYou";
 const CARD_ACTIONS: CardActions = { QuickAction, DropHandler };
 
 export function BoardPage({ project }: { project: Project }) {
-  const tasks = useTasks(project.id);
-  const deleted = useDeletedTasks(project.id).data;
+  // Read ahead, so that "New task" opens with the usual agent already chosen.
+  useRecentAgentTasks(project.id);
   const waiting = countNeeds(useAttention().data);
   const newTask = () => openDialog(<NewTaskDialog project={project} />);
   const panelOpen = usePanelOpen();
@@ -50,21 +50,15 @@ export function BoardPage({ project }: { project: Project }) {
             <NeedsYou project={project.id} />
             <SettingsOffer project={project} />
             <Goals project={project.id} />
-            {project.demo && tasks.data && <DemoGuide project={project.id} tasks={tasks.data} />}
-            <TeamSummary project={project.id} tasks={tasks.data ?? []} />
+            {project.demo && <DemoGuide project={project.id} />}
+            <TeamSummary project={project.id} />
           </>
         }
       >
         <WhileAway project={project.id} />
-        {!tasks.data ? (
-          <Unavailable query={tasks} />
-        ) : tasks.data.length === 0 && !deleted?.length ? (
-          <EmptyBoard project={project} onNewTask={newTask} />
-        ) : (
-          <CardActionsContext value={CARD_ACTIONS}>
-            <Board project={project.id} tasks={tasks.data} deleted={deleted} />
-          </CardActionsContext>
-        )}
+        <CardActionsContext value={CARD_ACTIONS}>
+          <Board project={project.id} whenEmpty={<EmptyBoard project={project} onNewTask={newTask} />} />
+        </CardActionsContext>
       </WithSidePanel>
     </>
   );

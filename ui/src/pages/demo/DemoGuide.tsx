@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useGoals, useMembers } from "../../api/queries";
-import type { ProjectId, Task } from "../../api/types";
+import { useGoals, useMembers, useTasks } from "../../api/queries";
+import type { ProjectId } from "../../api/types";
 import { canRunWorkflow, openRunDialog } from "../../features/workflows/RunDialog";
 import { Button } from "../../kit/Button";
 import { ButtonRow } from "../../kit/ButtonRow";
@@ -14,7 +14,8 @@ const GOAL = "Add a dry run and a quiet mode, and document both";
  * Suggests things to try in the demo. Each disappears once it has been tried, and all are hidden while a goal
  * is active.
  */
-export function DemoGuide({ project, tasks }: { project: ProjectId; tasks: Task[] }) {
+export function DemoGuide({ project }: { project: ProjectId }) {
+  const tasks = useTasks(project, {}).data ?? [];
   const goals = useGoals(project).data;
   const hasLead = useMembers(project).data?.some(({ role }) => role === "lead");
   const asking = useMutation({ mutationFn: () => api.ask(project, { text: GOAL, planOnly: true }) });

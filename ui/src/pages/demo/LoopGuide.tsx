@@ -24,7 +24,7 @@ function stepOf({ column, counts, sentBack }: Task) {
 
 /** Leads through the demo's first task, on the board and on a task's page, and then to the person's own repository. */
 export function LoopGuide({ project }: { project: ProjectId }) {
-  const tasks = useTasks(project).data;
+  const tasks = useTasks(project, {}).data;
   if (!tasks) return null;
   if (tasks.some((task) => task.mergedCommit)) {
     return (

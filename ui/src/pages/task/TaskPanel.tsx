@@ -64,7 +64,7 @@ export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Audi
 }
 
 function Blockers({ task }: { task: Task }) {
-  const tasks = useTasks(task.project).data;
+  const tasks = useTasks(task.project, { id: task.blockedBy }).data;
   return (
     <PanelSection title="Waits for">
       {task.blockedBy.map((id) => {

@@ -1,6 +1,6 @@
 import { api } from "../../api/client";
 import { keys } from "../../api/keys";
-import { useMembers, useTasks } from "../../api/queries";
+import { useMembers, useUnfinishedTasks } from "../../api/queries";
 import type { Member, Project, ProjectId } from "../../api/types";
 import logStyles from "../../features/log/AgentLog.module.css";
 import { LogFeed } from "../../features/log/LogFeed";
@@ -50,7 +50,7 @@ export function DeskPage({ project, name }: { project: Project; name: string }) 
 function Desk({ project, member }: { project: ProjectId; member: Member }) {
   const { name, role, agent, run } = member;
   const reading = useLog([...keys.deskLogs(project), name], (query) => api.deskLog(project, name, query));
-  const tasks = useTasks(project).data ?? [];
+  const tasks = useUnfinishedTasks(project);
   const titleOf = useAgentTitle();
   const footer = (
     <>

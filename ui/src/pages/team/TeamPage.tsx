@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useMembers, useTasks, useUsage } from "../../api/queries";
+import { useMembers, useUnfinishedTasks, useUsage } from "../../api/queries";
 import type { Member, Project, ProjectId } from "../../api/types";
 import { AddAgentDialog } from "../../features/agents/AddAgentDialog";
 import { AgentList } from "../../features/agents/AgentList";
@@ -25,7 +25,7 @@ import { NoSandboxNote } from "../../widgets/agents/NoSandbox";
 import { PERMISSIONS } from "../../widgets/agents/permissions";
 import { useAgentTitle } from "../../widgets/agents/titles";
 import { taskNumbers } from "../../widgets/names";
-import { isOpen } from "../../widgets/task/status";
+import { isInAColumn } from "../../widgets/task/status";
 import { contextUse, costAndTurns } from "../../widgets/usage";
 import { ProjectBar } from "../bar/ProjectBar";
 import { Prompts } from "./Prompts";
@@ -84,7 +84,7 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
   const { name, agent, model, effort, role, rubric, instructions, permissions, maxTasks, reviews } = member;
   const spent = useUsage(project).data?.members.find((row) => row.member === name);
   const titleOf = useAgentTitle();
-  const tasks = useTasks(project).data ?? [];
+  const tasks = useUnfinishedTasks(project);
   const addBack = () =>
     api
       .addMember(project, {
@@ -105,11 +105,16 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
     onSuccess: () => showNotice(`Removed ${name}`, { label: "Add back", run: addBack }),
   });
   // "Add back" would not return the member's tasks, so removing a member who owns some needs confirming.
-  const owned = tasks.filter((task) => isOpen(task) && task.owner === name).map(({ id }) => id);
-  const remove = () =>
-    owned.length > 0
-      ? openDialog(<RemoveDialog name={name} owned={owned} remove={removing.mutate} />)
-      : removing.mutate();
+  async function confirmAndRemove() {
+    const all = await api.outline(project, {});
+    const owned = all
+      .filter((task) => isInAColumn(task) && task.owner === name)
+      .map(({ id }) => id)
+      .sort((a, b) => a - b);
+    if (owned.length > 0) openDialog(<RemoveDialog name={name} owned={owned} remove={removing.mutate} />);
+    else removing.mutate();
+  }
+  const remove = () => void confirmAndRemove().catch(showProblem);
   return (
     <RosterEntry
       details={

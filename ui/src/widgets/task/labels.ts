@@ -1,8 +1,14 @@
-import type { Task } from "../../api/types";
+import type { TaskBrief } from "../../api/types";
+import { isOnTheBoard } from "./status";
 
 /** In alphabetical order. Labels that differ only in case are one. */
-export function labelsInUse(tasks: Task[]) {
-  const labels = new Map(tasks.flatMap((task) => task.labels).map((label) => [label.toLowerCase(), label]));
+export function labelsInUse(tasks: TaskBrief[]) {
+  const labels = new Map(
+    tasks
+      .filter(isOnTheBoard)
+      .flatMap((task) => task.labels)
+      .map((label) => [label.toLowerCase(), label]),
+  );
   return [...labels.values()].sort((a, b) => a.localeCompare(b));
 }
 

@@ -1,4 +1,13 @@
-import type { Column, Comment, Task, TaskDetail, TurnState, TurnView } from "../../api/types";
+import type {
+  Column,
+  Comment,
+  Section,
+  Task,
+  TaskBrief,
+  TaskDetail,
+  TurnState,
+  TurnView,
+} from "../../api/types";
 import type { Tone } from "../../kit/Badge";
 import { taskNumbers } from "../names";
 
@@ -24,12 +33,24 @@ export const STOP_REASONS: Partial<Record<TurnState, StopReason>> = {
   stopped: { title: "Stopped", tone: "neutral", remedy: "Resume" },
 };
 
+export const SECTIONS: Record<Section, Label> = {
+  ...COLUMNS,
+  merged: { title: "Merged", tone: "good" },
+  closed: { title: "Closed", tone: "neutral" },
+  deleted: { title: "Deleted", tone: "neutral" },
+};
+
 export function stateOf(task: Task): Label {
-  if (task.status === "deleted") return { title: "Deleted", tone: "neutral" };
-  if (task.mergedCommit) return { title: "Merged", tone: "good" };
-  if (task.closed) return { title: "Closed", tone: "neutral" };
+  if (task.status === "deleted") return SECTIONS.deleted;
+  if (task.mergedCommit) return SECTIONS.merged;
+  if (task.closed) return SECTIONS.closed;
   return COLUMNS[task.column];
 }
+
+export const isOnTheBoard = ({ section }: TaskBrief) => section !== "deleted";
+
+/** `isOpen`, for a task in brief. */
+export const isInAColumn = ({ section }: TaskBrief) => section in COLUMNS;
 
 export const isOpen = (task: Task) => task.status !== "deleted" && !task.mergedCommit && !task.closed;
 

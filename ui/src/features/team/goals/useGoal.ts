@@ -5,8 +5,7 @@ import { keys } from "../../../api/keys";
 import { useTasks } from "../../../api/queries";
 import type { Goal, GoalCommand } from "../../../api/types";
 
-export const useGoalTasks = (goal: Goal) =>
-  (useTasks(goal.project).data ?? []).filter((task) => task.goal === goal.id);
+export const useGoalTasks = (goal: Goal) => useTasks(goal.project, { goal: goal.id }).data ?? [];
 
 export const useGoalCommand = (goal: Goal) =>
   useMutation({

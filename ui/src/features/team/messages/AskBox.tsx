@@ -28,7 +28,7 @@ export function AskBox({ project, lead }: { project: ProjectId; lead: Member | u
         label={lead ? "Ask the lead" : "Message"}
         placeholder={lead ? "Ask the lead for a goal, or @ a member to send a message…" : "@ a member…"}
         submitLabel={isGoal ? "Ask" : "Send"}
-        complete={useMentions(project)}
+        complete={useMentions(project, text)}
         onSubmit={(text) =>
           isGoal ? api.ask(project, { text, planOnly }) : api.sendMessage(project, { to, text })
         }

@@ -1,13 +1,16 @@
 import { api } from "../../../api/client";
-import { useMembers, useTasks } from "../../../api/queries";
+import { useOutline } from "../../../api/outline";
+import { useMembers } from "../../../api/queries";
 import type { NewMessage, ProjectId } from "../../../api/types";
 import { useTyped } from "../../../state/typed";
 import { TextComposer, type TextComposerProps } from "../../../widgets/Composer";
+import { isOnTheBoard } from "../../../widgets/task/status";
 import { completeMention } from "./mentions";
 
-export function useMentions(project: ProjectId) {
+/** The tasks are read only once `written` has a `#`. */
+export function useMentions(project: ProjectId, written: string) {
   const members = useMembers(project).data ?? [];
-  const tasks = useTasks(project).data ?? [];
+  const tasks = useOutline(written.includes("#") ? project : undefined).data?.filter(isOnTheBoard) ?? [];
   return (text: string) => completeMention(text, members, tasks);
 }
 
@@ -26,7 +29,7 @@ export function MessageBox({ project, address, onDone, ...rest }: Props) {
       {...rest}
       text={text}
       setText={setText}
-      complete={useMentions(project)}
+      complete={useMentions(project, text)}
       onCancel={onDone}
       onSubmit={async (text) => {
         await api.sendMessage(project, { ...address, text });

@@ -1,8 +1,11 @@
 import { useMemo } from "react";
-import { useMembers, useTasks } from "../../../api/queries";
+import { useBrief } from "../../../api/outline";
+import { useMembers } from "../../../api/queries";
+import { numberIn } from "../../../api/search";
 import type { ProjectId } from "../../../api/types";
 import { Markdown } from "../../../kit/Markdown";
 import { href } from "../../../state/route";
+import { isOnTheBoard } from "../../../widgets/task/status";
 import styles from "./Messages.module.css";
 import { MENTION } from "./mentions";
 
@@ -16,11 +19,13 @@ export function MessageText({ project, text }: { project: ProjectId; text: strin
 }
 
 function Mention({ project, word }: { project: ProjectId; word: string }) {
-  const task = useTasks(project).data?.find(({ id }) => word === `#${id}`);
+  const id = numberIn(word);
+  const brief = useBrief(id ? { project, id } : undefined);
+  const task = brief && isOnTheBoard(brief) ? brief : undefined;
   const member = useMembers(project).data?.find(
     ({ name }) => word.toLowerCase() === `@${name.toLowerCase()}`,
   );
-  const to = task ? href.task(task) : member && href.desk(project, member.name);
+  const to = task ? href.task({ project, id: task.id }) : member && href.desk(project, member.name);
   if (!to) return word;
   return (
     <a className={styles.mention} href={to} title={task?.title ?? member?.role}>

@@ -1,8 +1,8 @@
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";
-import { Markdown } from "./Markdown";
+import { ParsedMarkdown } from "./ParsedMarkdown";
 
-const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />);
+const html = (text: string) => renderToStaticMarkup(<ParsedMarkdown text={text} />);
 
 test("HTML stays text", () => {
   expect(html("Use Vec<u8> and <b>this</b>")).toContain("Use Vec&lt;u8&gt; and &lt;b&gt;this&lt;/b&gt;");
