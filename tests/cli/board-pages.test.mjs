@@ -81,3 +81,12 @@ test("filters reach tasks beyond the first page, and comments beyond the search'
   assert.equal(sectionOf(wide, "todo").count, 206);
   assert.deepEqual(ids((await get("/outline?recentAgents=true")).tasks), [206]);
 });
+
+test("the card that answers a new task is the one that the board shows", async () => {
+  const { repo, api, get } = await projectOf([]);
+  await repo.muster("member", "add", "ann", "--agent", "claude", "--role", "lead");
+  for (const more of [{}, { agent: "codex", labels: ["bug"] }, { owner: "ann" }, { blockedBy: [1] }]) {
+    const added = await api("POST", "/tasks", { title: "New", ...more });
+    assert.deepEqual(added, (await get("/board")).cards.at(-1));
+  }
+});

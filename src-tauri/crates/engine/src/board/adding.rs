@@ -28,7 +28,13 @@ pub async fn add_task(engine: &Engine, caller: &Caller, project: ProjectId, new:
     let project = lookup::project(engine, caller, project).await?;
     // If the remote's default branch can't be followed, the stored target is used.
     let project = follow_remote_default(engine, project.clone()).await.unwrap_or(project);
+    // With a key, the answer may be an earlier task.
+    let is_plain =
+        new.owner.is_none() && new.blocked_by.is_empty() && new.from.is_none() && new.key.is_none();
     let task = create_task(engine, caller, project, new, None).await?;
+    if is_plain && task.goal.is_none() {
+        return Ok(cards::of_new_and_unlinked(&task, caller));
+    }
     cards::of(&task, caller).await
 }
 

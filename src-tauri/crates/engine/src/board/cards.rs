@@ -245,3 +245,8 @@ pub(crate) async fn of(task: &TaskHandle<'_>, caller: &Caller) -> Result<Task> {
         target_failures::of(task).await?,
     ))
 }
+
+/// The card of a task that was just added, with no owner, goal, blocker or work. Nothing else bears on it yet.
+pub(super) fn of_new_and_unlinked(task: &TaskHandle<'_>, caller: &Caller) -> Task {
+    build(task.engine, caller, task, &Surroundings::default(), Vec::new(), Vec::new())
+}
