@@ -53,7 +53,8 @@ function windowMemory(world) {
     .reduce((sum, pid) => sum + memory(pid, "smaps_rollup", "Pss"), 0);
 }
 
-async function launch(world, route, folder) {
+/** The time until the window shows a card, and its memory two seconds later. */
+export async function launch(world, route, folder = `${ui}/dist`) {
   const window = await openWindow(world, { route, env: { MUSTER_UI_DIR: folder } });
   await inPage(window, ({ painted }) => painted(() => document.querySelector("article")));
   const time = performance.now() - window.launchedAt;
@@ -100,14 +101,30 @@ async function review({ frame, painted }, route) {
 export const WINDOW_PARTS = {
   async board(world) {
     const repo = await world.project();
-    await addTasks(world, repo, 1000);
     const [route, empty] = [`/projects/${repo.project.id}`, emptyPage(world)];
-    const [time, size, emptyTime, emptySize] = await medians(ROUNDS, async () => [
-      ...(await launch(world, route, `${ui}/dist`)),
-      ...(await launch(world, route, empty)),
-    ]);
-    against("Window to a board of 1,000 tasks", time, 1.5, emptyTime, "an empty React page");
-    report("Its memory", size, 1.3 * emptySize, "MiB", `: 1.3× the empty page, ${emptySize.toFixed(0)} MiB`);
+    let count = 0;
+    for (const wanted of [1000, 10_000]) {
+      await addTasks(world, repo, wanted - count);
+      count = wanted;
+      const [time, size, emptyTime, emptySize] = await medians(ROUNDS, async () => [
+        ...(await launch(world, route)),
+        ...(await launch(world, route, empty)),
+      ]);
+      against(
+        `Window to a board of ${count.toLocaleString("en")} tasks`,
+        time,
+        1.5,
+        emptyTime,
+        "an empty React page",
+      );
+      report(
+        "Its memory",
+        size,
+        1.3 * emptySize,
+        "MiB",
+        `: 1.3× the empty page, ${emptySize.toFixed(0)} MiB`,
+      );
+    }
   },
 
   async review(world) {
