@@ -133,12 +133,9 @@ fn disk(reclaim: Option<Reclaim>, output: Output) -> Result {
         Some(Reclaim::Trash) => project.under("disk", "trash").delete(),
         None => project.get("/disk"),
     }?;
-    let parts = [("tasks' worktrees", used.worktrees), ("checks", used.checks), ("trash", used.trash)];
+let parts = [("tasks' worktrees", used.worktrees), ("checks", used.checks), ("trash", used.trash), ("logs", used.logs)];
     let spare = (used.spare > 0).then_some(("spare worktree", used.spare));
-    let rows = parts
-        .into_iter()
-        .chain(spare)
-        .map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
+    let rows = parts.into_iter().chain(spare).map(|(name, bytes)| [plain(name), plain(format!("{:.1} MB", bytes as f64 / 1e6))]);
     let mut page = Page::table(["WHAT", "SIZE"], rows, "");
     for (heading, tasks) in [
         ("Emptying the trash takes files from tasks that can be restored or reopened:", &used.restorable),
