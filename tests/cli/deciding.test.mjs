@@ -128,3 +128,26 @@ test("a diff's summary, or a part of it, doesn't let --rest accept what was not 
   await repo.muster("hunk", "accept", id, "--rest");
   assert.deepEqual(await decisions(repo, id), { "one\ntwo": "accepted", three: "pending" });
 });
+
+test("a decision takes no revision, and the verdict still finds the edit that it passed over", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await completedTask(repo, { "a.txt": numbered({ 3: "seen", 20: "other" }) });
+  const [seen] = await repo.hunks(id);
+  const revisions = await repo.muster("revision", "list", id);
+  worktree.write({ "a.txt": numbered({ 3: "seen", 20: "swapped" }) });
+  assertHas(await repo.muster("hunk", "accept", id, seen.id), { accepted: 1, pending: 1 });
+  assert.deepEqual(await repo.muster("revision", "list", id), revisions);
+  assert.equal((await repo.refusal("review", "approve", id)).code, "stale_revision");
+  assert.deepEqual(await decisions(repo, id), { seen: "accepted", swapped: "pending" });
+});
+
+test("a rejected hunk leaves the branch though it was committed after the diff was read", async () => {
+  const repo = await newProject();
+  const { id, worktree } = await repo.manualTask();
+  const branch = worktree.git("branch", "--show-current");
+  worktree.write({ "a.txt": numbered({ 3: "unwanted", 20: "wanted" }) });
+  const [unwanted] = await repo.hunks(id);
+  worktree.commit("Work");
+  await repo.muster("hunk", "reject", id, unwanted.id);
+  assert.equal(`${repo.git("show", `${branch}:a.txt`)}\n`, numbered({ 20: "wanted" }));
+});

@@ -111,7 +111,6 @@ impl Task {
     /// The work is now `content`. Results and approvals that were for other files no longer count.
     pub fn follow_files(&mut self, content: &Changeset, counts: Counts, audit: AuditCounts) {
         let record = &mut self.record;
-        record.counts = counts;
         record.checks.audit = audit;
         if let Some(run) = &mut record.checks.run {
             run.result.stale = run.result.tree != content.tree;
@@ -120,7 +119,13 @@ impl Task {
             run.stale = run.tree.as_ref().is_some_and(|tree| *tree != content.tree);
         }
         record.merge.started_behind.take_if(|start| start.base != content.base);
+        self.follow_decisions(content, counts);
+    }
 
+    /// The review of `content` now has these counts. A rejection or a dropped change voids an approval.
+    pub fn follow_decisions(&mut self, content: &Changeset, counts: Counts) {
+        let record = &mut self.record;
+        record.counts = counts;
         let is_disputed = counts.rejected > 0 || counts.dropped > 0;
         if record.state.check_approvals(content, is_disputed) {
             record.merge.problem = None;

@@ -9,13 +9,14 @@ use muster_domain::history::Happening;
 use muster_domain::mark::{Decision, Mark};
 use muster_domain::rejected_lines::LineDecisions;
 use muster_domain::review::{Review, Reviewed};
+use muster_domain::task::RevisionRecord;
 use muster_domain::{HunkId, RepoPath, RevisionNumber, naming};
 use muster_store::UndoEffect;
 
 use super::marks::mark;
 use super::{dropped, marks, snapshot};
 use crate::task::LockedTask;
-use crate::workspace::revisions;
+use crate::workspace::{branch, revisions, worktrees};
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
 
 pub(super) const SHORTEST_PREFIX: usize = 4;
@@ -33,20 +34,20 @@ pub async fn decide(
 }
 
 /// Returns the hunks of the group that were left, because the actor has not been shown them.
-async fn record(
-    task: &mut LockedTask<'_>,
-    Decide { decision, hunks, group, reason, lines, revision: counted_in, entirely }: Decide,
-) -> Result<Vec<HunkPlace>> {
+async fn record(task: &mut LockedTask<'_>, decide: Decide) -> Result<Vec<HunkPlace>> {
     task.state.permits_deciding(task.actor())?;
-    if hunks.is_empty() && group.is_none() {
+    if decide.hunks.is_empty() && decide.group.is_none() {
         return Err(Error::invalid("no hunk is named", "Give the ids that the diff shows."));
     }
-    let keeps_reasons = reason.is_none();
-    let reason = naming::optional_text("the reason", reason.as_deref())?;
+    let reason = naming::optional_text("the reason", decide.reason.as_deref())?;
+    if let Some((revision, review)) = newest_if_sufficient(task, &decide).await? {
+        return record_on(task, &revision, &review, decide, reason).await;
+    }
+
     let mut current = snapshot::take(task).await?;
-    let (gone, hunks) = dropped::named(&current.review, hunks)?;
+    let (gone, hunks) = dropped::named(&current.review, decide.hunks)?;
     if !gone.is_empty() {
-        if lines.is_some() {
+        if decide.lines.is_some() {
             return Err(Error::invalid(
                 "lines of a dropped change can't be decided alone",
                 "Leave the lines out.",
@@ -54,14 +55,62 @@ async fn record(
         }
         // A wrong id among the others must leave all of them undecided.
         named(&current.review, &hunks)?;
-        dropped::decide(task, &current, &gone, decision).await?;
-        if hunks.is_empty() && group.is_none() {
+        dropped::decide(task, &current, &gone, decide.decision).await?;
+        if hunks.is_empty() && decide.group.is_none() {
             return Ok(Vec::new());
         }
         current = snapshot::take(task).await?;
     }
-    let (revision, review) = (&current.revision, &current.review);
+    record_on(task, &current.revision, &current.review, Decide { hunks, ..decide }, reason).await
+}
 
+/// The newest revision and its review, if the decision can be made on them with no snapshot. A mark is on the hunk's
+/// content, so it never covers what the worktree may have in that place by now.
+async fn newest_if_sufficient(
+    task: &LockedTask<'_>,
+    decide: &Decide,
+) -> Result<Option<(RevisionRecord, Review)>> {
+    // A group's answer names the hunks that have arrived since the diff was read.
+    if decide.group.is_some() || task.revision.is_none() {
+        return Ok(None);
+    }
+    let revision = task.newest_revision().await?;
+    let review = marks::review_of(task, &revision.content).await?;
+    let names_only_hunks = named(&review, &decide.hunks).is_ok()
+        && dropped::named(&review, decide.hunks.clone()).is_ok_and(|(gone, _)| gone.is_empty());
+    // The card follows the worktree without taking revisions, and must not be set back.
+    let is_card_ahead = task.counts != review.counts();
+    if !names_only_hunks || is_card_ahead {
+        return Ok(None);
+    }
+    let involves_rejection =
+        decide.decision == Decision::Rejected || decide.lines.is_some() || task.counts.rejected > 0;
+    if involves_rejection && !can_move_branch_from(task, &revision)? {
+        return Ok(None);
+    }
+    Ok(Some((revision, review)))
+}
+
+/// A rejected hunk leaves the branch at once. That takes a snapshot if something was committed after `revision`.
+fn can_move_branch_from(task: &LockedTask<'_>, revision: &RevisionRecord) -> Result<bool> {
+    match (worktrees::recorded(task)?, &task.workspace.branch) {
+        (Some(worktree), Some(branch)) if worktree.exists() => {
+            task.git(|_| worktree.can_move_branch(branch, &revision.head))
+        }
+        _ => Ok(false),
+    }
+}
+
+/// Decides hunks of `revision`, which is the newest. `reason` is the request's, once it has been checked.
+async fn record_on(
+    task: &mut LockedTask<'_>,
+    revision: &RevisionRecord,
+    review: &Review,
+    decide: Decide,
+    reason: Option<String>,
+) -> Result<Vec<HunkPlace>> {
+    let keeps_reasons = decide.reason.is_none();
+    let Decide { decision, hunks, group, lines, revision: counted_in, entirely, .. } = decide;
     let mut chosen = named(review, &hunks)?;
     let mut unseen = Vec::new();
     if let Some(group) = group {
@@ -110,7 +159,8 @@ async fn record(
     task.note(Happening::Decided { decision, hunks, files: files.into_iter().collect(), reason });
     let after = marks::review_adding(task, &revision.content, &marks).await?;
     let before = task.state.clone();
-    snapshot::refresh_derived(task, &revision.content, &after).await?;
+    task.follow_decisions(&revision.content, after.counts());
+    branch::align(task, &revision.content, &after).await?;
     let effect = if before == task.state {
         UndoEffect::Decision
     } else {
@@ -168,12 +218,15 @@ fn hunks_of_group<'r>(
 
 /// The hunks with these ids, or with unambiguous prefixes of them.
 pub(super) fn named<'r>(review: &'r Review, ids: &[HunkId]) -> Result<Vec<Reviewed<'r>>> {
-    let by_id: HashMap<_, _> = review.hunks().map(|reviewed| (&reviewed.hunk.id, reviewed)).collect();
+    let wanted: HashSet<_> = ids.iter().collect();
+    let files = review.files().iter().filter(|file| file.hunks.iter().any(|hunk| wanted.contains(&hunk.id)));
+    let by_id: HashMap<_, _> =
+        files.flat_map(|file| review.hunks_of(file)).map(|reviewed| (&reviewed.hunk.id, reviewed)).collect();
     let by_prefix = |prefix: &HunkId| {
-        let mut found = by_id.values().filter(|it| it.hunk.id.0.starts_with(&prefix.0));
+        let mut found = review.hunks().filter(|it| it.hunk.id.0.starts_with(&prefix.0));
         match (found.next().filter(|_| prefix.0.len() >= SHORTEST_PREFIX), found.next()) {
             (None, _) => Err(Error::UnknownHunk(prefix.clone())),
-            (Some(only), None) => Ok(*only),
+            (Some(only), None) => Ok(only),
             _ => Err(Error::invalid(format!("several hunks begin with {prefix}"), "Give more of the id.")),
         }
     };
