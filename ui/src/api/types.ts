@@ -3868,6 +3868,234 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project}/tasks/{task}/diff/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The diff if it is small, or else its files and their counts. Takes a revision likewise */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided. */
+                    sinceReview?: boolean;
+                    /** @description From this revision. 0 is the base. */
+                    from?: components["schemas"]["RevisionNumber"];
+                    /** @description To this revision, not the worktree. */
+                    to?: components["schemas"]["RevisionNumber"];
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiffSummary"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/diff/page": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Some files of a summary, with their hunks */
+        get: {
+            parameters: {
+                query: {
+                    /** @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided. */
+                    sinceReview?: boolean;
+                    /** @description From this revision. 0 is the base. */
+                    from?: components["schemas"]["RevisionNumber"];
+                    /** @description To this revision, not the worktree. */
+                    to?: components["schemas"]["RevisionNumber"];
+                    /** @description The summary's revision. It stands for the worktree, so that all pages are of the same files. */
+                    revision: components["schemas"]["RevisionNumber"];
+                    /** @description A file's whole path. It may be repeated. One that is not in the diff is left out. */
+                    path?: string[];
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Some files of a diff, and what a decision can change in the rest of it. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiffPage"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/diff/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The files of a summary that have a text */
+        get: {
+            parameters: {
+                query: {
+                    /** @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided. */
+                    sinceReview?: boolean;
+                    /** @description From this revision. 0 is the base. */
+                    from?: components["schemas"]["RevisionNumber"];
+                    /** @description To this revision, not the worktree. */
+                    to?: components["schemas"]["RevisionNumber"];
+                    /** @description The summary's revision. */
+                    revision: components["schemas"]["RevisionNumber"];
+                    /** @description Plain text to find within a line. Accents don't count, and case counts only if it has a capital. */
+                    text: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiffMatches"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/diff/shown": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Records hunks of a summary or a page as shown */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            /** @description What the caller has put before its reader. A group decision covers only such hunks. */
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ShownHunks"];
+                };
+            };
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project}/tasks/{task}/patch": {
         parameters: {
             query?: never;
@@ -5769,6 +5997,27 @@ export interface components {
             protected: boolean;
             hunks: components["schemas"]["Hunk"][];
         };
+        DiffMatches: {
+            /** @description Only the files that have a match. */
+            files: components["schemas"]["FileMatches"][];
+        };
+        /** @description Some files of a diff, and what a decision can change in the rest of it. */
+        DiffPage: {
+            /** @description The revision on the old side. If it is not the summary's, a verdict has made that out of date. */
+            from: components["schemas"]["RevisionNumber"] | null;
+            counts: components["schemas"]["Counts"];
+            dropped: components["schemas"]["DroppedChange"][];
+            files: components["schemas"]["DiffFile"][];
+        };
+        DiffPageQuery: {
+            /** @description The summary's revision. It stands for the worktree, so that all pages are of the same files. */
+            revision: components["schemas"]["RevisionNumber"];
+            /**
+             * @description A file's whole path. It may be repeated. One that is not in the diff is left out.
+             * @default []
+             */
+            path?: string[];
+        };
         /** @description With no field set: the task's diff, from its base to the worktree as it is now. */
         DiffQuery: {
             /**
@@ -5801,6 +6050,30 @@ export interface components {
              * @default false
              */
             glance?: boolean;
+        };
+        /** @description Which two versions are compared. With no field set: the task's base and its worktree. */
+        DiffScope: {
+            /**
+             * @description From the caller's last verdict, as applied, and for the person also each hunk that they have not decided.
+             * @default false
+             */
+            sinceReview?: boolean;
+            /** @description From this revision. 0 is the base. */
+            from?: components["schemas"]["RevisionNumber"] | null;
+            /** @description To this revision, not the worktree. */
+            to?: components["schemas"]["RevisionNumber"] | null;
+        };
+        DiffSearchQuery: {
+            /** @description The summary's revision. */
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description Plain text to find within a line. Accents don't count, and case counts only if it has a capital. */
+            text: string;
+        };
+        DiffSummary: {
+            /** @description A small diff is whole. A large one has no `files` here, and is read in pages. */
+            diff: components["schemas"]["Diff"];
+            /** @description Each file of a large diff. Empty for a small one. */
+            files: components["schemas"]["FileSummary"][];
         };
         Digest: {
             /** Format: int64 */
@@ -6042,7 +6315,34 @@ export interface components {
         Failure: {
             error: components["schemas"]["Problem"];
         };
+        FileMatches: {
+            path: string;
+            /**
+             * Format: uint32
+             * @description The matches in its changed lines, and in the three lines on each side of them.
+             */
+            count: number;
+        };
         FileStatus: ("added" | "deleted" | "modified" | "renamed") | "swapped";
+        FileSummary: {
+            path: string;
+            status: components["schemas"]["FileStatus"];
+            generated: boolean;
+            /** Format: uint32 */
+            additions: number;
+            /** Format: uint32 */
+            deletions: number;
+            /** Format: uint32 */
+            hunks: number;
+            /**
+             * Format: uint32
+             * @description How many of the hunks can be decided in this comparison.
+             */
+            decidable: number;
+            /** @description The person's decisions. Each is absent if empty. */
+            accepted?: components["schemas"]["HunkId"][];
+            rejected?: components["schemas"]["HunkId"][];
+        };
         FindingList: {
             findings: components["schemas"]["PlacedFinding"][];
         };
@@ -7574,6 +7874,12 @@ export interface components {
          */
         Share: number;
         ShellCommand: string;
+        /** @description What the caller has put before its reader. A group decision covers only such hunks. */
+        ShownHunks: {
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description They are added to those shown before. An id that the newest revision lacks is ignored. */
+            hunks: components["schemas"]["HunkId"][];
+        };
         Side: "new" | "old";
         SinceAccepted: {
             revision: components["schemas"]["RevisionNumber"];
@@ -8489,7 +8795,13 @@ export type DependencyGlance = components['schemas']['DependencyGlance'];
 export type DeskCommand = components['schemas']['DeskCommand'];
 export type Diff = components['schemas']['Diff'];
 export type DiffFile = components['schemas']['DiffFile'];
+export type DiffMatches = components['schemas']['DiffMatches'];
+export type DiffPage = components['schemas']['DiffPage'];
+export type DiffPageQuery = components['schemas']['DiffPageQuery'];
 export type DiffQuery = components['schemas']['DiffQuery'];
+export type DiffScope = components['schemas']['DiffScope'];
+export type DiffSearchQuery = components['schemas']['DiffSearchQuery'];
+export type DiffSummary = components['schemas']['DiffSummary'];
 export type Digest = components['schemas']['Digest'];
 export type DigestQuery = components['schemas']['DigestQuery'];
 export type DiskUse = components['schemas']['DiskUse'];
@@ -8507,7 +8819,9 @@ export type Event = components['schemas']['Event'];
 export type EventList = components['schemas']['EventList'];
 export type ExportedTask = components['schemas']['ExportedTask'];
 export type Failure = components['schemas']['Failure'];
+export type FileMatches = components['schemas']['FileMatches'];
 export type FileStatus = components['schemas']['FileStatus'];
+export type FileSummary = components['schemas']['FileSummary'];
 export type FindingList = components['schemas']['FindingList'];
 export type FindingSeverity = components['schemas']['FindingSeverity'];
 export type FindingState = components['schemas']['FindingState'];
@@ -8650,6 +8964,7 @@ export type Setup = components['schemas']['Setup'];
 export type Severity = components['schemas']['Severity'];
 export type Share = components['schemas']['Share'];
 export type ShellCommand = components['schemas']['ShellCommand'];
+export type ShownHunks = components['schemas']['ShownHunks'];
 export type Side = components['schemas']['Side'];
 export type SinceAccepted = components['schemas']['SinceAccepted'];
 export type SlashCommand = components['schemas']['SlashCommand'];

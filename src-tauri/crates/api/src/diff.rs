@@ -156,7 +156,7 @@ pub enum HunkKind {
 
 /// One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
 /// ends, and bytes that are not UTF-8 show as escapes, such as `\xe9`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ChangedLines {
     pub old_start: u32,

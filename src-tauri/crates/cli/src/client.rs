@@ -65,11 +65,6 @@ impl Client {
         decode(self.send_query(route, query))
     }
 
-    /// Like [`Self::query`], but returns the unparsed text, for a large answer that is only passed on.
-    pub fn query_text(&self, route: &str, query: &impl Serialize) -> Result<String> {
-        String::from_utf8(self.query_bytes(route, query)?).map_err(unreadable)
-    }
-
     pub fn query_bytes(&self, route: &str, query: &impl Serialize) -> Result<Vec<u8>> {
         read_all(accepted(self.send_query(route, query))?)
     }
@@ -166,9 +161,9 @@ fn accepted(sent: Sent) -> Result<Body> {
     if status.is_success() { Ok(body) } else { Err(refusal(status, &read_all(body)?)) }
 }
 
-/// Reads the body without ureq's default limit, which a large diff exceeds. Leaves room for a final newline.
+/// Reads the body without ureq's default limit, which a large diff exceeds.
 fn read_all(body: Body) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(body.content_length().unwrap_or_default() as usize + 1);
+    let mut bytes = Vec::with_capacity(body.content_length().unwrap_or_default() as usize);
     body.into_reader().read_to_end(&mut bytes).map_err(connection_lost)?;
     Ok(bytes)
 }

@@ -1,7 +1,7 @@
 //! Prints a result as one JSON object or as a page, and picks the exit code.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::process::{ExitCode, Termination};
 
 use clap::error::ErrorKind;
@@ -9,10 +9,12 @@ use muster_api::{Failure, Problem};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::client::connection_lost;
 use crate::page::{Page, bad, dim, plain, steers_terminal};
 use crate::{Result, pager};
 
 const BAD_USAGE: u8 = 2;
+const STREAM_BYTES: u64 = 64 << 10;
 const CLOSED_PIPE: &str = "closed_pipe";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,19 +99,40 @@ pub fn explanation(problem: &Problem) -> Page {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result {
-    print_json_text(serde_json::to_string(value).map_err(|error| unwritable(error.into()))?)
-}
-
-/// Prints one line of JSON, and escapes the control characters that serde leaves raw. The value is unchanged.
-pub fn print_json_text(mut line: String) -> Result {
-    if !line.is_ascii() || line.contains('\x7f') {
-        let raw: BTreeSet<_> = line.chars().filter(|character| steers_terminal(*character)).collect();
-        for character in raw {
-            line = line.replace(character, &format!("\\u{:04x}", u32::from(character)));
-        }
-    }
+    let mut line = escape_controls(serde_json::to_string(value).map_err(|error| unwritable(error.into()))?);
     line.push('\n');
     print_bytes(line.as_bytes())
+}
+
+/// Prints one line of JSON as it arrives, for an answer that may be too large to hold.
+pub fn print_json_stream(mut json: impl Read) -> Result {
+    let mut unprinted = Vec::new();
+    loop {
+        match json.by_ref().take(STREAM_BYTES).read_to_end(&mut unprinted) {
+            Ok(0) => return print_bytes(b"\n"),
+            Ok(_) => {}
+            Err(error) => {
+                // The failure gets a line of its own.
+                print_bytes(b"\n")?;
+                return Err(connection_lost(error));
+            }
+        }
+        // A character that is cut in two waits for its other bytes.
+        let text = unprinted.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
+        unprinted.drain(..text.len());
+        print_bytes(escape_controls(text).as_bytes())?;
+    }
+}
+
+/// Escapes the control characters that serde leaves raw. The JSON's value is unchanged.
+fn escape_controls(mut json: String) -> String {
+    if !json.is_ascii() || json.contains('\x7f') {
+        let raw: BTreeSet<_> = json.chars().filter(|character| steers_terminal(*character)).collect();
+        for character in raw {
+            json = json.replace(character, &format!("\\u{:04x}", u32::from(character)));
+        }
+    }
+    json
 }
 
 pub fn print_bytes(bytes: &[u8]) -> Result {

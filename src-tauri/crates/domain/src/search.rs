@@ -35,6 +35,32 @@ impl Words {
     }
 }
 
+/// Plain text to find in a diff. Case counts only if it has a capital, as in `ui/src/features/diff/model/search.ts`.
+pub struct Phrase {
+    wanted: String,
+    normalise: fn(&str) -> String,
+}
+
+impl Phrase {
+    /// `None` if nothing is left to find.
+    pub fn new(search: &str) -> Option<Self> {
+        let normalise = if search == search.to_lowercase() { fold } else { without_accents };
+        let wanted = normalise(search);
+        (!wanted.is_empty()).then_some(Self { wanted, normalise })
+    }
+
+    pub fn count_in(&self, text: &str) -> usize {
+        (self.normalise)(text).matches(&self.wanted).count()
+    }
+}
+
+fn without_accents(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    ACCENT.replace_all(&String::from_iter(text.nfkd().map(without_stroke)), "").into_owned()
+}
+
 /// `ui/src/lib/fold.ts` does the same for what the UI matches by itself.
 fn fold(text: &str) -> String {
     if text.is_ascii() {
@@ -51,6 +77,9 @@ fn without_stroke(letter: char) -> char {
         'ø' => 'o',
         'ł' => 'l',
         'đ' => 'd',
+        'Ø' => 'O',
+        'Ł' => 'L',
+        'Đ' => 'D',
         other => other,
     }
 }

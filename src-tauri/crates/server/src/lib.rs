@@ -10,6 +10,7 @@ mod mcp;
 mod openapi;
 mod reply;
 mod routes;
+mod whole_diff;
 
 use std::io;
 use std::net::Ipv4Addr;

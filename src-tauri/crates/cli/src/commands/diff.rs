@@ -7,7 +7,7 @@ use muster_api::{Diff, DiffQuery, PlacedFinding};
 use muster_domain::{RevisionNumber, text};
 use serde_json::json;
 
-use crate::output::{Output, print_bytes, print_json, print_json_text};
+use crate::output::{Output, print_bytes, print_json, print_json_stream};
 use crate::page::{Page, plain};
 use crate::scope::{self, TaskId};
 use crate::view::diff::Style;
@@ -55,7 +55,7 @@ impl Show {
             return print_patch(&routes.query_bytes("/patch", &query)?, output);
         }
         if output == Output::Json {
-            return print_json_text(routes.query_text("/diff", &query)?);
+            return print_json_stream(routes.query_stream("/diff", &query)?);
         }
         let diff: Diff = routes.query("/diff", &query)?;
         if stat {

@@ -1,6 +1,6 @@
 //! Completes the diff since the last verdict, so that all of it can be decided and nothing unread is missing.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use muster_api::{DiffFile, Hunk, HunkKind};
 use muster_domain::text::LineRange;
@@ -12,8 +12,9 @@ pub(super) fn complete(
     own: Vec<DiffFile>,
     is_owed: impl Fn(&Hunk) -> bool,
 ) -> Vec<DiffFile> {
+    let places: HashMap<_, _> = since.iter().enumerate().map(|(at, file)| (file.path.clone(), at)).collect();
     for mut own in own {
-        let place = since.iter().position(|file| file.path == own.path);
+        let place = places.get(&own.path).copied();
         let changes = place.map_or(&[][..], |place| &since[place].hunks);
         let shown: HashSet<_> = changes.iter().filter(|it| it.decidable).map(|it| it.id.clone()).collect();
         own.hunks.retain_mut(|hunk| {

@@ -19,15 +19,26 @@ pub(super) const CONTEXT_LINES: u32 = 3;
 const HEADING_REACH: u32 = 400;
 const HEADING_CHARS: usize = 120;
 
-/// `shown` is the task's own diff or another; `review` is always of the task's own.
+/// How much of each hunk is rendered.
+#[derive(Clone, Copy)]
+pub(super) enum Detail {
+    /// Its place and its decision, with every text left empty.
+    Outline,
+    /// Its lines too, and this many unchanged ones on each side.
+    Lines { context: u32 },
+}
+
+/// `shown` is of the task's own diff or another; `review` is always of the task's own.
 pub(super) fn files(
     shown: &[&FileChange],
     review: &Review,
     marked_generated: &HashSet<RepoPath>,
     protection: &Protection,
-    context: u32,
+    detail: Detail,
 ) -> Vec<DiffFile> {
-    let reviewed: HashMap<_, _> = review.files().iter().map(|file| (&file.entries.path, file)).collect();
+    let paths: HashSet<_> = shown.iter().map(|file| &file.entries.path).collect();
+    let reviewed = review.files().iter().map(|file| (&file.entries.path, file));
+    let reviewed: HashMap<_, _> = reviewed.filter(|(path, _)| paths.contains(path)).collect();
     let view = |file: &FileChange| {
         let entries = &file.entries;
         let own = reviewed.get(&entries.path).map(|own| review.counterparts(own, file)).unwrap_or_default();
@@ -43,7 +54,7 @@ pub(super) fn files(
             binary: file.binary,
             generated: entries.path.looks_generated() || marked_generated.contains(&entries.path),
             protected: protection.covers(&entries.path) || protection.covers(entries.base_path()),
-            hunks: hunks(file, &own, context),
+            hunks: hunks(file, &own, detail),
         }
     };
     shown.par_iter().copied().map(view).collect()
@@ -76,23 +87,27 @@ fn status(file: &FileChange) -> FileStatus {
     }
 }
 
-fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, context: u32) -> Vec<Hunk> {
+fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: Detail) -> Vec<Hunk> {
     let view = |(index, hunk): (usize, &change::Hunk)| {
-        let reach = reach_of(file, index, context);
         let reviewed = counterparts.get(&hunk.id);
         let mark = reviewed.and_then(|reviewed| reviewed.mark);
         // Line numbers on the old side are right only for the hunk itself, not for another view of it.
         let same = reviewed.filter(|reviewed| reviewed.hunk.id == hunk.id);
         let label = label(file, &hunk.edit);
+        let (lines, since_accepted) = match detail {
+            Detail::Outline => (place_of(hunk.span), None),
+            Detail::Lines { context } => {
+                let reach = if label.is_none() { reach_of(file, index, context) } else { Reach::NONE };
+                (
+                    changed_lines(hunk.span, file.removed(hunk), &file.new_text, reach),
+                    same.and_then(|same| Some(since_accepted(same.accepted?, &file.new_text, context))),
+                )
+            }
+        };
         Hunk {
             id: reviewed.map_or(&hunk.id, |reviewed| &reviewed.hunk.id).clone(),
             kind: if label.is_some() { HunkKind::File } else { HunkKind::Lines },
-            lines: changed_lines(
-                hunk.span,
-                file.removed(hunk),
-                &file.new_text,
-                if label.is_none() { reach } else { Reach::NONE },
-            ),
+            lines,
             label,
             whitespace_only: file.is_whitespace_only(hunk),
             has_escapes: !file.removed(hunk).is_utf8() || !file.added(hunk).is_utf8(),
@@ -107,8 +122,7 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, context: 
                 .zip(mark.and_then(|mark| mark.lines.as_ref()))
                 .map(|(same, lines)| same.comparison().numbers(lines)),
             returned: reviewed.is_some_and(Reviewed::has_returned),
-            since_accepted: same
-                .and_then(|same| Some(since_accepted(same.accepted?, &file.new_text, context))),
+            since_accepted,
             rejected_elsewhere: Vec::new(),
         }
     };
@@ -161,18 +175,26 @@ fn since_accepted(accepted: &AcceptedVersion, new_text: &Text, context: u32) -> 
     }
 }
 
-fn changed_lines(LineEdit { old, new }: LineEdit, removed: &[u8], text: &Text, reach: Reach) -> ChangedLines {
-    let lines = |start, end| escaped(text.slice(LineRange::new(start, end)));
+fn place_of(LineEdit { old, new }: LineEdit) -> ChangedLines {
     ChangedLines {
         old_start: old.header_start(),
         old_lines: old.len(),
         new_start: new.header_start(),
         new_lines: new.len(),
+        ..ChangedLines::default()
+    }
+}
+
+fn changed_lines(span: LineEdit, removed: &[u8], text: &Text, reach: Reach) -> ChangedLines {
+    let new = span.new;
+    let lines = |start, end| escaped(text.slice(LineRange::new(start, end)));
+    ChangedLines {
         removed: escaped(removed),
         added: lines(new.start, new.end),
         context_before: lines(new.start.saturating_sub(reach.before), new.start),
         context_after: lines(new.end, new.end + reach.after),
         heading: heading(text, new.start),
+        ..place_of(span)
     }
 }
 

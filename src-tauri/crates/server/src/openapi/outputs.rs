@@ -3,10 +3,12 @@
 use aide::OperationOutput;
 use aide::generate::GenContext;
 use aide::openapi::{MediaType, Operation, Response, SchemaObject, StatusCode};
-use muster_api::{Failure, Push};
+use axum::Json;
+use muster_api::{Diff, Failure, Push};
 use schemars::{Schema, json_schema};
 
 use crate::reply::{Download, Pushes, Refused};
+use crate::whole_diff::WholeDiff;
 
 /// Responses by status. `None` stands for any other status.
 type Responses = Vec<(Option<StatusCode>, Response)>;
@@ -35,6 +37,14 @@ impl OperationOutput for Download {
 
     fn inferred_responses(_: &mut GenContext, _: &mut Operation) -> Responses {
         vec![(OK, response("The file's bytes.", "application/octet-stream", json_schema!({})))]
+    }
+}
+
+impl OperationOutput for WholeDiff {
+    type Inner = Diff;
+
+    fn inferred_responses(context: &mut GenContext, operation: &mut Operation) -> Responses {
+        Json::<Diff>::inferred_responses(context, operation)
     }
 }
 

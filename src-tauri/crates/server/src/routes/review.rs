@@ -2,11 +2,12 @@
 
 use aide::axum::routing::{get_with, patch_with, post_with};
 use muster_api::{
-    ApprovalQuery, Comment, Decide, Decided, Diff, DiffQuery, HunkOrigin, NewComment, Resolve, SaveDraft,
+    ApprovalQuery, Comment, Decide, Decided, DiffMatches, DiffPage, DiffPageQuery, DiffQuery, DiffScope,
+    DiffSearchQuery, DiffSummary, HunkOrigin, NewComment, Resolve, SaveDraft, ShownHunks,
 };
 use muster_domain::approval::ApprovalEffect;
 use muster_domain::{CommentId, HunkId, ObjectId, text};
-use muster_engine::review::{comments, decisions, diff, origin};
+use muster_engine::review::{comments, decisions, diff, origin, pages, search, shown};
 use muster_engine::verdict::effect;
 use muster_engine::workspace::revisions;
 use schemars::JsonSchema;
@@ -16,10 +17,26 @@ use super::{Item, Routes, about};
 use crate::extract::{Body, Call, OnTask, Path, Query};
 use crate::lists::{DraftList, RevisionList};
 use crate::reply::{Done, Download, Refused, Reply, bytes, done, list, one};
+use crate::whole_diff::WholeDiff;
 
 pub fn routes() -> Routes {
     Routes::new()
         .api_route("/diff", get_with(diff, about("The diff. Takes a revision if the worktree has changed")))
+        .api_route(
+            "/diff/summary",
+            get_with(
+                summary,
+                about(
+                    "The diff if it is small, or else its files and their counts. Takes a revision likewise",
+                ),
+            ),
+        )
+        .api_route("/diff/page", get_with(page, about("Some files of a summary, with their hunks")))
+        .api_route("/diff/search", get_with(find, about("The files of a summary that have a text")))
+        .api_route(
+            "/diff/shown",
+            post_with(add_shown, about("Records hunks of a summary or a page as shown")),
+        )
         .api_route("/patch", get_with(patch, about("The diff as a patch, which `git apply` takes")))
         .api_route("/approval", get_with(approval, about("What the person's approval would do")))
         .api_route("/revisions", get_with(revisions, about("The revisions, oldest first")))
@@ -39,8 +56,42 @@ async fn diff(
     Call(engine, caller): Call,
     OnTask(task): OnTask,
     Query(query): Query<DiffQuery>,
-) -> Reply<Diff> {
-    one(diff::show(&engine, &caller, &task, query).await)
+) -> Result<WholeDiff, Refused> {
+    WholeDiff::open(engine, caller, task, query).await
+}
+
+async fn summary(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(scope): Query<DiffScope>,
+) -> Reply<DiffSummary> {
+    one(pages::summary(&engine, &caller, &task, scope).await)
+}
+
+async fn page(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(scope): Query<DiffScope>,
+    Query(page): Query<DiffPageQuery>,
+) -> Reply<DiffPage> {
+    one(pages::page(&engine, &caller, &task, scope, page).await)
+}
+
+async fn find(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(scope): Query<DiffScope>,
+    Query(query): Query<DiffSearchQuery>,
+) -> Reply<DiffMatches> {
+    one(search::find(&engine, &caller, &task, scope, query).await)
+}
+
+async fn add_shown(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Body(hunks): Body<ShownHunks>,
+) -> Reply<Done> {
+    done(shown::add(&engine, &caller, &task, hunks).await)
 }
 
 async fn patch(
