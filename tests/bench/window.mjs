@@ -139,12 +139,12 @@ export const WINDOW_PARTS = {
       });
     };
     const [small, huge] = [await measure(0.01), await measure(10)];
-    for (const [at, name] of [
-      "Open a 200,000-line diff",
-      "A decision in it",
-      "A frame of scrolling",
+    for (const [at, [name, factor]] of [
+      ["Open a 200,000-line diff", 1.3],
+      ["A decision in it", 1.1],
+      ["A frame of scrolling", 1.5],
     ].entries()) {
-      against(name, huge[at], 1.5, small[at], "with 200 lines");
+      against(name, huge[at], factor, small[at], "with 200 lines");
     }
     report("Frames until a decision shows", huge[3], 1, "");
   },

@@ -95,6 +95,9 @@ test("a decision shows before the engine answers, and goes again if it never doe
   const page = await task.open();
   const held = [];
   await page.route("**/decisions", (route) => held.push(route));
+  // A page that is already open may send a request or two before its routes apply.
+  await page.reload();
+  await cursorAt(page, "new.txt:1");
 
   await press(page, "a");
   await decided(page, 1, 1);
@@ -135,7 +138,7 @@ test("a decision made elsewhere shows, and only its file is read again", async (
   const [, second] = await task.repository.hunks(task.id);
   const page = await task.open();
   await decided(page, 0, 2);
-  const reading = page.waitForRequest(/\/diff\?.*path=b\.txt/);
+  const reading = page.waitForRequest(/\/diff\/page\?.*path=b\.txt/);
   await task.repository.muster("hunk", "reject", task.id, second.id, "-m", "Not this one");
   await reading;
   await decided(page, 1, 2);

@@ -126,7 +126,7 @@ test("an empty diff says so until there is an edit, which opens in the editor", 
   await decided(page, 0, 1);
 });
 
-test("a huge diff is laid out as it is reached, by the tree, the keys, scrolling and search", async (t) => {
+test("a huge diff is read as it is reached, by the tree, the keys, scrolling and search", async (t) => {
   const names = Array.from({ length: 120 }, (_, index) => `f${String(index).padStart(3, "0")}.txt`);
   const filesWith = (edits) => Object.fromEntries(names.map((name) => [name, numbered(200, edits(name))]));
   const run = (name, line) => `${name} at ${line}${"\nmore".repeat(40)}`;

@@ -12,7 +12,7 @@ const PAGES = [
   { route: "/team?member=nobody", reads: "/members", says: "nobody is not in this team" },
   { route: "/settings", reads: "/settings", says: "Add a check" },
   { route: "/tasks/1", reads: "/tasks/1", says: "No changes yet" },
-  { route: "/tasks/2", reads: "/tasks/2/diff", says: /no changes/i },
+  { route: "/tasks/2", reads: "/tasks/2/diff/summary", says: /no changes/i },
   { route: "/tasks/1/log", reads: "/tasks/1/log", says: /no agent/i },
   { route: "/tasks/1/timeline", reads: "/tasks/1/timeline", says: "created the task" },
   { route: "/tasks/9", reads: "/tasks/9", says: /no task/i },

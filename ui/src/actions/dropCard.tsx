@@ -45,7 +45,7 @@ function useDrop(task: Task) {
 
 /** The board shows no diff, so a verdict from it always opens the dialog, which lists the unread hunks. */
 async function askForVerdict(card: Task, verdict: "approve" | "requestChanges") {
-  const [task, shown] = await Promise.all([api.task(card), api.diff(card)]);
+  const [task, { diff: shown }] = await Promise.all([api.task(card), api.diffSummary(card, {})]);
   if (verdict === "approve") await readApprovalEffect(task, shown.revision, false);
   openDialog(
     verdict === "approve" ? (

@@ -20,7 +20,7 @@ type QueryOf<Path extends keyof T.paths> = NonNullable<
   NonNullable<T.paths[Path]["get"]>["parameters"]["query"]
 >;
 
-export type DiffQuery = QueryOf<`${typeof TASK}/diff`>;
+export type DiffQuery = QueryOf<`${typeof TASK}/diff/summary`>;
 export type LogQuery = QueryOf<`${typeof TASK}/log`>;
 export type MergePreviewQuery = QueryOf<`${typeof TASK}/merge-preview`>;
 export type MessageQuery = QueryOf<`${typeof PROJECT}/messages`>;
@@ -195,8 +195,14 @@ export const api = {
   stepLog: (run: RunRef, key: string, query: LogQuery) =>
     request("get", `${RUN}/steps/{key}/log`, { params: { path: { ...runPath(run), key }, query } }),
 
-  diff: (task: TaskRef, query: DiffQuery = {}) =>
-    request("get", `${TASK}/diff`, { params: { path: taskPath(task), query } }),
+  diffSummary: (task: TaskRef, query: DiffQuery) =>
+    request("get", `${TASK}/diff/summary`, { params: { path: taskPath(task), query } }),
+  diffPage: (task: TaskRef, query: QueryOf<`${typeof TASK}/diff/page`>) =>
+    request("get", `${TASK}/diff/page`, { params: { path: taskPath(task), query } }),
+  searchDiff: (task: TaskRef, query: QueryOf<`${typeof TASK}/diff/search`>, signal: AbortSignal) =>
+    request("get", `${TASK}/diff/search`, { params: { path: taskPath(task), query }, signal }),
+  addShown: (task: TaskRef, body: T.ShownHunks) =>
+    request("post", `${TASK}/diff/shown`, { params: { path: taskPath(task) }, body }),
   conflict: (task: TaskRef, path: string) =>
     request("get", `${TASK}/conflict`, { params: { path: taskPath(task), query: { path } } }),
   revisions: async (task: TaskRef) =>

@@ -1,68 +1,104 @@
-// Reading a diff. It can be many megabytes, so after a decision only the decided files are read again.
+// Reading a diff: its summary, the pages near the reader, and after a decision only the decided files.
+// Every read goes through the diff's one query, so an older answer never replaces a newer one.
 
-import { type QueryKey, queryOptions } from "@tanstack/react-query";
+import { type Query, type QueryKey, queryOptions } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
 import type { DiffQuery } from "./client";
 import { api, type TaskRef } from "./client";
 import { keys } from "./keys";
-import type { Diff } from "./types";
+import { fromSummary, type PagedDiff, withPage } from "./pagedDiff";
 
-/** Each file takes its own request, so with more than this the whole diff is read instead. */
-const MOST_FILES = 3;
+/** After a decision on more files than this, the summary is read instead. */
+const MOST_DECIDED_FILES = 20;
+/** How many of the files that the reader was last near are read again with a new summary. */
+const MOST_RECENT_FILES = 100;
 
-/** The paths that are out of date in a query's diff. A query with no entry is read whole. */
+/** The paths that are out of date in a query's diff. A query with no entry starts again from the summary. */
 type Stale = ReadonlySet<string> | "all";
 
-const stale = new WeakMap<object, Stale>();
+const stale = new WeakMap<Query, Stale>();
+/** The paths that the reader is or was near, the latest first. */
+const recent = new WeakMap<Query, string[]>();
 
-function markStale(query: object, more: Stale) {
+const queriesUnder = (queryKey: QueryKey) => queryClient.getQueryCache().findAll({ queryKey });
+
+const diffIn = (query: Query) => query.state.data as PagedDiff | undefined;
+
+function markStale(query: Query, more: Stale) {
   const known = stale.get(query) ?? new Set();
   stale.set(query, known === "all" || more === "all" ? "all" : new Set([...known, ...more]));
 }
 
-function markAllStale(queryKey: QueryKey, more: Stale) {
-  for (const query of queryClient.getQueryCache().findAll({ queryKey })) markStale(query, more);
-}
-
 /** Reads the diffs under `queryKey` again. `decided` names the files, if only their decisions have changed. */
-export function refreshDiffs(queryKey: QueryKey, decided?: string[]) {
-  markAllStale(queryKey, decided ? new Set(decided) : "all");
-  return refresh(queryKey);
+export async function refreshDiffs(queryKey: QueryKey, decided?: string[]) {
+  const queries = queriesUnder(queryKey);
+  if (decided && decided.length <= MOST_DECIDED_FILES) {
+    await Promise.all(queries.map((query) => readPage(query, decided)));
+  } else {
+    for (const query of queries) markStale(query, "all");
+    await refresh(queryKey);
+  }
 }
 
-/** Reads the whole diffs again without delay, and resolves when they have arrived. */
+/** Reads the diffs again from their summaries without delay, and resolves when they have arrived. */
 export function readDiffsWhole(queryKey: QueryKey) {
-  markAllStale(queryKey, "all");
+  for (const query of queriesUnder(queryKey)) markStale(query, "all");
   return queryClient.invalidateQueries({ queryKey });
+}
+
+/** Has these files read, and kept up to date, in each of the task's diffs that is in use. */
+export function loadFiles(task: TaskRef, paths: string[]) {
+  for (const query of queriesUnder(keys.diff(task))) {
+    const all = [...new Set([...paths, ...(recent.get(query) ?? [])])];
+    recent.set(query, all.slice(0, Math.max(paths.length, MOST_RECENT_FILES)));
+    const diff = diffIn(query);
+    if (diff && query.isActive() && missingFrom(diff, query).length > 0) void readPage(query, []);
+  }
+}
+
+/** Reads the files that are missing near the reader, and `changed`. A diff that is not in use waits until it is. */
+async function readPage(query: Query, changed: string[]) {
+  const isDueWhole = query.state.isInvalidated && query.state.fetchStatus === "idle" && !stale.has(query);
+  markStale(query, isDueWhole ? "all" : new Set(changed));
+  // The first pass may only wait for a read that was already under way.
+  do {
+    await queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch: false });
+  } while (query.isActive() && stale.get(query) instanceof Set);
+}
+
+function missingFrom({ files }: PagedDiff, query: Query): string[] {
+  const wanted = new Set(recent.get(query));
+  return files.filter(({ path, unloaded }) => unloaded && wanted.has(path)).map(({ path }) => path);
 }
 
 export const diffQuery = (task: TaskRef, scope: DiffQuery | null) =>
   queryOptions({
     queryKey: [...keys.diff(task), scope],
-    async queryFn({ queryKey, signal }): Promise<Diff> {
-      const query = queryClient.getQueryCache().find<Diff>({ queryKey });
-      if (!query) return api.diff(task, scope ?? {});
-      const files = stale.get(query) ?? "all";
+    async queryFn({ queryKey, signal }): Promise<PagedDiff> {
+      const query = queryClient.getQueryCache().find({ queryKey });
+      if (!query) return fromSummary(await api.diffSummary(task, scope ?? {}));
+      const changed = stale.get(query) ?? "all";
       stale.delete(query);
-      signal.addEventListener("abort", () => markStale(query, files));
-      const known = query.state.error ? undefined : query.state.data;
-      if (known && files !== "all") {
-        const patched = await withFiles(task, scope, known, files);
-        if (patched) return patched;
-      }
-      return api.diff(task, scope ?? {});
+      signal.addEventListener("abort", () => markStale(query, changed));
+      const patched = changed !== "all" && (await withChanged(task, scope ?? {}, query, changed));
+      return patched || (await fromTheStart(task, scope ?? {}, query));
     },
   });
 
-/** Reads `paths` again and puts them into `known`. Returns undefined if the whole diff has to be read instead. */
-async function withFiles(task: TaskRef, scope: DiffQuery | null, known: Diff, paths: ReadonlySet<string>) {
-  if (paths.size > MOST_FILES) return;
-  let diff = known;
-  for (const path of paths) {
-    const part = await api.diff(task, { ...scope, path: [path], glance: true }).catch(() => undefined);
-    if (!part || part.revision !== known.revision || part.from !== known.from) return;
-    const files = diff.files.map((file) => part.files.find((other) => other.path === file.path) ?? file);
-    diff = { ...part, files };
-  }
-  return diff;
+/** The new diff comes with the files near the reader, so that none of them is blank in between. */
+async function fromTheStart(task: TaskRef, scope: DiffQuery, query: Query) {
+  const diff = fromSummary(await api.diffSummary(task, scope));
+  const path = missingFrom(diff, query);
+  if (path.length === 0) return diff;
+  return withPage(diff, await api.diffPage(task, { ...scope, revision: diff.revision, path }));
+}
+
+/** The query's diff with one more page in it. Undefined if it has to be read from the start instead. */
+async function withChanged(task: TaskRef, scope: DiffQuery, query: Query, changed: ReadonlySet<string>) {
+  const known = diffIn(query);
+  if (!known || query.state.error) return undefined;
+  const path = [...known.paths.filter((one) => changed.has(one)), ...missingFrom(known, query)];
+  const page = await api.diffPage(task, { ...scope, revision: known.revision, path }).catch(() => undefined);
+  // A decision may have been put into the diff meanwhile.
+  return page && page.from === known.from ? withPage(diffIn(query) ?? known, page) : undefined;
 }

@@ -17,7 +17,7 @@ import { Notices } from "./frame/Notices";
 import { Packages } from "./frame/Packages";
 import { SearchBar } from "./frame/SearchBar";
 import { Toolbar } from "./frame/Toolbar";
-import { DiffList } from "./rows/DiffList";
+import { ListAtPlace } from "./rows/ListAtPlace";
 import { followLink } from "./state/address";
 import { useDiffs } from "./state/useDiffs";
 import { useRevealFinding } from "./state/useRevealFinding";
@@ -88,7 +88,7 @@ function ReviewView({
   children,
 }: { source: Source; children: ReactNode } & Pick<Props, "onShown">) {
   const review = useReviewState(source);
-  const { diff, scope, files, layout, views, search, tree } = review;
+  const { diff, scope, files, layout, search, tree } = review;
   useReviewKeys(review);
   useRevealFinding(review);
   // Runs before the paint, so that a verdict is never on an older diff than the one on screen.
@@ -108,7 +108,7 @@ function ReviewView({
           <DroppedChanges />
           <Packages />
           {files.length === 0 && <NoFiles />}
-          {layout.rows.length > 0 && views.isReady && <DiffList />}
+          {layout.rows.length > 0 && <ListAtPlace />}
           <WriteAddress />
           <ActionBar />
         </div>

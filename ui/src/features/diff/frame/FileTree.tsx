@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { Check, ChevronDown, ChevronRight, Circle, MessageSquare, Minus, Pencil, X } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { useStore } from "zustand";
+import type { PagedFile } from "../../../api/pagedDiff";
 import type { DiffFile } from "../../../api/types";
 import { Input } from "../../../kit/Field";
 import { LineCounts } from "../../../kit/LineCounts";
@@ -11,7 +12,7 @@ import { withSigns } from "../../../lib/invisible";
 import { ProgressBar } from "../../../widgets/ProgressBar";
 import { openThreads } from "../../../widgets/task/status";
 import { useUnsent } from "../../../widgets/threads/unsent";
-import { progressOf } from "../model/decisions";
+import { progressInFile, progressInFiles } from "../model/decisions";
 import { folderOf, nameOf } from "../model/files";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
@@ -19,22 +20,26 @@ import styles from "./FileTree.module.css";
 
 const ENTRY_HEIGHT = 26;
 
-/** A folder's heading, or one of its files. */
-type Entry = { folder: string; file?: DiffFile };
+/** A folder's heading, or one of its files. `position` is the file's among those shown. */
+type Entry = { folder: string; position?: number };
 
-function entriesOf(files: DiffFile[], closed: readonly string[]): Entry[] {
-  return files.flatMap((file, index) => {
-    const folder = folderOf(file.path);
-    const opens = folder !== "" && folder !== folderOf(files[index - 1]?.path ?? "");
-    return [...(opens ? [{ folder }] : []), ...(closed.includes(folder) ? [] : [{ folder, file }])];
-  });
+function entriesOf(paths: string[], closed: readonly string[]): Entry[] {
+  const entries: Entry[] = [];
+  let previous = "";
+  for (const [position, path] of paths.entries()) {
+    const folder = folderOf(path);
+    if (folder !== "" && folder !== previous) entries.push({ folder });
+    if (!closed.includes(folder)) entries.push({ folder, position });
+    previous = folder;
+  }
+  return entries;
 }
 
 export function FileTree() {
-  const { task, place, files, cursor } = useReview();
+  const { task, place, files, paths, cursor } = useReview();
   const closed = useStore(place, (state) => state.closedFolders);
   const unsent = useUnsent(task);
-  const entries = useMemo(() => entriesOf(files, closed), [files, closed]);
+  const entries = useMemo(() => entriesOf(paths, closed), [paths, closed]);
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: entries.length,
@@ -45,10 +50,10 @@ export function FileTree() {
 
   const current = useCursorValue(cursor, ({ block }) => block?.path);
   // A closed folder stands for the current file in it.
-  const currentEntry = entries.findIndex(({ folder, file }) =>
-    file
-      ? file.path === current
-      : current !== undefined && folder === folderOf(current) && closed.includes(folder),
+  const currentEntry = entries.findIndex(({ folder, position }) =>
+    position === undefined
+      ? current !== undefined && folder === folderOf(current) && closed.includes(folder)
+      : paths[position] === current,
   );
   const follow = useEffectEvent(() => currentEntry >= 0 && virtualizer.scrollToIndex(currentEntry));
   useEffect(() => void follow(), [current, files.length]);
@@ -67,7 +72,8 @@ export function FileTree() {
       <div ref={scroller} className={styles.scroller}>
         <ul style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start, size }) => {
-            const { folder = "", file } = entries[index] ?? {};
+            const { folder = "", position = -1 } = entries[index] ?? {};
+            const file = files[position];
             const Chevron = closed.includes(folder) ? ChevronRight : ChevronDown;
             return (
               <li key={file?.path ?? `${folder}/`} style={{ top: start, height: size }}>
@@ -104,7 +110,7 @@ export function FileTree() {
 /** Shows the progress of the whole diff, whatever the filter or scope, because a verdict covers all of it. */
 function Summary() {
   const { whole, filter, viewport } = useReview();
-  const progress = useMemo(() => progressOf(whole.files.flatMap((file) => file.hunks)), [whole.files]);
+  const progress = useMemo(() => progressInFiles(whole.files), [whole.files]);
   const { total, unread } = progress;
 
   function onKeyDown(event: KeyboardEvent) {
@@ -138,10 +144,10 @@ function Summary() {
 
 const STATUS_NAMES: Partial<Record<DiffFile["status"], string>> = { added: "new", deleted: "deleted" };
 
-function FileEntry({ file, current, drafts }: { file: DiffFile; current: boolean; drafts: number }) {
+function FileEntry({ file, current, drafts }: { file: PagedFile; current: boolean; drafts: number }) {
   const { task, cursor, selection, views, layout, viewport } = useReview();
-  const { path, hunks } = file;
-  const { accepted, rejected, unread, total } = useMemo(() => progressOf(hunks), [hunks]);
+  const { path } = file;
+  const { accepted, rejected, unread, total } = progressInFile(file);
   const threads = openThreads(task).filter((thread) => thread.file === path).length;
   const note = file.generated
     ? "generated"

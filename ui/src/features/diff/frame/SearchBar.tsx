@@ -3,6 +3,7 @@ import type { KeyboardEvent } from "react";
 import { Input } from "../../../kit/Field";
 import { chordOf, isComposing } from "../../../lib/chord";
 import { REPEATABLE } from "../../../lib/gestures";
+import { toProblem } from "../../../lib/problem";
 import { MATCH_LIMIT } from "../model/search";
 import { useReview } from "../state/useReview";
 import { IconButton } from "./buttons";
@@ -50,6 +51,7 @@ export function SearchBar() {
         onKeyDown={onKeyDown}
       />
       <output>
+        {search.error && `The search failed: ${toProblem(search.error).message}`}
         {search.pattern &&
           (count === 0 ? "No matches" : `${index + 1} of ${count}${count === MATCH_LIMIT ? "+" : ""}`)}
       </output>

@@ -1,11 +1,11 @@
 import { ListChecks, PanelLeft, Redo2, Search, Undo2 } from "lucide-react";
 import type { ComponentProps } from "react";
 import { Button } from "../../../kit/Button";
-import { Menu, MenuItem, MenuSeparator } from "../../../kit/Menu";
+import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../../../kit/Menu";
 import { classes } from "../../../lib/classes";
 import { plural } from "../../../lib/format";
 import { REPEATABLE } from "../../../lib/gestures";
-import { hunksOf, isRead, needsDecision } from "../model/decisions";
+import { hunkCountOf, hunksOf, isRead, needsDecision, progressInFiles } from "../model/decisions";
 import { SINCE_REVIEW } from "../state/useDiffs";
 import { useReview } from "../state/useReview";
 import { IconButton, MenuButton } from "./buttons";
@@ -24,7 +24,7 @@ export function Toolbar() {
       </Tab>
       {since && (
         <Tab chosen={scope.sinceReview === true} onClick={() => setScope(SINCE_REVIEW)}>
-          Since my last review · {hunksOf(since.files).length}
+          Since my last review · {hunkCountOf(since.files)}
         </Tab>
       )}
       <Tools />
@@ -89,10 +89,11 @@ function Tools() {
   );
 }
 
-/** Menu items that decide many hunks at once. They cover only the files that the filter lets through. */
+/** Menu items that decide many hunks at once. They cover only what was shown, in files that pass the filter. */
 function BulkDecisionItems() {
-  const { files, actions } = useReview();
-  const hunks = hunksOf(files).filter((hunk) => hunk.decidable);
+  const { files, actions, shownHunks } = useReview();
+  const hunks = hunksOf(files).filter((hunk) => hunk.decidable && shownHunks.has(hunk));
+  const leftOut = progressInFiles(files).total - hunks.length;
   const rest = hunks.filter(needsDecision);
   const whitespace = rest.filter((hunk) => hunk.whitespaceOnly);
   const items = [
@@ -102,7 +103,7 @@ function BulkDecisionItems() {
     { verb: "Reject", decision: "rejected", hunks: whitespace, noun: "whitespace-only hunk" },
     { verb: "Reset", decision: "pending", hunks: hunks.filter(isRead), noun: "decision" },
   ] as const;
-  return items.map(({ verb, decision, hunks, noun }) => (
+  const choices = items.map(({ verb, decision, hunks, noun }) => (
     <MenuItem
       key={verb + noun}
       disabled={hunks.length === 0}
@@ -111,6 +112,14 @@ function BulkDecisionItems() {
       {verb} {plural(hunks.length, noun)}
     </MenuItem>
   ));
+  return (
+    <>
+      {leftOut > 0 && (
+        <MenuLabel>Leaves out {plural(leftOut, "hunk")} that you have not scrolled to</MenuLabel>
+      )}
+      {choices}
+    </>
+  );
 }
 
 const Tab = ({ chosen, ...rest }: ComponentProps<"button"> & { chosen: boolean }) => (

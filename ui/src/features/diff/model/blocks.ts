@@ -1,6 +1,6 @@
 // Groups a file's hunks into the blocks that a reader decides with one key.
 
-import type { ChangedLines, Hunk } from "../../../api/types";
+import type { ChangedLines, FileSummary, Hunk } from "../../../api/types";
 import { splitLines } from "./lines";
 
 /** Unchanged lines shown on each side of a change. The engine sends as many. */
@@ -25,6 +25,8 @@ export interface Block {
   changes: [Change, ...Change[]];
   /** The block stands for a whole folded file. `changes` then holds only the file's first change. */
   folded?: true;
+  /** The block stands for a whole file that has not been read yet. It has no hunks, and its one change is blank. */
+  unloaded?: FileSummary;
 }
 
 /** The first line of a range. For an empty range, a `git diff -U0` header names the line before it. */

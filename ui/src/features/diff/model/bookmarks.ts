@@ -2,10 +2,11 @@
 
 import type { BlockBookmark, RowBookmark } from "../../../state/place";
 import type { Block } from "./blocks";
-import { idsOf, needsDecision } from "./decisions";
+import { idsOf, needsDecision, progressInSummary } from "./decisions";
 import { comparePaths } from "./files";
 import type { Layout } from "./layout";
 import { linesOf, type Row } from "./rows";
+import { placeholderKey } from "./unloaded";
 
 /** A bookmark is stored, so it keeps only this much of a large block and of a long line. */
 const HUNKS_KEPT = 20;
@@ -46,7 +47,10 @@ export function nearestBlock(blocks: Block[], path: string, distance: (block: Bl
 export function nextUndecided(blocks: Block[], from: Block | undefined, decided: readonly string[] = []) {
   const ids = new Set(decided);
   const start = from ? blocks.indexOf(from) : 0;
-  const waits = (block: Block) => block.hunks.some((hunk) => needsDecision(hunk) && !ids.has(hunk.id));
+  const waits = ({ hunks, unloaded }: Block) =>
+    unloaded
+      ? progressInSummary(unloaded).unread > 0
+      : hunks.some((hunk) => needsDecision(hunk) && !ids.has(hunk.id));
   return blocks.find((block, index) => index >= start && waits(block)) ?? blocks.find(waits);
 }
 
@@ -75,6 +79,11 @@ export function bookmarkRow(rows: Row[], index: number): RowBookmark {
 
 /** The index of the bookmarked row, or -1 if it is gone. */
 export function sameRow({ rows, extents }: Layout, { key, index, path, line }: RowBookmark): number {
+  if (path !== undefined && key === placeholderKey(path)) {
+    // The row under the file's header, which takes the placeholder's position once the file is read.
+    const file = extents.get(path);
+    return file ? file.first + 1 : -1;
+  }
   if (!line) return rows[index]?.key === key ? index : rows.findIndex((row) => row.key === key);
 
   const agreeingAt = (at: number) =>

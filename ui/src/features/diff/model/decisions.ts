@@ -1,7 +1,18 @@
 // What a hunk's decision means to the reader, and what a new one does to a diff before the engine answers.
 
 import { PERSON } from "../../../api/client";
-import type { Counts, Decide, Diff, DiffFile, Hunk, HunkId, LineNumbers } from "../../../api/types";
+import type { PagedDiff, PagedFile } from "../../../api/pagedDiff";
+import type {
+  Counts,
+  Decide,
+  Decision,
+  Diff,
+  DiffFile,
+  FileSummary,
+  Hunk,
+  HunkId,
+  LineNumbers,
+} from "../../../api/types";
 import type { Round } from "../../../state/place";
 import { changesOf } from "./blocks";
 import type { Line } from "./rows";
@@ -17,10 +28,16 @@ const isAccepted = (hunk: Hunk) => hunk.decidable && isRead(hunk) && hunk.decisi
  * A round begins when the diff is first opened, or with the first revision after a verdict. Any other new revision
  * continues the round, so that no hunk folds while the person is reading.
  */
-export function currentRound(diff: Diff, round?: Round): Round {
+export function currentRound(
+  diff: Pick<PagedDiff, "files" | "revision" | "lastReview">,
+  round?: Round,
+): Round {
   const afterVerdictOn = diff.lastReview !== null && diff.revision > diff.lastReview ? diff.lastReview : null;
   if (round && (afterVerdictOn === null || afterVerdictOn === round.afterVerdictOn)) return round;
-  return { afterVerdictOn, accepted: new Set(idsOf(hunksOf(diff.files).filter(isAccepted))) };
+  const accepted = diff.files.flatMap(
+    ({ hunks, unloaded }) => unloaded?.accepted ?? idsOf(hunks.filter(isAccepted)),
+  );
+  return { afterVerdictOn, accepted: new Set(accepted) };
 }
 
 export const isAcceptedEarlier = (hunk: Hunk, accepted: Round["accepted"]) =>
@@ -28,8 +45,40 @@ export const isAcceptedEarlier = (hunk: Hunk, accepted: Round["accepted"]) =>
 
 export const idsOf = (hunks: Hunk[]) => hunks.map((hunk) => hunk.id);
 
-/** Counts the person's decisions on these hunks. An agent's don't count. */
-export function progressOf(hunks: Hunk[]): Pick<Counts, "accepted" | "rejected" | "unread" | "total"> {
+/** Counts of the person's decisions. An agent's don't count. */
+type Progress = Pick<Counts, "accepted" | "rejected" | "unread" | "total">;
+
+export function progressInSummary({ decidable, accepted, rejected }: FileSummary): Progress {
+  const decided = { accepted: accepted?.length ?? 0, rejected: rejected?.length ?? 0 };
+  return { ...decided, unread: decidable - decided.accepted - decided.rejected, total: decidable };
+}
+
+/** Remembered, so that a decision counts only its own file again. */
+const progressByFile = new WeakMap<PagedFile, Progress>();
+
+export function progressInFile(file: PagedFile): Progress {
+  if (file.unloaded) return progressInSummary(file.unloaded);
+  const progress = progressByFile.get(file) ?? progressOf(file.hunks);
+  progressByFile.set(file, progress);
+  return progress;
+}
+
+export function progressInFiles(files: PagedFile[]): Progress {
+  const sum = { accepted: 0, rejected: 0, unread: 0, total: 0 };
+  for (const file of files) {
+    const { accepted, rejected, unread, total } = progressInFile(file);
+    sum.accepted += accepted;
+    sum.rejected += rejected;
+    sum.unread += unread;
+    sum.total += total;
+  }
+  return sum;
+}
+
+export const hunkCountOf = (files: PagedFile[]) =>
+  files.reduce((sum, { hunks, unloaded }) => sum + (unloaded?.hunks ?? distinct(hunks).length), 0);
+
+function progressOf(hunks: Hunk[]): Progress {
   const decidable = distinct(hunks.filter((hunk) => hunk.decidable));
   const unread = decidable.filter(needsDecision).length;
   const accepted = decidable.filter(isAccepted).length;
@@ -37,16 +86,35 @@ export function progressOf(hunks: Hunk[]): Pick<Counts, "accepted" | "rejected" 
 }
 
 /** The first hunk whose decision differs between two readings of a diff. */
-export function firstRedecided(before: Diff, after: Diff): { path: string; hunk: HunkId } | undefined {
+export function firstRedecided(
+  before: Pick<PagedDiff, "files">,
+  after: Pick<PagedDiff, "files">,
+): { path: string; hunk: HunkId } | undefined {
   const decisionKey = (hunk: Hunk) =>
     JSON.stringify([hunk.decision, hunk.decidedBy, hunk.reason, hunk.rejectedLines]);
   const was = new Map(hunksOf(before.files).map((hunk) => [hunk.id, decisionKey(hunk)]));
-  for (const { path, hunks } of after.files) {
-    const changed = hunks.find((hunk) => was.get(hunk.id) !== decisionKey(hunk));
-    if (changed) return { path, hunk: changed.id };
+  const earlierFiles = new Map(before.files.map((file) => [file.path, file]));
+  for (const file of after.files) {
+    const earlier = earlierFiles.get(file.path);
+    const hunk =
+      earlier && (earlier.unloaded || file.unloaded)
+        ? firstDifference(personsDecisions(earlier), personsDecisions(file))
+        : file.hunks.find((it) => was.get(it.id) !== decisionKey(it))?.id;
+    if (hunk) return { path: file.path, hunk };
   }
   return undefined;
 }
+
+/** As much of a file's decisions as its summary tells. */
+function personsDecisions({ hunks, unloaded }: PagedFile) {
+  const decisions = new Map<HunkId, Decision>(hunks.filter(isRead).map((hunk) => [hunk.id, hunk.decision]));
+  for (const id of unloaded?.accepted ?? []) decisions.set(id, "accepted");
+  for (const id of unloaded?.rejected ?? []) decisions.set(id, "rejected");
+  return decisions;
+}
+
+const firstDifference = (one: Map<HunkId, Decision>, other: Map<HunkId, Decision>) =>
+  [...one.keys(), ...other.keys()].find((id) => one.get(id) !== other.get(id));
 
 /** Removes repeats. In a diff between revisions, one hunk can appear as several changes. */
 export const distinct = (hunks: Hunk[]) => [...new Map(hunks.map((hunk) => [hunk.id, hunk])).values()];
@@ -83,7 +151,7 @@ export const changedIn = (since: Diff) =>
  * The diff as it will be once the engine has the decision. Untouched files stay the same objects, so their rows
  * are reused.
  */
-export function withDecision(diff: Diff, decide: Decide): Diff {
+export function withDecision<Read extends Diff>(diff: Read, decide: Decide): Read {
   const ids = new Set(decide.hunks);
   const counts = { ...diff.counts };
   const counted = new Set<string>();

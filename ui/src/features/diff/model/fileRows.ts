@@ -1,17 +1,17 @@
 // Lays one file out as rows.
 
-import type { DiffFile, Hunk } from "../../../api/types";
+import type { PagedFile } from "../../../api/pagedDiff";
+import type { DiffFile, FileSummary, Hunk } from "../../../api/types";
 import type { FileView, Round } from "../../../state/place";
 import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
 import { Context } from "./context";
 import { distinct, isAcceptedEarlier } from "./decisions";
 import { imageType } from "./images";
 import { changedLines, type Gap, type Line, type Row, type RowContent } from "./rows";
+import { likelyLines, placeholderKey, unloadedBlock } from "./unloaded";
 
 export interface FileOptions extends FileView {
   split: boolean;
-  /** Lays each block out as one blank row of about its height. See useLazyLayout. */
-  placeholder?: boolean;
   acceptedEarlier: Round["accepted"];
   /** All lines of the new side. They are loaded when the reader first opens more context. */
   wholeText?: readonly string[] | undefined;
@@ -22,17 +22,21 @@ export interface FileLayout {
   blocks: Block[];
 }
 
-export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
+export function layOutFile(file: PagedFile, options: FileOptions): FileLayout {
   const open = options.open ?? !file.generated;
   const builder = new RowBuilder(file, options.split && file.oldBlob !== null && file.newBlob !== null);
   if (!open) {
-    const block = foldedBlock(file);
+    const block = file.unloaded ? unloadedBlock(file.unloaded) : foldedBlock(file);
     builder.add("file", { kind: "file", open }, block);
     if (options.open === undefined) builder.add("folded", { kind: "folded" }, block);
     return { rows: builder.rows, blocks: block ? [block] : [] };
   }
 
   builder.add("file", { kind: "file", open });
+  if (file.unloaded) {
+    const row = placeholder(file, file.unloaded, options);
+    return { rows: [...builder.rows, row], blocks: row.block ? [row.block] : [] };
+  }
   const earlier = new Set(file.hunks.filter((hunk) => isAcceptedEarlier(hunk, options.acceptedEarlier)));
   const shown = options.showAccepted ?? false;
   if (earlier.size > 0) builder.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
@@ -41,10 +45,6 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
     .filter((hunk) => shown || !earlier.has(hunk))
     .flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
   const blocks = blocksOf(file.path, changes);
-  if (options.placeholder) {
-    for (const block of blocks) builder.placeholder(block);
-    return { rows: builder.rows, blocks };
-  }
   const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
 
   const heading = (block: Block) => {
@@ -80,6 +80,17 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   return { rows: builder.rows, blocks };
 }
 
+/** One blank row, about as tall as the file will be. It has no block if every hunk will be folded as accepted. */
+function placeholder(file: PagedFile, summary: FileSummary, options: FileOptions): Row {
+  const folded = options.showAccepted
+    ? []
+    : summary.accepted?.filter((id) => options.acceptedEarlier.has(id));
+  const blocks = summary.hunks - (folded?.length ?? 0);
+  const lines = blocks && Math.round((likelyLines(summary, options.split) * blocks) / summary.hunks);
+  const block = blocks > 0 ? unloadedBlock(summary) : null;
+  return { kind: "placeholder", blocks, lines, key: placeholderKey(file.path), file, block };
+}
+
 /** A folded file is one block, so that the keys stop at it and can decide it. */
 function foldedBlock({ path, hunks }: DiffFile): Block | null {
   const [change] = hunks.slice(0, 1).flatMap((hunk) => changesOf(hunk, true));
@@ -104,19 +115,6 @@ class RowBuilder {
 
   add(name: string, content: RowContent, block: Block | null = null) {
     this.rows.push({ ...content, key: `${this.file.path}\0${name}`, file: this.file, block });
-  }
-
-  placeholder(block: Block) {
-    const rowsOf = ({ removed, added }: Change) =>
-      this.split ? Math.max(removed.length, added.length) : removed.length + added.length;
-    const lines = block.changes.reduce((sum, change) => sum + rowsOf(change) + CONTEXT, CONTEXT);
-    this.rows.push({
-      kind: "placeholder",
-      lines,
-      key: `${this.file.path}\0block ${block.key}`,
-      file: this.file,
-      block,
-    });
   }
 
   /**

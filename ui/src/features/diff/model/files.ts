@@ -1,6 +1,6 @@
 // The order of a diff's files, which the tree and the rows share.
 
-import type { DiffFile } from "../../../api/types";
+import type { PagedFile } from "../../../api/pagedDiff";
 import { fold } from "../../../lib/fold";
 
 export const folderOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -18,18 +18,18 @@ function sortKey(path: string): string {
 export const comparePaths = (one: string, other: string) => order(sortKey(one), sortKey(other));
 
 /** Each word of the filter must be in the path, and a word that starts with "!" must not. */
-export function filesToShow(files: DiffFile[], filter: string): DiffFile[] {
+export function filesToShow<File extends { path: string }>(files: File[], filter: string): File[] {
   const words = fold(filter).match(/!?[^\s!]\S*/g) ?? [];
   const passes = (path: string) =>
     words.every((word) => (word.startsWith("!") ? !path.includes(word.slice(1)) : path.includes(word)));
   return files
-    .filter((file) => passes(fold(file.path)))
+    .filter((file) => words.length === 0 || passes(fold(file.path)))
     .map((file) => ({ file, key: sortKey(file.path) }))
     .sort((one, other) => order(one.key, other.key))
     .map(({ file }) => file);
 }
 
-export const lineCountsOf = ({ hunks }: DiffFile) => ({
-  additions: hunks.reduce((sum, hunk) => sum + hunk.newLines, 0),
-  deletions: hunks.reduce((sum, hunk) => sum + hunk.oldLines, 0),
+export const lineCountsOf = ({ hunks, unloaded }: PagedFile) => ({
+  additions: unloaded?.additions ?? hunks.reduce((sum, hunk) => sum + hunk.newLines, 0),
+  deletions: unloaded?.deletions ?? hunks.reduce((sum, hunk) => sum + hunk.oldLines, 0),
 });

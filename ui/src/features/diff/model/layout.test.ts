@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { type PagedFile, unloadedFile } from "../../../api/pagedDiff";
 import type { Comment, DiffFile } from "../../../api/types";
 import { draftKey, draftPlace } from "../../../state/draftKeys";
 import { bookmarkRow, sameRow } from "./bookmarks";
 import type { FileOptions } from "./fileRows";
-import { type LayoutInput, layOut } from "./layout";
+import { type LayoutInput, layOut, layoutMaker } from "./layout";
 import { splitLines } from "./lines";
 import { placeOn } from "./places";
 import { linesOf } from "./rows";
@@ -138,5 +139,33 @@ test("whatever the edits, the rows with all context opened are the two texts", (
       );
     }
     expect(new Set(rows.map((row) => row.key)).size).toBe(rows.length);
+  }
+});
+
+test("replacing a file lays out only that file, and gives what laying out all of them would", () => {
+  const loaded = (path: string): PagedFile => ({ ...edited({ 5: "five\n", 30: "thirty\n" }), path });
+  const counts = { additions: 2, deletions: 2, hunks: 2, decidable: 2 };
+  const unloaded = (path: string) => unloadedFile({ path, status: "modified", generated: false, ...counts });
+  const asked: string[] = [];
+  const acceptedEarlier = new Set<string>();
+  function optionsOf({ path }: DiffFile) {
+    asked.push(path);
+    return { split: false, acceptedEarlier };
+  }
+  const settings = { optionsOf, comments: [thread({ file: "b", line: 5 })], drafts: [], view };
+  const layOutAgain = layoutMaker(settings);
+  let files = ["a", "b", "c"].map(unloaded);
+  layOutAgain(files);
+
+  for (const next of [loaded("b"), loaded("c"), loaded("a"), unloaded("b")]) {
+    files = files.map((file) => (file.path === next.path ? next : file));
+    asked.length = 0;
+    const layout = layOutAgain(files);
+    expect(asked).toEqual([next.path]);
+    const afresh = layOut({ ...settings, files });
+    expect([layout.rows, layout.blocks]).toEqual([afresh.rows, afresh.blocks]);
+    for (const owner of ["a", "b", "c", ...afresh.blocks]) {
+      expect(layout.extents.get(owner)).toEqual(afresh.extents.get(owner));
+    }
   }
 });

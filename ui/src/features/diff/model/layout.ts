@@ -1,5 +1,6 @@
-// Lays a whole diff out, reusing the rows of the files that haven't changed.
+// Lays a diff out. When only some of its files change, only their rows are made again.
 
+import type { PagedFile } from "../../../api/pagedDiff";
 import type { AuditFinding, Comment, DiffFile, PlacedFinding } from "../../../api/types";
 import type { DraftPlace } from "../../../state/draftKeys";
 import { stopsMerge } from "../../../widgets/findings/audit";
@@ -23,7 +24,7 @@ export interface Extent {
 }
 
 export interface LayoutInput {
-  files: DiffFile[];
+  files: PagedFile[];
   /** The paths that the filter leaves out. Their notes are left out with them. */
   hidden?: ReadonlySet<string | null>;
   optionsOf: (file: DiffFile) => FileOptions;
@@ -53,16 +54,8 @@ function agrees(one: FileOptions, other: FileOptions) {
 
 const noNotes = (): Notes => ({ findings: [], placed: [], threads: [], drafts: [] });
 
-export function layOut({
-  files,
-  hidden,
-  optionsOf,
-  findings = [],
-  placed = [],
-  comments,
-  drafts,
-  view,
-}: LayoutInput): Layout {
+/** The notes on each file, and those that go above the first. */
+function sortNotes({ files, hidden, findings = [], placed = [], comments, drafts }: LayoutInput) {
   const elsewhere: Notes = noNotes();
   const paths = new Set<string | null>(files.map((file) => file.path));
   const notes = new Map<string | null, Notes>();
@@ -91,30 +84,105 @@ export function layOut({
     else if (!root.resolved) elsewhere.threads.push(root);
   }
   for (const place of drafts) (notesOn(place.file) ?? elsewhere).drafts.push(place);
+  return { byPath: notes, elsewhere };
+}
 
+/** A layout, with what it takes to replace one file in it. */
+interface FileByFile {
+  files: PagedFile[];
+  rows: Row[];
+  blocks: Block[];
+  /** The index of each file's first row and first block, and then the lengths of the two lists. */
+  rowStarts: number[];
+  blockStarts: number[];
+  /** Each file's index, by its path. */
+  positions: ReadonlyMap<string, number>;
+  notes: ReadonlyMap<string | null, Notes>;
+}
+
+type Settings = Omit<LayoutInput, "files">;
+
+/** Replacing a file copies the lists, so for more files than this it is quicker to start again. */
+const MOST_REPLACED = 32;
+
+export const layOut = (input: LayoutInput) => layoutMaker(input)(input.files);
+
+/** A function that lays files out with these settings. It starts from its previous result where it can. */
+export function layoutMaker(settings: Settings) {
+  let last: FileByFile | undefined;
+  return (files: PagedFile[]): Layout => {
+    last = (last && withFiles(last, files, settings)) ?? fromNothing({ ...settings, files });
+    return { rows: last.rows, blocks: last.blocks, extents: extentsOf(last) };
+  };
+}
+
+function fileLayout(file: PagedFile, notes: Notes | undefined, { optionsOf, view }: Settings): FileLayout {
+  const { rows, blocks } = cachedLayout(file, optionsOf(file));
+  const end: Row = { kind: "end", key: `${file.path}\0end`, file, block: null };
+  return { rows: (notes ? withNotes(rows, file, notes, view) : rows).concat(end), blocks };
+}
+
+function fromNothing(input: LayoutInput): FileByFile {
+  const { files, view } = input;
+  const { byPath: notes, elsewhere } = sortNotes(input);
   const rows = withNotes([], null, elsewhere, view);
   const blocks: Block[] = [];
-  const ofFiles = new Map<string, Extent>();
-  for (const file of files) {
-    const options = optionsOf(file);
-    const first = rows.length;
-    const own = notes.get(file.path);
-    const layout = cachedLayout(file, own ? { ...options, placeholder: false } : options);
-    for (const row of own ? withNotes(layout.rows, file, own, view) : layout.rows) rows.push(row);
-    for (const block of layout.blocks) blocks.push(block);
-    ofFiles.set(file.path, { first, last: rows.length });
-    rows.push({ kind: "end", key: `${file.path}\0end`, file, block: null });
+  const [rowStarts, blockStarts] = [[rows.length], [0]];
+  const positions = new Map<string, number>();
+  for (const [position, file] of files.entries()) {
+    const own = fileLayout(file, notes.get(file.path), input);
+    for (const row of own.rows) rows.push(row);
+    for (const block of own.blocks) blocks.push(block);
+    rowStarts.push(rows.length);
+    blockStarts.push(blocks.length);
+    positions.set(file.path, position);
   }
-  return { rows, blocks, extents: extentsOf(rows, ofFiles) };
+  return { files, rows, blocks, rowStarts, blockStarts, positions, notes };
+}
+
+/** Undefined unless `files` are those of `last`, with new contents for a few. */
+function withFiles(last: FileByFile, files: PagedFile[], settings: Settings): FileByFile | undefined {
+  const changed = files.filter((file, position) => file !== last.files[position]);
+  if (files.length !== last.files.length || changed.length > MOST_REPLACED) return undefined;
+  let { rows, blocks, rowStarts, blockStarts } = last;
+  for (const file of changed) {
+    const position = last.positions.get(file.path);
+    if (position === undefined || files[position] !== file) return undefined;
+    const own = fileLayout(file, last.notes.get(file.path), settings);
+    [rows, rowStarts] = replaceRun(rows, rowStarts, position, own.rows);
+    [blocks, blockStarts] = replaceRun(blocks, blockStarts, position, own.blocks);
+  }
+  return { ...last, files, rows, blocks, rowStarts, blockStarts };
+}
+
+/** `starts` cuts `items` into runs. Gives both with `run` in place of the one at `position`. */
+function replaceRun<Item>(
+  items: Item[],
+  starts: number[],
+  position: number,
+  run: Item[],
+): [Item[], number[]] {
+  const [from = 0, to = 0] = starts.slice(position, position + 2);
+  const growth = run.length - (to - from);
+  return [
+    items.slice(0, from).concat(run, items.slice(to)),
+    growth === 0 ? starts : starts.map((start, at) => (at > position ? start + growth : start)),
+  ];
 }
 
 /** Finds the extents of a file's blocks only when one of them is first asked for. */
-function extentsOf(rows: Row[], ofFiles: Map<string, Extent>): Layout["extents"] {
+function extentsOf({ rows, rowStarts, positions }: FileByFile): Layout["extents"] {
+  function ofFile(path: string): Extent | undefined {
+    const position = positions.get(path);
+    if (position === undefined) return undefined;
+    const [first = 0, next = 0] = rowStarts.slice(position, position + 2);
+    return { first, last: next - 1 };
+  }
   const ofBlocks = new Map<Block, Extent>();
   const searched = new Set<string>();
   function search(path: string) {
     searched.add(path);
-    const { first, last } = ofFiles.get(path) ?? { first: 0, last: 0 };
+    const { first, last } = ofFile(path) ?? { first: 0, last: 0 };
     for (let index = first; index < last; index++) {
       const block = rows[index]?.block;
       if (block) ofBlocks.set(block, { first: ofBlocks.get(block)?.first ?? index, last: index });
@@ -122,7 +190,7 @@ function extentsOf(rows: Row[], ofFiles: Map<string, Extent>): Layout["extents"]
   }
   return {
     get(owner) {
-      if (typeof owner === "string") return ofFiles.get(owner);
+      if (typeof owner === "string") return ofFile(owner);
       if (!searched.has(owner.path)) search(owner.path);
       return ofBlocks.get(owner);
     },

@@ -1,13 +1,7 @@
 // The diff is one flat list of rows, so that only those on screen need to exist in the page.
 
-import type {
-  AuditFinding,
-  Comment,
-  DiffFile,
-  Hunk,
-  PlacedFinding,
-  RejectedElsewhere,
-} from "../../../api/types";
+import type { PagedFile } from "../../../api/pagedDiff";
+import type { AuditFinding, Comment, Hunk, PlacedFinding, RejectedElsewhere } from "../../../api/types";
 import type { DraftPlace } from "../../../state/draftKeys";
 import type { Block, Change } from "./blocks";
 
@@ -38,8 +32,8 @@ export type RowContent =
   | { kind: "folded" }
   | { kind: "accepted"; hunks: Hunk[]; shown: boolean }
   | { kind: "block" }
-  /** Stands in for a block that is not laid out yet. It has the key that the block's header will have. */
-  | { kind: "placeholder"; lines: number }
+  /** Stands in for the blocks of a file that has not been read yet. */
+  | { kind: "placeholder"; blocks: number; lines: number }
   /** One cell when unified, two when split. In a block of several hunks, `lead` is set on each hunk's first row. */
   | { kind: "lines"; cells: (Line | null)[]; lead: Hunk | null }
   | { kind: "gap"; gap: Gap }
@@ -54,7 +48,7 @@ export type RowContent =
   | { kind: "end" };
 
 /** `file` is null for the threads above the first file. */
-export type Row = RowContent & { key: string; file: DiffFile | null; block: Block | null };
+export type Row = RowContent & { key: string; file: PagedFile | null; block: Block | null };
 
 export type RowOf<Kind extends Row["kind"]> = Extract<Row, { kind: Kind }>;
 

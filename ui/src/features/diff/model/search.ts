@@ -9,7 +9,8 @@ export interface Match {
   row: Row;
   /** The index of `row`. */
   index: number;
-  line: Line;
+  /** Undefined if the file has not been read yet. `row` is then its header. */
+  line: Line | undefined;
   start: number;
 }
 
@@ -45,9 +46,15 @@ export function rangesOf(text: string, { wanted, normalise }: Pattern): Range[] 
   return ranges;
 }
 
-export function matchesIn(rows: Row[], pattern: Pattern): Match[] {
+/** `counts` is how many matches the engine found in each file. It serves for those that have no lines here. */
+export function matchesIn(rows: Row[], pattern: Pattern, counts?: ReadonlyMap<string, number>): Match[] {
   const matches: Match[] = [];
   for (const [index, row] of rows.entries()) {
+    const unread = row.kind === "file" && row.file?.unloaded ? (counts?.get(row.file.path) ?? 0) : 0;
+    for (let n = 0; n < unread; n++) {
+      matches.push({ row, index, line: undefined, start: 0 });
+      if (matches.length === MATCH_LIMIT) return matches;
+    }
     for (const line of linesOf(row)) {
       for (const [start] of rangesOf(line.text, pattern)) {
         matches.push({ row, index, line, start });

@@ -12,7 +12,10 @@ export type Visible = { index: number; offset: number };
 /** Finding a row again searches its file, so only a few are tried, spread over the screen. */
 const MOST_ANCHORS = 6;
 
-export function sightOf({ rows }: Layout, visible: Visible[], cursor: Block | undefined): Sight {
+export function sightOf({ rows }: Layout, onScreen: Visible[], cursor: Block | undefined): Sight {
+  // A file that has not been read will change its height, so the rows beside it are the ones to hold still.
+  const loaded = onScreen.filter(({ index }) => !rows[index]?.file?.unloaded);
+  const visible = loaded.length > 0 ? loaded : onScreen;
   function anchors(some: Visible[]): Anchor[] {
     const stride = Math.ceil(some.length / MOST_ANCHORS);
     return some

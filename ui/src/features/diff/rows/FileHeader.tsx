@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight, Ellipsis } from "lucide-react";
 import { useMemo } from "react";
+import type { PagedFile } from "../../../api/pagedDiff";
 import type { DiffFile } from "../../../api/types";
 import { Badge } from "../../../kit/Badge";
 import { Button } from "../../../kit/Button";
@@ -8,17 +9,17 @@ import { Menu, MenuItem, MenuSeparator } from "../../../kit/Menu";
 import { classes } from "../../../lib/classes";
 import { copyText } from "../../../lib/clipboard";
 import { withSigns } from "../../../lib/invisible";
-import { distinct, isRead, needsDecision, progressOf } from "../model/decisions";
+import { distinct, isRead, needsDecision, progressInFile } from "../model/decisions";
 import { lineCountsOf } from "../model/files";
 import { useReview } from "../state/useReview";
 import { afterMenu } from "./afterMenu";
 import { DecisionBadges } from "./DecisionBadges";
 import styles from "./Headers.module.css";
 
-export function FileHeader({ file, open }: { file: DiffFile; open: boolean }) {
+export function FileHeader({ file, open }: { file: PagedFile; open: boolean }) {
   const { views, actions, canDecide } = useReview();
   const { path, oldPath, hunks } = file;
-  const { unread, total } = useMemo(() => progressOf(hunks), [hunks]);
+  const { unread, total } = progressInFile(file);
   const counts = useMemo(() => lineCountsOf(file), [file]);
   const name = withSigns(oldPath ? `${oldPath} → ${path}` : path);
   const Chevron = open ? ChevronDown : ChevronRight;
@@ -42,7 +43,7 @@ export function FileHeader({ file, open }: { file: DiffFile; open: boolean }) {
       {file.protected && <Badge tone="waiting">Protected: only you can approve</Badge>}
       {!open && <DecisionBadges hunks={hunks} />}
       <span className={styles.controls}>
-        {canDecide && unread > 0 && (
+        {canDecide && unread > 0 && !file.unloaded && (
           <Button
             variant="quiet"
             size="small"

@@ -24,5 +24,6 @@ const LIKELY_HEIGHT: Record<Exclude<Row["kind"], "placeholder">, number> = {
 
 export function likelyHeight(row: Row | undefined) {
   const { gap, block, lines } = LIKELY_HEIGHT;
-  return row?.kind === "placeholder" ? gap + block + row.lines * lines : LIKELY_HEIGHT[row?.kind ?? "lines"];
+  if (row?.kind === "placeholder") return gap + row.blocks * (block + gap) + row.lines * lines;
+  return LIKELY_HEIGHT[row?.kind ?? "lines"];
 }

@@ -40,7 +40,7 @@ export class Scroller {
   /** Whether a changed line of the block is on screen. Its header and its context are not enough to decide it by. */
   shows({ rows, extents }: Layout, block: Block) {
     const extent = extents.get(block);
-    if (!extent) return false;
+    if (!extent || block.unloaded) return false;
     if (block.folded) return this.heightInView(extent, 0) >= LEAST_IN_VIEW;
     let firstChanged = extent.first;
     while (firstChanged <= extent.last && !hasChangedLine(rows[firstChanged])) firstChanged++;

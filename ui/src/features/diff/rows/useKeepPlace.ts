@@ -6,11 +6,14 @@ import { type Sight, updateView, viewIn } from "../../../state/place";
 import type { Layout } from "../model/layout";
 import { findSight, hasLostCursor, sightOf } from "../model/sight";
 import { useReview } from "../state/useReview";
+import type { Target } from "../state/useViewport";
 import type { Scroller } from "./scroller";
 
 export function useKeepPlace(scroller: Scroller) {
   const { place, viewKey, layout, diff, cursor, viewport } = useReview();
   const shown = useRef<{ layout: Layout; revision: number }>(undefined);
+  /** A target in a file that is still being read. It is scrolled to again once its real rows are there. */
+  const awaited = useRef<Target>(undefined);
   const wasClicked = useWasClicked(scroller);
   // A link takes the sight away, and a request may replace it. Either needs a render.
   useStore(place, (state) => viewIn(state, viewKey).sight === undefined);
@@ -24,6 +27,17 @@ export function useKeepPlace(scroller: Scroller) {
     if (isLost && block && !scroller.shows(layout, block)) scroller.reveal(layout, cursor.target());
   }
 
+  function isUnloaded(target: Target) {
+    const extent = "sight" in target ? layout.extents.get(target.sight.path ?? "") : target.find(layout);
+    return layout.rows[extent?.first ?? -1]?.file?.unloaded !== undefined;
+  }
+
+  function goTo(target: Target) {
+    awaited.current = isUnloaded(target) ? target : undefined;
+    if ("sight" in target) restore(target.sight, "cursor");
+    else scroller.reveal(layout, target);
+  }
+
   const record = useEffectEvent(() => {
     const visible = scroller.visibleRows();
     if (visible.length > 0)
@@ -35,7 +49,7 @@ export function useKeepPlace(scroller: Scroller) {
     const was = shown.current;
     shown.current = { layout, revision: diff.revision };
     const { sight } = viewIn(place.getState(), viewKey);
-    if (!sight) scroller.reveal(layout, cursor.target());
+    if (!sight) goTo(cursor.target());
     else if (was?.layout !== layout) {
       // After a click, the rows above it stay. Otherwise the reader's eyes are on the cursor.
       restore(sight, wasClicked.current && was?.revision === diff.revision ? "top" : "cursor");
@@ -43,17 +57,21 @@ export function useKeepPlace(scroller: Scroller) {
 
     if (target) {
       viewport.request.setState({ target: undefined });
-      if ("sight" in target) restore(target.sight, "cursor");
-      else scroller.reveal(layout, target);
-    }
+      goTo(target);
+    } else if (awaited.current && !isUnloaded(awaited.current)) goTo(awaited.current);
     record();
   });
 
   useEffect(() => {
     const element = scroller.element();
-    const onScroll = () => record();
-    element?.addEventListener("scroll", onScroll, { passive: true });
-    return () => element?.removeEventListener("scroll", onScroll);
+    const removal = new AbortController();
+    const options = { passive: true, signal: removal.signal };
+    const takeOver = () => {
+      awaited.current = undefined;
+    };
+    element?.addEventListener("scroll", () => record(), options);
+    element?.addEventListener("wheel", takeOver, options);
+    return () => removal.abort();
   }, [scroller]);
 }
 

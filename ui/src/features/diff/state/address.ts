@@ -9,7 +9,8 @@ const keyOf = ({ since, from, to, file, hunk, line, alone }: DiffSearch) =>
   JSON.stringify({ since, from, to, file, hunk, line, alone });
 
 export function addressOf({ sinceReview, from, to }: DiffQuery, { block, hunk }: Position): DiffSearch {
-  const change = block?.changes.find((it) => it.hunk === hunk) ?? block?.changes[0];
+  const changes = block && !block.unloaded ? block.changes : [];
+  const change = changes.find((it) => it.hunk === hunk) ?? changes[0];
   return {
     since: sinceReview ? "review" : undefined,
     from,

@@ -1,7 +1,7 @@
 // The cursor is on the block, or the one hunk in it, that the keys act on.
 // It lives in the reader's place, outside React's state, so that a move renders only what `useCursorValue` selects.
 
-import { useLayoutEffect, useMemo } from "react";
+import { useLayoutEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 import type { Hunk, HunkId } from "../../../api/types";
 import type { Place, PlaceStore, Spot } from "../../../state/place";
@@ -26,11 +26,25 @@ export interface Position {
   lostItsHunk: boolean;
 }
 
+/** The moves that depend on the blocks around the cursor. */
+interface Moves {
+  step: (by: 1 | -1) => void;
+  stepHunk: (by: 1 | -1) => void;
+  stepFile: (by: 1 | -1) => void;
+  advance: (skipped: readonly HunkId[]) => boolean;
+  /** Goes to the first block of the cursor's file, or coming from below to the last. */
+  enterFile: (by: 1 | -1, onOneHunk: boolean) => void;
+}
+
+/** It is given the moves of the layout in which it is finally made. */
+type Move = (moves: Moves) => void;
+
 export type Cursor = ReturnType<typeof useCursor>;
 
 const NOWHERE: Position = { block: undefined, hunk: undefined, hunks: [], lostItsHunk: false };
 
-const spotOn = (block: Block): Spot => ({ path: block.path, block: bookmarkBlock(block) });
+const spotOn = (block: Block): Spot =>
+  block.unloaded ? { path: block.path } : { path: block.path, block: bookmarkBlock(block) };
 
 function blockAt(blocks: Block[], { path, block, hunk, line }: Spot): Block | undefined {
   const inFile = blocks.filter((other) => other.path === path);
@@ -83,7 +97,11 @@ export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout
     align: "start",
   });
 
+  /** The moves that wait for the cursor's file to be read, oldest first. */
+  const waiting = useRef<Move[]>([]);
+
   function setSpot(cursor: Spot | undefined) {
+    waiting.current = [];
     updateView(place, viewKey, { cursor });
     if (place.getState().beforeFilter) place.setState({ beforeFilter: undefined });
   }
@@ -104,11 +122,81 @@ export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout
     reveal({ find: ({ extents }) => extents.get(path), align: "top" });
   }
 
-  // The cursor starts on the first undecided block, as soon as there are blocks.
+  /** Goes to a block. If its file has not been read, `then` finishes the move once it is. */
+  function approach(block: Block | undefined, then: Move) {
+    goToBlock(block);
+    if (block?.unloaded) waiting.current.push(then);
+  }
+
+  const moves: Moves = {
+    step(by) {
+      const { block } = position();
+      if (block) approach(blocks[blocks.indexOf(block) + by] ?? block, (later) => later.enterFile(by, false));
+    },
+
+    stepHunk(by) {
+      const { block, hunk } = position();
+      if (!block) return;
+
+      let inBlock: Hunk | undefined;
+      if (hunk) inBlock = block.hunks[block.hunks.indexOf(hunk) + by];
+      else if (by > 0 && !block.folded && block.hunks.length > 1) inBlock = block.hunks[0];
+      if (inBlock) return goToHunk(block, inBlock.id);
+
+      const nextBlock = blocks[blocks.indexOf(block) + by];
+      const nearest = nextBlock?.hunks.at(by > 0 ? 0 : -1);
+      if (nextBlock && nearest) goToHunk(nextBlock, nearest.id);
+      else approach(nextBlock, (later) => later.enterFile(by, true));
+    },
+
+    stepFile(by) {
+      const { block } = position();
+      if (!block) return;
+      const paths = [...new Set(blocks.map(({ path }) => path))];
+      const next = paths[paths.indexOf(block.path) + by];
+      if (next) goToFile(next);
+      else if (by < 0) goToFile(block.path);
+    },
+
+    advance(skipped) {
+      const { block, hunk } = position();
+      const next = nextUndecided(blocks, block, skipped);
+      const undecided = next?.hunks.find((other) => needsDecision(other) && !skipped.includes(other.id));
+      if (next && undecided && hunk && next === block) goToHunk(next, undecided.id);
+      else approach(next, (later) => later.advance(skipped));
+      return next !== undefined;
+    },
+
+    enterFile(by, onOneHunk) {
+      const path = position().block?.path;
+      const edge = by > 0 ? 0 : -1;
+      const block = blocks.filter((other) => other.path === path).at(edge);
+      const hunk = block?.hunks.at(edge);
+      if (block && hunk && onOneHunk) goToHunk(block, hunk.id);
+      else goToBlock(block);
+    },
+  };
+
+  function makeWaitingMoves() {
+    while (!position().block?.unloaded) {
+      const [move, ...rest] = waiting.current;
+      if (!move) return;
+      waiting.current = [];
+      move(moves);
+      waiting.current.push(...rest);
+    }
+  }
+
+  /** Keys that are pressed faster than pages arrive end where they would in a small diff. */
+  function inTurn(move: Move) {
+    waiting.current.push(move);
+    makeWaitingMoves();
+  }
+
   useLayoutEffect(() => {
-    if (storedSpot()) return;
-    const start = nextUndecided(blocks, undefined) ?? blocks[0];
-    goToBlock(start);
+    // The cursor starts on the first undecided block, as soon as there are blocks.
+    if (!storedSpot() && !moves.advance([])) goToBlock(blocks[0]);
+    makeWaitingMoves();
   });
 
   return {
@@ -136,43 +224,11 @@ export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout
       if (block !== position().block) setSpot(spotOn(block));
     },
 
-    step(by: 1 | -1) {
-      const { block } = position();
-      if (block) goToBlock(blocks[blocks.indexOf(block) + by] ?? block);
-    },
-
-    stepHunk(by: 1 | -1) {
-      const { block, hunk } = position();
-      if (!block) return;
-
-      let inBlock: Hunk | undefined;
-      if (hunk) inBlock = block.hunks[block.hunks.indexOf(hunk) + by];
-      else if (by > 0 && !block.folded && block.hunks.length > 1) inBlock = block.hunks[0];
-      if (inBlock) return goToHunk(block, inBlock.id);
-
-      const nextBlock = blocks[blocks.indexOf(block) + by];
-      const nearest = nextBlock?.hunks.at(by > 0 ? 0 : -1);
-      if (nextBlock && nearest) goToHunk(nextBlock, nearest.id);
-    },
-
+    step: (by: 1 | -1) => inTurn((now) => now.step(by)),
+    stepHunk: (by: 1 | -1) => inTurn((now) => now.stepHunk(by)),
     /** Skips files in which every hunk is folded as accepted. Going back from the first file goes to its top. */
-    stepFile(by: 1 | -1) {
-      const { block } = position();
-      if (!block) return;
-      const paths = [...new Set(blocks.map(({ path }) => path))];
-      const next = paths[paths.indexOf(block.path) + by];
-      if (next) goToFile(next);
-      else if (by < 0) goToFile(block.path);
-    },
-
+    stepFile: (by: 1 | -1) => inTurn((now) => now.stepFile(by)),
     /** Goes to the next undecided hunk that is not among `skipped`. Returns whether there is one. */
-    advance(skipped: readonly HunkId[]): boolean {
-      const { block, hunk } = position();
-      const next = nextUndecided(blocks, block, skipped);
-      const undecided = next?.hunks.find((other) => needsDecision(other) && !skipped.includes(other.id));
-      if (next && undecided && hunk && next === block) goToHunk(next, undecided.id);
-      else goToBlock(next);
-      return next !== undefined;
-    },
+    advance: moves.advance,
   };
 }

@@ -7,8 +7,9 @@ import type { DiffQuery } from "../../../api/client";
 import { api } from "../../../api/client";
 import { diffQuery, refreshDiffs } from "../../../api/diffs";
 import { keys } from "../../../api/keys";
+import type { PagedDiff } from "../../../api/pagedDiff";
 import { inOrder } from "../../../api/queries";
-import type { Decide, Diff, Task } from "../../../api/types";
+import type { Decide, Task } from "../../../api/types";
 import { filesDecidedBy, withDecision } from "../model/decisions";
 
 export type Diffs = ReturnType<typeof useDiffs>;
@@ -31,7 +32,7 @@ export function useDiffs(task: Task, scope: DiffQuery) {
       // A request that is under way may return the diff from before the decision.
       const queryKey = keys.diff(task);
       await queryClient.cancelQueries({ queryKey });
-      queryClient.setQueriesData<Diff>({ queryKey }, (diff) => diff && withDecision(diff, decision));
+      queryClient.setQueriesData<PagedDiff>({ queryKey }, (diff) => diff && withDecision(diff, decision));
     },
     onSettled(_result, error, decision) {
       setUnanswered((all) => all.filter((other) => other !== decision));

@@ -4,6 +4,7 @@ import { useQueries } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { useStore } from "zustand";
 import { queryClient } from "../../../api/cache";
+import type { PagedDiff } from "../../../api/pagedDiff";
 import type { Diff, HunkId, Task } from "../../../api/types";
 import { showProblem } from "../../../lib/toast";
 import type { FileView, PlaceStore } from "../../../state/place";
@@ -26,14 +27,12 @@ const combine = (texts: Text[]) => ({
  * The returned `diff` stays at the previous one until the opened context of `newest` has loaded, so that the
  * context doesn't flicker shut.
  */
-export function useFileViews(task: Task, place: PlaceStore, viewKey: string, newest: Diff) {
+export function useFileViews(task: Task, place: PlaceStore, viewKey: string, newest: PagedDiff) {
   const byPath = useStore(place, (state) => viewIn(state, viewKey).files);
   const [held, hold] = useState(newest);
   const diff = useOpenedTexts(task, newest, byPath).loading && held.tree !== newest.tree ? held : newest;
   if (held !== diff) hold(diff);
   const { texts, loading } = useOpenedTexts(task, diff, byPath);
-  const [isReady, setReady] = useState(!loading);
-  if (!isReady && !loading) setReady(true);
 
   const update = (path: string, change: (view: FileView) => FileView) =>
     updateFileView(place, viewKey, path, change);
@@ -62,8 +61,7 @@ export function useFileViews(task: Task, place: PlaceStore, viewKey: string, new
     diff,
     byPath,
     texts,
-    /** False until the context that was open at the last visit has loaded. The reader's place may be in it. */
-    isReady,
+    isLoadingContext: loading,
     expand,
     set: (path: string, view: FileView) => update(path, () => view),
     expandAround({ path, changes, folded }: Block, count: number) {
@@ -83,14 +81,12 @@ export function useFileViews(task: Task, place: PlaceStore, viewKey: string, new
 
 /** The lines of the files in which context has been opened, by blob. */
 function useOpenedTexts(task: Task, { files }: Diff, views: ReadonlyMap<string, FileView>) {
-  const blobs = useMemo(
-    () => [
-      ...new Set(
-        files.flatMap(({ path, newBlob }) => (newBlob && views.get(path)?.expansions ? [newBlob] : [])),
-      ),
-    ],
-    [files, views],
-  );
+  // Joined into one string, so that `texts` changes, and the diff is laid out again, only if a blob comes or goes.
+  const joined = useMemo(() => {
+    const opened = files.filter(({ path, newBlob }) => newBlob && views.get(path)?.expansions);
+    return [...new Set(opened.map(({ newBlob }) => newBlob))].join(" ");
+  }, [files, views]);
+  const blobs = useMemo(() => (joined ? joined.split(" ") : []), [joined]);
   const { lines, loading } = useQueries({ queries: blobs.map((id) => blobLines(task, id)), combine });
   return {
     loading,

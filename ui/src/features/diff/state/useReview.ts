@@ -3,16 +3,16 @@
 import { createContext, use, useMemo } from "react";
 import { useStore } from "zustand";
 import type { DiffQuery } from "../../../api/client";
-import type { Diff, DiffFile, HunkId, TaskDetail } from "../../../api/types";
+import type { PagedDiff } from "../../../api/pagedDiff";
+import type { DiffFile, HunkId, TaskDetail } from "../../../api/types";
 import { usePlacedFindings } from "../../../api/workflows";
 import type { PlaceStore, Round } from "../../../state/place";
-import { scopeKey, viewIn } from "../../../state/place";
+import { scopeKey } from "../../../state/place";
 import { usePreference } from "../../../state/preferences";
 import { isOpen } from "../../../widgets/task/status";
 import { changedIn } from "../model/decisions";
 import type { FileOptions } from "../model/fileRows";
-import { filesToShow } from "../model/files";
-import { layOut } from "../model/layout";
+import { layoutMaker } from "../model/layout";
 import { unfoldingFor } from "../model/search";
 import { useActions } from "./useActions";
 import { useCursor } from "./useCursor";
@@ -21,10 +21,12 @@ import { useFileViews } from "./useFileViews";
 import { useFilter } from "./useFilter";
 import { useHistory } from "./useHistory";
 import { useInlineDrafts } from "./useInlineDrafts";
-import { useLazyLayout } from "./useLazyLayout";
+import { usePages } from "./usePages";
 import { useReasons } from "./useReasons";
 import { useMatches, useSearchQuery } from "./useSearch";
 import { useSelection } from "./useSelection";
+import { useShownFiles } from "./useShownFiles";
+import { useShownHunks } from "./useShownHunks";
 import { useViewport } from "./useViewport";
 
 export interface Source {
@@ -33,10 +35,10 @@ export interface Source {
   scope: DiffQuery;
   setScope: (scope: DiffQuery) => void;
   /** The diff of `scope`. */
-  newest: Diff;
+  newest: PagedDiff;
   /** From the base to the worktree. */
-  whole: Diff;
-  since: Diff | undefined;
+  whole: PagedDiff;
+  since: PagedDiff | undefined;
   round: Round;
   decide: Diffs["decide"];
 }
@@ -60,7 +62,7 @@ export function useReviewState({
   const views = useFileViews(task, place, viewKey, newest);
   const { diff, byPath, texts } = views;
   const drafts = useInlineDrafts(task, place, viewport);
-  const search = useSearchQuery();
+  const search = useSearchQuery(task, scope, diff);
   const filter = useStore(place, (state) => state.filter);
   const [style, setStyle] = usePreference("diffStyle");
   const [tree, setTree] = usePreference("fileTree");
@@ -70,30 +72,22 @@ export function useReviewState({
   const endsAtWorktree = scope.to === undefined;
   const canDecide = endsAtWorktree && isOpen(task);
   const acceptedEarlier = canDecide && foldsAccepted && scope.from === undefined ? round.accepted : NONE;
-  const files = useMemo(() => filesToShow(diff.files, filter), [diff.files, filter]);
-  const hidden = useMemo(() => {
-    const shown = new Set(files);
-    return new Set(diff.files.filter((file) => !shown.has(file)).map(({ path }) => path));
-  }, [diff.files, files]);
+  const { files, paths, hidden } = useShownFiles(diff, filter);
   const { comments } = task;
   const { from, revision, findings } = diff;
   const workflowFindings = usePlacedFindings(task);
   const { pattern } = search;
-  const { reached, reach } = useLazyLayout(files, viewIn(place.getState(), viewKey));
 
-  const layout = useMemo(() => {
+  const layOut = useMemo(() => {
     const optionsOf = (file: DiffFile): FileOptions => ({
       open: file.generated ? undefined : true,
       ...byPath.get(file.path),
       ...unfoldingFor(file, pattern, acceptedEarlier),
       split,
-      // A search needs every file's rows.
-      placeholder: !pattern && reached?.has(file.path) === false,
       acceptedEarlier,
       wholeText: texts.get(file.newBlob ?? ""),
     });
-    return layOut({
-      files,
+    return layoutMaker({
       hidden,
       optionsOf,
       findings,
@@ -103,14 +97,12 @@ export function useReviewState({
       view: { from, revision, current: endsAtWorktree },
     });
   }, [
-    files,
     hidden,
     byPath,
     texts,
     split,
     acceptedEarlier,
     pattern,
-    reached,
     findings,
     workflowFindings,
     comments,
@@ -119,6 +111,7 @@ export function useReviewState({
     revision,
     endsAtWorktree,
   ]);
+  const layout = useMemo(() => layOut(files), [layOut, files]);
 
   const cursor = useCursor(place, viewKey, layout, viewport);
   const selection = useSelection(place, viewKey, layout, `${revision} ${split}`, viewport);
@@ -135,7 +128,9 @@ export function useReviewState({
     since,
     files,
     layout,
-    reach,
+    paths,
+    loadNear: usePages(task, place, viewKey, paths, cursor),
+    shownHunks: useShownHunks(task, scope, diff),
     viewport,
     views,
     drafts,
@@ -147,7 +142,7 @@ export function useReviewState({
     split: { on: split, set: (on: boolean) => setStyle(on ? "split" : "unified") },
     tree: { on: tree !== "hidden", set: (on: boolean) => setTree(on ? "shown" : "hidden") },
     foldsAccepted: { on: foldsAccepted, set: (on: boolean) => place.setState({ foldsAccepted: on }) },
-    matches: useMatches(pattern, layout, cursor, viewport),
+    matches: useMatches(search, layout, cursor, viewport),
     history: useHistory(task, scope, cursor),
     reasons,
     actions: useActions({ task, diff, decide, reasons, selection, drafts }),

@@ -18,6 +18,7 @@ export function useReviewKeys(review: Review) {
   const onBlock = (act: (block: Block) => void) => () => {
     const { block, lostItsHunk } = cursor.position();
     if (!block) return;
+    if (block.unloaded) return viewport.reveal(cursor.target());
     if (lostItsHunk) showNotice("That hunk has changed, so the cursor is now on its whole block");
     if (!lostItsHunk && viewport.list.current?.shows(block)) act(block);
     else cursor.goToBlock(block);

@@ -2,7 +2,8 @@ import { useLayoutEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 import { queryClient } from "../../../api/cache";
 import { diffQuery } from "../../../api/diffs";
-import type { Diff, Task } from "../../../api/types";
+import type { PagedDiff } from "../../../api/pagedDiff";
+import type { Task } from "../../../api/types";
 import { type PlaceStore, START } from "../../../state/place";
 import { currentRound } from "../model/decisions";
 
@@ -10,7 +11,7 @@ import { currentRound } from "../model/decisions";
  * The round that the reader is in, once the diff has been read. One that began while they were away is read from
  * its start, unless a link has brought them.
  */
-export function useRound(task: Task, place: PlaceStore, whole: Diff | undefined, cameByLink: boolean) {
+export function useRound(task: Task, place: PlaceStore, whole: PagedDiff | undefined, cameByLink: boolean) {
   const stored = useStore(place, (state) => state.round);
   const round = useMemo(() => whole && currentRound(whole, stored), [whole, stored]);
   const isPlaced = useRef(cameByLink);
