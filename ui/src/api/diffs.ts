@@ -12,6 +12,8 @@ import { fromSummary, type PagedDiff, withPage } from "./pagedDiff";
 const MOST_DECIDED_FILES = 20;
 /** How many of the files that the reader was last near are read again with a new summary. */
 const MOST_RECENT_FILES = 100;
+/** A decision's answer and its event both ask for its files, and within this time they share one read. */
+const GATHER_MS = 50;
 
 /** The paths that are out of date in a query's diff. A query with no entry starts again from the summary. */
 type Stale = ReadonlySet<string> | "all";
@@ -33,7 +35,9 @@ function markStale(query: Query, more: Stale) {
 export async function refreshDiffs(queryKey: QueryKey, decided?: string[]) {
   const queries = queriesUnder(queryKey);
   if (decided && decided.length <= MOST_DECIDED_FILES) {
-    await Promise.all(queries.map((query) => readPage(query, decided)));
+    for (const query of queries) markChanged(query, decided);
+    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    await Promise.all(queries.map(readPage));
   } else {
     for (const query of queries) markStale(query, "all");
     await refresh(queryKey);
@@ -52,18 +56,26 @@ export function loadFiles(task: TaskRef, paths: string[]) {
     const all = [...new Set([...paths, ...(recent.get(query) ?? [])])];
     recent.set(query, all.slice(0, Math.max(paths.length, MOST_RECENT_FILES)));
     const diff = diffIn(query);
-    if (diff && query.isActive() && missingFrom(diff, query).length > 0) void readPage(query, []);
+    if (diff && query.isActive() && missingFrom(diff, query).length > 0) {
+      markChanged(query, []);
+      void readPage(query);
+    }
   }
 }
 
-/** Reads the files that are missing near the reader, and `changed`. A diff that is not in use waits until it is. */
-async function readPage(query: Query, changed: string[]) {
+/** Asks for only a page, unless something else has already put the whole diff out of date. */
+function markChanged(query: Query, paths: string[]) {
   const isDueWhole = query.state.isInvalidated && query.state.fetchStatus === "idle" && !stale.has(query);
-  markStale(query, isDueWhole ? "all" : new Set(changed));
-  // The first pass may only wait for a read that was already under way.
-  do {
+  markStale(query, isDueWhole ? "all" : new Set(paths));
+}
+
+/** Reads the changed files, and those missing near the reader. A diff that is not in use waits until it is. */
+async function readPage(query: Query) {
+  // A pass may only wait for a read that was already under way.
+  while (stale.get(query) instanceof Set) {
     await queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch: false });
-  } while (query.isActive() && stale.get(query) instanceof Set);
+    if (!query.isActive()) return;
+  }
 }
 
 function missingFrom({ files }: PagedDiff, query: Query): string[] {

@@ -159,8 +159,11 @@ async fn record_on(
     task.note(Happening::Decided { decision, hunks, files: files.into_iter().collect(), reason });
     let after = marks::review_adding(task, &revision.content, &marks).await?;
     let before = task.state.clone();
+    let had_rejections = task.counts.rejected > 0;
     task.follow_decisions(&revision.content, after.counts());
-    branch::align(task, &revision.content, &after).await?;
+    if had_rejections || task.counts.rejected > 0 {
+        branch::align(task, &revision.content, &after).await?;
+    }
     let effect = if before == task.state {
         UndoEffect::Decision
     } else {

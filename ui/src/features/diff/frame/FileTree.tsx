@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Check, ChevronDown, ChevronRight, Circle, MessageSquare, Minus, Pencil, X } from "lucide-react";
-import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { type KeyboardEvent, memo, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 import type { PagedFile } from "../../../api/pagedDiff";
 import type { DiffFile } from "../../../api/types";
@@ -147,11 +147,7 @@ const STATUS_NAMES: Partial<Record<DiffFile["status"], string>> = { added: "new"
 function FileEntry({ file, current, drafts }: { file: PagedFile; current: boolean; drafts: number }) {
   const { task, cursor, selection, views, layout, viewport } = useReview();
   const { path } = file;
-  const { accepted, rejected, unread, total } = progressInFile(file);
   const threads = openThreads(task).filter((thread) => thread.file === path).length;
-  const note = file.generated
-    ? "generated"
-    : (STATUS_NAMES[file.status] ?? (total > 0 && `${total - unread}/${total}`));
 
   function open() {
     if (!layout.blocks.some((block) => block.path === path)) views.set(path, { showAccepted: true });
@@ -169,6 +165,22 @@ function FileEntry({ file, current, drafts }: { file: PagedFile; current: boolea
       data-nested={path.includes("/")}
       onClick={open}
     >
+      <FileLabel file={file} drafts={drafts} threads={threads} />
+    </button>
+  );
+}
+
+type LabelProps = { file: PagedFile; drafts: number; threads: number };
+
+/** It doesn't read the review, so a decision renders only the label of its own file. */
+const FileLabel = memo(function FileLabel({ file, drafts, threads }: LabelProps) {
+  const { accepted, rejected, unread, total } = progressInFile(file);
+  const note = file.generated
+    ? "generated"
+    : (STATUS_NAMES[file.status] ?? (total > 0 && `${total - unread}/${total}`));
+
+  return (
+    <>
       {total === 0 && <Minus size={12} />}
       {unread > 0 && <Circle size={10} strokeWidth={3.5} data-tone="accent" aria-label="Undecided" />}
       {unread === 0 && accepted > 0 && (
@@ -181,10 +193,10 @@ function FileEntry({ file, current, drafts }: { file: PagedFile; current: boolea
       {unread === 0 && accepted === 0 && rejected > 0 && (
         <X size={13} data-tone="bad" aria-label="Rejected" />
       )}
-      <span className={styles.name}>{withSigns(nameOf(path))}</span>
+      <span className={styles.name}>{withSigns(nameOf(file.path))}</span>
       {drafts > 0 && <Pencil size={12} data-tone="waiting" aria-label={plural(drafts, "unsent comment")} />}
       {threads > 0 && <MessageSquare size={12} aria-label={plural(threads, "open thread")} />}
       <span className={styles.note}>{note}</span>
-    </button>
+    </>
   );
-}
+});

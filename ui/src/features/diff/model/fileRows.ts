@@ -1,14 +1,12 @@
 // Lays one file out as rows.
 
-import type { PagedFile } from "../../../api/pagedDiff";
-import type { DiffFile, FileSummary, Hunk } from "../../../api/types";
+import type { DiffFile, Hunk } from "../../../api/types";
 import type { FileView, Round } from "../../../state/place";
 import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
 import { Context } from "./context";
 import { distinct, isAcceptedEarlier } from "./decisions";
 import { imageType } from "./images";
 import { changedLines, type Gap, type Line, type Row, type RowContent } from "./rows";
-import { likelyLines, placeholderKey, unloadedBlock } from "./unloaded";
 
 export interface FileOptions extends FileView {
   split: boolean;
@@ -22,21 +20,17 @@ export interface FileLayout {
   blocks: Block[];
 }
 
-export function layOutFile(file: PagedFile, options: FileOptions): FileLayout {
+export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   const open = options.open ?? !file.generated;
   const builder = new RowBuilder(file, options.split && file.oldBlob !== null && file.newBlob !== null);
   if (!open) {
-    const block = file.unloaded ? unloadedBlock(file.unloaded) : foldedBlock(file);
+    const block = foldedBlock(file);
     builder.add("file", { kind: "file", open }, block);
     if (options.open === undefined) builder.add("folded", { kind: "folded" }, block);
     return { rows: builder.rows, blocks: block ? [block] : [] };
   }
 
   builder.add("file", { kind: "file", open });
-  if (file.unloaded) {
-    const row = placeholder(file, file.unloaded, options);
-    return { rows: [...builder.rows, row], blocks: row.block ? [row.block] : [] };
-  }
   const earlier = new Set(file.hunks.filter((hunk) => isAcceptedEarlier(hunk, options.acceptedEarlier)));
   const shown = options.showAccepted ?? false;
   if (earlier.size > 0) builder.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
@@ -78,17 +72,6 @@ export function layOutFile(file: PagedFile, options: FileOptions): FileLayout {
   }
   if (previous) builder.between(context.before(index), previous, null, null);
   return { rows: builder.rows, blocks };
-}
-
-/** One blank row, about as tall as the file will be. It has no block if every hunk will be folded as accepted. */
-function placeholder(file: PagedFile, summary: FileSummary, options: FileOptions): Row {
-  const folded = options.showAccepted
-    ? []
-    : summary.accepted?.filter((id) => options.acceptedEarlier.has(id));
-  const blocks = summary.hunks - (folded?.length ?? 0);
-  const lines = blocks && Math.round((likelyLines(summary, options.split) * blocks) / summary.hunks);
-  const block = blocks > 0 ? unloadedBlock(summary) : null;
-  return { kind: "placeholder", blocks, lines, key: placeholderKey(file.path), file, block };
 }
 
 /** A folded file is one block, so that the keys stop at it and can decide it. */

@@ -4,7 +4,7 @@ import type { Comment, DiffFile } from "../../../api/types";
 import { draftKey, draftPlace } from "../../../state/draftKeys";
 import { bookmarkRow, sameRow } from "./bookmarks";
 import type { FileOptions } from "./fileRows";
-import { type LayoutInput, layOut, layoutMaker } from "./layout";
+import { type Layout, type LayoutInput, layOut, layoutMaker } from "./layout";
 import { splitLines } from "./lines";
 import { placeOn } from "./places";
 import { linesOf } from "./rows";
@@ -164,8 +164,8 @@ test("replacing a file lays out only that file, and gives what laying out all of
     expect(asked).toEqual([next.path]);
     const afresh = layOut({ ...settings, files });
     expect([layout.rows, layout.blocks]).toEqual([afresh.rows, afresh.blocks]);
-    for (const owner of ["a", "b", "c", ...afresh.blocks]) {
-      expect(layout.extents.get(owner)).toEqual(afresh.extents.get(owner));
-    }
+    const extentsIn = ({ blocks, extents }: Layout) =>
+      ["a", "b", "c", ...blocks].map((it) => extents.get(it));
+    expect(extentsIn(layout)).toEqual(extentsIn(afresh));
   }
 });

@@ -9,6 +9,7 @@ import type { Block } from "./blocks";
 import { type FileLayout, type FileOptions, layOutFile } from "./fileRows";
 import { type Notes, type Viewpoint, withNotes } from "./places";
 import type { Row } from "./rows";
+import { layOutUnloaded } from "./unloaded";
 
 export interface Layout {
   rows: Row[];
@@ -117,9 +118,12 @@ export function layoutMaker(settings: Settings) {
 }
 
 function fileLayout(file: PagedFile, notes: Notes | undefined, { optionsOf, view }: Settings): FileLayout {
-  const { rows, blocks } = cachedLayout(file, optionsOf(file));
+  const options = optionsOf(file);
+  const { rows, blocks } = file.unloaded
+    ? layOutUnloaded(file, file.unloaded, options)
+    : cachedLayout(file, options);
   const end: Row = { kind: "end", key: `${file.path}\0end`, file, block: null };
-  return { rows: (notes ? withNotes(rows, file, notes, view) : rows).concat(end), blocks };
+  return { rows: [...(notes ? withNotes(rows, file, notes, view) : rows), end], blocks };
 }
 
 function fromNothing(input: LayoutInput): FileByFile {

@@ -1,7 +1,10 @@
 // What stands for a file whose page has not been read yet, so that it has its room and the cursor can stop at it.
 
+import type { PagedFile } from "../../../api/pagedDiff";
 import type { FileSummary, Hunk } from "../../../api/types";
 import { type Block, type Change, CONTEXT } from "./blocks";
+import type { FileLayout, FileOptions } from "./fileRows";
+import type { Row } from "./rows";
 
 const NO_HUNK: Hunk = {
   id: "",
@@ -40,16 +43,29 @@ const NO_CHANGE: Change = {
 
 export const placeholderKey = (path: string) => `${path}\0placeholder`;
 
-export const unloadedBlock = (summary: FileSummary): Block => ({
-  key: placeholderKey(summary.path),
-  path: summary.path,
-  hunks: [],
-  changes: [NO_CHANGE],
-  unloaded: summary,
-});
+/** The file's header, and if it is open one blank row, about as tall as the file will be. */
+export function layOutUnloaded(file: PagedFile, summary: FileSummary, options: FileOptions): FileLayout {
+  const { path } = file;
+  const key = placeholderKey(path);
+  const block: Block = { key, path, hunks: [], changes: [NO_CHANGE], unloaded: summary };
+  const open = options.open ?? !file.generated;
+  const header: Row = { kind: "file", open, key: `${path}\0file`, file, block: open ? null : block };
+  if (!open) return { rows: [header], blocks: [block] };
+
+  const folded = options.showAccepted
+    ? []
+    : summary.accepted?.filter((id) => options.acceptedEarlier.has(id));
+  const blocks = summary.hunks - (folded?.length ?? 0);
+  // The cursor passes over a file in which every hunk is folded as accepted.
+  if (blocks === 0) {
+    return { rows: [header, { kind: "placeholder", blocks, lines: 0, key, file, block: null }], blocks: [] };
+  }
+  const lines = Math.round((likelyLines(summary, options.split) * blocks) / summary.hunks);
+  return { rows: [header, { kind: "placeholder", blocks, lines, key, file, block }], blocks: [block] };
+}
 
 /** About how many rows of code the file will have. */
-export function likelyLines({ status, additions, deletions, hunks }: FileSummary, split: boolean) {
+function likelyLines({ status, additions, deletions, hunks }: FileSummary, split: boolean) {
   const changed = split ? Math.max(additions, deletions) : additions + deletions;
   return status === "added" || status === "deleted" ? changed : changed + 2 * CONTEXT * hunks;
 }

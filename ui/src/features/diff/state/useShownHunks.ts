@@ -27,8 +27,8 @@ export function useShownHunks(task: TaskRef, scope: DiffQuery, diff: PagedDiff) 
     api.addShown(task, { revision, hunks: fresh }).catch(() => {});
   }
 
-  const addWhole = useEffectEvent(() => add(isWhole ? hunksOf(diff.files) : []));
-  useEffect(() => addWhole(), [diff.files, revision]);
+  const addWhole = useEffectEvent(() => isWhole && add(hunksOf(diff.files)));
+  useEffect(() => void addWhole(), [diff.files, revision]);
 
   return { add, has: (hunk: Hunk) => isWhole || shown.current.has(hunk.id) };
 }
