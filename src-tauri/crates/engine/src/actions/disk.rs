@@ -37,7 +37,7 @@ pub async fn measure(engine: &Engine, caller: &Caller, project: ProjectId) -> Re
     let logs = block_in_place(|| size_of_files(&logs));
     let restorable =
         restorable_from_trash(engine, &project).await?.into_iter().map(|(_, task)| task).collect();
-Ok(DiskUse { worktrees, spare, checks, trash, logs, restorable, taken_from: Vec::new() })
+    Ok(DiskUse { worktrees, spare, checks, trash, logs, restorable, taken_from: Vec::new() })
 }
 
 #[tracing::instrument(skip_all)]

@@ -10,8 +10,6 @@ import { changedLines, type Gap, type Line, type Row, type RowContent } from "./
 
 export interface FileOptions extends FileView {
   split: boolean;
-  /** Lays each block out as one blank row of about its height. See useLazyLayout. */
-  placeholder?: boolean;
   acceptedEarlier: Round["accepted"];
   /** All lines of the new side. They are loaded when the reader first opens more context. */
   wholeText?: readonly string[] | undefined;
@@ -41,10 +39,6 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
     .filter((hunk) => shown || !earlier.has(hunk))
     .flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
   const blocks = blocksOf(file.path, changes);
-  if (options.placeholder) {
-    for (const block of blocks) builder.placeholder(block);
-    return { rows: builder.rows, blocks };
-  }
   const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
 
   const heading = (block: Block) => {
@@ -104,19 +98,6 @@ class RowBuilder {
 
   add(name: string, content: RowContent, block: Block | null = null) {
     this.rows.push({ ...content, key: `${this.file.path}\0${name}`, file: this.file, block });
-  }
-
-  placeholder(block: Block) {
-    const rowsOf = ({ removed, added }: Change) =>
-      this.split ? Math.max(removed.length, added.length) : removed.length + added.length;
-    const lines = block.changes.reduce((sum, change) => sum + rowsOf(change) + CONTEXT, CONTEXT);
-    this.rows.push({
-      kind: "placeholder",
-      lines,
-      key: `${this.file.path}\0block ${block.key}`,
-      file: this.file,
-      block,
-    });
   }
 
   /**
