@@ -5,18 +5,7 @@ import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { setTimeout as after } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { until } from "../support/until.mjs";
-import {
-  addTasks,
-  client,
-  edit,
-  fixture,
-  medians,
-  memory,
-  percentile,
-  
-  timed,
-  times,
-} from "./fixture.mjs";
+import { addTasks, client, edit, fixture, medians, memory, percentile, timed, times } from "./fixture.mjs";
 import { against, report } from "./report.mjs";
 import { diffs, reportDiffs, reportIdle, reportStarts, starts } from "./repository.mjs";
 
@@ -114,7 +103,13 @@ export const ENGINE_PARTS = {
     for (const [key, name] of Object.entries(names)) {
       against(`Ten times the size: ${name}`, tenfold[key], 10, usual[key], "the usual size");
     }
-    report("Ten times the size: peak memory", tenfold.peak, 150, "MiB", `; usually ${usual.peak.toFixed(0)} MiB`);
+    report(
+      "Ten times the size: peak memory",
+      tenfold.peak,
+      150,
+      "MiB",
+      `; usually ${usual.peak.toFixed(0)} MiB`,
+    );
   },
 
   async log(world) {

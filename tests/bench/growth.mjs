@@ -36,7 +36,10 @@ export const GROWTH_PARTS = {
 
   async hunks(world) {
     const measure = async (hunks) => {
-      const text = (word) => times(hunks).map((at) => `${word} ${at}\nkept ${at}\n`).join("");
+      const text = (word) =>
+        times(hunks)
+          .map((at) => `${word} ${at}\nkept ${at}\n`)
+          .join("");
       const repo = await world.project({ "a.txt": text("old") }, { name: `hunks-${hunks}` });
       const { id, worktree } = await repo.manualTask();
       worktree.write({ "a.txt": text("new") });
@@ -70,6 +73,12 @@ export const GROWTH_PARTS = {
     const before = memory(pid, "status", "VmHWM");
     for (const round of times(6)) await save(round);
     const peak = memory(pid, "status", "VmHWM");
-    report("Peak memory after six saves beside 214 MB of logs", peak, 1.1 * before, "MiB", ": 1.1× before them");
+    report(
+      "Peak memory after six saves beside 214 MB of logs",
+      peak,
+      1.1 * before,
+      "MiB",
+      ": 1.1× before them",
+    );
   },
 };

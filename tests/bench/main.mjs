@@ -9,7 +9,14 @@ import { LINUX_PARTS } from "./linux.mjs";
 import { WINDOW_PARTS } from "./window.mjs";
 import { YEAR_PARTS } from "./year.mjs";
 
-const PARTS = { ...ENGINE_PARTS, ...GROWTH_PARTS, ...CHECK_PARTS, ...WINDOW_PARTS, ...YEAR_PARTS, ...LINUX_PARTS };
+const PARTS = {
+  ...ENGINE_PARTS,
+  ...GROWTH_PARTS,
+  ...CHECK_PARTS,
+  ...WINDOW_PARTS,
+  ...YEAR_PARTS,
+  ...LINUX_PARTS,
+};
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) throw new Error(`There is no part ${unknown}, only ${Object.keys(PARTS).join(", ")}`);

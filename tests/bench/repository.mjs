@@ -31,7 +31,10 @@ export async function diffs(world, repo, rounds, edit) {
   const api = await client(world, repo);
   repo.git("worktree", "add", "--quiet", "-b", "plain", `${repo.path}-plain`);
   const plain = world.at(`${repo.path}-plain`);
-  const [add, diff] = [() => command(plain, "git", "add", "-A"), () => command(plain, "git", "diff", "--cached")];
+  const [add, diff] = [
+    () => command(plain, "git", "add", "-A"),
+    () => command(plain, "git", "diff", "--cached"),
+  ];
   const whole = () => command(repo, repo.bin, "diff", id, "--json");
   return medians(rounds, async (round) => {
     // Each side gets text of its own, or the second would find its objects written.
@@ -49,7 +52,10 @@ export async function diffs(world, repo, rounds, edit) {
     appendFileSync(`${worktree.path}/${one}`, "One more line\n");
     const afterOne = await timed(async () => {
       const { diff: summary } = await api("GET", `/tasks/${id}/diff/summary`);
-      await api("GET", `/tasks/${id}/diff/page?${new URLSearchParams({ revision: summary.revision, path: one })}`);
+      await api(
+        "GET",
+        `/tasks/${id}/diff/page?${new URLSearchParams({ revision: summary.revision, path: one })}`,
+      );
     });
     return [fresh, added + compared, again, compared, afterOne, gitAfterOne];
   });

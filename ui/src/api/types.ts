@@ -1387,6 +1387,12 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
+                    /** @description List only these tasks, deleted or not. It may be repeated. */
+                    id?: components["schemas"]["TaskNumber"][];
+                    /** @description List only this goal's tasks. */
+                    goal?: components["schemas"]["GoalId"];
+                    /** @description List only the open tasks that are under way, belong to a goal, wait for another or are waited for. */
+                    unfinished?: boolean;
                     /** @description List only the deleted tasks. */
                     deleted?: boolean;
                     /** @description Whether to check for merge conflicts before answering. */
@@ -1456,6 +1462,126 @@ export interface paths {
                 };
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/board": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The first tasks of each column that pass a filter, and how many do */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description A task's number, or words that are all in its text, in one of its comments or in a rejection's reason. */
+                    q?: string;
+                    /** @description A member, an agent that has a task without a member, or `user`. */
+                    owner?: string;
+                    label?: string;
+                    /** @description Only the tasks that need the person. */
+                    needs?: boolean;
+                    /**
+                     * @description Give only the cards of unfinished tasks. Any other card stays the same until a push names its task or its
+                     *     whole project, or a task is edited.
+                     */
+                    unfinished?: boolean;
+                    todo?: number;
+                    inProgress?: number;
+                    completed?: number;
+                    review?: number;
+                    needsFix?: number;
+                    approved?: number;
+                    merged?: number;
+                    closed?: number;
+                    deleted?: number;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The first tasks of each section. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Board"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/outline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every task in brief, deleted ones too */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description List only these tasks. It may be repeated. */
+                    id?: components["schemas"]["TaskNumber"][];
+                    /** @description List only the 20 newest tasks that have an agent and no owner, newest first. */
+                    recentAgents?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["BriefList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1570,8 +1696,6 @@ export interface paths {
         get: {
             parameters: {
                 query?: {
-                    /** @description List only the deleted tasks. */
-                    deleted?: boolean;
                     /** @description Whether to check for merge conflicts before answering. */
                     fresh?: boolean;
                 };
@@ -5518,6 +5642,19 @@ export interface components {
             /** @description The person's reason for letting it pass. */
             waiver: string | null;
         };
+        /** @description The first tasks of each section. */
+        Board: {
+            /**
+             * Format: uint32
+             * @description How many tasks the project has, whatever the filter. Deleted ones count.
+             */
+            total: number;
+            sections: components["schemas"]["BoardSection"][];
+            /** @description Those of the tasks that `sections` list. */
+            cards: components["schemas"]["Task"][];
+            /** @description For the listed tasks that match `q` only by a comment or a rejection's reason. */
+            excerpts: components["schemas"]["Excerpt"][];
+        };
         BoardExport: {
             /**
              * Format: uint32
@@ -5534,8 +5671,94 @@ export interface components {
             messages: components["schemas"]["Message"][];
             runs: components["schemas"]["RunSummary"][];
         };
+        /** @description A filter, and how many tasks of each section to list: by default 30 of a column, and none that have ended. */
+        BoardQuery: {
+            /**
+             * @description A task's number, or words that are all in its text, in one of its comments or in a rejection's reason.
+             * @default null
+             */
+            q?: string | null;
+            /**
+             * @description A member, an agent that has a task without a member, or `user`.
+             * @default null
+             */
+            owner?: string | null;
+            /** @default null */
+            label?: string | null;
+            /**
+             * @description Only the tasks that need the person.
+             * @default false
+             */
+            needs?: boolean;
+            /**
+             * @description Give only the cards of unfinished tasks. Any other card stays the same until a push names its task or its
+             *     whole project, or a task is edited.
+             * @default false
+             */
+            unfinished?: boolean;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            todo?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            inProgress?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            completed?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            review?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            needsFix?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            approved?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            merged?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            closed?: number | null;
+            /**
+             * Format: uint32
+             * @default null
+             */
+            deleted?: number | null;
+        };
+        BoardSection: {
+            section: components["schemas"]["Section"];
+            /**
+             * Format: uint32
+             * @description How many of its tasks pass the filter.
+             */
+            count: number;
+            /** @description The first of those. Open tasks are in the person's order, and ended ones newest first. */
+            tasks: components["schemas"]["TaskNumber"][];
+            /** @description The first task that is left out. */
+            next: components["schemas"]["TaskNumber"] | null;
+        };
         BranchList: {
             branches: string[];
+        };
+        BriefList: {
+            tasks: components["schemas"]["TaskBrief"][];
         };
         /** @description Each limit warns at 80%, and stops agents at 100%. */
         Budget: {
@@ -6111,6 +6334,11 @@ export interface components {
             checks: number;
             /** Format: uint64 */
             trash: number;
+            /**
+             * Format: uint64
+             * @description The logs of agents, and the output of commands.
+             */
+            logs: number;
             /** @description The deleted and closed tasks that would get files back from the trash. */
             restorable?: components["schemas"]["TrashedTask"][];
             /** @description In the response to emptying the trash, the tasks that lost files. */
@@ -6190,6 +6418,10 @@ export interface components {
         };
         EventList: {
             events: components["schemas"]["Event"][];
+        };
+        Excerpt: {
+            task: components["schemas"]["TaskNumber"];
+            text: string;
         };
         ExportedTask: {
             id: components["schemas"]["TaskNumber"];
@@ -7324,6 +7556,18 @@ export interface components {
             code: string | null;
         };
         OuterPath: string;
+        OutlineQuery: {
+            /**
+             * @description List only these tasks. It may be repeated.
+             * @default []
+             */
+            id?: components["schemas"]["TaskNumber"][];
+            /**
+             * @description List only the 20 newest tasks that have an agent and no owner, newest first.
+             * @default false
+             */
+            recentAgents?: boolean;
+        };
         Pattern: string;
         /** @description An agent's request to use a tool. */
         Permission: {
@@ -7837,6 +8081,11 @@ export interface components {
              */
             deleted?: boolean;
         };
+        /**
+         * @description Where the board lists a task: in its column while it is open, and then with those that ended the same way.
+         * @enum {string}
+         */
+        Section: "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved" | "merged" | "closed" | "deleted";
         SentBack: {
             project: components["schemas"]["ProjectId"];
             task: components["schemas"]["TaskNumber"];
@@ -8111,6 +8360,21 @@ export interface components {
             moves: components["schemas"]["Move"][];
             /** Format: int64 */
             createdAt: number;
+            /** Format: int64 */
+            updatedAt: number;
+        };
+        /** @description Enough of a task to name it, or to choose it from a list. */
+        TaskBrief: {
+            id: components["schemas"]["TaskNumber"];
+            title: string;
+            section: components["schemas"]["Section"];
+            labels: string[];
+            hasStarted: boolean;
+            owner: string | null;
+            /** @description This and the next two are the task's own, and not its owner's. */
+            agent: string | null;
+            model: string | null;
+            effort: string | null;
             /** Format: int64 */
             updatedAt: number;
         };
@@ -8408,6 +8672,34 @@ export interface components {
          * @description A task's number within its project.
          */
         TaskNumber: number;
+        /** @description Which tasks to list. The first field that is given decides, and with none, all that are not deleted are listed. */
+        TaskQuery: {
+            /**
+             * @description List only these tasks, deleted or not. It may be repeated.
+             * @default []
+             */
+            id?: components["schemas"]["TaskNumber"][];
+            /**
+             * @description List only this goal's tasks.
+             * @default null
+             */
+            goal?: components["schemas"]["GoalId"] | null;
+            /**
+             * @description List only the open tasks that are under way, belong to a goal, wait for another or are waited for.
+             * @default false
+             */
+            unfinished?: boolean;
+            /**
+             * @description List only the deleted tasks.
+             * @default false
+             */
+            deleted?: boolean;
+            /**
+             * @description Whether to check for merge conflicts before answering.
+             * @default false
+             */
+            fresh?: boolean;
+        };
         /** @description A task's files are past a limit, so its diff can't be read, and its counts are from before. */
         TooLarge: {
             /** @description Names the limit. */
@@ -8784,8 +9076,12 @@ export type Attention = components['schemas']['Attention'];
 export type Audit = components['schemas']['Audit'];
 export type AuditCounts = components['schemas']['AuditCounts'];
 export type AuditFinding = components['schemas']['AuditFinding'];
+export type Board = components['schemas']['Board'];
 export type BoardExport = components['schemas']['BoardExport'];
+export type BoardQuery = components['schemas']['BoardQuery'];
+export type BoardSection = components['schemas']['BoardSection'];
 export type BranchList = components['schemas']['BranchList'];
+export type BriefList = components['schemas']['BriefList'];
 export type Budget = components['schemas']['Budget'];
 export type BudgetList = components['schemas']['BudgetList'];
 export type BudgetQuery = components['schemas']['BudgetQuery'];
@@ -8844,6 +9140,7 @@ export type EngineActivity = components['schemas']['EngineActivity'];
 export type EngineInfo = components['schemas']['EngineInfo'];
 export type Event = components['schemas']['Event'];
 export type EventList = components['schemas']['EventList'];
+export type Excerpt = components['schemas']['Excerpt'];
 export type ExportedTask = components['schemas']['ExportedTask'];
 export type Failure = components['schemas']['Failure'];
 export type FileMatches = components['schemas']['FileMatches'];
@@ -8925,6 +9222,7 @@ export type OpenConflict = components['schemas']['OpenConflict'];
 export type Opening = components['schemas']['Opening'];
 export type OriginalPlace = components['schemas']['OriginalPlace'];
 export type OuterPath = components['schemas']['OuterPath'];
+export type OutlineQuery = components['schemas']['OutlineQuery'];
 export type Pattern = components['schemas']['Pattern'];
 export type Permission = components['schemas']['Permission'];
 export type PermissionRule = components['schemas']['PermissionRule'];
@@ -8985,6 +9283,7 @@ export type SaveDraft = components['schemas']['SaveDraft'];
 export type SaveSettings = components['schemas']['SaveSettings'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchQuery = components['schemas']['SearchQuery'];
+export type Section = components['schemas']['Section'];
 export type SentBack = components['schemas']['SentBack'];
 export type Settings = components['schemas']['Settings'];
 export type Setup = components['schemas']['Setup'];
@@ -9007,11 +9306,13 @@ export type Tally = components['schemas']['Tally'];
 export type TargetCheck = components['schemas']['TargetCheck'];
 export type TargetFailure = components['schemas']['TargetFailure'];
 export type Task = components['schemas']['Task'];
+export type TaskBrief = components['schemas']['TaskBrief'];
 export type TaskCommand = components['schemas']['TaskCommand'];
 export type TaskDetail = components['schemas']['TaskDetail'];
 export type TaskEdit = components['schemas']['TaskEdit'];
 export type TaskList = components['schemas']['TaskList'];
 export type TaskNumber = components['schemas']['TaskNumber'];
+export type TaskQuery = components['schemas']['TaskQuery'];
 export type TooLarge = components['schemas']['TooLarge'];
 export type ToolCall = components['schemas']['ToolCall'];
 export type TrashedTask = components['schemas']['TrashedTask'];
