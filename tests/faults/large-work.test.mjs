@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { linkSync, mkdirSync, renameSync, statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
+import { addPuppet } from "../support/puppet.mjs";
 import { assertHas, land } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 import { finding } from "../support/workflow-sample.mjs";
@@ -108,6 +109,24 @@ test("a task that is past a limit can be deleted, and comes back with all of its
   assert.deepEqual(await paths(repo, id), ["README.md", "work.txt"]);
   assert.ok(restored.exists("node_modules/2000"));
   assert.equal(statSync(`${restored.path}/dump.bin`).size, 1 << 30);
+});
+
+test("an agent is told what is too large, and can still be asked to clear it up", async (t) => {
+  const repo = await world.project(undefined, { name: "messy" });
+  const puppet = await addPuppet(t, world);
+  const { id } = await repo.muster("task", "add", "Export", "--agent", puppet.name);
+  const worktree = world.at((await repo.muster("task", "start", id)).worktree);
+  const first = await puppet.nextTurn();
+  addGigabyte(worktree, "dump.bin");
+  assert.match(await first.refusal("task_complete", { taskId: id }), /with dump.bin, and the limit/);
+  first.end();
+  await until("the turn to fail", async () => (await repo.muster("task", "show", id)).run.state === "failed");
+
+  await repo.muster("task", "follow-up", id, "Remove the dump");
+  const second = await puppet.nextTurn();
+  worktree.write({ "dump.bin": null, "work.txt": "work\n" });
+  assert.deepEqual(await paths(repo, id), ["work.txt"]);
+  second.end();
 });
 
 test("an installed folder that someone has added to git is one warning, and so is a large binary", async () => {

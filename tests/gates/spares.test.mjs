@@ -98,6 +98,14 @@ test("a setup that asks for its task is left for that task, whose folder gets it
   assert.equal(spare.exists(), false);
 });
 
+test("a copied file that asks for a port keeps the setup out of the spare too", async () => {
+  const repo = await withSetup("sh .env", 'copy = [".env"]\nports = ["web"]\n');
+  repo.write({ ".env": 'mkdir env && echo "$MUSTER_PORT_WEB" > env/port\n' });
+  await setUpTask(repo);
+  await readySpare(repo);
+  assert.match((await setUpTask(repo)).worktree.read("env/port"), /^2\d{4}\n$/);
+});
+
 test("a spare can be reclaimed, and turned off", async () => {
   const repo = await withSetup(SETUP);
   await setUpTask(repo);

@@ -52,6 +52,17 @@ test("an edit that no watcher can hear of is still never approved or merged", as
   assert.equal(repo.read("a.txt"), "a\n");
 });
 
+test("a hunk that was rewritten to the same size can't be accepted by its old id", async () => {
+  const repo = await newProject({ "a.txt": "a\n" });
+  const { id, worktree } = await repo.manualTask();
+  worktree.write({ "a.txt": "read\n" });
+  const [hunk] = await repo.hunks(id);
+  // The audit's failure shows on the card once it has followed the edit.
+  worktree.write({ "a.txt": "<<<<<<< unread\n" });
+  await until("the card", async () => (await repo.muster("task", "show", id)).audit.failures > 0);
+  assert.equal((await repo.refusal("hunk", "accept", id, hunk.id)).code, "unknown_hunk");
+});
+
 test("a large untracked file is not read again until it changes", async () => {
   const repo = await newProject({ ".gitattributes": "*.dat filter=counting\n" });
   repo.git("config", "filter.counting.clean", `echo >> ${world.path}/readings; cat`);

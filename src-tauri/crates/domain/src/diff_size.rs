@@ -90,10 +90,15 @@ impl Excess {
     /// `old_folders` are those that were there before. One of them can't be left out, since that would delete it.
     pub fn new(limit: Limit, files: &[SizedFile], old_folders: &HashSet<RepoPath>) -> Self {
         let total = limit.total(files);
+        // A new folder may hold files that were moved there.
+        let moved_to: HashSet<_> =
+            files.iter().filter(|it| !it.is_new).flat_map(|it| it.path.ancestors()).collect();
+        let is_all_new = |folder: &RepoPath| !old_folders.contains(folder) && !moved_to.contains(folder);
         let mut by_root = BTreeMap::<RepoPath, Vec<&SizedFile>>::new();
         for file in files.iter().filter(|file| file.is_new && limit.weight(file) > 0) {
             let mut roots = file.path.built_folder().into_iter().chain(file.path.ancestors());
-            let root = roots.find(|root| !old_folders.contains(root)).unwrap_or_else(|| file.path.clone());
+            let is_huge = limit == Limit::Bytes && file.bytes > MOST_TEXT_BYTES;
+            let root = roots.find(is_all_new).filter(|_| !is_huge).unwrap_or_else(|| file.path.clone());
             by_root.entry(root).or_default().push(file);
         }
         let new_total = limit.total(by_root.values().flatten().copied());
@@ -203,6 +208,13 @@ mod tests {
     #[test]
     fn a_folder_that_was_there_before_is_never_left_out() {
         assert_eq!(left_out([files("src/#.log", 4, 100)]).unwrap(), "src/0.log, src/1.log");
+    }
+
+    #[test]
+    fn work_that_was_moved_to_a_new_folder_stays_in() {
+        assert_eq!(left_out([files("app/#/dump", 2, 150), files("app/#.rs", 3, 0)]).unwrap(), "app/0/dump");
+        let moved = SizedFile { path: RepoPath::new("app/main.rs"), bytes: 1, is_new: false };
+        assert_eq!(left_out([files("app/#/log", 9, 30), vec![moved]]).unwrap(), "app/0/log");
     }
 
     #[test]

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{AuditCounts, Task};
 use crate::actor::SYSTEM;
-use crate::diff_size::TooLarge;
+use crate::diff_size::{Excess, TooLarge};
 use crate::history::Happening;
 use crate::layout::Layout;
 use crate::lifecycle::Changeset;
 use crate::review::Counts;
-use crate::{ObjectId, RepoPath, RevisionNumber, Timestamp};
+use crate::{ObjectId, RepoPath, RevisionNumber, Timestamp, naming};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -87,6 +87,17 @@ impl Task {
     /// No rule applies to this: it only records what was done in git.
     pub fn history_mut(&mut self) -> &mut BranchHistory {
         &mut self.record.history
+    }
+
+    /// Leaves out what puts the diff past a limit. Returns false if nothing more can be left out.
+    pub fn withhold(&mut self, Excess { to_leave_out, .. }: &Excess) -> bool {
+        if to_leave_out.iter().all(|path| self.workspace.withheld.contains(path)) {
+            return false;
+        }
+        self.notice(format!("Left out of the diff, which was too large: {}", naming::list(to_leave_out)));
+        self.record.workspace.withheld.extend_from_slice(to_leave_out);
+        self.record.workspace.too_large = None;
+        true
     }
 
     /// Adds a revision, or replaces the one with the same number.

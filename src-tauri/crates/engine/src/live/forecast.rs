@@ -60,6 +60,11 @@ impl Forecaster {
         locked(&self.forecasts).get(&task).cloned().unwrap_or_default()
     }
 
+    /// The task's files as they were last seen, which may be later than its newest revision.
+    pub fn work_of(&self, task: TaskNumber) -> Option<Changeset> {
+        locked(&self.work).get(&task).map(|work| work.content.clone())
+    }
+
     pub fn in_conflict_with_target(&self) -> Vec<TaskNumber> {
         let forecasts = locked(&self.forecasts);
         let in_conflict = forecasts.iter().filter(|(_, it)| it.conflicts.iter().any(|it| it.task.is_none()));

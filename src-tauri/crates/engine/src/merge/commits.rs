@@ -148,7 +148,11 @@ fn unreviewed_secret(
     if changes.iter().any(|change| withheld.iter().any(|root| change.path.is_within(root))) {
         return Ok(Some("a withheld file"));
     }
-    let (found, reviewed) = (repo.audit(from, to)?, repo.audit(&work.base, &work.tree)?);
+    let found = match repo.audit(from, to) {
+        Err(error) if error.excess().is_some() => return Ok(Some("a bulk of files")),
+        found => found?,
+    };
+    let reviewed = repo.audit(&work.base, &work.tree)?;
     let mut secrets = found.iter().filter(|it| matches!(it.rule, Rule::Secret | Rule::SensitiveFile));
     Ok(secrets.any(|secret| reviewed.iter().all(|it| it.id != secret.id)).then_some("a secret"))
 }

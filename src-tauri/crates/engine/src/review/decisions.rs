@@ -79,7 +79,8 @@ async fn newest_if_sufficient(
     let names_only_hunks = named(&review, &decide.hunks).is_ok()
         && dropped::named(&review, decide.hunks.clone()).is_ok_and(|(gone, _)| gone.is_empty());
     // The card follows the worktree without taking revisions, and must not be set back.
-    let is_card_ahead = task.counts != review.counts();
+    let on_card = task.repo()?.forecaster.work_of(task.number);
+    let is_card_ahead = on_card.as_ref() != Some(&revision.content);
     if !names_only_hunks || is_card_ahead {
         return Ok(None);
     }

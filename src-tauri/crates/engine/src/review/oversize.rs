@@ -2,7 +2,7 @@
 
 use muster_api::Push;
 use muster_domain::diff_size::TooLarge;
-use muster_domain::naming::list;
+
 use muster_domain::task::TaskKey;
 
 use super::snapshot;
@@ -51,21 +51,9 @@ pub(crate) async fn secure(task: &mut LockedTask<'_>) -> Result<Option<TaskSnaps
 /// Takes a snapshot, and withholds the new files that put it past a limit.
 async fn take_what_fits(task: &mut LockedTask<'_>) -> Result<Option<TaskSnapshot>> {
     loop {
-        let error = match snapshot::take_if_started(task).await {
-            Ok(now) => return Ok(now),
-            Err(error) => error,
-        };
-        let paths = error.excess().map(|excess| excess.to_leave_out.clone()).unwrap_or_default();
-        if paths.iter().all(|path| task.workspace.withheld.contains(path)) {
-            return Err(error);
+        match snapshot::take_if_started(task).await {
+            Err(error) if error.excess().is_some_and(|excess| task.withhold(excess)) => task.save().await?,
+            outcome => return outcome,
         }
-        task.notice(format!(
-            "Left out of the diff, which was too large: {}. No file is deleted.",
-            list(&paths)
-        ));
-        let workspace = task.workspace_mut();
-        workspace.withheld.extend(paths);
-        workspace.too_large = None;
-        task.save().await?;
     }
 }

@@ -59,6 +59,17 @@ pub(crate) async fn recover(task: &mut LockedTask<'_>) -> Result<()> {
     task.commit(tx).await
 }
 
+/// `None` if the files are those of `newest`.
+async fn revision_of_edits(
+    task: &mut LockedTask<'_>,
+    newest: &RevisionRecord,
+) -> Result<Option<RevisionRecord>> {
+    if revisions::peek(task).await? == newest.content {
+        return Ok(None);
+    }
+    Ok(Some(snapshot::take(task).await?.revision))
+}
+
 /// Prepares the turn, and returns it with the revision that it begins from.
 async fn begin_turn(task: &mut LockedTask<'_>) -> Result<(Turn, RevisionRecord)> {
     let (engine, key, number) = (task.engine, task.key, task.number);
@@ -68,8 +79,11 @@ async fn begin_turn(task: &mut LockedTask<'_>) -> Result<(Turn, RevisionRecord)>
     let worktree = worktrees::ensure(task, &newest).await?;
     supplies::provide_ports(task, &config);
     // The person's edits get a revision of their own, or they would be credited to the agent.
-    if revisions::peek(task).await? != newest.content {
-        newest = snapshot::take(task).await?.revision;
+    match revision_of_edits(task, &newest).await {
+        Ok(taken) => newest = taken.unwrap_or(newest),
+        // The agent may be the one who can clear that up.
+        Err(error) if error.excess().is_some() => {}
+        Err(error) => return Err(error),
     }
     let access =
         if task.assignment.is_planning() { WorktreeAccess::Read } else { turn::authors_access(task) };

@@ -79,7 +79,7 @@ async fn put_files_back(task: &mut LockedTask<'_>, from: RevisionNumber, to: &Ob
     let from = task.stored_revision(from).await?;
     if let Some(worktree) = worktrees::recorded(task)?.filter(Worktree::exists) {
         let changes = task.git(|git| git.compare_paths(&from.content.tree, to, &[]))?;
-        let mut snapshot = task.git(|_| worktree.snapshot(&task.workspace.withheld))?;
+        let mut snapshot = snapshot_within_limits(task, &worktree)?;
         if changes.iter().any(|change| change.path.file_name() == b".gitignore") {
             // A file that neither tree has may be one that the rewrite exposed.
             let strangers = task.git(|git| git.compare_paths(to, &snapshot.tree, &[]))?.into_iter();
@@ -99,6 +99,16 @@ async fn put_files_back(task: &mut LockedTask<'_>, from: RevisionNumber, to: &Ob
         }
     }
     task.save_without_intent().await
+}
+
+/// The rewrite may have exposed more files than a diff can hold, by taking a line out of `.gitignore`.
+fn snapshot_within_limits(task: &mut LockedTask<'_>, worktree: &Worktree) -> Result<Snapshot> {
+    loop {
+        match task.git(|_| worktree.snapshot(&task.workspace.withheld)) {
+            Err(error) if error.excess().is_some_and(|excess| task.withhold(excess)) => {}
+            outcome => return outcome,
+        }
+    }
 }
 
 fn write_files(

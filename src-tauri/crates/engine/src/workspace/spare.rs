@@ -172,7 +172,7 @@ fn setup_for_any_task<'c>(
     let Some(command) = &config.worktree.setup else { return Ok(None) };
     let may_be_particular = config.worktree.teardown.is_some()
         || command.as_str().contains(OWN_VARIABLES)
-        || repo.git(|_| spare.mentions(OWN_VARIABLES, "muster.toml"))?;
+        || repo.git(|_| spare.mentions(OWN_VARIABLES, "muster.toml", &copied(config)))?;
     Ok((!may_be_particular).then_some(command))
 }
 
@@ -213,7 +213,10 @@ fn current_note(repo: &Repo, spare: &Spare, config: &Config) -> Option<Note> {
 }
 
 fn recipe(repo: &Repo, spare: &Spare, config: &Config) -> Result<String> {
-    let copied = Vec::from_iter(config.worktree.copy.iter().map(InnerPath::path));
-    let origins = repo.git(|_| spare.origins(&copied))?;
+    let origins = repo.git(|_| spare.origins(&copied(config)))?;
     Ok(digest(&serde_json::to_vec(&(&config.worktree, &config.sandbox, origins)).expect("plain data")))
+}
+
+fn copied(config: &Config) -> Vec<RepoPath> {
+    config.worktree.copy.iter().map(InnerPath::path).collect()
 }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use muster_domain::edit::digest;
 use muster_domain::{ObjectId, RepoPath};
 
@@ -61,8 +62,16 @@ impl Spare {
         Ok(digest(&origins))
     }
 
-    /// Whether `text` is in a tracked file other than `except`.
-    pub fn mentions(&self, text: &str, except: &str) -> Result<bool> {
+    /// Whether `text` is in a tracked file other than `except`, or in a file of the checkout's that `copied` name.
+    pub fn mentions(&self, text: &str, except: &str, copied: &[RepoPath]) -> Result<bool> {
+        let has_it = |path: &RepoPath| {
+            fs::read(self.0.repository.root().join(os_path(path))).is_ok_and(|bytes| bytes.contains_str(text))
+        };
+        for pattern in copied {
+            if self.0.supplies(pattern)?.iter().any(has_it) {
+                return Ok(true);
+            }
+        }
         let grep =
             self.0.git().env("GIT_LITERAL_PATHSPECS", "0").args(["grep", "--quiet", "--fixed-strings"]);
         Ok(grep.args(["-e", text, "--", &format!(":(exclude,literal){except}")]).ask()?.is_some())

@@ -12,7 +12,7 @@ use muster_domain::{ObjectId, RepoPath};
 
 use super::Worktree;
 use super::stat_cache::Staged;
-use crate::command::Git;
+use crate::command::{Git, records};
 use crate::trees::attribute;
 use crate::{Error, Result};
 
@@ -42,7 +42,10 @@ impl Worktree {
         };
         let files = Vec::from_iter(files.iter().map(as_stored));
         let Some(limit) = Limit::first_exceeded(&Limit::ON_UNTRACKED, &files) else { return Ok(()) };
-        let old_folders = head.map(|head| self.repository.folders(head)).transpose()?.unwrap_or_default();
+        let mut old_folders = head.map(|head| self.repository.folders(head)).transpose()?.unwrap_or_default();
+        for path in records(&self.git().args(["ls-files", "-z"]).run()?).map(RepoPath::new) {
+            old_folders.extend(path.ancestors());
+        }
         Err(Error::TooLarge(Excess::new(limit, &files, &old_folders)))
     }
 
