@@ -26,7 +26,8 @@ test("the window starts its engine, and goes from the first screen to a merge", 
   await window.type(REASON);
   await window.press("Enter");
   await decided(1, 8);
-  await window.click(button("Accept"));
+  // The button moves when the cursor reaches its hunk, and then it shows its key.
+  await window.click(`${button("Accept")}[span = "A"]`);
   await decided(2, 8);
   for (const count of [3, 6, 7, 8]) {
     await window.press("g", "Shift+F");

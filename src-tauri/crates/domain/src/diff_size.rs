@@ -124,7 +124,7 @@ impl Excess {
         if self.to_leave_out.is_empty() {
             "Undo some of the changes in the worktree, and make them in another task."
         } else {
-            "In the worktree, add that to .gitignore or remove it. The person can also run `muster task leave-out`."
+            "Add that to the worktree's .gitignore, remove it, or leave it out with `muster task leave-out`."
         }
     }
 
