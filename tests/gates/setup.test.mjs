@@ -19,7 +19,13 @@ test("only listed ignored files are copied, and they never enter the diff or the
   );
 
   await land(repo, id);
-  assert.deepEqual(await repo.muster("project", "disk"), { worktrees: 0, checks: 0, trash: 0, logs: 0 });
+  assert.deepEqual(await repo.muster("project", "disk"), {
+    worktrees: 0,
+    spare: 0,
+    checks: 0,
+    trash: 0,
+    logs: 0,
+  });
   assert.equal(repo.read(".env"), "A=1\n");
 });
 
@@ -105,11 +111,12 @@ test("reclaiming frees the checks' worktrees and the trash, and leaves open task
   const repo = await configured("checks.test = 'echo fine'", { ".gitignore": "notes\n" });
   await repo.muster("task", "close", (await checkedTask(repo, { notes: "kept", "b.txt": "" })).id);
   const { id } = await checkedTask(repo, { "c.txt": "c\n" });
-  const { restorable, ...before } = await repo.muster("project", "disk");
+  const { restorable, spare, ...before } = await repo.muster("project", "disk");
   assert.ok(Object.values(before).every((bytes) => bytes > 0));
   await repo.muster("project", "disk", "--reclaim", "checks");
   assert.deepEqual(await repo.muster("project", "disk", "--reclaim", "trash"), {
     ...before,
+    spare,
     checks: 0,
     trash: 0,
     takenFrom: restorable,
