@@ -117,6 +117,7 @@ test("an agent is told what is too large, and can still be asked to clear it up"
   const { id } = await repo.muster("task", "add", "Export", "--agent", puppet.name);
   const worktree = world.at((await repo.muster("task", "start", id)).worktree);
   const first = await puppet.nextTurn();
+  await first.call("task_add_comment", { taskId: id, text: "Done. Checked by reading it." });
   addGigabyte(worktree, "dump.bin");
   assert.match(await first.refusal("task_complete", { taskId: id }), /with dump.bin, and the limit/);
   first.end();
