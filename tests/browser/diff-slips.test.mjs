@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   becomes,
+  block,
   choose,
   cursorAt,
   decided,
@@ -127,4 +128,25 @@ test("a draft that was typed while the engine was away is the one that comes bac
   await page.getByRole("link", { name: "Timeline" }).click();
   await page.getByRole("link", { name: "Changes" }).click();
   assert.equal(await page.getByRole("textbox", { name: "Comment on a.txt" }).inputValue(), "Kept");
+});
+
+test("a hunk's buttons stay where they are when the cursor arrives", async (t) => {
+  const edited = numbered(40, { 5: "first", 20: "second" });
+  const task = await editedTask(t, { "a.txt": numbered(40) }, { "a.txt": edited });
+  const page = await task.open();
+  const edges = async (place, name) => {
+    const { x, width } = await button(block(page, place), name).boundingBox();
+    return [x, width];
+  };
+  await cursorAt(page, "a.txt:5");
+  await page.evaluate(() => document.fonts.ready);
+  const accept = await edges("a.txt:20", "Accept");
+  await press(page, "a");
+  await cursorAt(page, "a.txt:20");
+  assert.deepEqual(await edges("a.txt:20", "Accept"), accept);
+
+  const reset = await edges("a.txt:5", "Reset");
+  await press(page, "k");
+  await cursorAt(page, "a.txt:5");
+  assert.deepEqual(await edges("a.txt:5", "Reset"), reset);
 });

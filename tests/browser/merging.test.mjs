@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { script } from "../support/gates.mjs";
 import { becomes, decided, numbered, press } from "./diff-support.mjs";
 import { configuredProject, heldUntil } from "./gates-support.mjs";
-import { button, card, chooseFromMenu, inState, region } from "./support.mjs";
+import { button, card, chooseFromMenu, holdRequests, inState, region } from "./support.mjs";
 
 test("a slow merge holds nobody up, can be cancelled, and is overridden only with a reason", async (t) => {
   const project = await configuredProject(
@@ -52,6 +52,25 @@ test("a merge by one key has the message that was written for it", async (t) => 
   await page.getByLabel("Commit message").fill("In my own words");
   await press(page, "Escape", "Shift+M");
   await becomes(() => project.repository.git("log", "-1", "--format=%s").trim(), "In my own words");
+});
+
+test("the merge dialog has no button to click until its message is there, but its key works", async (t) => {
+  const project = await configuredProject(t, "");
+  await project.approved("First", { "a.txt": "first\n" });
+  const page = await project.open("/tasks/1");
+  const dialog = page.getByRole("dialog");
+  const release = await holdRequests(page, "/merge-preview");
+  await button(page, "Merge").click();
+  await dialog.getByLabel("Commit message").waitFor();
+  assert.equal(await button(dialog, "Merge").isVisible(), false);
+  release();
+  await button(dialog, "Merge").waitFor();
+  assert.match(await dialog.getByLabel("Commit message").inputValue(), /^First/);
+
+  await press(page, "Escape");
+  await holdRequests(page, "/merge-preview");
+  await press(page, "m", "Control+Enter");
+  await becomes(() => project.repository.git("log", "-1", "--format=%s").trim(), "First");
 });
 
 test("a finding stops the merge until it is waived, and is found however far down it is", async (t) => {

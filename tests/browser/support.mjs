@@ -56,6 +56,19 @@ export async function blankPage(world, options = {}) {
   return page;
 }
 
+/** Keeps the requests to a path with this ending from being sent, from now until the result is called. */
+export async function holdRequests(page, ending) {
+  let release;
+  const held = new Promise((done) => {
+    release = done;
+  });
+  await page.route(
+    ({ pathname }) => pathname.endsWith(ending),
+    (route) => held.then(() => route.continue()),
+  );
+  return release;
+}
+
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 /** A board's column, or a section of a side panel. */

@@ -7,7 +7,7 @@ import { SubmitButtons } from "../kit/SubmitButtons";
 import { closeDialog, openDialog } from "../state/dialogs";
 import { useForm } from "../state/forms";
 import { useDialogJob } from "../state/perform";
-import { AssigneeFields, useAgentChoices } from "../widgets/agents/AssigneeFields";
+import { AssigneeFields, useAgentChoices, useAssigneesLoading } from "../widgets/agents/AssigneeFields";
 import { type Assignee, MYSELF } from "../widgets/agents/assignee";
 import { isBusy, isOpen } from "../widgets/task/status";
 import { watchAgent } from "./afterCommand";
@@ -19,6 +19,7 @@ export const openHandOver = (task: Task) => openDialog(<HandOverDialog task={tas
 function HandOverDialog({ task }: { task: Task }) {
   const ready = useAgentChoices(task.project).filter((agent) => agent.installed);
   const likeliest = ready.find(({ name }) => name !== task.agent) ?? ready[0];
+  const isLoading = useAssigneesLoading(task.project);
   const form = useForm(`form.handOver.${task.uuid}`, {
     ...MYSELF,
     agent: likeliest?.name ?? "",
@@ -47,6 +48,7 @@ function HandOverDialog({ task }: { task: Task }) {
       title={`Hand over #${task.id}`}
       onClose={closeDialog}
       onSubmit={handOver}
+      isLoading={isLoading}
       footer={
         <SubmitButtons draft={form} busy={busy} disabled={!assignee.owner && !assignee.agent}>
           Hand over

@@ -16,7 +16,8 @@ import { busyReviews } from "../widgets/task/status";
 export const openReviewers = (task: Task) => openDialog(<RequestReviewDialog task={task} />);
 
 function RequestReviewDialog({ task }: { task: Task }) {
-  const members = (useMembers(task.project).data ?? []).filter(({ name }) => name !== task.owner);
+  const team = useMembers(task.project);
+  const members = (team.data ?? []).filter(({ name }) => name !== task.owner);
   const form = useForm(`form.reviewers.${task.uuid}`, { reviewers: task.reviewers });
   const { reviewers } = form.values;
   const { submit, busy, error } = useDialogJob(task);
@@ -32,6 +33,7 @@ function RequestReviewDialog({ task }: { task: Task }) {
       title="Request review"
       onClose={closeDialog}
       onSubmit={() => submit({ commands: [{ action: "requestReview", reviewers }], done: form.discard })}
+      isLoading={team.isPending}
       footer={<SubmitButtons busy={busy}>Request review</SubmitButtons>}
     >
       {[{ name: PERSON, role: "", rubric: null }, ...members].map(({ name, role, rubric }) => (

@@ -9,13 +9,14 @@ import { ProblemNote } from "../kit/ProblemText";
 import { SubmitButtons } from "../kit/SubmitButtons";
 import { closeDialog, useCloseIfOpen } from "../state/dialogs";
 import { useForm } from "../state/forms";
-import { AssigneeFields, useAgentChoices } from "../widgets/agents/AssigneeFields";
+import { AssigneeFields, useAgentChoices, useAssigneesLoading } from "../widgets/agents/AssigneeFields";
 import { type Assignee, assigneeOf } from "../widgets/agents/assignee";
 import { useWhyNoSandbox } from "../widgets/agents/sandbox";
 import { assigneeNameOf } from "../widgets/task/status";
 
 export function StartDialog({ task, done }: { task: Task; done?: (task: Task) => void }) {
   const ready = useAgentChoices(task.project).find((agent) => agent.installed);
+  const isLoading = useAssigneesLoading(task.project);
   const form = useForm<{ chosen: Partial<Assignee> }>(`form.start.${task.uuid}`, { chosen: {} });
   const { chosen } = form.values;
   const edit = assigneeNameOf(task) ? { ...chosen } : { agent: ready?.name ?? "", ...chosen };
@@ -43,6 +44,7 @@ export function StartDialog({ task, done }: { task: Task; done?: (task: Task) =>
       title={`Start #${task.id}`}
       onClose={closeDialog}
       onSubmit={starting.mutate}
+      isLoading={isLoading}
       footer={
         <SubmitButtons draft={form} busy={starting.isPending}>
           Start

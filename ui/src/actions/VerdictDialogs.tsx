@@ -78,13 +78,14 @@ export function ApproveDialog({ task, shown, andMerge }: Props & { andMerge: boo
       unread: hunks.filter((hunk) => hunk.decidedBy !== PERSON && hunk.decision !== "rejected").length,
     }))
     .filter(({ unread }) => unread > 0);
-  const { data: effect, error: effectError } = useApprovalEffect(task, shown.revision, andMerge);
+  const { data: effect, error: effectError, isPending } = useApprovalEffect(task, shown.revision, andMerge);
 
   return (
     <Dialog
       title={andMerge ? `Approve #${task.id} and merge it into ${task.target}` : `Approve #${task.id}`}
       onClose={closeDialog}
       onSubmit={() => send(approval(task, shown, andMerge, message))}
+      isLoading={isPending}
       footer={
         <SubmitButtons busy={busy} disabled={!effect || shown.dropped.length > 0}>
           {effect?.label ?? "Approve"}

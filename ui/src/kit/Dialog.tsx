@@ -12,6 +12,11 @@ type Props = {
   /** Called for the footer's submit button, Mod+Enter, and Enter in a dialog's only field. */
   onSubmit?: () => void;
   footer?: ReactNode;
+  /**
+   * Content is still to come that will push the footer down. The footer is hidden until this is first false, so that
+   * no button moves under the pointer. Mod+Enter works meanwhile.
+   */
+  isLoading?: boolean;
   wide?: boolean;
   children: ReactNode;
 };
@@ -21,8 +26,10 @@ const isCompleting = ({ target }: Event) =>
   target instanceof Element && target.matches("[aria-activedescendant]");
 
 /** Open for as long as it is mounted. */
-export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Props) {
+export function Dialog({ title, onClose, onSubmit, footer, isLoading = false, wide, children }: Props) {
   const [opener] = useState(document.activeElement);
+  const [hasLoaded, setLoaded] = useState(!isLoading);
+  if (!hasLoaded && !isLoading) setLoaded(true);
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -65,7 +72,9 @@ export function Dialog({ title, onClose, onSubmit, footer, wide, children }: Pro
           <form className={styles.form} onSubmit={submit} onKeyDownCapture={onKeyDown}>
             <Radix.Title className={styles.title}>{title}</Radix.Title>
             <div className={styles.body}>{children}</div>
-            {footer && <footer className={styles.footer}>{footer}</footer>}
+            {footer && (
+              <footer className={classes(styles.footer, !hasLoaded && styles.unplaced)}>{footer}</footer>
+            )}
           </form>
           <Button className={styles.close} variant="quiet" aria-label="Close" onClick={onClose}>
             <X size={14} />

@@ -25,22 +25,23 @@ type Props = {
 };
 
 export function MergeDialog({ task, acceptedOnly = false, overriding = false }: Props) {
-  const config = useSettings(task.project).data?.config;
+  const settings = useSettings(task.project);
   const hasRemote = Boolean(useRemote(task.project).data?.remote);
   const form = useForm(`form.merge.${task.uuid}`, { chosen: task.refusedMerge?.method ?? null, reason: "" });
   const { chosen, reason } = form.values;
-  const wanted = chosen ?? usualMethod(task, config);
+  const wanted = chosen ?? usualMethod(task, settings.data?.config);
   const method = acceptedOnly && wanted === "pull-request" ? "squash" : wanted;
   const offersRequest = !acceptedOnly && (hasRemote || method === "pull-request");
 
   const [draft, setDraft] = useDraft(task, messageKey(acceptedOnly));
   const [edited, setEdited] = useState(false);
-  const { data: preview, error: previewError } = useQuery({
+  const previewing = useQuery({
     queryKey: [...keys.mergePreview(task), method, acceptedOnly],
     queryFn: () => api.mergePreview(task, { method, acceptedOnly }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
+  const preview = previewing.data;
   // Only an edited message is sent. Otherwise the engine writes it, from the task as it is at the merge.
   const ownMessage = edited || draft ? draft : undefined;
   const message = ownMessage ?? preview?.message ?? "";
@@ -63,6 +64,7 @@ export function MergeDialog({ task, acceptedOnly = false, overriding = false }: 
       title={`Merge ${acceptedOnly ? "the accepted hunks of " : ""}#${task.id} into ${task.target}`}
       onClose={closeDialog}
       onSubmit={merge}
+      isLoading={settings.isPending || previewing.isPending || previewing.isPlaceholderData}
       footer={
         <SubmitButtons busy={busy} disabled={ownMessage?.trim() === "" || (overriding && !reason.trim())}>
           {overriding ? `${verb} anyway` : verb}
@@ -107,7 +109,7 @@ export function MergeDialog({ task, acceptedOnly = false, overriding = false }: 
           </Select>
         )}
       </Field>
-      <ProblemNote error={error ?? previewError} />
+      <ProblemNote error={error ?? previewing.error} />
     </Dialog>
   );
 }

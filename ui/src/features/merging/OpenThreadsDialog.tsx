@@ -27,6 +27,7 @@ export function OpenThreadsDialog({ task, rest }: { task: Task; rest: Job }) {
       title={`Resolve your threads and merge #${task.id}?`}
       onClose={closeDialog}
       onSubmit={() => resolving.mutate()}
+      isLoading={detail.isPending}
       footer={
         <SubmitButtons busy={busy || resolving.isPending} disabled={!detail.data}>
           Resolve and merge

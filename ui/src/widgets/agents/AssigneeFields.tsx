@@ -19,6 +19,10 @@ export function useAgentChoices(project: ProjectId): Agent[] {
     .sort((a, b) => rank(b) - rank(a));
 }
 
+/** Until the agents and the members have been read, `AssigneeFields` may gain rows. */
+export const useAssigneesLoading = (project: ProjectId) =>
+  [useAgents(), useMembers(project)].some(({ isPending }) => isPending);
+
 type Props = {
   project: ProjectId;
   value: Assignee;

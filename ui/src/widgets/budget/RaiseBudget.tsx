@@ -63,6 +63,7 @@ function RaiseBudgetDialog({ project, task }: Props) {
       title={task === undefined ? "Raise today's budget" : `Raise the budget of #${task}`}
       onClose={closeDialog}
       onSubmit={() => raising.mutate()}
+      isLoading={spent.isPending}
       footer={
         <SubmitButtons busy={raising.isPending} disabled={!spent.isSuccess}>
           {isFree ? "Go on" : "Raise and go on"}

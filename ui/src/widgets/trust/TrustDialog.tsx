@@ -38,6 +38,7 @@ export function TrustDialog({ project, done }: Props) {
       onSubmit={() =>
         settings?.untrusted ? trusting.mutate(settings.untrusted, { onSuccess: finish }) : finish()
       }
+      isLoading={!query.isFetchedAfterMount}
       footer={
         <SubmitButtons busy={trusting.isPending} disabled={!settings?.config}>
           {settings?.config && !settings.untrusted ? "Continue" : `Trust these ${toTrust(settings)}`}

@@ -39,7 +39,8 @@ export function BlockHeader({ block, file }: Props) {
     ({
       size: "small",
       variant: isCurrent ? "plain" : "quiet",
-      keyHint: isCurrent ? key : undefined,
+      className: styles.keyed,
+      keyHint: key,
     }) as const;
 
   return (
@@ -78,6 +79,7 @@ export function BlockHeader({ block, file }: Props) {
         )}
       </span>
       <span className={styles.controls}>
+        {/* What comes with the cursor is on the left, where it moves none of the other buttons. */}
         {isCurrent && first.decidable && task.agent && <Origin hunk={(cursorHunk ?? first).id} />}
         {isCurrent && (
           <Menu
@@ -100,21 +102,19 @@ export function BlockHeader({ block, file }: Props) {
             </Button>
           </>
         )}
-        {canDecide && waiting.length === 0 && (
-          <DecidedButtons path={file.path} decided={decided} isCurrent={isCurrent} />
-        )}
         {task.status !== "deleted" && (isCurrent || waiting.length > 0) && (
           <Button {...control("c")} onClick={() => actions.commentOnBlock(block, hunks)}>
             Comment
           </Button>
         )}
+        {canDecide && waiting.length === 0 && <DecidedButtons path={file.path} decided={decided} />}
       </span>
     </fieldset>
   );
 }
 
 /** The buttons for hunks that are already decided. */
-function DecidedButtons({ path, decided, isCurrent }: { path: string; decided: Hunk[]; isCurrent: boolean }) {
+function DecidedButtons({ path, decided }: { path: string; decided: Hunk[] }) {
   const { actions, reasons } = useReview();
   const unexplained = decided.filter((hunk) => hunk.decision === "rejected" && !hunk.reason);
   if (decided.length === 0) return null;
@@ -128,7 +128,8 @@ function DecidedButtons({ path, decided, isCurrent }: { path: string; decided: H
       <Button
         variant="quiet"
         size="small"
-        keyHint={isCurrent ? "x" : undefined}
+        className={styles.keyed}
+        keyHint="x"
         onClick={() => actions.decide(decided, "pending")}
       >
         Reset
