@@ -14,7 +14,7 @@ import {
   numbered,
   press,
 } from "./diff-support.mjs";
-import { button } from "./support.mjs";
+import { button, holdRequests } from "./support.mjs";
 
 const NAMES = Array.from({ length: 100 }, (_, index) => `f${String(index).padStart(2, "0")}.txt`);
 const filesWith = (text) => Object.fromEntries(NAMES.map((name) => [name, text(name)]));
@@ -32,16 +32,9 @@ const largeTask = (t) =>
 
 const openFile = (page, name) => page.getByRole("navigation", { name: "Files" }).getByText(name).click();
 
-const isPage = ({ pathname }) => pathname.endsWith("/diff/page");
-
-/** Keeps the pages that are asked for from now on from arriving, until the result is called. */
-async function holdPages(page) {
-  let release;
-  const held = new Promise((done) => {
-    release = done;
-  });
-  await page.route(isPage, (route) => held.then(() => route.continue()));
-  return release;
+async function search(page, text) {
+  await press(page, "/");
+  await page.getByRole("textbox", { name: "Search the diff" }).fill(text);
 }
 
 test("a group decision covers what was on screen, and not what was read ahead", async (t) => {
@@ -64,7 +57,7 @@ test("keys pressed before a page arrives move as usual, and decide nothing unsee
   const task = await largeTask(t);
   const page = await task.open();
   await cursorAt(page, "f00.txt:10");
-  const release = await holdPages(page);
+  const release = await holdRequests(page, "/diff/page");
   await openFile(page, "f20.txt");
   await press(page, "a", "Shift+F", "j", "j", ...Array(8).fill("n"), "k");
   release();
@@ -119,13 +112,46 @@ test("a search counts and reaches the matches in files that were not read", asyn
   const task = await largeTask(t);
   const page = await task.open();
   await cursorAt(page, "f00.txt:10");
-  await press(page, "/");
-  await page.getByRole("textbox", { name: "Search the diff" }).fill("7.txt bottom");
+  await search(page, "7.txt bottom");
   await page.getByText("1 of 10", { exact: true }).waitFor();
   await isReading(page, "f07.txt:110");
   await press(page, "Shift+Enter");
   await page.getByText("10 of 10", { exact: true }).waitFor();
   await isReading(page, "f97.txt:110");
+});
+
+test("a search that is closed early still ends at its match, unless the reader has moved on", async (t) => {
+  const task = await largeTask(t);
+  const page = await task.open();
+  await cursorAt(page, "f00.txt:10");
+
+  let release = await holdRequests(page, "/diff/page");
+  await search(page, "f30.txt bottom");
+  await page.getByText("1 of 1", { exact: true }).waitFor();
+  await press(page, "Escape");
+  release();
+  await isReading(page, "f30.txt:110");
+
+  release = await holdRequests(page, "/diff/search");
+  await search(page, "f50.txt bottom");
+  await press(page, "Escape");
+  release();
+  await isReading(page, "f50.txt:110");
+
+  // The match on screen is of the text as it was a key earlier.
+  await search(page, "f60.txt botto");
+  await isReading(page, "f60.txt:110");
+  release = await holdRequests(page, "/diff/search");
+  await press(page, "m", "Escape", "k");
+  release();
+  await isReading(page, "f60.txt:10");
+
+  release = await holdRequests(page, "/diff/page");
+  await search(page, "f80.txt bottom");
+  await page.getByText("1 of 1", { exact: true }).waitFor();
+  await press(page, "Escape", "n");
+  release();
+  await isReading(page, "f81.txt:10");
 });
 
 test("a diff whose page can't be read says so, and recovers when the reader moves on", async (t) => {

@@ -135,7 +135,6 @@ test(`a reader keeps their place and their words, whatever happens (seed ${SEED}
       await press(page, "/");
       await page.keyboard.type(current.name);
       await page.getByText("1 of 1", { exact: true }).waitFor();
-      await isAt(current);
       await press(page, "Escape");
     },
     async "search in vain"() {

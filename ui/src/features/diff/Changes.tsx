@@ -102,7 +102,7 @@ function ReviewView({
         {tree.on && diff.files.length > 0 && <FileTree />}
         <div className={styles.diff}>
           <Toolbar />
-          {search.query !== null && <SearchBar />}
+          {search.query !== null && !search.isClosing && <SearchBar />}
           <Conflicts task={review.task} />
           <Notices>{children}</Notices>
           <DroppedChanges />

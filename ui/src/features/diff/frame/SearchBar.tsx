@@ -10,15 +10,11 @@ import { IconButton } from "./buttons";
 import styles from "./Toolbar.module.css";
 
 export function SearchBar() {
-  const { search, matches, views, viewport } = useReview();
-  const { count, index, current, step } = matches;
+  const { search, matches, viewport } = useReview();
+  const { count, index, step } = matches;
 
   function close() {
-    if (search.isBehind) matches.goBack();
-    // Keeps open what the search unfolded to show the current match, because the reader is looking at it.
-    else if (current?.row.file) views.set(current.row.file.path, search.unfolding(current.row.file));
-    matches.forgetOrigin();
-    search.setQuery(null);
+    matches.close();
     viewport.list.current?.focus();
   }
 

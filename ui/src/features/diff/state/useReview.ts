@@ -117,6 +117,8 @@ export function useReviewState({
   const selection = useSelection(place, viewKey, layout, `${revision} ${split}`, viewport);
   const reasons = useReasons({ task, place, diff, layout, decide, cursor, selection, viewport });
   const isWhole = endsAtWorktree && from === null;
+  /** Keeps open what the search unfolded to show a match, because the reader is looking at it. */
+  const keepUnfolded = (file: DiffFile) => views.set(file.path, unfoldingFor(file, pattern, acceptedEarlier));
   return {
     task,
     place,
@@ -134,7 +136,7 @@ export function useReviewState({
     viewport,
     views,
     drafts,
-    search: { ...search, unfolding: (file: DiffFile) => unfoldingFor(file, pattern, acceptedEarlier) },
+    search,
     cursor,
     selection,
     canDecide,
@@ -142,7 +144,7 @@ export function useReviewState({
     split: { on: split, set: (on: boolean) => setStyle(on ? "split" : "unified") },
     tree: { on: tree !== "hidden", set: (on: boolean) => setTree(on ? "shown" : "hidden") },
     foldsAccepted: { on: foldsAccepted, set: (on: boolean) => place.setState({ foldsAccepted: on }) },
-    matches: useMatches(search, layout, cursor, viewport),
+    matches: useMatches(search, layout, cursor, viewport, keepUnfolded),
     history: useHistory(task, scope, cursor),
     reasons,
     actions: useActions({ task, diff, decide, reasons, selection, drafts }),

@@ -2,9 +2,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useDeferredValue, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { api, type DiffQuery, type TaskRef } from "../../../api/client";
 import type { PagedDiff } from "../../../api/pagedDiff";
+import type { DiffFile } from "../../../api/types";
 import type { Bookmark } from "../../../state/place";
 import { extentWhere, type Layout } from "../model/layout";
-import { matchesIn, patternOf } from "../model/search";
+import { type Match, matchesIn, patternOf, rangesOf } from "../model/search";
 import type { Cursor } from "./useCursor";
 import type { Viewport } from "./useViewport";
 
@@ -35,11 +36,12 @@ function useEngineSearch(
 }
 
 /**
- * The search's text, which is null while the search is closed. It is apart from `useMatches` because the layout
+ * The search's text, which is null while there is no search. It is apart from `useMatches` because the layout
  * depends on it.
  */
 export function useSearchQuery(task: TaskRef, scope: DiffQuery, diff: PagedDiff) {
   const [query, setQuery] = useState<string | null>(null);
+  const [isClosing, setClosing] = useState(false);
   const field = useRef<HTMLInputElement>(null);
   const typed = useDeferredValue(query) ?? "";
   const { data: found = NOTHING, error } = useEngineSearch(task, scope, diff, typed);
@@ -53,23 +55,33 @@ export function useSearchQuery(task: TaskRef, scope: DiffQuery, diff: PagedDiff)
     error,
     /** The pattern is of an earlier text. */
     isBehind: settled !== (query ?? ""),
+    /** The field is gone, and the search goes on until it has reached its match. */
+    isClosing,
     open() {
-      setQuery(query ?? "");
+      setQuery((text) => text ?? "");
       field.current?.select();
+    },
+    close: () => setClosing(true),
+    end() {
+      setQuery(null);
+      setClosing(false);
     },
   };
 }
 
 /**
  * The search's matches in the layout. Each new pattern starts from where the reader was when they began to type: it
- * goes to its first match from there on, or with no match back there.
+ * goes to its first match from there on, or with no match back there. `keepOpen` is called with the file of the match
+ * that the search ends on.
  */
 export function useMatches(
-  { pattern, counts }: ReturnType<typeof useSearchQuery>,
+  search: ReturnType<typeof useSearchQuery>,
   layout: Layout,
   cursor: Cursor,
   { reveal }: Viewport,
+  keepOpen: (file: DiffFile) => void,
 ) {
+  const { pattern, counts, isBehind, isClosing } = search;
   const matches = useMemo(
     () => (pattern ? matchesIn(layout.rows, pattern, counts) : []),
     [layout, pattern, counts],
@@ -77,15 +89,18 @@ export function useMatches(
   const [chosen, setChosen] = useState(0);
   const index = Math.min(chosen, matches.length - 1);
   const origin = useRef<Bookmark>(undefined);
-  /** The file of the current match, while it is being read. */
-  const awaited = useRef<string>(undefined);
+  /** The match that the search has last gone to. */
+  const reached = useRef<Match>(undefined);
+  /** The file of that match, while it is being read. */
+  const awaited = () => (reached.current?.line ? undefined : reached.current?.row.file?.path);
 
   function goTo(to: number) {
     const match = matches[to];
-    awaited.current = match?.line ? undefined : match?.row.file?.path;
+    reached.current = match;
     if (!match) return;
     setChosen(to);
-    if (match.row.block) cursor.moveWithoutScrolling(match.row.block);
+    const block = match.line ? match.row.block : layout.blocks.find(({ path }) => path === awaited());
+    if (block) cursor.moveWithoutScrolling(block);
     reveal({
       find: ({ rows }) => extentWhere(rows, (row) => row.key === match.row.key),
       align: "start",
@@ -93,7 +108,10 @@ export function useMatches(
     });
   }
 
-  const goBack = () => origin.current && cursor.returnTo(origin.current);
+  function goBack() {
+    reached.current = undefined;
+    if (origin.current) cursor.returnTo(origin.current);
+  }
 
   const begin = useEffectEvent(() => {
     if (matches.length === 0) return goBack();
@@ -109,17 +127,42 @@ export function useMatches(
   useEffect(() => void begin(), [pattern]);
 
   const arrive = useEffectEvent(() => {
-    if (awaited.current === undefined) return;
-    const header = layout.rows[layout.extents.get(awaited.current)?.first ?? -1];
+    const path = awaited();
+    if (path === undefined) return;
+    const header = layout.rows[layout.extents.get(path)?.first ?? -1];
     if (!header?.file?.unloaded) goTo(index);
   });
   useEffect(() => void arrive(), [layout]);
+
+  const end = useEffectEvent(() => {
+    if (reached.current?.row.file) keepOpen(reached.current.row.file);
+    reached.current = undefined;
+    origin.current = undefined;
+    search.end();
+  });
+  useEffect(() => {
+    if (isClosing && (search.error || (!isBehind && awaited() === undefined))) end();
+  });
+  // A reader who has gone on to something else must not be taken to a match that arrives late.
+  useEffect(() => {
+    if (!isClosing) return;
+    const removal = new AbortController();
+    for (const type of ["keydown", "pointerdown", "wheel"])
+      addEventListener(type, () => end(), { capture: true, passive: true, signal: removal.signal });
+    return () => removal.abort();
+  }, [isClosing]);
 
   return {
     count: matches.length,
     index,
     current: matches[index],
-    goBack,
+    close() {
+      // A match of an earlier text may be none of the whole text.
+      const typed = patternOf(search.query ?? "");
+      const stillMatches = typed && rangesOf(reached.current?.line?.text ?? "", typed).length > 0;
+      if (isBehind && !stillMatches) goBack();
+      search.close();
+    },
     /** Call it before the text changes. */
     noteOrigin() {
       origin.current ??= cursor.bookmark();
