@@ -21,6 +21,9 @@ const NOT_YET = [
   "element click intercepted",
 ];
 
+/** Longer than the time within which WebKit counts two clicks at one spot as a double click. */
+const DOUBLE_CLICK_MS = 600;
+
 // Elements are named by XPath. A button's text ends with its key, if it has one.
 export const text = (words) => `//*[text()[contains(., "${words}")] or normalize-space() = "${words}"]`;
 export const button = (label) => `//button[not(@disabled)][text()[normalize-space() = "${label}"]]`;
@@ -61,6 +64,7 @@ export async function openWindow(world, { route, env } = {}) {
 class Window {
   #session;
   #closing;
+  #mayClickAt = 0;
 
   constructor(session, launchedAt) {
     this.#session = session;
@@ -74,11 +78,31 @@ class Window {
 
   /** By its size, since the driver's own `displayed` is false for some text in dialogs that is in plain sight. */
   shows(xpath) {
-    return this.#withElement(xpath, async (element) => (await call("GET", `${element}/rect`)).height > 0);
+    return this.#withElement(xpath, async ({ url }) => (await call("GET", `${url}/rect`)).height > 0);
   }
 
+  /** Waits until nothing matches. Keys go to a dialog until it has closed, whatever the page behind it shows. */
+  lacks(xpath) {
+    const find = () => call("POST", `${this.#session}/elements`, { using: "xpath", value: xpath });
+    return this.#until(`no ${xpath}`, async () => (await find()).length === 0);
+  }
+
+  /**
+   * Clicks the element exactly once. The driver clicks where the element was a moment ago, so a click that would
+   * land elsewhere, or count as a double click, is kept from the page and tried again.
+   */
   click(xpath) {
-    return this.#withElement(xpath, (element) => call("POST", `${element}/click`, {}).then(() => true));
+    return this.#withElement(xpath, async ({ url, reference }) => {
+      if (performance.now() < this.#mayClickAt) return false;
+      await this.#execute(`window.endClick = (${guardClick})(arguments[0])`, reference);
+      const refusal = await call("POST", `${url}/click`, {}).catch((error) => error);
+      // A page that has been replaced or closed was so by the click, since the guard lets no other through.
+      const outcome = await this.#execute("return window.endClick()").catch(() => "landed");
+      if (outcome === "landed") return true;
+      if (refusal) throw refusal;
+      if (outcome === "repeated") this.#mayClickAt = performance.now() + DOUBLE_CLICK_MS;
+      return false;
+    });
   }
 
   /** Each chord is a key, such as "a", or keys held together, such as "Shift+R". */
@@ -91,7 +115,7 @@ class Window {
   }
 
   evaluate(expression) {
-    return call("POST", `${this.#session}/execute/sync`, { script: `return ${expression}`, args: [] });
+    return this.#execute(`return ${expression}`);
   }
 
   resize({ width, height }) {
@@ -107,6 +131,10 @@ class Window {
     return Buffer.from(await call("GET", `${this.#session}/screenshot`), "base64");
   }
 
+  #execute(script, ...args) {
+    return call("POST", `${this.#session}/execute/sync`, { script, args });
+  }
+
   #strike(chords) {
     const actions = chords.flatMap((keys) => [
       ...keys.map((value) => ({ type: "keyDown", value })),
@@ -115,17 +143,50 @@ class Window {
     return call("POST", `${this.#session}/actions`, { actions: [{ type: "key", id: "keyboard", actions }] });
   }
 
-  /** Tries `use` on the element's address until it gives something. A time-out tells what the page said. */
-  async #withElement(xpath, use) {
-    const attempt = async () => {
-      const found = await call("POST", `${this.#session}/element`, { using: "xpath", value: xpath });
-      return use(`${this.#session}/element/${Object.values(found)[0]}`);
-    };
+  /** Tries `use` on the element until it gives something. */
+  #withElement(xpath, use) {
+    return this.#until(xpath, async () => {
+      const reference = await call("POST", `${this.#session}/element`, { using: "xpath", value: xpath });
+      return use({ reference, url: `${this.#session}/element/${Object.values(reference)[0]}` });
+    });
+  }
+
+  /** A time-out tells what the page said. */
+  async #until(what, attempt) {
     const patiently = (error) => (NOT_YET.includes(error.code) ? false : Promise.reject(error));
-    await until(xpath, () => attempt().catch(patiently)).catch(async (error) => {
+    await until(what, () => attempt().catch(patiently)).catch(async (error) => {
       throw new Error(`${error.message}\nThe page says:\n${await this.evaluate("document.body.innerText")}`);
     });
   }
+}
+
+/**
+ * Runs in the page, and lets the next click through only if it is a single one on `element`. Returns a function that
+ * ends the guard, and tells whether the click "landed", "missed" or was "repeated".
+ */
+function guardClick(element) {
+  let [outcome, wasPressed] = ["missed", false];
+  function guard(event) {
+    if (!event.isTrusted || outcome === "landed") return;
+    const isOnIt = element.contains(event.target);
+    if (event.type === "pointerdown") wasPressed = isOnIt;
+    if (event.detail > 1) outcome = "repeated";
+    // A menu opens on the press, and then takes the pointer from the rest of the page.
+    const acts = event.type === (element.ariaHasPopup === "menu" ? "pointerdown" : "click");
+    if (wasPressed && acts && isOnIt && outcome !== "repeated") outcome = "landed";
+    // A press that the page has seen gets its release, or it would turn into a drag.
+    else if (!wasPressed || acts) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  }
+  const removal = new AbortController();
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+    addEventListener(type, guard, { capture: true, signal: removal.signal });
+  return () => {
+    removal.abort();
+    return outcome;
+  };
 }
 
 async function call(method, url, body) {

@@ -13,8 +13,7 @@ test("the window starts its engine, and goes from the first screen to a merge", 
 
   await window.click(button("Try the demo"));
   await window.click(card("Retry failed uploads") + button("Start"));
-  // The driver clicks where the card was a moment ago, so it must have stopped moving.
-  await window.click(`//section[@aria-label = 'Completed']${card("Retry failed uploads")}/a`);
+  await window.click(`${card("Retry failed uploads")}/a`);
   await window.click("//a[. = 'Agent log']");
   await window.shows(text("Create src/retry.js"));
   await window.shows(idleAgent);
@@ -26,8 +25,7 @@ test("the window starts its engine, and goes from the first screen to a merge", 
   await window.type(REASON);
   await window.press("Enter");
   await decided(1, 8);
-  // The button moves when the cursor reaches its hunk, and then it shows its key.
-  await window.click(`${button("Accept")}[span = "A"]`);
+  await window.click(button("Accept"));
   await decided(2, 8);
   for (const count of [3, 6, 7, 8]) {
     await window.press("g", "Shift+F");
@@ -38,6 +36,7 @@ test("the window starts its engine, and goes from the first screen to a merge", 
   await window.shows(dialog + text(REASON));
   await window.type("spread the retries out");
   await window.press("Control+Enter");
+  await window.lacks(dialog);
   await window.shows(state("Review"));
   await window.press("2");
   await window.shows(idleAgent);

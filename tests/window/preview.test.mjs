@@ -15,9 +15,6 @@ test("a preview starts once it is trusted, and opens in the system's browser, no
   const route = `/projects/${repository.project.id}/tasks/${id}`;
   const window = await openWindow(world, { route, env: { PATH: `${world.home}/bin:${world.env.PATH}` } });
 
-  // The panel's rows move as the page and its fonts arrive, and a click would miss.
-  await window.shows(text("No changes yet"));
-  await window.evaluate("document.fonts.ready.then(() => true)");
   await window.click(button("Start"));
   await window.click(dialog + button("Trust these commands"));
   await window.shows("//pre[. = 'Listening']");
