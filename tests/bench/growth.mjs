@@ -35,19 +35,30 @@ export const GROWTH_PARTS = {
   },
 
   async hunks(world) {
-    const measure = async (hunks) => {
-      const text = (word) =>
-        times(hunks)
-          .map((at) => `${word} ${at}\nkept ${at}\n`)
-          .join("");
-      const repo = await world.project({ "a.txt": text("old") }, { name: `hunks-${hunks}` });
+    const linesOf = (hunks, word) =>
+      times(hunks)
+        .map((at) => `${word} ${at}\nkept ${at}\n`)
+        .join("");
+    const tasks = new Map();
+    const diffTime = ({ repo, id }) => median(() => command(repo, repo.bin, "diff", id, "--json"));
+    const accepted = async (hunks) => {
+      const repo = await world.project({ "a.txt": linesOf(hunks, "old") }, { name: `hunks-${hunks}` });
       const { id, worktree } = await repo.manualTask();
-      worktree.write({ "a.txt": text("new") });
+      worktree.write({ "a.txt": linesOf(hunks, "new") });
       await command(repo, repo.bin, "diff", id, "--json");
       await repo.muster("hunk", "accept", id, "--rest");
-      return median(() => command(repo, repo.bin, "diff", id, "--json"));
+      tasks.set(hunks, { repo, id, worktree });
+      return diffTime({ repo, id });
     };
-    await compare("A diff with 50,000 accepted hunks in one file", LINEAR, measure, 5000);
+    await compare("A diff with 50,000 accepted hunks in one file", LINEAR, accepted, 5000);
+
+    const displaced = async (hunks) => {
+      const { repo, id, worktree } = tasks.get(hunks);
+      repo.commit("Without the file", { "a.txt": null });
+      worktree.git("reset", "--quiet", "--hard", "main");
+      return diffTime({ repo, id });
+    };
+    await compare("The same, once the target has deleted that file", LINEAR, displaced, 5000);
   },
 
   async bulk(world) {

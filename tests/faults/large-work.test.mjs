@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { linkSync, mkdirSync, renameSync, statSync, truncateSync } from "node:fs";
 import { test } from "node:test";
+import { interceptGit, KILL_ENGINE } from "../support/intercept.mjs";
 import { addPuppet } from "../support/puppet.mjs";
 import { assertHas, land } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
@@ -14,6 +15,7 @@ const MOST_TEXT = 32 << 20;
 const MOST_FILES = 50_000;
 
 const { world, newBench } = workflowWorld();
+const before = interceptGit(world);
 
 /** The folder is filled outside the worktree, so that the engine doesn't read it over and over meanwhile. */
 function addEmptyFiles(worktree, folder, count) {
@@ -109,6 +111,22 @@ test("a task that is past a limit can be deleted, and comes back with all of its
   assert.deepEqual(await paths(repo, id), ["README.md", "work.txt"]);
   assert.ok(restored.exists("node_modules/2000"));
   assert.equal(statSync(`${restored.path}/dump.bin`).size, 1 << 30);
+});
+
+test("a kill while a rejection exposes an installed folder puts the files back", async () => {
+  const repo = await world.project(undefined, { name: "exposed" });
+  const { id, worktree } = await repo.manualTask();
+  worktree.write({ ".gitignore": "node_modules\n", "work.txt": "work\n" });
+  addEmptyFiles(worktree, "node_modules", 2001);
+  await repo.muster("task", "complete", id);
+  await repo.muster("hunk", "reject", id, (await repo.hunks(id))[0].id);
+  const hasRun = before("reset --quiet --mixed", world, KILL_ENGINE);
+  const route = `/api/projects/${repo.project.id}/tasks/${id}/actions`;
+  await assert.rejects(world.api("POST", route, { action: "requestChanges" }));
+  assert.ok(hasRun());
+
+  assert.deepEqual(await paths(repo, id), [".gitignore", "work.txt"]);
+  assert.ok(worktree.exists("node_modules/2000"));
 });
 
 test("an agent is told what is too large, and can still be asked to clear it up", async (t) => {

@@ -74,11 +74,13 @@ test("rebase keeps the commits across an update, adds the person's edit, and a r
   assert.equal(repo.git("diff", start, "main"), "");
 });
 
-test("rebase squashes commits that hold a rejected hunk, or a key that no review saw", async () => {
+test("rebase squashes commits that hold a rejected hunk, or a key or a bulk that no review saw", async () => {
+  const dumps = (content) => Object.fromEntries([..."123456789"].map((name) => [`dump-${name}`, content]));
   const key = `ghp_${"a1B2".repeat(9)}`;
   for (const [reason, first, second, rejected] of [
     [/rejected/, undefined, undefined, "by bo"],
     [/a secret/, { "b.js": `const token = "${key}";\n` }, { "b.js": "const token = read();\n" }],
+    [/a bulk/, dumps(Buffer.alloc(30 << 20)), { ...dumps(null), "b.txt": "b\n" }],
   ]) {
     const repo = await configured("merge.method = 'rebase'");
     const [start, id] = [last(repo, "%H"), await contributed(repo, first, second)];

@@ -5,12 +5,16 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { test } from "node:test";
 import { atRest, gatedWorld, jobsOf, quoted } from "../support/gates.mjs";
+import { interceptGit, KILL_ENGINE } from "../support/intercept.mjs";
 import { until } from "../support/until.mjs";
+import { sh } from "./package-managers.mjs";
 
 const { world, configured } = gatedWorld({ spares: true });
+const before = interceptGit(world);
 
 /** Like a Python environment, it writes its own path. It also keeps a line for each run. */
 const SETUP = "mkdir -p env && pwd > env/home && cat a.txt > env/built && echo run >> env/runs";
+const START = { action: "start", manual: true };
 const IGNORED = { ".gitignore": "env\n.env\n" };
 const withSetup = (setup, more = "") => configured(`[worktree]\nsetup = ${quoted(setup)}\n${more}`, IGNORED);
 
@@ -30,7 +34,6 @@ function sparesOf(repo) {
 async function readySpare(repo) {
   const tip = repo.git("rev-parse", "main");
   const spare = await until("a spare", () => sparesOf(repo).find(({ commit }) => commit === tip));
-
   return spare.folder;
 }
 
@@ -64,6 +67,41 @@ test("the next task begins with its setup done, where the setup ran, and with no
   );
   assert.notEqual((await readySpare(repo)).path, worktree.path);
 });
+
+test("a Python environment and Node packages that were installed in the spare work in its task", async () => {
+  const setup = "python3 -m venv --without-pip .venv && npm install --offline --no-package-lock --no-audit";
+  const repo = await configured(`[worktree]\nsetup = ${quoted(setup)}\n`, {
+    ".gitignore": ".venv\nnode_modules\n",
+    "package.json": JSON.stringify({ dependencies: { where: "file:where" } }),
+    "where/package.json": JSON.stringify({ name: "where", version: "1.0.0" }),
+    "where/index.js": "console.log(__dirname);\n",
+  });
+  await setUpTask(repo);
+  await readySpare(repo);
+  const { id, worktree } = await setUpTask(repo);
+  assert.match((await jobsOf(repo, id))[0].detail, /before the task began/);
+  const asked = ". .venv/bin/activate && python -c 'import sys; print(sys.prefix)' && node -r where -e ''";
+  assert.equal((await sh(worktree, asked)).stdout, `${worktree.path}/.venv\n${worktree.path}/where\n`);
+});
+
+for (const step of ["worktree move", "symbolic-ref HEAD refs/heads/muster"]) {
+  test(`a kill before the ${step} of a hand-over leaves the task ready to start`, async () => {
+    const repo = await withSetup("true $MUSTER_TASK");
+    await setUpTask(repo);
+    await readySpare(repo);
+    const { id } = await repo.muster("task", "add", "Second");
+    const hasRun = before(step, world, KILL_ENGINE);
+    await assert.rejects(world.api("POST", `/api/projects/${repo.project.id}/tasks/${id}/actions`, START));
+    assert.ok(hasRun());
+
+    assert.equal((await repo.muster("task", "show", id)).column, "todo");
+    const worktree = world.at((await repo.muster("task", "start", id, "--manual")).worktree);
+    assert.equal(worktree.git("status", "--short", "--branch"), `## muster/${id}-second`);
+    await readySpare(repo);
+    // The checkout, two tasks and the next spare.
+    assert.equal(repo.git("worktree", "list").split("\n").length, 4);
+  });
+}
 
 test("a task never gets what was built from an older target, or copied from an older file", async () => {
   const repo = await withSetup(SETUP, 'copy = [".env"]\n');

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
+import { interceptGit } from "../support/intercept.mjs";
 import { filesIn } from "./disk.mjs";
-import { interceptGit } from "./intercept.mjs";
 import { approved, begin, gitToConflict, repository, status, world } from "./support.mjs";
 
 const before = interceptGit(world);
@@ -162,8 +162,10 @@ async function loseFromRevision({ project, worktree }, path) {
 
 for (const step of ["write-tree", "commit-tree", "pack-objects"]) {
   test(`a collection before a snapshot's ${step} breaks no ref`, async () => {
-    const task = await begin(repository(BASE), { ...WORK, "c.txt": "added\n" });
+    const task = await begin(repository(BASE));
     const hasRun = before(step, task.project, GC);
+    // After a new folder, the whole worktree is looked at.
+    task.worktree.write({ ...WORK, "new/c.txt": "added\n" });
     assert.deepEqual(await added(task), ["new\n", "added\n"]);
     assert.ok(hasRun());
     assertSound(task.project);

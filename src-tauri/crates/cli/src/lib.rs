@@ -8,6 +8,7 @@ mod commands;
 mod help;
 mod implied_task;
 mod launch;
+mod memory;
 mod message_editor;
 mod output;
 mod page;

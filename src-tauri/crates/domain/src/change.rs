@@ -1,6 +1,7 @@
 //! Cuts the difference between two trees into files and hunks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -48,11 +49,12 @@ pub struct Hunk {
     pub edit: Edit,
     /// Its lines in the file's old and new text; empty for a rename or a mode change.
     pub span: LineEdit,
+    pub removed: Arc<[u8]>,
 }
 
 impl Hunk {
-    fn new(edit: Edit, span: LineEdit) -> Self {
-        Self { id: edit.id(), edit, span }
+    fn new(edit: Edit, span: LineEdit, old_text: &Text) -> Self {
+        Self { id: edit.id(), edit, span, removed: old_text.slice(span.old).into() }
     }
 }
 
@@ -60,15 +62,21 @@ impl Hunk {
 pub struct FileChange {
     pub entries: EntryChange,
     /// Both sides are empty when either is binary, unless the file has been [`decrypted`](Self::decrypted).
-    pub old_text: Text,
     pub new_text: Text,
+    /// Few files need it, so it is put together on first use. That halves a diff's memory.
+    old_text: OnceLock<Text>,
     pub binary: bool,
+    /// Whether either side is a pointer to a file in LFS.
+    pub is_in_lfs: bool,
     pub hunks: Vec<Hunk>,
 }
 
 impl FileChange {
-    pub fn removed(&self, hunk: &Hunk) -> &[u8] {
-        self.old_text.slice(hunk.span.old)
+    pub fn old_text(&self) -> &Text {
+        self.old_text.get_or_init(|| {
+            let undoing = Vec::from_iter(self.hunks.iter().map(|hunk| (hunk.span.new, &hunk.removed)));
+            Text::new(&self.new_text.splice(self.new_text.all_lines(), &undoing))
+        })
     }
 
     pub fn added(&self, hunk: &Hunk) -> &[u8] {
@@ -95,25 +103,23 @@ impl FileChange {
     }
 
     /// An encrypted file with its plain text, for showing. Its hunks stay the same, so it is still decided whole.
-    pub fn decrypted(&self, old_text: Text, new_text: Text) -> Self {
-        let entries = self.entries.clone();
-        let hunks = self.hunks.clone();
-        let mut file = Self { entries, old_text, new_text, binary: true, hunks };
-        let whole = file.whole_span();
+    pub fn decrypted(&self, old_text: &Text, new_text: Text) -> Self {
+        let whole = whole_span(old_text, &new_text);
+        let mut file = Self { new_text, old_text: OnceLock::new(), binary: true, ..self.clone() };
         for hunk in file.hunks.iter_mut().filter(|hunk| matches!(hunk.edit, Edit::Content { .. })) {
-            hunk.span = whole;
+            *hunk = Hunk::new(hunk.edit.clone(), whole, old_text);
         }
         file
     }
 
     pub fn is_decrypted(&self) -> bool {
-        self.binary && self.whole_span() != LineEdit::default()
+        self.binary && self.hunks.iter().any(|hunk| hunk.span != LineEdit::default())
     }
 
     pub fn is_whitespace_only(&self, hunk: &Hunk) -> bool {
         let visible = |byte: &&u8| !byte.is_ascii_whitespace();
         matches!(hunk.edit, Edit::Lines { .. })
-            && self.removed(hunk).iter().filter(visible).eq(self.added(hunk).iter().filter(visible))
+            && hunk.removed.iter().filter(visible).eq(self.added(hunk).iter().filter(visible))
     }
 
     fn read<C: Contents>(entries: EntryChange, contents: &C) -> Result<Self, C::Error> {
@@ -125,17 +131,21 @@ impl FileChange {
         };
         let binary = texts.is_none();
         let (old_text, new_text) = texts.unwrap_or_default();
-        let mut file = Self { entries, old_text, new_text, binary, hunks: Vec::new() };
-        file.hunks = file.cut(contents)?;
+        let is_in_lfs = is_lfs_pointer(&old_text) || is_lfs_pointer(&new_text);
+        let mut file =
+            Self { entries, new_text, old_text: OnceLock::new(), binary, is_in_lfs, hunks: Vec::new() };
+        file.hunks = file.cut(&old_text, contents)?;
         Ok(file)
     }
 
-    fn cut<C: Contents>(&self, contents: &C) -> Result<Vec<Hunk>, C::Error> {
+    fn cut<C: Contents>(&self, old_text: &Text, contents: &C) -> Result<Vec<Hunk>, C::Error> {
         let path = || self.entries.base_path().clone();
-        let whole = |old, new| Hunk::new(Edit::Content { path: path(), old, new }, self.whole_span());
+        let hunk = |edit, span| Hunk::new(edit, span, old_text);
+        let whole =
+            |old, new| hunk(Edit::Content { path: path(), old, new }, whole_span(old_text, &self.new_text));
         let mut hunks = Vec::new();
         if self.entries.renamed_from.is_some() {
-            hunks.push(Hunk::new(
+            hunks.push(hunk(
                 Edit::Rename { path: path(), to: self.entries.path.clone() },
                 LineEdit::default(),
             ));
@@ -143,17 +153,17 @@ impl FileChange {
         match (&self.entries.old, &self.entries.new) {
             (Some(old), Some(new)) if old.mode.is_file() && new.mode.is_file() => {
                 if old.mode != new.mode {
-                    hunks.push(Hunk::new(Edit::Mode { path: path(), new: new.mode }, LineEdit::default()));
+                    hunks.push(hunk(Edit::Mode { path: path(), new: new.mode }, LineEdit::default()));
                 }
-                if self.binary || is_lfs_pointer(&self.old_text) || is_lfs_pointer(&self.new_text) {
+                if self.binary || self.is_in_lfs {
                     // The mode has its own hunk, so this one must not depend on it.
                     hunks.push(whole(Some(old.clone()), Some(Entry { mode: old.mode, ..new.clone() })));
                 } else if old.object != new.object {
-                    for span in contents.line_edits(self.old_text.bytes(), self.new_text.bytes())? {
+                    for span in contents.line_edits(old_text.bytes(), self.new_text.bytes())? {
                         let added = self.new_text.slice(span.new).to_vec();
                         let edit =
                             Edit::Lines { path: path(), blob: old.object.clone(), range: span.old, added };
-                        hunks.push(Hunk::new(edit, span));
+                        hunks.push(hunk(edit, span));
                     }
                 }
             }
@@ -176,24 +186,25 @@ impl FileChange {
             crate::text::append_lines(side, format!("==> {} <==\n", member.path).as_bytes());
             side.extend_from_slice(text.as_ref().map_or(b"(binary)\n", Text::bytes));
         }
-        let mut file = Self {
-            entries: EntryChange { path: path.clone(), renamed_from: None, old: None, new: None },
-            old_text: Text::new(&old),
-            new_text: Text::new(&new),
-            binary: false,
-            hunks: Vec::new(),
-        };
         let members = members
             .into_iter()
             .map(|EntryChange { path, old, new, .. }| Edit::Content { path, old, new })
             .collect();
-        file.hunks.push(Hunk::new(Edit::Swap { path, members }, file.whole_span()));
-        Ok(file)
+        let (old_text, new_text) = (Text::new(&old), Text::new(&new));
+        let span = whole_span(&old_text, &new_text);
+        Ok(Self {
+            entries: EntryChange { path: path.clone(), renamed_from: None, old: None, new: None },
+            new_text,
+            old_text: OnceLock::new(),
+            binary: false,
+            is_in_lfs: false,
+            hunks: vec![Hunk::new(Edit::Swap { path, members }, span, &old_text)],
+        })
     }
+}
 
-    fn whole_span(&self) -> LineEdit {
-        LineEdit { old: self.old_text.all_lines(), new: self.new_text.all_lines() }
-    }
+fn whole_span(old: &Text, new: &Text) -> LineEdit {
+    LineEdit { old: old.all_lines(), new: new.all_lines() }
 }
 
 /// The files of a diff, ordered by path.
@@ -252,6 +263,6 @@ pub fn entry_text<C: Contents>(entry: Option<&Entry>, contents: &C) -> Result<Op
     }
 }
 
-pub fn is_lfs_pointer(text: &Text) -> bool {
+fn is_lfs_pointer(text: &Text) -> bool {
     text.bytes().starts_with(b"version https://git-lfs.github.com/spec/")
 }

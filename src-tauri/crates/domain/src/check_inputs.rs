@@ -171,7 +171,7 @@ fn changes_parts(file: &FileChange, name: &str, parts: &[&str]) -> bool {
     let parse = |text: &Text| parse_manifest(name, text.bytes());
     // A manifest that was moved or can't be parsed counts as changed.
     let is_plain_edit = !file.binary && file.entries.renamed_from.is_none();
-    match parse(&file.old_text).zip(parse(&file.new_text)).filter(|_| is_plain_edit) {
+    match parse(file.old_text()).zip(parse(&file.new_text)).filter(|_| is_plain_edit) {
         Some((old, new)) => parts.iter().any(|part| old.pointer(part) != new.pointer(part)),
         None => true,
     }

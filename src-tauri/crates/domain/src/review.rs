@@ -15,7 +15,7 @@ pub use self::accepted::AcceptedVersion;
 use self::dropped::Departed;
 pub use self::dropped::{Dropped, TargetChanges, put_back};
 use self::nearby::EditIndex;
-use crate::change::{Contents, FileChange, Hunk, is_lfs_pointer};
+use crate::change::{Contents, FileChange, Hunk};
 use crate::comparison::Comparison;
 use crate::edit::Edit;
 use crate::mark::{Decision, Mark};
@@ -236,10 +236,7 @@ impl Reviewed<'_> {
             Edit::Lines { .. } => true,
             Edit::Content { old: None, new: Some(new), .. } => {
                 let readable_before = self.accepted.is_none_or(|accepted| accepted.comparison.is_some());
-                new.mode.is_file()
-                    && !self.file.binary
-                    && !is_lfs_pointer(&self.file.new_text)
-                    && readable_before
+                new.mode.is_file() && !self.file.binary && !self.file.is_in_lfs && readable_before
             }
             _ => false,
         }
@@ -248,7 +245,7 @@ impl Reviewed<'_> {
     /// The lines to read: against the accepted version if there is one, else against the base.
     pub fn comparison(&self) -> Comparison {
         self.accepted.and_then(|accepted| accepted.comparison.clone()).unwrap_or_else(|| {
-            let before = Text::new(self.file.removed(self.hunk));
+            let before = Text::new(&self.hunk.removed);
             let after = Text::new(self.file.added(self.hunk));
             Comparison {
                 edits: vec![LineEdit { old: before.all_lines(), new: after.all_lines() }],
@@ -267,8 +264,8 @@ impl Reviewed<'_> {
         let showing = |own: &LineEdit| {
             let new = own.new.shifted(comparison.new_offset);
             let hunk = &other.hunks[other.hunks.binary_search_by_key(&new, |hunk| hunk.span.new).ok()?];
-            let is_same = matches!(hunk.edit, Edit::Lines { .. })
-                && comparison.before.slice(own.old) == other.removed(hunk);
+            let is_same =
+                matches!(hunk.edit, Edit::Lines { .. }) && comparison.before.slice(own.old) == &*hunk.removed;
             is_same.then_some(hunk)
         };
         comparison.edits.iter().map(showing).collect()

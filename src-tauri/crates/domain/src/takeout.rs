@@ -56,10 +56,8 @@ pub fn leftover_rejections(review: &Review, unlanded: &[FileChange], landed: &Ob
         let Some(file) = unlanded.iter().find(|file| file.entries.path == own.entries.path) else { continue };
         for hunk in file.hunks.iter().filter(|hunk| matches!(hunk.edit, Edit::Lines { .. })) {
             // Among repeated lines, the diff may put what is left somewhere else.
-            let is_known = own
-                .hunks
-                .iter()
-                .any(|it| own.added(it) == file.added(hunk) && own.removed(it) == file.removed(hunk));
+            let is_known =
+                own.hunks.iter().any(|it| own.added(it) == file.added(hunk) && it.removed == hunk.removed);
             if hunk.span.new.touches(divided.hunk.span.new) || !is_known {
                 marks.push(Mark {
                     edit: hunk.edit.clone(),
@@ -158,7 +156,7 @@ fn spliced(file: &FileChange, hunks: &[Reviewed], comes_out: fn(&Reviewed) -> bo
             }
         })
         .collect();
-    file.old_text.splice(file.old_text.all_lines(), &replacements)
+    file.old_text().splice(file.old_text().all_lines(), &replacements)
 }
 
 fn remainder(reviewed: &Reviewed) -> Vec<u8> {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 /// Lines `start..end`, counted from 0. An empty range is the gap before line `start`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LineRange {
     pub start: u32,
     pub end: u32,
@@ -121,13 +121,13 @@ fn moved_by(line: u32, last_before: Option<&LineEdit>) -> u32 {
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     bytes: Arc<[u8]>,
-    line_ends: Arc<[usize]>,
+    line_ends: Arc<[u32]>,
 }
 
 impl Text {
     pub fn new(bytes: &[u8]) -> Self {
         let line_ends = bytes.lines_with_terminator().scan(0, |end, line| {
-            *end += line.len();
+            *end += line.len() as u32;
             Some(*end)
         });
         Self { bytes: bytes.into(), line_ends: line_ends.collect() }
@@ -168,7 +168,9 @@ impl Text {
     }
 
     fn offset(&self, line: u32) -> usize {
-        line.min(self.line_count()).checked_sub(1).map_or(0, |previous| self.line_ends[previous as usize])
+        line.min(self.line_count())
+            .checked_sub(1)
+            .map_or(0, |previous| self.line_ends[previous as usize] as usize)
     }
 }
 

@@ -129,6 +129,12 @@ impl Engine {
         }
     }
 
+    /// Resolves at the next [`Push::Project`] from now on, as when a branch has moved.
+    pub(crate) fn project_news(&self) -> impl Future<Output = ()> {
+        let mut pushes = self.pushes.subscribe();
+        async move { while pushes.recv().await.is_ok_and(|push| !matches!(push, Push::Project { .. })) {} }
+    }
+
     pub(crate) fn spawn<F: Future<Output = ()> + Send + 'static>(&self, work: impl FnOnce(Arc<Self>) -> F) {
         if let Some(engine) = self.this.upgrade() {
             self.detach(work(engine));

@@ -31,6 +31,10 @@ impl Drop for Kept {
 impl Repository {
     /// Whether every object reachable from `tips` exists. Objects of the `known` commits are assumed to exist.
     pub fn has_objects_of(&self, tips: &[&ObjectId], known: &[&ObjectId]) -> Result<bool> {
+        if self.objects()?.has_trees(tips, known).unwrap_or(false) {
+            return Ok(true);
+        }
+        // Only git knows what a partial clone may lack.
         match self.walk(&["--quiet", "--missing=allow-promisor"], tips, known).run() {
             Ok(_) => Ok(true),
             Err(error) if error.may_be_from_collection() => Ok(false),

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use bstr::ByteSlice;
 use muster_domain::ObjectId;
 use muster_domain::commit_message::Author;
 
@@ -56,8 +55,7 @@ impl Repository {
     }
 
     pub fn signs_commits(&self) -> Result<bool> {
-        let signs = self.git().args(["config", "--type=bool", "commit.gpgSign"]).ask()?;
-        Ok(signs.is_some_and(|value| value.trim() == b"true"))
+        self.is_set("commit.gpgSign")
     }
 
     /// Makes an unsigned commit in Muster's name, so the user needs no git identity.

@@ -37,7 +37,7 @@ impl Repository {
         }
         let EntryChange { path, old, new, .. } = &file.entries;
         let old = self.plain_text(file.entries.base_path(), old.as_ref())?;
-        Some(file.decrypted(old, self.plain_text(path, new.as_ref())?))
+        Some(file.decrypted(&old, self.plain_text(path, new.as_ref())?))
     }
 
     fn plain_text(&self, path: &RepoPath, entry: Option<&Entry>) -> Option<Text> {

@@ -1,7 +1,7 @@
 //! Worktrees, snapshots, diffs and merges.
 //!
-//! The git command does everything that touches an index, a ref or a working file, because libgit2
-//! gets filters, sparse checkouts and merge drivers silently wrong. git2 reads objects and diffs
+//! The git command does everything that reads a working file or writes to the repository, because libgit2
+//! gets filters, sparse checkouts and merge drivers silently wrong. git2 reads objects and indexes and diffs
 //! lines, and never opens the repository itself, so no repository format or setting can trouble it.
 //!
 //! Every call blocks. This crate knows nothing of tasks or of the database.
@@ -22,6 +22,7 @@ mod merge;
 mod no_hooks;
 mod objects;
 mod pin;
+mod refs;
 mod remote;
 mod repository;
 mod settings;

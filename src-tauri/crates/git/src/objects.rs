@@ -1,5 +1,7 @@
 //! Blobs, and the line diff between two of them.
 
+mod folders;
+
 use bstr::ByteSlice;
 use git2::{DiffOptions, Odb, Oid, Patch};
 use muster_domain::diff_size::MOST_TEXT_BYTES;
@@ -33,10 +35,14 @@ impl Repository {
 
 impl Objects<'_> {
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>> {
-        match self.odb.read(Oid::from_str(id.as_str())?) {
-            Ok(object) => Ok(object.data().to_vec()),
+        self.read("blob", oid(id)?, <[u8]>::to_vec)
+    }
+
+    fn read<T>(&self, kind: &str, id: Oid, parse: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        match self.odb.read(id) {
+            Ok(object) => Ok(parse(object.data())),
             // In a partial clone the git command fetches what is missing.
-            Err(_) => self.repository.git().args(["cat-file", "blob", id.as_str()]).run(),
+            Err(_) => Ok(parse(&self.repository.git().args(["cat-file", kind, &id.to_string()]).run()?)),
         }
     }
 }
@@ -48,13 +54,11 @@ impl Contents for Objects<'_> {
         if self.size(blob) > MOST_TEXT_BYTES {
             return Ok(None);
         }
-        Ok(as_text(&self.blob(blob)?))
+        self.read("blob", oid(blob)?, as_text)
     }
 
     fn size(&self, blob: &ObjectId) -> u64 {
-        Oid::from_str(blob.as_str())
-            .and_then(|id| self.odb.read_header(id))
-            .map_or(0, |(size, _)| size as u64)
+        oid(blob).and_then(|id| self.odb.read_header(id)).map_or(0, |(size, _)| size as u64)
     }
 
     fn line_edits(&self, old: &[u8], new: &[u8]) -> Result<Vec<LineEdit>> {
@@ -73,6 +77,14 @@ impl Contents for Objects<'_> {
         };
         (0..patch.num_hunks()).map(edit).collect()
     }
+}
+
+pub(crate) fn oid(id: &ObjectId) -> Result<Oid, git2::Error> {
+    Oid::from_str(id.as_str())
+}
+
+pub(crate) fn object_id(id: Oid) -> ObjectId {
+    ObjectId::try_from(id.to_string()).expect("libgit2 writes an id as git does")
 }
 
 /// `None` if it is binary, or too large to read by line.

@@ -3,7 +3,7 @@
 //! `git push --mirror` sends every ref, and a snapshot may hold what was rejected. So what it adds to its base
 //! goes in a pack with a `.keep` file, which git never prunes. Only the base, a commit of the target's, gets a ref.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, RwLock};
@@ -43,6 +43,9 @@ enum LostObjects {
 impl Repository {
     /// Keeps a snapshot, and the commits it was taken on. It fails if one of their objects is missing.
     pub fn pin(&self, name: &str, tree: &ObjectId, head: &ObjectId, base: &ObjectId) -> Result<()> {
+        if head == base && *tree == self.objects()?.top_folder(base)? {
+            return self.keep_bases([base]);
+        }
         let parents = if head == base { vec![head] } else { vec![head, base] };
         let commit = self.private_commit(tree, &parents, &format!("Snapshot {name}"))?;
         self.keep(&[&Pin { commit, base: base.clone() }], LostObjects::Fail)?;
@@ -90,12 +93,24 @@ impl Repository {
         Ok(())
     }
 
+    fn keep_bases<'a>(&self, bases: impl IntoIterator<Item = &'a ObjectId>) -> Result<()> {
+        let _writing = BASE_REFS.read();
+        let mut updates = String::new();
+        for base in bases {
+            let name = format!("{BASES}{base}");
+            if self.read_ref(&name)?.is_none() {
+                updates += &format!("update {name} {base}\n");
+            }
+        }
+        if updates.is_empty() {
+            return Ok(());
+        }
+        self.git().args(["update-ref", "--stdin"]).input(updates).run().map(drop)
+    }
+
     fn keep(&self, pins: &[&Pin], lost: LostObjects) -> Result<()> {
-        let bases: BTreeSet<_> = pins.iter().map(|pin| pin.base.as_str()).collect();
-        let updates = Vec::from_iter(bases.iter().map(|base| format!("update {BASES}{base} {base}\n")));
-        let writing = BASE_REFS.read();
-        self.git().args(["update-ref", "--stdin"]).input(updates.concat()).run()?;
-        drop(writing);
+        let bases: HashSet<_> = pins.iter().map(|pin| &pin.base).collect();
+        self.keep_bases(bases.iter().copied())?;
 
         let wanted = pins.iter().map(|pin| format!("{}\n", pin.commit));
         let range: String = wanted.chain(bases.iter().map(|base| format!("^{base}\n"))).collect();
@@ -185,6 +200,11 @@ impl Repository {
         let files =
             fs::read_dir(self.pack_folder()).into_iter().flatten().flatten().map(|entry| entry.path());
         files.filter(|path| is_own(path)).map(|path| path.with_extension("")).collect()
+    }
+
+    pub(crate) fn pack_count(&self) -> usize {
+        let files = fs::read_dir(self.pack_folder()).into_iter().flatten().flatten();
+        files.filter(|file| file.path().extension().is_some_and(|extension| extension == "pack")).count()
     }
 
     fn pack_folder(&self) -> PathBuf {

@@ -28,6 +28,9 @@ impl Repository {
     pub fn upstream(&self, branch: &str) -> Result<Option<Upstream>> {
         let setting = |key: &str| self.setting(&format!("branch.{branch}.{key}"));
         let remotes = self.remotes()?;
+        if remotes.is_empty() {
+            return Ok(None);
+        }
         if let Some((remote, merge)) = setting("remote")?.zip(setting("merge")?)
             && remotes.contains(&remote)
             && let Some(branch) = merge.strip_prefix("refs/heads/")
@@ -67,19 +70,16 @@ impl Repository {
         Ok(url.trim().to_str_lossy().into_owned())
     }
 
-    /// One of git's settings, unless it is missing or empty.
-    pub fn setting(&self, key: &str) -> Result<Option<String>> {
-        let value = self.git().args(["config", "--get", key]).ask()?;
-        Ok(value.map(|value| value.trim().to_str_lossy().into_owned()).filter(|value| !value.is_empty()))
-    }
-
     /// The remote branch's tip as of the last fetch or push.
     pub fn remote_tip(&self, upstream: &Upstream) -> Result<Option<ObjectId>> {
-        self.git().args(["rev-parse", "--verify", "--quiet", &upstream.tracking_ref()]).optional_id()
+        self.read_ref(&upstream.tracking_ref())
     }
 
     /// How many commits `tip` has that `other` lacks.
     pub fn count_ahead(&self, tip: &ObjectId, other: &ObjectId) -> Result<u32> {
+        if tip == other {
+            return Ok(0);
+        }
         let count = self.git().args(["rev-list", "--count", &format!("{other}..{tip}")]).run()?;
         let count = count.trim().to_str_lossy();
         count.parse().map_err(|_| Error::Unexpected(count.into_owned()))

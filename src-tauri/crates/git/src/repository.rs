@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use muster_domain::ObjectId;
 
 use crate::command::Git;
-use crate::committed::KeptFiles;
+use crate::refs::RefAnswers;
 use crate::target::KeptDefault;
 use crate::{Error, Result, check_version};
 
@@ -24,7 +24,7 @@ pub struct Repository {
     pub(crate) registry: Arc<Mutex<()>>,
     /// Held while an agent's private repository is readied or read.
     pub(crate) private: Arc<Mutex<()>>,
-    pub(crate) kept_files: KeptFiles,
+    pub(crate) ref_answers: RefAnswers,
     pub(crate) kept_default: KeptDefault,
     /// Where new objects go, if not into the repository.
     pub(crate) scratch_objects: Option<PathBuf>,
@@ -57,7 +57,7 @@ impl Repository {
                 own_dir: path(own_dir),
                 registry: Arc::default(),
                 private: Arc::default(),
-                kept_files: KeptFiles::default(),
+                ref_answers: RefAnswers::default(),
                 kept_default: KeptDefault::default(),
                 scratch_objects: None,
             }),
@@ -117,11 +117,7 @@ impl Repository {
     }
 
     pub fn optional_tip(&self, branch: &str) -> Result<Option<ObjectId>> {
-        // These would make `main~1` or `main@{1}` resolve, and none is legal in a branch's name.
-        if branch.contains(['~', '^', ':', '\0']) || branch.contains("@{") {
-            return Ok(None);
-        }
-        self.git().args(["rev-parse", "--verify", "--quiet", &format!("refs/heads/{branch}")]).optional_id()
+        self.read_ref(&format!("refs/heads/{branch}"))
     }
 
     /// Resolves a revision as the user typed it, such as a branch, tag or short id, to a commit.
@@ -136,8 +132,21 @@ impl Repository {
         self.git().args(["rev-parse", &format!("{commit}^{{tree}}")]).object_id()
     }
 
+    /// One of git's settings, unless it is missing or empty.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        let value = self.git().args(["config", "--get", key]).ask()?;
+        Ok(value.map(|value| value.trim().to_str_lossy().into_owned()).filter(|value| !value.is_empty()))
+    }
+
+    /// Whether one of git's settings is there, and true.
+    pub(crate) fn is_set(&self, key: &str) -> Result<bool> {
+        let value = self.git().args(["config", "--type=bool", key]).ask()?;
+        Ok(value.is_some_and(|value| value.trim() == b"true"))
+    }
+
     pub fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> Result<bool> {
-        Ok(self.git().args(["merge-base", "--is-ancestor", ancestor.as_str(), of.as_str()]).ask()?.is_some())
+        let query = ["merge-base", "--is-ancestor", ancestor.as_str(), of.as_str()];
+        Ok(ancestor == of || self.git().args(query).ask()?.is_some())
     }
 
     pub fn merge_base(&self, a: &ObjectId, b: &ObjectId) -> Result<Option<ObjectId>> {
@@ -193,6 +202,11 @@ impl Repository {
 
     pub(crate) fn objects_folder(&self) -> PathBuf {
         self.scratch_objects.clone().unwrap_or_else(|| self.common_dir.join("objects"))
+    }
+
+    /// For a command that would load the checkout's index, which grows with the repository, and has no use for it.
+    pub(crate) fn git_without_index(&self) -> Git {
+        self.git().env("GIT_INDEX_FILE", self.own_dir.join("muster-no-index"))
     }
 
     pub(crate) fn git(&self) -> Git {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
-use crate::committed::version_of;
+use crate::refs::version_of;
 use crate::{Error, Repository, Result, Upstream, check_version};
 
 /// The cache of the remote's default branch.

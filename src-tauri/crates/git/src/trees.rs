@@ -1,8 +1,8 @@
 //! Comparing, reading and building trees. Wherever a tree is asked for, a commit will do.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::path::{Component, Path};
+use std::path::Component;
 
 use bstr::ByteSlice;
 use muster_domain::change::EntryChange;
@@ -80,26 +80,19 @@ impl Repository {
         parse_listing(&self.git().args(list).paths([path]).run()?)
     }
 
-    /// A new tree: `tree` with `edits` made.
+    /// A new tree: `tree` with `edits` made. git checks their paths, and leaves out one such as `.git/config`.
     pub fn edit_tree(&self, tree: &ObjectId, edits: Vec<TreeEdit>) -> Result<ObjectId> {
-        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
-        let mut blobs = self.write_blobs(&edits, scratch.path())?.into_iter();
         let (mut removals, mut additions) = (Vec::new(), Vec::new());
         let record = |mode: &str, object: &str, path: RepoPath| {
             [format!("{mode} {object}\t").as_bytes(), path.as_bytes(), b"\0"].concat()
         };
-        for edit in edits {
-            match edit {
-                TreeEdit::Remove(path) => removals.extend(record("0", NO_OBJECT, path)),
-                TreeEdit::Put(path, entry) => {
-                    additions.extend(record(entry.mode.octal(), entry.object.as_str(), path));
-                }
-                TreeEdit::Write(path, mode, _) => {
-                    let blob = blobs.next().ok_or_else(|| Error::Unexpected(format!("no id for {path}")))?;
-                    additions.extend(record(mode.octal(), blob.as_str(), path));
-                }
+        for (path, entry) in self.store_edits(edits)? {
+            match entry {
+                None => removals.extend(record("0", NO_OBJECT, path)),
+                Some(entry) => additions.extend(record(entry.mode.octal(), entry.object.as_str(), path)),
             }
         }
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
         let git = || {
             let git = self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
             git.setting("core.splitIndex=false").setting("core.sparseCheckout=false")
@@ -108,6 +101,11 @@ impl Repository {
         // Removals go first, so that a file can take a folder's place.
         git().args(["update-index", "-z", "--index-info"]).input([removals, additions].concat()).run()?;
         git().args(["write-tree", "--missing-ok"]).object_id()
+    }
+
+    /// Like [`Self::edit_tree`], for paths that come from a diff and so need no check. Its time doesn't grow with the tree.
+    pub fn edit_known_paths(&self, tree: &ObjectId, edits: Vec<TreeEdit>) -> Result<ObjectId> {
+        self.objects()?.tree_with(tree, &self.store_edits(edits)?)
     }
 
     /// Returns `tree` after reverting each change since `earlier` for which `is_unwanted` is true.
@@ -127,27 +125,59 @@ impl Repository {
         &self,
         paths: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<HashSet<RepoPath>> {
-        let values = attribute(self.git(), "linguist-generated", paths)?.into_iter();
+        // A sparse checkout has some of its attributes only in the index.
+        let is_sparse = self.own_dir.join("info/sparse-checkout").exists();
+        let git = if is_sparse { self.git() } else { self.git_without_index() };
+        let values = attribute(git, "linguist-generated", paths)?.into_iter();
         Ok(values.filter(|(_, value)| value == "set" || value == "true").map(|(path, _)| path).collect())
     }
 
-    /// Stores each write as a blob, in order. Temporary files let a single git process store them all.
-    fn write_blobs(&self, edits: &[TreeEdit], scratch: &Path) -> Result<Vec<ObjectId>> {
-        let mut files = Vec::new();
-        for (index, edit) in edits.iter().enumerate() {
-            if let TreeEdit::Write(_, _, bytes) = edit {
-                let file = scratch.join(index.to_string());
-                fs::write(&file, bytes).map_err(Error::at(&file))?;
-                files.extend([file.as_os_str().as_encoded_bytes(), b"\n"].concat());
+    /// Stores the blobs that `edits` write, and gives what each path is to hold.
+    fn store_edits(&self, edits: Vec<TreeEdit>) -> Result<BTreeMap<RepoPath, Option<Entry>>> {
+        let written = edits.iter().filter_map(|edit| match edit {
+            TreeEdit::Write(_, _, bytes) => Some(bytes.as_slice()),
+            TreeEdit::Remove(_) | TreeEdit::Put(..) => None,
+        });
+        let mut blobs = self.write_objects("blob", written)?.into_iter();
+        let mut entries = BTreeMap::new();
+        for edit in edits {
+            match edit {
+                // A removal never undoes another of the edits.
+                TreeEdit::Remove(path) => _ = entries.entry(path).or_insert(None),
+                TreeEdit::Put(path, entry) => _ = entries.insert(path, Some(entry)),
+                TreeEdit::Write(path, mode, _) => {
+                    let object =
+                        blobs.next().ok_or_else(|| Error::Unexpected(format!("no id for {path}")))?;
+                    entries.insert(path, Some(Entry { mode, object }));
+                }
             }
         }
-        let ids =
-            self.git().args(["hash-object", "-w", "--no-filters", "--stdin-paths"]).input(files).run()?;
-        ids.lines().map(parse_id).collect()
+        Ok(entries)
+    }
+
+    /// Returns their ids, in order. Temporary files let a single git process store them all.
+    pub(crate) fn write_objects<'a>(
+        &self,
+        kind: &str,
+        objects: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<Vec<ObjectId>> {
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let mut files = Vec::new();
+        for (index, bytes) in objects.enumerate() {
+            let file = scratch.path().join(index.to_string());
+            fs::write(&file, bytes).map_err(Error::at(&file))?;
+            files.extend([file.as_os_str().as_encoded_bytes(), b"\n"].concat());
+        }
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        // Without `--literally`, git refuses a folder over anything that `git fsck` would only warn about.
+        let write = ["hash-object", "-w", "-t", kind, "--literally", "--no-filters", "--stdin-paths"];
+        self.git().args(write).input(files).run()?.lines().map(parse_id).collect()
     }
 
     fn diff_tree(&self, old: &ObjectId, new: &ObjectId) -> Git {
-        self.git().args([
+        self.git_without_index().args([
             "diff-tree",
             "-r",
             "-z",

@@ -19,6 +19,7 @@ mod salvage;
 mod snapshot;
 mod spare;
 mod stat_cache;
+mod storing;
 mod submodules;
 mod supplies;
 mod unchanged;
@@ -43,8 +44,9 @@ pub use self::snapshot::{Snapshot, Uncaptured};
 pub use self::spare::Spare;
 pub(crate) use self::stat_cache::copy_index;
 use crate::checkout::wait_out_git_in;
-use crate::command::{Git, os_path, run_hook};
+use crate::command::{Git, os_path, parse_id, run_hook};
 use crate::guard::Guard;
+use crate::refs::is_ref_name;
 use crate::{Error, Repository, Result};
 
 /// An agent can rewrite the `.git` file in its worktree, so git is always told both directories.
@@ -173,6 +175,21 @@ impl Worktree {
         Ok(())
     }
 
+    /// `None` on a branch with no commit.
+    fn head(&self) -> Result<Option<ObjectId>> {
+        let text = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
+        if let Ok(detached) = parse_id(text.as_bytes()) {
+            return Ok(Some(detached));
+        }
+        match text.trim_end().strip_prefix("ref: ") {
+            Some(name) if name.starts_with("refs/heads/") && is_ref_name(name) => {
+                self.repository.read_ref(name)
+            }
+            // With a reftable, the file holds a name that is not valid.
+            _ => self.git_on_refs().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id(),
+        }
+    }
+
     /// Writes the first files of a worktree.
     fn fill(&self, tree: &ObjectId) -> Result<()> {
         self.repository.share_keys_with(&self.git_dir)?;
@@ -202,7 +219,11 @@ impl Worktree {
     }
 
     pub(crate) fn git(&self) -> Git {
-        self.guard
-            .around(|| Git::within(&self.path).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.path))
+        self.guard.around(|| self.git_on_refs())
+    }
+
+    /// For a command that only reads or writes refs. It runs no filter, so it needs no [`Guard`].
+    fn git_on_refs(&self) -> Git {
+        Git::within(&self.path).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.path)
     }
 }

@@ -3,17 +3,21 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+use std::process::Command;
 
 use muster_domain::RepoPath;
-use muster_git::Repository;
+use muster_git::{Repository, Worktree};
 
-/// The first three are tracked, and the repository ignores `*.log` although it tracks one.
-const PATHS: [&str; 7] = ["a.txt", "src/b.txt", "kept.log", "new.txt", "src/new.txt", "new.log", "src/*"];
+/// The first three are tracked, and the repository ignores `*.log` although it tracks one. git sorts `src.txt` before
+/// the folder `src`, and `src0` after it.
+const PATHS: [&str; 9] =
+    ["a.txt", "src/b.txt", "kept.log", "new.txt", "src/new.txt", "new.log", "src/*", "src.txt", "src0"];
 const STEPS: usize = 80;
 
 fn write(root: &Path, path: &str, text: &str) {
-    fs::create_dir_all(root.join("src")).unwrap();
-    fs::write(root.join(path), text).unwrap();
+    let file = root.join(path);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, text).unwrap();
 }
 
 /// Returns the path that a watcher would report.
@@ -39,23 +43,77 @@ fn make_some_edit(root: &Path, random: &mut fastrand::Rng) -> &'static str {
     path
 }
 
+/// A task's worktree, in a repository that has these files.
+fn worktree_with(folder: &Path, files: &[(&str, &str)]) -> Worktree {
+    let checkout = folder.join("checkout");
+    for (path, text) in files {
+        write(&checkout, path, text);
+    }
+    let repository = Repository::create_sample(&checkout, "Test", "test@example.com", "Start").unwrap();
+    let tip = repository.tip("main").unwrap();
+    repository.add_worktree(&folder.join("task"), "task", &tip, &tip).unwrap()
+}
+
+fn assert_followed(worktree: &Worktree, touched: &[&str], edit: impl FnOnce(&Path)) {
+    let last = worktree.snapshot(&[]).unwrap().as_scan().unwrap();
+    let before = last.tree.clone();
+    edit(worktree.path());
+    let touched = Vec::from_iter(touched.iter().copied().map(RepoPath::new));
+    let scan = worktree.rescan(last, &touched, &[]).unwrap().unwrap();
+    assert_ne!(scan.tree, before);
+    assert_eq!(scan.tree, worktree.snapshot(&[]).unwrap().tree);
+}
+
+#[test]
+fn many_files_are_followed_at_once_with_their_line_endings_as_git_stores_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = Vec::from_iter((0..250).map(|number| format!("{}/deep/{number}.txt", number % 7)));
+    // git leaves the line endings of a file alone if it was committed with CRLF.
+    let files = paths.iter().zip(["old\n", "old\r\n"].iter().cycle()).map(|(path, text)| (&path[..], *text));
+    let worktree = worktree_with(folder.path(), &Vec::from_iter(files));
+    write(worktree.path(), ".gitattributes", "/[0-3]/** text=auto\n");
+
+    let paths = Vec::from_iter(paths.iter().map(String::as_str));
+    assert_followed(&worktree, &paths, |root| {
+        paths.iter().for_each(|path| write(root, path, &format!("{path}\r\n")));
+    });
+}
+
+#[test]
+fn a_file_may_take_the_place_of_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let worktree = worktree_with(folder.path(), &[("a/b/c", "1"), ("a/d", "2")]);
+    assert_followed(&worktree, &["a/b"], |root| {
+        fs::remove_dir_all(root.join("a/b")).unwrap();
+        write(root, "a/b", "3");
+    });
+    assert_followed(&worktree, &["a"], |root| fs::remove_dir_all(root.join("a")).unwrap());
+}
+
+#[test]
+fn what_only_the_whole_index_can_tell_is_left_to_a_snapshot() {
+    for command in [["sparse-checkout", "set", "in"], ["config", "core.ignoreCase", "true"]] {
+        let folder = tempfile::tempdir().unwrap();
+        let worktree = worktree_with(folder.path(), &[("in/a", "1"), ("out/.gitignore", ".env\n")]);
+        assert!(Command::new("git").args(command).current_dir(worktree.path()).status().unwrap().success());
+        let last = worktree.snapshot(&[]).unwrap().as_scan();
+        write(worktree.path(), "in/A", "2");
+        let scan = last.and_then(|last| worktree.rescan(last, &[RepoPath::new("in/A")], &[]).unwrap());
+        assert!(scan.is_none(), "{command:?}");
+    }
+}
+
 #[test]
 fn a_rescan_finds_what_a_snapshot_finds() {
     let folder = tempfile::tempdir().unwrap();
-    let (checkout, root) = (folder.path().join("checkout"), folder.path().join("task"));
-    for path in &PATHS[..3] {
-        write(&checkout, path, "-\n");
-    }
-    write(&checkout, ".gitignore", "*.log\n");
-    let repository = Repository::create_sample(&checkout, "Test", "test@example.com", "Start").unwrap();
-    let tip = repository.tip("main").unwrap();
-    let worktree = repository.add_worktree(&root, "task", &tip, &tip).unwrap();
+    let files = [(PATHS[0], "-\n"), (PATHS[1], "-\n"), (PATHS[2], "-\n"), (".gitignore", "*.log\n")];
+    let worktree = worktree_with(folder.path(), &files);
 
     let mut random = fastrand::Rng::with_seed(1);
-    let mut last = worktree.begin_scans(&worktree.snapshot(&[]).unwrap()).unwrap();
+    let mut last = worktree.snapshot(&[]).unwrap().as_scan().unwrap();
     let mut followed = 0;
     for step in 0..STEPS {
-        let touched = RepoPath::new(make_some_edit(&root, &mut random));
+        let touched = RepoPath::new(make_some_edit(worktree.path(), &mut random));
         let snapshot = worktree.snapshot(&[]).unwrap();
         last = match worktree.rescan(last, std::slice::from_ref(&touched), &[]).unwrap() {
             Some(scan) => {
@@ -63,7 +121,7 @@ fn a_rescan_finds_what_a_snapshot_finds() {
                 followed += 1;
                 scan
             }
-            None => worktree.begin_scans(&snapshot).unwrap(),
+            None => snapshot.as_scan().unwrap(),
         };
     }
     assert!(followed > STEPS / 2, "only {followed} steps were followed");

@@ -13,7 +13,7 @@ use tracing_subscriber::EnvFilter;
 
 use super::engine::show_status;
 use crate::output::Output;
-use crate::{Assets, Result, scope, ui_folder};
+use crate::{Assets, Result, memory, scope, ui_folder};
 
 const DAYS_OF_LOGS: usize = 7;
 
@@ -57,7 +57,10 @@ pub fn demo_agent() -> Result {
 }
 
 fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| failure("start its threads", error))?;
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    // A thread stops when it has had no work for ten seconds, so this needs no timer of its own.
+    let runtime = builder.enable_all().on_thread_stop(memory::release_unused).build();
+    let runtime = runtime.map_err(|error| failure("start its threads", error))?;
     let result = runtime.block_on(work);
     // Dropping the runtime would wait for a read of standard input that may never end.
     runtime.shutdown_background();

@@ -68,7 +68,7 @@ pub(super) fn findings(file: &FileChange) -> Vec<RuleMatch> {
     };
     for (_, naming) in COMPILED.iter().filter(|(files, _)| files.is_match(path.as_bytes())) {
         let lines = added_lines_matching(file, naming)
-            .filter(|line| !is_known(file.new_text.line(*line), &file.old_text));
+            .filter(|line| !is_known(file.new_text.line(*line), file.old_text()));
         find(Rule::DependencySource, UNOFFICIAL, lines.collect());
     }
     if build_script.is_match(path.as_bytes()) {
@@ -102,7 +102,7 @@ fn changed_entries(file: &FileChange, sections: &[&str], suspect: impl Fn(&str, 
         serde_json::from_slice::<Value>(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
             .unwrap_or_default()
     };
-    let (old, new) = (parse(&file.old_text), parse(&file.new_text));
+    let (old, new) = (parse(file.old_text()), parse(&file.new_text));
     let mut lines = Vec::new();
     for section in sections {
         for (name, value) in new[section].as_object().into_iter().flatten() {

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::paths::is_test;
 use super::{Rule, RuleMatch, pattern};
-use crate::change::{FileChange, Hunk};
+use crate::change::FileChange;
 use crate::edit::Edit;
 use crate::{Contents, RepoPath, naming};
 
@@ -41,7 +41,8 @@ pub(super) fn of_one(file: &FileChange, contents: &impl Contents) -> Vec<RuleMat
             find(Rule::LargeAddition, format!("A very large file: {} kB", bytes / 1000));
         }
     }
-    let lost = test_cases(file, FileChange::removed).saturating_sub(test_cases(file, FileChange::added));
+    let removed: usize = file.hunks.iter().map(|hunk| TEST_CASES.find_iter(&hunk.removed).count()).sum();
+    let lost = if removed == 0 { 0 } else { removed.saturating_sub(added_test_cases(file)) };
     // A deleted test file is already reported by the path rules.
     if lost > 0 && (file.entries.new.is_some() || !is_test(path)) {
         find(
@@ -87,7 +88,7 @@ pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<RuleMatch> {
         findings.push(RuleMatch::new(Rule::MassDeletion, None, &evidence.concat(), message));
     }
 
-    let tests = |file: &FileChange| is_test(&file.entries.path) || test_cases(file, FileChange::added) > 0;
+    let tests = |file: &FileChange| is_test(&file.entries.path) || added_test_cases(file) > 0;
     let adds_code = |file: &FileChange| {
         let adds = file.hunks.iter().any(|hunk| !hunk.span.new.is_empty());
         adds && is_source(file.entries.path.as_bytes()) && !is_only_reformatted(file)
@@ -102,9 +103,9 @@ fn is_only_reformatted(file: &FileChange) -> bool {
     let visible = |byte: &&u8| !byte.is_ascii_whitespace();
     !file.hunks.is_empty()
         && file.hunks.iter().all(|hunk| matches!(hunk.edit, Edit::Lines { .. }))
-        && file.old_text.bytes().iter().filter(visible).eq(file.new_text.bytes().iter().filter(visible))
+        && file.old_text().bytes().iter().filter(visible).eq(file.new_text.bytes().iter().filter(visible))
 }
 
-fn test_cases(file: &FileChange, side: for<'f> fn(&'f FileChange, &Hunk) -> &'f [u8]) -> usize {
-    file.hunks.iter().map(|hunk| TEST_CASES.find_iter(side(file, hunk)).count()).sum()
+fn added_test_cases(file: &FileChange) -> usize {
+    file.hunks.iter().map(|hunk| TEST_CASES.find_iter(file.added(hunk)).count()).sum()
 }

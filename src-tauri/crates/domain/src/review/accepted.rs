@@ -81,8 +81,8 @@ fn lines_version<C: Contents>(
     replaced.sort_by_key(|edit| edit.range);
     let region = replaced.iter().fold(hunk.span.old, |region, edit| region.union(edit.range));
     let replacements: Vec<_> = replaced.iter().map(|edit| (edit.range, edit.added)).collect();
-    let before = file.old_text.splice(region, &replacements);
-    let after = file.old_text.splice(region, &[(hunk.span.old, file.added(hunk))]);
+    let before = file.old_text().splice(region, &replacements);
+    let after = file.old_text().splice(region, &[(hunk.span.old, file.added(hunk))]);
     let comparison = Comparison {
         edits: contents.line_edits(&before, &after)?,
         before: Text::new(&before),

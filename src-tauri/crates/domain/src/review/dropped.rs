@@ -4,12 +4,15 @@
 //! is then in the diff, in the target, replaced by something that the person sees, or dropped.
 
 mod acceptance;
+mod neighbours;
 mod put_back;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 pub use self::acceptance::TargetChanges;
 use self::acceptance::{Acceptance, Reader};
+use self::neighbours::Neighbours;
 pub use self::put_back::put_back;
 use super::nearby::EditIndex;
 use super::{Review, Reviewed};
@@ -27,8 +30,8 @@ pub struct Dropped {
     pub removed: Vec<u8>,
     pub added: Vec<u8>,
     acceptance: Acceptance,
-    /// Other accepted edits that were made to the same version of the file.
-    siblings: Vec<Acceptance>,
+    /// All accepted edits to its file that the target has displaced.
+    displaced: Arc<[Acceptance]>,
     /// The marks to record if the person agrees to the drop. They withdraw its acceptance, and those of its earlier
     /// versions.
     pub withdrawals: Vec<Mark>,
@@ -79,33 +82,30 @@ pub fn departed<C: Contents>(
     let kept = review.hunks().filter(Reviewed::has_accepted_lines);
     let kept: HashSet<_> = kept.map(|it| &it.hunk.id).collect();
     let hunks = ByPlace::new(review.hunks().map(|it| (&it.hunk.edit, it)));
-    let accepted = ByPlace::new(standing.iter().enumerate().map(|(index, it)| (&it.edit, index)));
+    let accepted = ByPlace::new(standing.iter().enumerate().map(|(index, it)| (&it.edit, (index, it))));
 
     // For each acceptance, the index of its newest version, which may be itself.
     let mut newest_of = Vec::from_iter(0..standing.len());
     let mut earlier_versions = HashMap::<usize, Vec<Mark>>::new();
     let mut landed = Vec::new();
     let mut dropped = Vec::new();
+    let mut places = HashMap::new();
     for (index, own) in standing.iter().enumerate() {
         if kept.contains(&own.edit.id()) {
             continue;
         }
-        let mut place = reader.place(own)?;
-        let nearby = accepted.near(&own.edit, place.lines());
-        place.tell_apart_from(nearby.iter().map(|it| &standing[*it]));
-        let is_later_version = |other: &usize| {
-            *other < index && standing[*other].can_follow(own) && place.is_taken_by(&standing[*other].edit)
-        };
-        let hunks_here = hunks.near(&own.edit, place.lines());
-        if let Some(later) = nearby.into_iter().find(is_later_version) {
+        let place = reader.place(own)?;
+        let neighbours = &*places.entry((own.edit.paths(), place.lines())).or_insert_with(|| {
+            Neighbours::new(accepted.near(&own.edit, place.lines()), hunks.near(&own.edit, place.lines()))
+        });
+        let is_in_place = |edit: &Edit| place.is_taken_by(edit, neighbours);
+        if let Some(later) = neighbours.newest_follower(own, |(at, it)| at < index && is_in_place(&it.edit)) {
             newest_of[index] = newest_of[later];
             earlier_versions.entry(newest_of[index]).or_default().push(own.withdrawal());
         } else if reader.is_in_target(own)? {
             landed.push(index);
-        } else if !hunks_here.iter().any(|it| place.is_taken_by(&it.hunk.edit) && accounts_for(it, own)) {
-            let in_file = if own.is_displaced() { accepted.near(&own.edit, None) } else { Vec::new() };
-            let siblings = in_file.into_iter().map(|it| &standing[it]).filter(|it| it.is_sibling_of(own));
-            dropped.push((index, siblings.cloned().collect()));
+        } else if !neighbours.hunks.iter().any(|it| accounts_for(it, own) && is_in_place(&it.hunk.edit)) {
+            dropped.push(index);
         }
     }
 
@@ -115,8 +115,13 @@ pub fn departed<C: Contents>(
         marks
     };
     departed.landed = landed.into_iter().flat_map(&mut withdrawals).collect();
-    for (index, siblings) in dropped {
+    let mut displaced_in = HashMap::<_, Arc<[Acceptance]>>::new();
+    for index in dropped {
         let acceptance = standing[index].clone();
+        let displaced = displaced_in.entry(standing[index].edit.path()).or_insert_with(|| {
+            let in_file = accepted.near(&acceptance.edit, None).into_iter().map(|(_, it)| it);
+            in_file.filter(|it| it.is_displaced()).cloned().collect()
+        });
         let (removed, added) = lines_of(&acceptance, &mut reader, contents)?;
         let id = HunkId(short_digest(format!("dropped {}", acceptance.mark.edit.id()).as_bytes()));
         departed.dropped.push(Dropped {
@@ -124,7 +129,7 @@ pub fn departed<C: Contents>(
             removed,
             added,
             acceptance,
-            siblings,
+            displaced: displaced.clone(),
             withdrawals: withdrawals(index),
         });
     }

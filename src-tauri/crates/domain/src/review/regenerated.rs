@@ -58,7 +58,7 @@ impl<'a> ChangedLines<'a> {
         let bare = |line: &'a [u8]| line.trim_ascii().trim_end_with(|it| it == ',');
         let mut lines = Self::default();
         for Reviewed { file, hunk, .. } in hunks.into_iter().copied() {
-            lines.removed.extend(file.removed(hunk).lines().map(bare));
+            lines.removed.extend(hunk.removed.lines().map(bare));
             lines.added.extend(file.added(hunk).lines().map(bare));
         }
         lines

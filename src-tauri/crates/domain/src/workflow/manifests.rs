@@ -84,7 +84,7 @@ impl ManifestChange {
     /// `None` if the file is no manifest.
     pub fn of(change: &FileChange) -> Option<Self> {
         let read = |text| Manifest::read(&change.entries.path, text);
-        let (old, new) = (read(&change.old_text)?, read(&change.new_text)?);
+        let (old, new) = (read(change.old_text())?, read(&change.new_text)?);
         Some(Self {
             is_bump: !change.binary && old.without_versions == new.without_versions,
             added: new.names.difference(&old.names).cloned().collect(),

@@ -227,8 +227,5 @@ fn has_code(change: &FileChange, manifest: Option<&ManifestChange>) -> bool {
 }
 
 fn mentions(change: &FileChange, pattern: &Regex) -> bool {
-    change
-        .hunks
-        .iter()
-        .any(|hunk| pattern.is_match(change.added(hunk)) || pattern.is_match(change.removed(hunk)))
+    change.hunks.iter().any(|hunk| pattern.is_match(change.added(hunk)) || pattern.is_match(&hunk.removed))
 }

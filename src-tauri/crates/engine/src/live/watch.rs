@@ -23,8 +23,8 @@ use crate::base::locked;
 /// The files are read once they have been still for this long, or have kept changing for `PATIENCE`.
 const STILLNESS: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(2);
-/// Past this many touched paths, a look at all files is as quick as a look at each.
-const MOST_TOUCHED: usize = 200;
+/// Past this many touched paths, they are forgotten, and the next look is at all files.
+const MOST_TOUCHED: usize = 10_000;
 
 /// All watches share one watcher, because Linux allows each user only a few.
 pub(crate) struct Watches {

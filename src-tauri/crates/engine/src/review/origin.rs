@@ -49,8 +49,7 @@ fn holds(git: &Repository, content: &Changeset, wanted: &Reviewed) -> muster_git
     Ok(files.iter().any(|file| {
         file.hunks.iter().any(|hunk| match (&hunk.edit, &wanted.hunk.edit) {
             (Edit::Lines { blob, .. }, Edit::Lines { blob: today, .. }) if blob != today => {
-                file.removed(hunk) == wanted.file.removed(wanted.hunk)
-                    && file.added(hunk) == wanted.file.added(wanted.hunk)
+                hunk.removed == wanted.hunk.removed && file.added(hunk) == wanted.file.added(wanted.hunk)
             }
             (then, now) => then == now,
         })

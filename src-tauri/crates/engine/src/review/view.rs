@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 use muster_api::{ChangedLines, DiffFile, DroppedChange, FileStatus, Hunk, HunkKind, SinceAccepted};
-use muster_domain::change::{FileChange, is_lfs_pointer};
+use muster_domain::change::FileChange;
 use muster_domain::edit::{Edit, Entry, Mode};
 use muster_domain::mark::Decision;
 use muster_domain::protection::Protection;
@@ -99,7 +99,7 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: D
             Detail::Lines { context } => {
                 let reach = if label.is_none() { reach_of(file, index, context) } else { Reach::NONE };
                 (
-                    changed_lines(hunk.span, file.removed(hunk), &file.new_text, reach),
+                    changed_lines(hunk.span, &hunk.removed, &file.new_text, reach),
                     same.and_then(|same| Some(since_accepted(same.accepted?, &file.new_text, context))),
                 )
             }
@@ -110,7 +110,7 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: D
             lines,
             label,
             whitespace_only: file.is_whitespace_only(hunk),
-            has_escapes: !file.removed(hunk).is_utf8() || !file.added(hunk).is_utf8(),
+            has_escapes: !hunk.removed.is_utf8() || !file.added(hunk).is_utf8(),
             unchanged: false,
             decidable: reviewed.is_some(),
             divisible: same.is_some_and(Reviewed::is_divisible),
@@ -207,7 +207,7 @@ fn heading(text: &Text, line: u32) -> Option<String> {
 
 /// What a whole-file hunk does.
 pub(crate) fn label(file: &FileChange, edit: &Edit) -> Option<String> {
-    let kind = if is_lfs_pointer(&file.old_text) || is_lfs_pointer(&file.new_text) {
+    let kind = if file.is_in_lfs {
         Some("LFS file")
     } else if file.is_decrypted() {
         Some("encrypted file")

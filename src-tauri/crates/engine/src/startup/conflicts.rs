@@ -5,7 +5,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_api::Push;
 use muster_domain::task::TaskRecord;
 use tokio::time::sleep;
 
@@ -20,13 +19,12 @@ const REST: Duration = Duration::from_millis(200);
 pub(super) async fn follow(engine: Arc<Engine>) {
     let mut commits = engine.store.commits();
     while !engine.stopping.is_cancelled() {
-        let mut pushes = engine.pushes.subscribe();
+        let new_forecast = engine.project_news();
         if let Err(error) = pass(&engine).await {
             tracing::error!(%error, "could not look for tasks in conflict");
         }
         engine.stopping.run_until_cancelled(sleep(REST)).await;
-        let new_forecast =
-            async { while pushes.recv().await.is_ok_and(|push| !matches!(push, Push::Project { .. })) {} };
+
         tokio::select! {
             _ = commits.changed() => {}
             () = new_forecast => {}

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use muster_api::Push;
-
 use super::recovery::catch_panic;
 use crate::Engine;
 use crate::workspace::spare;
@@ -11,14 +9,13 @@ use crate::workspace::spare;
 /// Runs until the engine stops.
 pub(super) async fn keep_ready(engine: Arc<Engine>) {
     while !engine.stopping.is_cancelled() {
-        let mut pushes = engine.pushes.subscribe();
+        let news = engine.project_news();
         for project in engine.store.projects().await.unwrap_or_default() {
             if let Err(error) = catch_panic(spare::renew(&engine, &project)).await {
                 tracing::warn!(project = project.name, %error, "could not make a spare worktree");
             }
         }
-        let news =
-            async { while pushes.recv().await.is_ok_and(|push| !matches!(push, Push::Project { .. })) {} };
+
         engine.stopping.run_until_cancelled(news).await;
     }
 }

@@ -49,6 +49,6 @@ pub(super) fn leaves_nothing(
     if review.hunks().any(|reviewed| reviewed.decision() != Decision::Rejected) {
         return Ok(false);
     }
-    let left = task.git(|git| git.edit_tree(tree, takeout::tree_edits(review)))?;
+    let left = task.git(|git| git.edit_known_paths(tree, takeout::tree_edits(review)))?;
     Ok(task.repo()?.diff(base, &left)?.is_empty())
 }

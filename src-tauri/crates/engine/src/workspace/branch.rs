@@ -95,7 +95,7 @@ fn leave_rejected_out(
     review: &Review,
 ) -> Result<ObjectId> {
     task.git(|git| {
-        let tree = git.edit_tree(&content.tree, takeout::tree_edits(review))?;
+        let tree = git.edit_known_paths(&content.tree, takeout::tree_edits(review))?;
         let kept = Changeset { base: content.base.clone(), tree };
         let tip = commit_on(git, &content.base, &kept, &task.title)?;
         worktree.move_branch_away(branch, head, &tip)?;

@@ -40,9 +40,9 @@ pub(super) fn slug(task: &TaskHandle<'_>) -> String {
 
 /// Whether the project's target or the user's checkout has `commit`. A task's own target may be any branch.
 fn is_users_own(task: &TaskHandle<'_>, commit: &ObjectId) -> bool {
-    let target = format!("refs/heads/{}", config::usual_target(task.engine, &task.project));
-    let has_it = |name: &str| task.git(|git| git.is_ancestor(commit, &git.resolve(name)?)).unwrap_or(false);
-    has_it(&target) || has_it("HEAD")
+    let target = config::usual_target(task.engine, &task.project);
+    task.git(|git| git.is_ancestor(commit, &git.tip(&target)?)).unwrap_or(false)
+        || task.git(|git| git.is_ancestor(commit, &git.resolve("HEAD")?)).unwrap_or(false)
 }
 
 /// Chooses the newest revision, or the branch's tip if that descends from it. A branch that has diverged is left as it

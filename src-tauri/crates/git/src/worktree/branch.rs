@@ -19,7 +19,7 @@ impl Worktree {
         if is_unfinished || self.require_settled().is_err() {
             return Ok(false);
         }
-        let now = self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()?;
+        let now = self.head()?;
         let query = ["for-each-ref", "--format=%(HEAD)%(worktreepath)", &format!("refs/heads/{branch}")];
         let holder = self.git().args(query).run()?;
         let is_free = holder.starts_with(b"*") || holder.trim().is_empty();

@@ -23,6 +23,8 @@ pub(super) struct Listing {
     pub folders: HashSet<RepoPath>,
     /// Whether there is a submodule or a nested repository.
     pub has_repositories: bool,
+    /// Whether a sparse checkout leaves out any file.
+    pub is_sparse: bool,
 }
 
 impl Worktree {
@@ -43,6 +45,7 @@ impl Worktree {
             let bare_name = name.strip_suffix(b"/").unwrap_or(name);
             let path = RepoPath::new(bare_name);
             listing.folders.insert(RepoPath::new(path.folder()));
+            listing.is_sparse |= matches!(tag, b'S' | b's');
             if let Some(root) = root_among(&withheld, bare_name) {
                 if found_roots.insert(root) {
                     listing.uncaptured.push(Uncaptured::Withheld(RepoPath::new(root)));

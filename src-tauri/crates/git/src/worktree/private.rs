@@ -59,7 +59,7 @@ impl Worktree {
         let _private = self.repository.private.lock();
         let folder = self.git_dir.join(FOLDER);
         let common = &self.repository.common_dir;
-        let head = self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()?;
+        let head = self.head()?;
         let now = Agreement {
             branch: branch.to_owned(),
             head: head.map_or_else(|| self.repository.tip(branch), Ok)?,
@@ -105,7 +105,7 @@ impl Worktree {
         else {
             return Ok(());
         };
-        let real = self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()?;
+        let real = self.head()?;
         if real.as_ref() != Some(&new) {
             if real.as_ref() != Some(&last) {
                 return Err(Error::CommitsLeftOut("the branch was also moved outside the sandbox"));

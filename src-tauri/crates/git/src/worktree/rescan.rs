@@ -3,45 +3,43 @@
 //! It handles plain files that are written, added or deleted. For anything else it gives up, and the caller takes a
 //! snapshot. It is only as right as the caller's list of touched paths, so nothing is approved or merged on its word.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 
 use muster_domain::diff_size::{Limit, SizedFile};
 use muster_domain::{ObjectId, RepoPath};
 
-use super::{Snapshot, Uncaptured, Worktree, copy_index};
-use crate::Result;
-use crate::committed::version_of;
+use super::{Snapshot, Uncaptured, Worktree};
+use crate::refs::version_of;
+use crate::{Error, Result};
 
-/// What a worktree held when it was last looked at. Its index is in the git directory, which has room for only one.
+/// git compares each new path with each file near it, so past this many a snapshot is quicker.
+const MOST_NEW_FILES: usize = 500;
+
+/// What a worktree held when it was last looked at.
 pub struct Scan {
     pub tree: ObjectId,
     pub head: Option<ObjectId>,
     pub uncaptured: Vec<Uncaptured>,
     untracked: Vec<SizedFile>,
+
     surroundings: Vec<u8>,
 }
 
-impl Worktree {
+impl Snapshot {
     /// `None` if the snapshot can't be followed.
-    pub fn begin_scans(&self, snapshot: &Snapshot) -> Option<Scan> {
-        let surroundings = snapshot.surroundings.clone()?;
-        let folder = self.scan_folder();
-        // A killed git may have left its lock there.
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir(&folder).ok()?;
-        let index = File::open(snapshot.scratch.path().join("index")).ok()?;
-        copy_index(index, &mut File::create(folder.join("index")).ok()?).ok()?;
+    pub fn as_scan(&self) -> Option<Scan> {
         Some(Scan {
-            tree: snapshot.tree.clone(),
-            head: snapshot.head.clone(),
-            uncaptured: snapshot.uncaptured.clone(),
-            untracked: snapshot.untracked.clone(),
-            surroundings,
+            surroundings: self.surroundings.clone()?,
+            tree: self.tree.clone(),
+            head: self.head.clone(),
+            uncaptured: self.uncaptured.clone(),
+            untracked: self.untracked.clone(),
         })
     }
+}
 
+impl Worktree {
     /// What the worktree holds now, if only `touched` have changed since `last`. `None` if it takes a snapshot to tell.
     pub fn rescan(&self, last: Scan, touched: &[RepoPath], withheld: &[RepoPath]) -> Result<Option<Scan>> {
         // As for a snapshot, a failure is reported when the turn ends.
@@ -59,30 +57,47 @@ impl Worktree {
     }
 
     fn follow_edits(&self, mut scan: Scan, touched: &[RepoPath]) -> Result<Option<Scan>> {
-        let folder = self.scan_folder();
-        let git = || self.git_with_index(&folder.join("index"));
-        let listing = self.list(git(), &[], touched)?;
-        let tracked = listing.tracked.iter().map(|file| &file.path);
-        let listed: HashSet<_> = tracked.chain(&listing.new).cloned().collect();
-        // Such a file is ignored, unless the worktree's own index tracks it, and it has come back from a deletion.
-        let is_unlisted =
-            |path: &RepoPath| !listed.contains(path) && self.file(path).symlink_metadata().is_ok();
-        if listing.has_repositories || !listing.hidden.is_empty() || touched.iter().any(is_unlisted) {
+        let objects = self.repository.objects()?;
+        let known = objects.files_within(&scan.tree, touched)?;
+        let on_disk = |path: &RepoPath| self.file(path).symlink_metadata().ok();
+        let new = touched.iter().filter(|path| !known.contains_key(path) && on_disk(path).is_some());
+        let new = Vec::from_iter(new.cloned());
+        let has_folder = touched.iter().filter_map(on_disk).any(|it| it.is_dir());
+        if has_folder || !self.are_all_captured(&new)? {
             return Ok(None);
         }
 
-        let rewritten = scan.untracked.extract_if(.., |file| listed.contains(&file.path));
-        let remeasured = self.measure(rewritten.map(|file| file.path).chain(listing.new).collect());
+        let rewritten = scan.untracked.extract_if(.., |file| known.contains_key(&file.path));
+        let remeasured = self.measure(rewritten.map(|file| file.path).chain(new.iter().cloned()).collect());
         scan.untracked.extend(remeasured);
         if Limit::first_exceeded(&Limit::ON_UNTRACKED, &scan.untracked).is_some() {
             return Ok(None);
         }
 
-        self.read_again(git(), listing.tracked)?;
-        self.update_entries(git(), listed.iter())?;
-        scan.tree = self.write_tree(&folder)?;
+        let before = known.into_iter().map(|(path, entry)| (path, Some(entry)));
+        let before = BTreeMap::from_iter(before.chain(new.into_iter().map(|path| (path, None))));
+        let mut edits = self.store_files(&before)?;
+        edits.retain(|path, entry| before.get(path) != Some(entry));
+        if !edits.is_empty() {
+            scan.tree = objects.tree_with(&scan.tree, &edits)?;
+        }
         let is_whole = self.repository.has_objects_of(&[&scan.tree], &Vec::from_iter(&scan.head))?;
         Ok(is_whole.then_some(scan))
+    }
+
+    /// Whether a snapshot would add each of these new files. If one is ignored, it takes a snapshot to tell, since the
+    /// worktree's own index may track it.
+    fn are_all_captured(&self, new: &[RepoPath]) -> Result<bool> {
+        if new.is_empty() {
+            return Ok(true);
+        }
+        // Where case is ignored, a new name may be that of a tracked file.
+        if new.len() > MOST_NEW_FILES || self.repository.is_set("core.ignoreCase")? {
+            return Ok(false);
+        }
+        let empty_index = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let listed = self.list(self.git_on(&empty_index), &[], new)?.new;
+        Ok(BTreeSet::from_iter(&listed) == BTreeSet::from_iter(new))
     }
 
     /// Bytes that change with what decides a snapshot, besides `HEAD` and the worktree's files.
@@ -102,9 +117,5 @@ impl Worktree {
         let files = users.map(|name| home.join(name)).into_iter().chain(own);
         // By content, since git rewrites its settings whenever a branch is deleted.
         files.chain([self.git_dir.join("config.worktree")]).flat_map(fs::read).flatten().collect()
-    }
-
-    fn scan_folder(&self) -> PathBuf {
-        self.git_dir.join("muster-scan")
     }
 }

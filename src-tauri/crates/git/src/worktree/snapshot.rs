@@ -30,7 +30,9 @@ pub struct Snapshot {
     pub folders: HashSet<RepoPath>,
     /// The files that the worktree's own index lacks.
     pub(super) untracked: Vec<SizedFile>,
-    /// [`Worktree::surroundings`] when the snapshot began. `None` if the worktree has other repositories in it.
+
+    /// [`Worktree::surroundings`] when the snapshot began. `None` if the worktree has other repositories in it, or
+    /// is sparse: git then reads some attributes and ignore rules from the index, which a rescan does without.
     pub(super) surroundings: Option<Vec<u8>>,
     /// Holds an index that matches `tree` and the files.
     pub(super) scratch: TempDir,
@@ -127,14 +129,10 @@ impl Worktree {
             uncaptured: listing.uncaptured,
             folders: listing.folders,
             untracked,
-            surroundings: (!listing.has_repositories).then_some(surroundings),
+            surroundings: (!listing.has_repositories && !listing.is_sparse).then_some(surroundings),
             scratch,
             cache,
         })
-    }
-
-    pub(super) fn head(&self) -> Result<Option<ObjectId>> {
-        self.git().args(["rev-parse", "--verify", "--quiet", "HEAD"]).optional_id()
     }
 
     /// Re-adds `files` to the index without cached times, which forces git to hash and store them again.

@@ -14,7 +14,7 @@ use muster_domain::{ObjectId, RepoPath};
 use super::Worktree;
 use super::emptying::remove_all_but;
 use crate::command::os_path;
-use crate::committed::version_of;
+use crate::refs::version_of;
 use crate::{Error, Repository, Result};
 
 pub struct Spare(Worktree);
@@ -92,8 +92,8 @@ impl Spare {
             worktree.git().args(["read-tree", "--reset", "-u", head.as_str()]).run()?;
         }
         let reference = format!("refs/heads/{branch}");
-        worktree.git().args(["update-ref", &reference, head.as_str()]).run()?;
-        worktree.git().args(["symbolic-ref", "HEAD", &reference]).run()?;
+        worktree.git_on_refs().args(["update-ref", &reference, head.as_str()]).run()?;
+        worktree.git_on_refs().args(["symbolic-ref", "HEAD", &reference]).run()?;
         Ok(worktree)
     }
 

@@ -12,6 +12,8 @@ use muster_domain::{ObjectId, RepoPath};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use crate::objects::object_id;
+
 const FOLDER: &str = "muster-index";
 /// The clock that stamps files runs a little behind.
 const CLOCK_LAG: Duration = Duration::from_millis(50);
@@ -84,11 +86,12 @@ pub(super) fn backdated_entries(index: &Path) -> Option<Vec<Staged>> {
         // The index may be written in the second after the one in which the file was read.
         is_file && modified < changed && changed + 1 >= written
     };
-    let staged = |entry: git2::IndexEntry| {
-        let object = ObjectId::try_from(entry.id.to_string()).ok()?;
-        Some(Staged { path: RepoPath::new(&entry.path[..]), mode: format!("{:o}", entry.mode), object })
+    let staged = |entry: git2::IndexEntry| Staged {
+        path: RepoPath::new(entry.path),
+        mode: format!("{:o}", entry.mode),
+        object: object_id(entry.id),
     };
-    git2::Index::open(index).ok()?.iter().filter(hides).map(staged).collect()
+    Some(git2::Index::open(index).ok()?.iter().filter(hides).map(staged).collect())
 }
 
 /// Copies an index with its mtime, because git trusts a file's cached timestamp only if the index is newer.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 
+use super::neighbours::Neighbours;
 use crate::change::{Contents, EntryChange, entry_text};
 use crate::comparison::Comparison;
 use crate::edit::{Edit, Entry};
@@ -67,8 +68,11 @@ impl Acceptance {
     /// Whether this can be a later version of `earlier`. When the target rewrites many lines, unrelated edits end up in
     /// one place, so there the two must already have touched in the original file.
     pub fn can_follow(&self, earlier: &Self) -> bool {
-        let is_in_rewritten_lines = self.is_displaced() && matches!(self.edit, Edit::Lines { .. });
-        !is_in_rewritten_lines || (self.shares_blob_with(earlier) && !self.is_sibling_of(earlier))
+        !self.is_in_rewritten_lines() || (self.shares_blob_with(earlier) && !self.is_sibling_of(earlier))
+    }
+
+    pub fn is_in_rewritten_lines(&self) -> bool {
+        self.is_displaced() && matches!(self.edit, Edit::Lines { .. })
     }
 
     fn shares_blob_with(&self, other: &Self) -> bool {
@@ -84,37 +88,37 @@ pub struct Place<'a> {
     own: &'a Acceptance,
     /// Its lines, and those over which a diff could slide it.
     reach: LineRange,
-    /// The lines that only its siblings add, if the target may have brought them together.
-    siblings_lines: HashSet<&'a [u8]>,
 }
 
-impl<'a> Place<'a> {
+impl Place<'_> {
     /// The lines that another edit of lines has to touch to take this place. `None` if any may.
     pub fn lines(&self) -> Option<LineRange> {
         (self.own.edit.lines().is_some() && self.own.footing != Footing::File).then_some(self.reach)
     }
 
-    /// Takes note of the siblings among `others`, so that their lines are not taken for a version of this change.
-    pub fn tell_apart_from(&mut self, others: impl Iterator<Item = &'a Acceptance>) {
+    /// Whether only siblings add these lines, so that they are no version of this change. That matters only if the
+    /// target may have brought them together.
+    fn is_added_by_siblings(&self, added: &[u8], neighbours: &Neighbours) -> bool {
         let own = self.own;
-        if own.edit != own.mark.edit {
-            let near = others.filter(|it| it.is_sibling_of(own) && it.edit.range().touches(self.reach));
-            self.siblings_lines.extend(near.flat_map(|it| it.added().lines_with_terminator()));
-            let own_lines: HashSet<_> = own.added().lines_with_terminator().collect();
-            self.siblings_lines.retain(|line| !own_lines.contains(line));
+        if own.edit == own.mark.edit || added.is_empty() {
+            return false;
         }
+        let own_lines: HashSet<_> = own.added().lines_with_terminator().collect();
+        let is_sibling = |it: &&Acceptance| it.is_sibling_of(own) && it.edit.range().touches(self.reach);
+        added
+            .lines_with_terminator()
+            .all(|line| !own_lines.contains(line) && neighbours.adding(line).iter().any(is_sibling))
     }
 
-    pub fn is_taken_by(&self, other: &Edit) -> bool {
+    pub fn is_taken_by(&self, other: &Edit, neighbours: &Neighbours) -> bool {
         let is_same_file = self.own.edit.path() == other.path();
         match (&self.own.edit, other) {
             (Edit::Swap { .. }, _) | (_, Edit::Swap { .. }) => true,
             (Edit::Content { path, new: Some(_), .. }, Edit::Rename { to, .. }) => path == to,
             _ if !is_same_file => false,
             (Edit::Lines { .. }, Edit::Lines { range, added, .. }) => {
-                let is_a_siblings = !added.is_empty()
-                    && added.lines_with_terminator().all(|line| self.siblings_lines.contains(line));
-                (self.own.footing == Footing::File || self.reach.touches(*range)) && !is_a_siblings
+                (self.own.footing == Footing::File || self.reach.touches(*range))
+                    && !self.is_added_by_siblings(added, neighbours)
             }
             (Edit::Lines { .. } | Edit::Content { .. }, Edit::Content { .. }) => true,
             // An edit of a few lines doesn't show that the file is no longer deleted.
@@ -183,7 +187,7 @@ impl<'a, C: Contents> Reader<'a, C> {
             }
             edit => edit.range(),
         };
-        Ok(Place { own, reach, siblings_lines: HashSet::new() })
+        Ok(Place { own, reach })
     }
 
     pub fn is_in_target(&mut self, own: &Acceptance) -> Result<bool, C::Error> {
@@ -324,8 +328,11 @@ impl<'a, C: Contents> Reader<'a, C> {
             };
             edit.old.union(range) == edit.old && adds_it
         };
-        Ok(before.splice(around.old, &[(range, added)]) == after.slice(around.new)
-            || range.touched_by(edits).iter().any(includes_it))
+        // The lengths are compared first, since `around` may be the whole file. A splice may add two line ends.
+        let length = before.slice(around.old).len() - before.slice(range).len() + added.len();
+        let is_just_it = after.slice(around.new).len().abs_diff(length) <= 2 * b"\r\n".len()
+            && before.splice(around.old, &[(range, added)]) == after.slice(around.new);
+        Ok(is_just_it || range.touched_by(edits).iter().any(includes_it))
     }
 
     fn has_content(&self, base: &ObjectId, edit: &Edit) -> bool {

@@ -1,6 +1,6 @@
 //! The edits to a task's tree that bring dropped changes back, and leave its other hunks as they are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Dropped;
 use super::acceptance::Footing;
@@ -43,7 +43,7 @@ pub fn put_back<C: Contents>(
         let mut file = File { path: now_at.clone(), entry, bytes: None };
         let mut lines = Vec::new();
         let mut mode = None;
-        for dropped in all {
+        for dropped in one_for_each_region(all) {
             let own = &dropped.acceptance;
             if file.entry.is_none()
                 || (own.footing == Footing::File && matches!(own.edit, Edit::Lines { .. }))
@@ -104,6 +104,16 @@ pub fn put_back<C: Contents>(
     Ok(edits)
 }
 
+/// Putting one edit back into lines that the target has rewritten puts its siblings there back too, so one is enough.
+fn one_for_each_region(mut all: Vec<&Dropped>) -> Vec<&Dropped> {
+    let mut regions = HashSet::new();
+    all.retain(|it| {
+        let own = &it.acceptance;
+        !own.is_in_rewritten_lines() || own.adds_where_target_does() || regions.insert(own.edit.range())
+    });
+    all
+}
+
 /// A region of the file, or all of it, as it read with the accepted edits and without the target's.
 fn accepted_text<C: Contents>(
     dropped: &Dropped,
@@ -113,7 +123,8 @@ fn accepted_text<C: Contents>(
     let Edit::Lines { blob, .. } = &dropped.mark().edit else { return Ok(Vec::new()) };
     let text = contents.text(blob)?.unwrap_or_default();
     let region = region.unwrap_or(text.all_lines());
-    let displaced = [&dropped.acceptance].into_iter().chain(&dropped.siblings).filter(|it| it.is_displaced());
+    let own = &dropped.acceptance;
+    let displaced = [own].into_iter().chain(dropped.displaced.iter().filter(|it| it.is_sibling_of(own)));
     let within = displaced.map(|it| (it.mark.edit.range(), it.added().to_vec()));
     Ok(text.splice(region, &apart(within.filter(|(range, _)| region.union(*range) == region))))
 }
@@ -129,14 +140,15 @@ fn among_hunks(restored: Vec<(LineRange, Vec<u8>)>, file: Option<&FileChange>) -
 
 /// Sorts the replacements by line. Of two that overlap, the one given first is kept.
 fn apart(replacements: impl Iterator<Item = (LineRange, Vec<u8>)>) -> Vec<(LineRange, Vec<u8>)> {
-    let mut kept: Vec<(LineRange, Vec<u8>)> = Vec::new();
+    let mut kept = BTreeMap::<LineRange, Vec<u8>>::new();
     for (range, bytes) in replacements {
-        if !kept.iter().any(|(other, _)| other.overlaps(range)) {
-            kept.push((range, bytes));
+        // Those that are kept are apart, so only one beside it can overlap it.
+        let mut beside = kept.range(..range).next_back().into_iter().chain(kept.range(range..).next());
+        if !beside.any(|(other, _)| other.overlaps(range)) {
+            kept.insert(range, bytes);
         }
     }
-    kept.sort_by_key(|(range, _)| *range);
-    kept
+    Vec::from_iter(kept)
 }
 
 fn redo_member(member: &Edit) -> Option<TreeEdit> {

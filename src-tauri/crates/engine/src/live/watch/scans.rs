@@ -42,7 +42,7 @@ impl Watches {
         let snapshot_taken = Instant::now();
         let snapshot = worktree.snapshot(withheld)?;
         self.cover_ignored_folders(&watch, &snapshot);
-        *last = worktree.begin_scans(&snapshot).map(|scan| LastScan { scan, snapshot_taken });
+        *last = snapshot.as_scan().map(|scan| LastScan { scan, snapshot_taken });
         Ok(snapshot)
     }
 

@@ -26,3 +26,6 @@ export function interceptGit(world) {
     return () => !world.exists("intercept/words");
   };
 }
+
+/** For `commands` that run in the world itself: a power cut at that step. */
+export const KILL_ENGINE = 'kill -KILL "$PPID"; exit 1';
