@@ -69,7 +69,9 @@ test("the next task begins with its setup done, where the setup ran, and with no
 });
 
 test("a Python environment and Node packages that were installed in the spare work in its task", async () => {
-  const setup = "python3 -m venv --without-pip .venv && npm install --offline --no-package-lock --no-audit";
+  // A version manager's Python would be outside the home folder of this world.
+  const setup =
+    "/usr/bin/python3 -m venv --without-pip .venv && npm install --offline --no-package-lock --no-audit";
   const repo = await configured(`[worktree]\nsetup = ${quoted(setup)}\n`, {
     ".gitignore": ".venv\nnode_modules\n",
     "package.json": JSON.stringify({ dependencies: { where: "file:where" } }),
