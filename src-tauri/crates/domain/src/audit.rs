@@ -115,10 +115,11 @@ pub fn audit<C: Contents>(files: &[FileChange], contents: &C) -> Result<Vec<Rule
 /// Like [`audit`], for a caller that keeps the results of [`audit_file`].
 pub fn audit_by<E: Send>(
     files: &[FileChange],
-    of_file: impl Fn(&FileChange) -> Result<Vec<RuleMatch>, E> + Send + Sync,
+    of_file: impl Fn(&FileChange) -> Result<FileAudit, E> + Send + Sync,
 ) -> Result<Vec<RuleMatch>, E> {
-    let mut findings = shape::of_the_whole(files);
-    findings.extend(files.par_iter().map(of_file).collect::<Result<Vec<_>, _>>()?.concat());
+    let audits = files.par_iter().map(of_file).collect::<Result<Vec<_>, _>>()?;
+    let mut findings = shape::of_the_whole(files, &Vec::from_iter(audits.iter().map(|it| it.additions)));
+    findings.extend(audits.into_iter().flat_map(|it| it.findings));
     sort(&mut findings);
     Ok(findings)
 }
@@ -128,8 +129,14 @@ pub fn sort(findings: &mut [RuleMatch]) {
     findings.sort_by(|a, b| (a.rule.severity(), &a.path, a.line).cmp(&(b.rule.severity(), &b.path, b.line)));
 }
 
-/// The findings that depend on this file alone.
-pub fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<RuleMatch>, C::Error> {
+/// What the audit learns from one file alone.
+#[derive(Clone, Debug)]
+pub struct FileAudit {
+    findings: Vec<RuleMatch>,
+    additions: shape::Additions,
+}
+
+pub fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<FileAudit, C::Error> {
     let mut findings = secrets::findings(file);
     findings.extend(lines::findings(file));
     findings.extend(dependencies::findings(file));
@@ -142,7 +149,7 @@ pub fn audit_file<C: Contents>(file: &FileChange, contents: &C) -> Result<Vec<Ru
     if shape::built_folder_of(file).is_some() {
         findings.retain(|finding| finding.rule.severity() == Severity::Failure);
     }
-    Ok(findings)
+    Ok(FileAudit { findings, additions: shape::Additions::of(file) })
 }
 
 /// Compiles a pattern of this module's own. They match bytes, because not every file is UTF-8.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use crate::edit::{Edit, Entry, Mode};
-use crate::text::{LineEdit, Text};
+use crate::text::{LineEdit, LineRange, Text};
 use crate::{HunkId, ObjectId, RepoPath};
 
 /// What the rules need from a repository.
@@ -68,15 +68,23 @@ pub struct FileChange {
     pub binary: bool,
     /// Whether either side is a pointer to a file in LFS.
     pub is_in_lfs: bool,
-    pub hunks: Vec<Hunk>,
+    pub hunks: Arc<[Hunk]>,
 }
 
 impl FileChange {
     pub fn old_text(&self) -> &Text {
-        self.old_text.get_or_init(|| {
-            let undoing = Vec::from_iter(self.hunks.iter().map(|hunk| (hunk.span.new, &hunk.removed)));
-            Text::new(&self.new_text.splice(self.new_text.all_lines(), &undoing))
-        })
+        self.old_text.get_or_init(|| Text::new(&Vec::from_iter(self.old_pieces()).concat()))
+    }
+
+    /// The old text in order, for reading it once without keeping it.
+    pub fn old_pieces(&self) -> impl Iterator<Item = &[u8]> {
+        let mut next = 0;
+        let up_to_last_hunk = self.hunks.iter().flat_map(move |Hunk { span, removed, .. }| {
+            let unchanged = LineRange::new(std::mem::replace(&mut next, span.new.end), span.new.start);
+            [self.new_text.slice(unchanged), removed]
+        });
+        let end_of_hunks = self.hunks.last().map_or(0, |hunk| hunk.span.new.end);
+        up_to_last_hunk.chain([self.new_text.slice(LineRange::new(end_of_hunks, self.new_text.line_count()))])
     }
 
     pub fn added(&self, hunk: &Hunk) -> &[u8] {
@@ -105,11 +113,11 @@ impl FileChange {
     /// An encrypted file with its plain text, for showing. Its hunks stay the same, so it is still decided whole.
     pub fn decrypted(&self, old_text: &Text, new_text: Text) -> Self {
         let whole = whole_span(old_text, &new_text);
-        let mut file = Self { new_text, old_text: OnceLock::new(), binary: true, ..self.clone() };
-        for hunk in file.hunks.iter_mut().filter(|hunk| matches!(hunk.edit, Edit::Content { .. })) {
-            *hunk = Hunk::new(hunk.edit.clone(), whole, old_text);
-        }
-        file
+        let hunks = self.hunks.iter().map(|hunk| match hunk.edit {
+            Edit::Content { .. } => Hunk::new(hunk.edit.clone(), whole, old_text),
+            _ => hunk.clone(),
+        });
+        Self { new_text, old_text: OnceLock::new(), binary: true, hunks: hunks.collect(), ..self.clone() }
     }
 
     pub fn is_decrypted(&self) -> bool {
@@ -133,8 +141,8 @@ impl FileChange {
         let (old_text, new_text) = texts.unwrap_or_default();
         let is_in_lfs = is_lfs_pointer(&old_text) || is_lfs_pointer(&new_text);
         let mut file =
-            Self { entries, new_text, old_text: OnceLock::new(), binary, is_in_lfs, hunks: Vec::new() };
-        file.hunks = file.cut(&old_text, contents)?;
+            Self { entries, new_text, old_text: OnceLock::new(), binary, is_in_lfs, hunks: Arc::default() };
+        file.hunks = file.cut(&old_text, contents)?.into();
         Ok(file)
     }
 
@@ -198,7 +206,7 @@ impl FileChange {
             old_text: OnceLock::new(),
             binary: false,
             is_in_lfs: false,
-            hunks: vec![Hunk::new(Edit::Swap { path, members }, span, &old_text)],
+            hunks: [Hunk::new(Edit::Swap { path, members }, span, &old_text)].into(),
         })
     }
 }

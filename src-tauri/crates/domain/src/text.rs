@@ -185,6 +185,9 @@ pub(crate) fn append_lines(text: &mut Vec<u8>, lines: &[u8]) {
 
 /// Text to show. Each byte that is not UTF-8 becomes an escape such as `\xe9`, so that two of them can be told apart.
 pub fn escaped(bytes: &[u8]) -> String {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (commit, parent) in listing.lines().filter_map(|line| line.split_once(' ')) {
         let id = |id: &str| ObjectId::try_from(id.to_owned()).map_err(|_| format!("{id} is no commit"));
         let files = read_changes(repository.compare(&id(parent)?, &id(commit)?)?, &objects)?;
-        added += files.iter().flat_map(|file| &file.hunks).map(|hunk| hunk.span.new.len()).sum::<u32>();
+        added += files.iter().flat_map(|file| file.hunks.iter()).map(|hunk| hunk.span.new.len()).sum::<u32>();
         let mut secrets = audit(&files, &objects)?;
         secrets.retain(|finding| finding.rule == Rule::Secret);
         for secret in &secrets {

@@ -78,7 +78,25 @@ fn built_folders(files: &[FileChange]) -> Vec<RuleMatch> {
     folders.into_iter().map(warning).collect()
 }
 
-pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<RuleMatch> {
+/// What a file's change adds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Additions {
+    code: bool,
+    tests: bool,
+}
+
+impl Additions {
+    pub(super) fn of(file: &FileChange) -> Self {
+        let path = &file.entries.path;
+        let adds_lines = file.hunks.iter().any(|hunk| !hunk.span.new.is_empty());
+        Self {
+            code: adds_lines && is_source(path.as_bytes()) && !is_only_reformatted(file),
+            tests: is_test(path) || added_test_cases(file) > 0,
+        }
+    }
+}
+
+pub(super) fn of_the_whole(files: &[FileChange], additions: &[Additions]) -> Vec<RuleMatch> {
     let mut findings = built_folders(files);
 
     let deleted: Vec<_> = files.iter().flat_map(FileChange::members).filter(|it| it.new.is_none()).collect();
@@ -88,12 +106,7 @@ pub(super) fn of_the_whole(files: &[FileChange]) -> Vec<RuleMatch> {
         findings.push(RuleMatch::new(Rule::MassDeletion, None, &evidence.concat(), message));
     }
 
-    let tests = |file: &FileChange| is_test(&file.entries.path) || added_test_cases(file) > 0;
-    let adds_code = |file: &FileChange| {
-        let adds = file.hunks.iter().any(|hunk| !hunk.span.new.is_empty());
-        adds && is_source(file.entries.path.as_bytes()) && !is_only_reformatted(file)
-    };
-    if files.iter().any(adds_code) && !files.iter().any(tests) {
+    if additions.iter().any(|it| it.code) && !additions.iter().any(|it| it.tests) {
         findings.push(RuleMatch::new(Rule::Untested, None, b"", "Source code changes, but no test does"));
     }
     findings
@@ -103,7 +116,7 @@ fn is_only_reformatted(file: &FileChange) -> bool {
     let visible = |byte: &&u8| !byte.is_ascii_whitespace();
     !file.hunks.is_empty()
         && file.hunks.iter().all(|hunk| matches!(hunk.edit, Edit::Lines { .. }))
-        && file.old_text().bytes().iter().filter(visible).eq(file.new_text.bytes().iter().filter(visible))
+        && file.old_pieces().flatten().filter(visible).eq(file.new_text.bytes().iter().filter(visible))
 }
 
 fn added_test_cases(file: &FileChange) -> usize {

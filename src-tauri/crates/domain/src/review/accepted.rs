@@ -35,7 +35,7 @@ pub fn versions<C: Contents>(
         let hunk = &file.hunks[index];
         versions.push((hunk.id.clone(), lines_version(file, hunk, replaced, contents)?));
     }
-    for hunk in &file.hunks {
+    for hunk in file.hunks.iter() {
         versions.extend(file_version(file, hunk, &gone, contents)?.map(|version| (hunk.id.clone(), version)));
     }
     Ok(versions)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use muster_domain::audit::{self, RuleMatch};
+use muster_domain::audit::{self, FileAudit, RuleMatch};
 use muster_domain::change::{EntryChange, FileChange, read_changes_reusing};
 use muster_domain::diff_size::{Excess, Limit, MOST_TEXT_BYTES, SizedFile};
 use muster_domain::packages::Listing;
@@ -45,7 +45,7 @@ struct FileFacts {
     entries: EntryChange,
     /// Of the old and the new side. A side that is too large to read counts as nothing.
     bytes: [u64; 2],
-    findings: OnceLock<Vec<RuleMatch>>,
+    audit: OnceLock<FileAudit>,
 }
 
 impl DiffCache {
@@ -118,11 +118,11 @@ impl KeptDiff {
         let objects = git.objects()?;
         let findings = audit::audit_by(&self.files, |file| {
             let Some(facts) = self.facts_of(&file.entries) else { return audit::audit_file(file, &objects) };
-            if let Some(findings) = facts.findings.get() {
-                return Ok(findings.clone());
+            if let Some(known) = facts.audit.get() {
+                return Ok(known.clone());
             }
-            let findings = audit::audit_file(file, &objects)?;
-            Ok(facts.findings.get_or_init(|| findings).clone())
+            let found = audit::audit_file(file, &objects)?;
+            Ok(facts.audit.get_or_init(|| found).clone())
         })?;
         Ok(self.findings.get_or_init(|| findings.into()).clone())
     }
@@ -146,7 +146,7 @@ impl FileFacts {
         let bytes = blobs
             .each_ref()
             .map(|blob| blob.as_ref().map(|it| objects.size(it)).filter(is_read).unwrap_or(0));
-        Self { entries: change.clone(), bytes, findings: OnceLock::new() }
+        Self { entries: change.clone(), bytes, audit: OnceLock::new() }
     }
 }
 

@@ -1,9 +1,8 @@
 //! Accepting and rejecting hunks. Deciding only records; a verdict applies it.
 
-use muster_api::{Decided, HunkPlace};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use muster_api::{Decide, HunkGroup};
+use muster_api::{Decide, Decided, HunkGroup, HunkPlace};
 use muster_domain::comparison::{LineNumbers, Rejected, RejectedLines};
 use muster_domain::history::Happening;
 use muster_domain::mark::{Decision, Mark};

@@ -21,7 +21,7 @@ pub async fn add(engine: &Engine, caller: &Caller, address: &TaskAddress, shown:
     let known: HashSet<_> = before.iter().flatten().chain(&shown.hunks).collect();
     let newest = task.newest_revision().await?.content;
     let files = task.repo()?.diff(&newest.base, &newest.tree)?;
-    let ids = files.iter().flat_map(|file| &file.hunks).map(|hunk| &hunk.id);
+    let ids = files.iter().flat_map(|file| file.hunks.iter()).map(|hunk| &hunk.id);
     let hunks = ids.filter(|id| known.contains(id)).cloned().collect();
     store(&task, revision, before.as_ref(), &hunks).await
 }

@@ -1,6 +1,5 @@
 //! Turns files and hunks, which are bytes, into what a client is sent.
 
-use muster_domain::text::escaped;
 use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
@@ -10,7 +9,7 @@ use muster_domain::edit::{Edit, Entry, Mode};
 use muster_domain::mark::Decision;
 use muster_domain::protection::Protection;
 use muster_domain::review::{AcceptedVersion, Dropped, Review, Reviewed};
-use muster_domain::text::{LineEdit, LineRange, Text};
+use muster_domain::text::{LineEdit, LineRange, Text, escaped};
 use muster_domain::{HunkId, RepoPath, change};
 use rayon::prelude::*;
 
@@ -22,7 +21,7 @@ const HEADING_CHARS: usize = 120;
 /// How much of each hunk is rendered.
 #[derive(Clone, Copy)]
 pub(super) enum Detail {
-    /// Its place and its decision, with every text left empty.
+    /// Its place and its decision. Its lines are not looked at.
     Outline,
     /// Its lines too, and this many unchanged ones on each side.
     Lines { context: u32 },
@@ -94,6 +93,7 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: D
         // Line numbers on the old side are right only for the hunk itself, not for another view of it.
         let same = reviewed.filter(|reviewed| reviewed.hunk.id == hunk.id);
         let label = label(file, &hunk.edit);
+        let has_lines = matches!(detail, Detail::Lines { .. });
         let (lines, since_accepted) = match detail {
             Detail::Outline => (place_of(hunk.span), None),
             Detail::Lines { context } => {
@@ -109,8 +109,8 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: D
             kind: if label.is_some() { HunkKind::File } else { HunkKind::Lines },
             lines,
             label,
-            whitespace_only: file.is_whitespace_only(hunk),
-            has_escapes: !hunk.removed.is_utf8() || !file.added(hunk).is_utf8(),
+            whitespace_only: has_lines && file.is_whitespace_only(hunk),
+            has_escapes: has_lines && !(hunk.removed.is_utf8() && file.added(hunk).is_utf8()),
             unchanged: false,
             decidable: reviewed.is_some(),
             divisible: same.is_some_and(Reviewed::is_divisible),

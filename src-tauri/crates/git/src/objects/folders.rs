@@ -55,7 +55,7 @@ impl Objects<'_> {
                 let is_wanted = is_all_wanted || wanted.contains(&path);
                 match mode {
                     Some(mode) if is_wanted => {
-                        drop(files.insert(path, Entry { mode, object: object_id(id) }))
+                        files.insert(path, Entry { mode, object: object_id(id) });
                     }
                     None if is_wanted || on_the_way.contains(&path) => {
                         unread.push(([&prefix[..], &name].concat(), id, is_wanted));

@@ -131,7 +131,7 @@ fn accepted_text<C: Contents>(
 
 /// `restored`, plus the file's hunks that don't overlap it.
 fn among_hunks(restored: Vec<(LineRange, Vec<u8>)>, file: Option<&FileChange>) -> Vec<(LineRange, Vec<u8>)> {
-    let hunks = file.iter().flat_map(|file| &file.hunks).filter_map(|hunk| match &hunk.edit {
+    let hunks = file.iter().flat_map(|file| file.hunks.iter()).filter_map(|hunk| match &hunk.edit {
         Edit::Lines { range, added, .. } => Some((*range, added.clone())),
         _ => None,
     });
