@@ -116,10 +116,10 @@ impl LineDecisions {
     pub fn of(review: &Review, decided: &HashSet<&HunkId>) -> Self {
         let mut decisions = Self::default();
         let mut rejected_before = HashSet::new();
-        for reviewed in review.hunks().filter(|it| !it.file.entries.path.looks_generated()) {
+        for reviewed in review.hunks() {
             let is_rejected = reviewed.is_read() && reviewed.decision() == Decision::Rejected;
             let is_decided = decided.contains(&reviewed.hunk.id);
-            if !is_rejected && !is_decided {
+            if !(is_rejected || is_decided) || reviewed.file.entries.path.looks_generated() {
                 continue;
             }
             let reason = reviewed.mark.and_then(|mark| mark.reason.as_ref());

@@ -115,8 +115,14 @@ impl Review {
     }
 
     pub fn hunks_of<'a>(&'a self, file: &'a FileChange) -> impl Iterator<Item = Reviewed<'a>> {
+        // Most files of a huge diff have no mark, and then nothing is looked up for their hunks.
+        let is_marked = self.marks.contains_key(file.entries.base_path());
         file.hunks.iter().map(move |hunk| {
-            let mut reviewed = Reviewed { file, hunk, mark: None, accepted: self.accepted.get(&hunk.id) };
+            let mut reviewed = Reviewed { file, hunk, mark: None, accepted: None };
+            if !is_marked {
+                return reviewed;
+            }
+            reviewed.accepted = self.accepted.get(&hunk.id);
             let standing = self.marks_on(hunk).filter(|mark| reviewed.admits(mark));
             // The person's decision wins, and otherwise any rejection does.
             reviewed.mark =

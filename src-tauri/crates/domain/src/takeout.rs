@@ -54,10 +54,10 @@ pub fn leftover_rejections(review: &Review, unlanded: &[FileChange], landed: &Ob
     for divided in review.hunks().filter(|it| it.is_partly_rejected() && it.is_read()) {
         let (own, Some(mark)) = (divided.file, divided.mark) else { continue };
         let Some(file) = unlanded.iter().find(|file| file.entries.path == own.entries.path) else { continue };
+        let known: HashSet<_> = own.hunks.iter().map(|it| (&it.removed, own.added(it))).collect();
         for hunk in file.hunks.iter().filter(|hunk| matches!(hunk.edit, Edit::Lines { .. })) {
             // Among repeated lines, the diff may put what is left somewhere else.
-            let is_known =
-                own.hunks.iter().any(|it| own.added(it) == file.added(hunk) && it.removed == hunk.removed);
+            let is_known = known.contains(&(&hunk.removed, file.added(hunk)));
             if hunk.span.new.touches(divided.hunk.span.new) || !is_known {
                 marks.push(Mark {
                     edit: hunk.edit.clone(),
@@ -86,10 +86,10 @@ pub fn reshaped_hunks<'a>(review: &Review, result: &'a [FileChange]) -> Vec<&'a 
     let mut reshaped = Vec::new();
     for file in review.files() {
         let Some(after) = by_path.get(file.entries.base_path()) else { continue };
-        let survives = |reviewed: Reviewed| after.hunks.iter().any(|hunk| hunk.id == reviewed.hunk.id);
+        let surviving: HashSet<_> = after.hunks.iter().map(|hunk| &hunk.id).collect();
         let accounted_for = |reviewed: Reviewed| {
             let wholly_out = reviewed.mark.is_some_and(|mark| is_rejected(&reviewed) && mark.lines.is_none());
-            reviewed.is_read() || wholly_out || survives(reviewed)
+            reviewed.is_read() || wholly_out || surviving.contains(&reviewed.hunk.id)
         };
         // Taking lines out can make git pair the file with another as a rename, which nobody has read.
         let same_pairing = after.entries.renamed_from.is_none() || after.entries.path == file.entries.path;

@@ -7,6 +7,7 @@ mod acceptance;
 mod neighbours;
 mod put_back;
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -81,8 +82,10 @@ pub fn departed<C: Contents>(
     }
     let kept = review.hunks().filter(Reviewed::has_accepted_lines);
     let kept: HashSet<_> = kept.map(|it| &it.hunk.id).collect();
-    let hunks = ByPlace::new(review.hunks().map(|it| (&it.hunk.edit, it)));
-    let accepted = ByPlace::new(standing.iter().enumerate().map(|(index, it)| (&it.edit, (index, it))));
+    // Most often, all that was accepted is still a hunk, and these are not needed.
+    let hunks = LazyCell::new(|| ByPlace::new(review.hunks().map(|it| (&it.hunk.edit, it))));
+    let numbered = standing.iter().enumerate().map(|(index, it)| (&it.edit, (index, it)));
+    let accepted = LazyCell::new(|| ByPlace::new(numbered));
 
     // For each acceptance, the index of its newest version, which may be itself.
     let mut newest_of = Vec::from_iter(0..standing.len());

@@ -17,8 +17,9 @@ pub(super) fn complete(
         let place = places.get(&own.path).copied();
         let changes = place.map_or(&[][..], |place| &since[place].hunks);
         let shown: HashSet<_> = changes.iter().filter(|it| it.decidable).map(|it| it.id.clone()).collect();
+        let pieces = Footprint::of(changes.iter().filter(|change| !change.decidable));
         own.hunks.retain_mut(|hunk| {
-            hunk.unchanged = !changes.iter().any(|change| !change.decidable && touches(change, hunk));
+            hunk.unchanged = !pieces.touches(hunk);
             !shown.contains(&hunk.id) && (!hunk.unchanged || is_owed(hunk))
         });
         match place {
@@ -33,7 +34,8 @@ pub(super) fn complete(
 
 /// Puts the hunks of `own` into `file`, in place of their pieces.
 fn merge(file: &mut DiffFile, own: DiffFile) {
-    file.hunks.retain(|change| change.decidable || !own.hunks.iter().any(|hunk| touches(change, hunk)));
+    let wholes = Footprint::of(own.hunks.iter());
+    file.hunks.retain(|change| change.decidable || !wholes.touches(change));
     if file.hunks.is_empty() {
         *file = own;
     } else {
@@ -42,13 +44,44 @@ fn merge(file: &mut DiffFile, own: DiffFile) {
     }
 }
 
-fn touches(one: &Hunk, other: &Hunk) -> bool {
-    let has_lines = |hunk: &Hunk| hunk.lines.old_lines + hunk.lines.new_lines > 0;
-    match (one.kind, other.kind) {
-        (HunkKind::Lines, HunkKind::Lines) => new_range(one).touches(new_range(other)),
-        // A whole file's text covers all lines. A rename, a mode or a binary has none.
-        _ => has_lines(one) == has_lines(other),
+/// The parts of a file that some of its hunks cover.
+#[derive(Default)]
+struct Footprint {
+    /// In order, and apart.
+    ranges: Vec<LineRange>,
+    covers_all_lines: bool,
+    /// A rename, a mode or a binary has no lines.
+    has_other_change: bool,
+}
+
+impl Footprint {
+    fn of<'h>(hunks: impl Iterator<Item = &'h Hunk>) -> Self {
+        let mut footprint = Self::default();
+        for hunk in hunks {
+            match hunk.kind {
+                HunkKind::Lines => footprint.ranges.push(new_range(hunk)),
+                HunkKind::File if has_lines(hunk) => footprint.covers_all_lines = true,
+                HunkKind::File => footprint.has_other_change = true,
+            }
+        }
+        footprint
     }
+
+    fn touches(&self, hunk: &Hunk) -> bool {
+        match hunk.kind {
+            HunkKind::Lines => {
+                let own = new_range(hunk);
+                let nearest = self.ranges.get(self.ranges.partition_point(|range| range.end < own.start));
+                self.covers_all_lines || nearest.is_some_and(|range| range.touches(own))
+            }
+            HunkKind::File if has_lines(hunk) => self.covers_all_lines || !self.ranges.is_empty(),
+            HunkKind::File => self.has_other_change,
+        }
+    }
+}
+
+fn has_lines(hunk: &Hunk) -> bool {
+    hunk.lines.old_lines + hunk.lines.new_lines > 0
 }
 
 fn new_range(hunk: &Hunk) -> LineRange {
