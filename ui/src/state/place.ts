@@ -21,6 +21,8 @@ export interface Place {
   reasonPrompt?: ReasonPrompt;
   /** The place as it was last written to the address. Any other address is a link to follow. */
   address?: string;
+  /** The address before that, and when it was replaced. */
+  replaced?: { address: string | undefined; at: number };
   /** A finding to scroll to. The diff clears it once it has. */
   findingToReveal?: { rowKey: string; file: string | null };
 }
