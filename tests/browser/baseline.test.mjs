@@ -26,5 +26,5 @@ test("a check that fails on the target too says so, and one task is added to fix
   await checks.getByText("That branch has moved since").waitFor();
   await button(checks, "Update from main").click();
   await button(page.getByRole("dialog"), "Update").click();
-  await checks.getByText("unit fails on main too").waitFor();
+  await checks.getByText("unit fails on main too, so no").waitFor();
 });

@@ -148,7 +148,8 @@ test("a search that is closed early still ends at its match, unless the reader h
 
   release = await holdRequests(page, "/diff/page");
   await search(page, "f80.txt bottom");
-  await page.getByText("1 of 1", { exact: true }).waitFor();
+  // The count won't do, as it may still be that of the last search.
+  await page.locator('nav [title="f80.txt"][aria-current=true]').waitFor();
   await press(page, "Escape", "n");
   release();
   await isReading(page, "f81.txt:10");
