@@ -7,6 +7,10 @@ import { changesOf, listTree } from "./oracle.mjs";
 /** Keeps a command line well under the system's limit. */
 const IDS_PER_COMMAND = 2000;
 
+/** After a rejection in one of these, the package manager writes the lockfile, which no splice can foretell. */
+const PACKAGE_FILE =
+  /(^|\/)(Cargo\.(toml|lock)|(package|package-lock|npm-shrinkwrap)\.json|pnpm-(lock|workspace)\.yaml|pyproject\.toml|(yarn|uv|poetry)\.lock|go\.(mod|sum))$/;
+
 /** Throws at the first thing that Muster and the oracle disagree on. */
 export async function replayCommit(project, commit, seed) {
   project.git("checkout", "--quiet", "--force", "-B", "main", `${commit}^`);
@@ -25,7 +29,8 @@ export async function replayCommit(project, commit, seed) {
   const expected = listTree(project, "main");
   const rejected = [];
   for (const [index, change] of changes.entries()) {
-    const kept = change.hunks.map((_, hunk) => coin(`${seed} ${commit} ${index} ${hunk}`));
+    const isSpared = PACKAGE_FILE.test(change.path);
+    const kept = change.hunks.map((_, hunk) => isSpared || coin(`${seed} ${commit} ${index} ${hunk}`));
     change.apply(expected, kept);
     rejected.push(...files[index].hunks.filter((_, hunk) => !kept[hunk]).map((hunk) => hunk.id));
   }
