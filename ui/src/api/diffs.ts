@@ -72,7 +72,9 @@ function markChanged(query: Query, paths: string[]) {
 /** Reads the changed files, and those missing near the reader. A diff that is not in use waits until it is. */
 async function readPage(query: Query) {
   // A pass may only wait for a read that was already under way.
-  while (stale.get(query) instanceof Set) {
+  while (stale.has(query)) {
+    // After a read that failed or was cancelled, nothing else would ask again.
+    if (stale.get(query) === "all") return refresh(query.queryKey.slice(0, -1));
     await queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }, { cancelRefetch: false });
     if (!query.isActive()) return;
   }
