@@ -25,15 +25,18 @@ export async function openPage(world, route = "/", options = {}) {
   return page;
 }
 
-export const openBoard = (world, repository) => openPage(world, `/projects/${repository.project.id}`);
+export const openBoard = (world, repository, options = {}) =>
+  openPage(world, `/projects/${repository.project.id}`, options);
 
 /** Opens a task of a repository that `world.project` made. `tab` is "", "/log" or "/timeline". */
 export const openTask = (world, repository, id, tab = "", options = {}) =>
   openPage(world, `/projects/${repository.project.id}/tasks/${id}${tab}`, options);
 
-export async function blankPage(world, options = {}) {
+/** The reading aids fold and reorder a diff at a moment that a test doesn't choose, so they are off unless `aids` is set. */
+export async function blankPage(world, { aids = false, ...options } = {}) {
   browser ??= chromium.launch({ executablePath: findChromium() });
   const context = await (await browser).newContext({ viewport: { width: 1456, height: 835 }, ...options });
+  if (!aids) await context.addInitScript(turnAidsOff);
   const faults = [];
   world.onDispose(async () => {
     await context.close();
@@ -82,6 +85,12 @@ export const inState = (page, state) => page.getByRole("banner").getByText(state
 export async function chooseFromMenu(page, name) {
   await button(page, "More actions").click();
   await page.getByRole("menuitem", { name }).click();
+}
+
+function turnAidsOff() {
+  if (!location.protocol.startsWith("http")) return;
+  localStorage.setItem("muster.fileOrder", "path");
+  localStorage.setItem("muster.groups", "shown");
 }
 
 function findChromium() {

@@ -2,7 +2,7 @@
 
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { fillDemo, openDemo } from "../support/scene.mjs";
+import { fillDemo, openDemo, TASKS } from "../support/scene.mjs";
 import { control, SCREENS } from "../support/screens.mjs";
 import { followTutorial, TUTORIAL_ENV } from "../support/tutorial.mjs";
 import { until } from "../support/until.mjs";
@@ -11,7 +11,11 @@ import { projectRoot, World } from "../support/world.mjs";
 
 /** `manual` gives the file in docs/images of each screen that the manual shows. */
 const THEMES = [
-  { theme: "light", gtk: "Adwaita", manual: { board: "board.png", "iterative-review": "workflow.png" } },
+  {
+    theme: "light",
+    gtk: "Adwaita",
+    manual: { board: "board.png", "iterative-review": "workflow.png", reading: "reading.png" },
+  },
   { theme: "dark", gtk: "Adwaita:dark", manual: { changes: "review.png" } },
 ];
 const COLOURED_CODE = "//*[@data-line]//span[@class][. = 'import']";
@@ -58,6 +62,13 @@ async function photograph(world, { theme, gtk, manual }) {
     if (name === "changes") await window.shows(COLOURED_CODE);
     await take(name);
   }
+  await demo.muster("task", "start", TASKS.sizes, "--wait");
+  await visit(window, demo.project, {
+    route: `/tasks/${TASKS.sizes}`,
+    shows: "lines to read",
+    ends: "remains in",
+  });
+  await take("reading");
 }
 
 async function photographTutorial(world) {

@@ -204,6 +204,10 @@ export const api = {
     request("get", `${TASK}/diff/page`, { params: { path: taskPath(task), query } }),
   searchDiff: (task: TaskRef, query: QueryOf<`${typeof TASK}/diff/search`>, signal: AbortSignal) =>
     request("get", `${TASK}/diff/search`, { params: { path: taskPath(task), query }, signal }),
+  aids: (task: TaskRef, revision: T.RevisionNumber, signal?: AbortSignal) =>
+    request("get", `${TASK}/diff/aids`, { params: { path: taskPath(task), query: { revision } }, signal }),
+  nameUses: (task: TaskRef, revision: T.RevisionNumber, name: string) =>
+    request("get", `${TASK}/names`, { params: { path: taskPath(task), query: { revision, name } } }),
   addShown: (task: TaskRef, body: T.ShownHunks) =>
     request("post", `${TASK}/diff/shown`, { params: { path: taskPath(task) }, body }),
   conflict: (task: TaskRef, path: string) =>

@@ -7,6 +7,7 @@ import type { DiffQuery } from "./client";
 import { api, type TaskRef } from "./client";
 import { keys } from "./keys";
 import { fromSummary, type PagedDiff, withPage } from "./pagedDiff";
+import type { RevisionNumber } from "./types";
 
 /** After a decision on more files than this, the summary is read instead. */
 const MOST_DECIDED_FILES = 20;
@@ -21,6 +22,9 @@ type Stale = ReadonlySet<string> | "all";
 const stale = new WeakMap<Query, Stale>();
 /** The paths that the reader is or was near, the latest first. */
 const recent = new WeakMap<Query, string[]>();
+
+/** The diffs whose aids are in use. A new revision of one comes with its aids, so that nothing unfolds in between. */
+const aided = new WeakSet<Query>();
 
 const queriesUnder = (queryKey: QueryKey) => queryClient.getQueryCache().findAll({ queryKey });
 
@@ -63,6 +67,26 @@ export function loadFiles(task: TaskRef, paths: string[]) {
   }
 }
 
+/** Adds the aids of `revision` to the task's whole diff, if that is still its revision when they arrive. */
+export async function loadAids(task: TaskRef, revision: RevisionNumber, signal: AbortSignal) {
+  const aids = await api.aids(task, revision, signal);
+  const query = wholeDiffOf(task);
+  const diff = query && diffIn(query);
+  // Storing them would clear the error.
+  if (diff?.revision === revision && !query?.state.error && !signal.aborted)
+    queryClient.setQueryData(diffQuery(task, {}).queryKey, { ...diff, aids });
+}
+
+/** Until the result is called, each new revision of the task's whole diff waits for its aids. */
+export function keepAids(task: TaskRef) {
+  const query = wholeDiffOf(task);
+  if (query) aided.add(query);
+  return () => void (query && aided.delete(query));
+}
+
+const wholeDiffOf = (task: TaskRef): Query | undefined =>
+  queryClient.getQueryCache().find({ queryKey: [...keys.diff(task), {}] });
+
 /** Asks for only a page, unless something else has already put the whole diff out of date. */
 function markChanged(query: Query, paths: string[]) {
   const isDueWhole = query.state.isInvalidated && query.state.fetchStatus === "idle" && !stale.has(query);
@@ -102,6 +126,7 @@ export const diffQuery = (task: TaskRef, scope: DiffQuery | null) =>
 /** The new diff comes with the files near the reader, so that none of them is blank in between. */
 async function fromTheStart(task: TaskRef, scope: DiffQuery, query: Query) {
   const diff = fromSummary(await api.diffSummary(task, scope));
+  if (aided.has(query)) diff.aids ??= await api.aids(task, diff.revision).catch(() => undefined);
   const path = missingFrom(diff, query);
   if (path.length === 0) return diff;
   return withPage(diff, await api.diffPage(task, { ...scope, revision: diff.revision, path }));

@@ -1,6 +1,6 @@
 // A diff of which only some files may have been read.
 
-import type { Diff, DiffFile, DiffPage, DiffSummary, FileSummary } from "./types";
+import type { Aids, Diff, DiffFile, DiffPage, DiffSummary, FileSummary } from "./types";
 
 export interface PagedFile extends DiffFile {
   /** Set until the file's page has been read. The file then has no hunks and no blobs. */
@@ -13,12 +13,14 @@ export interface PagedDiff extends Diff {
   paths: string[];
   /** A small diff comes whole. */
   isWhole: boolean;
+  /** Only the diff from the base to the worktree has them, and they may come later than it. */
+  aids?: Aids;
 }
 
-export function fromSummary({ diff, files: summaries }: DiffSummary): PagedDiff {
+export function fromSummary({ diff, files: summaries, aids }: DiffSummary): PagedDiff {
   const isWhole = summaries.length === 0;
   const files = isWhole ? diff.files : summaries.map(unloadedFile);
-  return { ...diff, files, paths: files.map(({ path }) => path), isWhole };
+  return { ...diff, files, paths: files.map(({ path }) => path), isWhole, aids: aids ?? undefined };
 }
 
 export const unloadedFile = (summary: FileSummary): PagedFile => ({

@@ -7,7 +7,7 @@ import type { DiffQuery, TaskQuery } from "./client";
 import { api, type TaskRef } from "./client";
 import { diffQuery } from "./diffs";
 import { keys } from "./keys";
-import type { ProjectId, Task, TaskCommand } from "./types";
+import type { ProjectId, RevisionNumber, Task, TaskCommand } from "./types";
 
 export const useProjects = () => useQuery({ queryKey: keys.projects, queryFn: api.projects });
 
@@ -88,6 +88,13 @@ export const useTask = (task: TaskRef) =>
   useQuery({ queryKey: keys.task(task), queryFn: () => api.task(task) });
 
 export const useDiff = (task: TaskRef, query: DiffQuery = {}) => useQuery(diffQuery(task, query));
+
+/** A revision never changes, so its answer is never out of date. */
+export const nameUsesQuery = (task: TaskRef, revision: RevisionNumber, name: string) =>
+  queryOptions({
+    queryKey: ["name", task.project, task.id, revision, name],
+    queryFn: () => api.nameUses(task, revision, name),
+  });
 
 export const useRevisions = (task: TaskRef) =>
   useQuery({ queryKey: keys.revisions(task), queryFn: () => api.revisions(task) });

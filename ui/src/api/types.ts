@@ -4220,6 +4220,113 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project}/tasks/{task}/diff/aids": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A revision's groups, reading order and tour */
+        get: {
+            parameters: {
+                query: {
+                    /** @description The diff's revision. */
+                    revision: components["schemas"]["RevisionNumber"];
+                    /** @description Also find where each renamed name remains, which searches the whole revision. */
+                    remaining?: boolean;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description They are of one revision against its base. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Aids"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where a revision defines and uses a name */
+        get: {
+            parameters: {
+                query: {
+                    revision: components["schemas"]["RevisionNumber"];
+                    /** @description One word, such as a function's name. */
+                    name: string;
+                };
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description Where a revision has a name. It goes by the name alone, so it includes other things that are called the same. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["NameUses"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project}/tasks/{task}/patch": {
         parameters: {
             query?: never;
@@ -5573,6 +5680,24 @@ export interface components {
         AgentList: {
             agents: components["schemas"]["Agent"][];
         };
+        /** @description They are of one revision against its base. */
+        Aids: {
+            revision: components["schemas"]["RevisionNumber"];
+            groups: components["schemas"]["Group"][];
+            reading: components["schemas"]["Reading"];
+            functions: components["schemas"]["ChangedFunction"][];
+            /** @description `null` unless the owner has given one. */
+            tour: components["schemas"]["Tour"] | null;
+        };
+        AidsQuery: {
+            /** @description The diff's revision. */
+            revision: components["schemas"]["RevisionNumber"];
+            /**
+             * @description Also find where each renamed name remains, which searches the whole revision.
+             * @default false
+             */
+            remaining?: boolean;
+        };
         ApprovalEffect: {
             /** @description For a button: "Approve the rest and merge". */
             label: string;
@@ -5805,6 +5930,14 @@ export interface components {
              */
             usualRaise: number;
         };
+        /** @description A function that was there before, and that the diff edits or removes. */
+        ChangedFunction: {
+            name: string;
+            path: string;
+            /** @description No changed file defines that name any more. */
+            removed: boolean;
+            hunkIds: components["schemas"]["HunkId"][];
+        };
         /**
          * @description One run of changed lines. Ranges are as in the header of `git diff -U0`. Texts keep their line
          *     ends, and bytes that are not UTF-8 show as escapes, such as `\xe9`.
@@ -5825,6 +5958,11 @@ export interface components {
             contextAfter: string;
             /** @description The nearest line above that opens a definition. */
             heading: string | null;
+        };
+        Chapter: {
+            title: string;
+            reason: string;
+            files: components["schemas"]["FileHunks"][];
         };
         /** @description It keeps the form that it was written in, so that saving the settings doesn't rewrite it. */
         Check: components["schemas"]["ShellCommand"] | components["schemas"]["CheckTable"];
@@ -5876,6 +6014,17 @@ export interface components {
             impact: components["schemas"]["Impact"];
             repro: components["schemas"]["Repro"] | null;
         };
+        /** @description One definition, or one run of lines, that has moved. */
+        CodeMove: {
+            name: string | null;
+            /** @description Numbered as in the base. */
+            from: components["schemas"]["MoveEnd"];
+            to: components["schemas"]["MoveEnd"];
+            /** @description How its indentation or its enclosing scope differs, or why it is not folded. */
+            notes: string[];
+            /** @description What was changed on the way. */
+            edits: components["schemas"]["MoveEdit"][];
+        };
         /** @enum {string} */
         Column: "todo" | "inProgress" | "completed" | "review" | "needsFix" | "approved";
         Comment: {
@@ -5899,6 +6048,10 @@ export interface components {
             resolved: boolean;
             /** Format: int64 */
             createdAt: number;
+            /** @description The lines of its `suggestion` block, if it has one and its thread is on lines of the new side. */
+            suggestion?: string | null;
+            /** @description The owner is to answer it, and has not yet. */
+            awaitsAnswer?: boolean;
         };
         /** Format: uint32 */
         CommentId: number;
@@ -6131,6 +6284,8 @@ export interface components {
             dropped: number;
             /** @description The hunks of the `group` that were left undecided, because the caller has not been shown them. */
             unseen?: components["schemas"]["HunkPlace"][];
+            /** @description Each move of which only one end is rejected, so that its code would be lost or doubled. */
+            warnings?: string[];
         };
         /** @enum {string} */
         Decision: "pending" | "accepted" | "rejected";
@@ -6298,6 +6453,8 @@ export interface components {
             diff: components["schemas"]["Diff"];
             /** @description Each file of a large diff. Empty for a small one. */
             files: components["schemas"]["FileSummary"][];
+            /** @description Set if they are already known, so that they need not be asked for. */
+            aids?: components["schemas"]["Aids"] | null;
         };
         Digest: {
             /** Format: int64 */
@@ -6484,6 +6641,11 @@ export interface components {
             counts: components["schemas"]["Counts"];
             /**
              * Format: uint32
+             * @description How many of its changed lines no group folds. Absent until it is handed in, and if nothing is folded.
+             */
+            linesToRead?: number | null;
+            /**
+             * Format: uint32
              * @description How many hunks the last request for changes took out.
              */
             sentBack: number;
@@ -6554,6 +6716,10 @@ export interface components {
         /** @description The body of every response that is not a success. */
         Failure: {
             error: components["schemas"]["Problem"];
+        };
+        FileHunks: {
+            path: string;
+            hunkIds: components["schemas"]["HunkId"][];
         };
         FileMatches: {
             path: string;
@@ -6630,6 +6796,23 @@ export interface components {
             goals: components["schemas"]["Goal"][];
         };
         GoalState: "started" | "planning" | "proposed" | "stopped" | "done";
+        /** @description Changes that are read once, and decided together. */
+        Group: {
+            /** @description It changes whenever the members do. */
+            id: string;
+            kind: components["schemas"]["GroupKind"];
+            label: string;
+            /** @description The hunks that the group explains wholly, in reading order. A move may have none. */
+            hunkIds: components["schemas"]["HunkId"][];
+            /** @description The same hunks, by file. */
+            files: components["schemas"]["FileHunks"][];
+            /** @description The names that a rename replaces. */
+            oldNames: string[];
+            /** @description Where the revision still has one of those. Absent unless it was asked for. */
+            remaining?: components["schemas"]["Occurrence"][] | null;
+            moves: components["schemas"]["CodeMove"][];
+        };
+        GroupKind: "repeated" | "moved" | "format";
         /** @description Stops the task's agent, and sets another to work on the same files. */
         HandOver: {
             /** @description A member; or name an `agent`. */
@@ -6802,6 +6985,16 @@ export interface components {
             reason: string | null;
         } | {
             /** @constant */
+            kind: "linesEdited";
+            path: string;
+            comment: components["schemas"]["CommentId"] | null;
+        } | {
+            /** @constant */
+            kind: "tourGiven";
+            /** Format: uint32 */
+            chapters: number;
+        } | {
+            /** @constant */
             kind: "installNeeded";
             commands: string[];
         } | {
@@ -6932,6 +7125,7 @@ export interface components {
             heading: string | null;
             /** @description What a whole-file hunk does: "New file", "Renamed from a.rs". */
             label: string | null;
+            /** @description It changes only white space, and Muster has proven that this changes no meaning. */
             whitespaceOnly: boolean;
             /** @description Some of its bytes are not UTF-8, so its texts have escapes. */
             hasEscapes?: boolean;
@@ -6968,6 +7162,10 @@ export interface components {
         } | {
             /** @constant */
             kind: "whitespace";
+        } | {
+            /** @constant */
+            kind: "proven";
+            id: string;
         };
         /** @description A digest of a hunk's [`Edit`](crate::edit::Edit). */
         HunkId: string;
@@ -7069,6 +7267,13 @@ export interface components {
             removed: number[];
             /** @default [] */
             added: number[];
+        };
+        /** @description Lines counted from 1, with both ends included. */
+        LineSpan: {
+            /** Format: uint32 */
+            first: number;
+            /** Format: uint32 */
+            last: number;
         };
         LiveStep: {
             key: string;
@@ -7317,6 +7522,38 @@ export interface components {
             to: components["schemas"]["Column"];
             action: components["schemas"]["Action"];
         };
+        MoveEdit: {
+            /**
+             * Format: uint32
+             * @description In the file where the code arrived.
+             */
+            line: number;
+            removed: string;
+            added: string;
+        };
+        MoveEnd: {
+            path: string;
+            lines: components["schemas"]["LineSpan"];
+            /** @description The hunks that hold those lines, and perhaps others. */
+            hunkIds: components["schemas"]["HunkId"][];
+            /** @description The lines that need no reading. */
+            folded: components["schemas"]["LineSpan"][];
+        };
+        NameQuery: {
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description One word, such as a function's name. */
+            name: string;
+        };
+        /** @description Ordered so that `min()` gives the most telling. */
+        NameRole: ("definition" | "call") | "use" | "mention";
+        /** @description Where a revision has a name. It goes by the name alone, so it includes other things that are called the same. */
+        NameUses: {
+            name: string;
+            /** @description By path and line. */
+            occurrences: components["schemas"]["Occurrence"][];
+            /** @description There are more than were looked at. */
+            truncated: boolean;
+        };
         /** @description All that waits for the person, from every project. */
         NeedsYou: {
             /** @description The longest wait first. */
@@ -7362,6 +7599,8 @@ export interface components {
             /** @description The revision that the line numbers are of; by default the worktree as it is now. */
             revision?: components["schemas"]["RevisionNumber"] | null;
             replyTo?: components["schemas"]["CommentId"] | null;
+            /** @description Has the owner answer in the thread, in a turn that can't write and changes no state. */
+            ask?: boolean;
         };
         NewGoal: {
             text: string;
@@ -7519,6 +7758,17 @@ export interface components {
         };
         /** @description A SHA-1 object name. It is always 40 hex digits, so git can never read it as an option. */
         ObjectId: string;
+        /** @description A line of a revision that has some name as a whole word. */
+        Occurrence: {
+            path: string;
+            blob: components["schemas"]["ObjectId"];
+            /** Format: uint32 */
+            line: number;
+            text: string;
+            role: components["schemas"]["NameRole"];
+            /** @description The task has added or edited the line. */
+            changed: boolean;
+        };
         /** @description What an agent lets one choose. The levels of effort may depend on the model. */
         Offer: {
             models: components["schemas"]["Model"][];
@@ -7761,6 +8011,20 @@ export interface components {
             dollars: number | null;
             /** Format: double */
             turns: number | null;
+        };
+        Reading: {
+            /** @description Each path of the diff, once. */
+            order: string[];
+            /**
+             * Format: uint32
+             * @description Removed and added lines.
+             */
+            changedLines: number;
+            /**
+             * Format: uint32
+             * @description Those that no group folds.
+             */
+            linesToRead: number;
         };
         /** @description What can be removed to free disk space. */
         Reclaimable: "checks" | "spare" | "trash";
@@ -8307,6 +8571,11 @@ export interface components {
             counts: components["schemas"]["Counts"];
             /**
              * Format: uint32
+             * @description How many of its changed lines no group folds. Absent until it is handed in, and if nothing is folded.
+             */
+            linesToRead?: number | null;
+            /**
+             * Format: uint32
              * @description How many hunks the last request for changes took out.
              */
             sentBack: number;
@@ -8460,6 +8729,18 @@ export interface components {
             reason?: string | null;
         } | {
             /** @constant */
+            action: "editHunk";
+            hunk: components["schemas"]["HunkId"];
+            text: string;
+        } | {
+            /** @constant */
+            action: "applySuggestion";
+            comment: components["schemas"]["CommentId"];
+        } | {
+            /** @constant */
+            action: "stopAnswering";
+        } | {
+            /** @constant */
             action: "refreshPullRequest";
         } | {
             /** @constant */
@@ -8578,6 +8859,11 @@ export interface components {
             /** @description Ended without a merge. */
             closed: boolean;
             counts: components["schemas"]["Counts"];
+            /**
+             * Format: uint32
+             * @description How many of its changed lines no group folds. Absent until it is handed in, and if nothing is folded.
+             */
+            linesToRead?: number | null;
             /**
              * Format: uint32
              * @description How many hunks the last request for changes took out.
@@ -8715,6 +9001,14 @@ export interface components {
             status: components["schemas"]["Progress"];
             input: string | null;
             output: string | null;
+        };
+        /** @description The chapters, laid over the diff as it is now. */
+        Tour: {
+            author: string;
+            /** @description The hunks that no chapter has, such as those edited since. */
+            notMentioned: components["schemas"]["FileHunks"][];
+            /** @description Only those that still have a hunk. */
+            chapters: components["schemas"]["Chapter"][];
         };
         TrashedTask: {
             id: components["schemas"]["TaskNumber"];
@@ -9069,6 +9363,8 @@ export type AfterApproval = components['schemas']['AfterApproval'];
 export type Agent = components['schemas']['Agent'];
 export type AgentHealth = components['schemas']['AgentHealth'];
 export type AgentList = components['schemas']['AgentList'];
+export type Aids = components['schemas']['Aids'];
+export type AidsQuery = components['schemas']['AidsQuery'];
 export type ApprovalEffect = components['schemas']['ApprovalEffect'];
 export type ApprovalQuery = components['schemas']['ApprovalQuery'];
 export type Attachment = components['schemas']['Attachment'];
@@ -9088,12 +9384,15 @@ export type BudgetQuery = components['schemas']['BudgetQuery'];
 export type BudgetScope = components['schemas']['BudgetScope'];
 export type BudgetUnit = components['schemas']['BudgetUnit'];
 export type BudgetView = components['schemas']['BudgetView'];
+export type ChangedFunction = components['schemas']['ChangedFunction'];
 export type ChangedLines = components['schemas']['ChangedLines'];
+export type Chapter = components['schemas']['Chapter'];
 export type Check = components['schemas']['Check'];
 export type CheckTable = components['schemas']['CheckTable'];
 export type Checks = components['schemas']['Checks'];
 export type Choice = components['schemas']['Choice'];
 export type Claim = components['schemas']['Claim'];
+export type CodeMove = components['schemas']['CodeMove'];
 export type Column = components['schemas']['Column'];
 export type Comment = components['schemas']['Comment'];
 export type CommentId = components['schemas']['CommentId'];
@@ -9143,6 +9442,7 @@ export type EventList = components['schemas']['EventList'];
 export type Excerpt = components['schemas']['Excerpt'];
 export type ExportedTask = components['schemas']['ExportedTask'];
 export type Failure = components['schemas']['Failure'];
+export type FileHunks = components['schemas']['FileHunks'];
 export type FileMatches = components['schemas']['FileMatches'];
 export type FileStatus = components['schemas']['FileStatus'];
 export type FileSummary = components['schemas']['FileSummary'];
@@ -9157,6 +9457,8 @@ export type GoalCommand = components['schemas']['GoalCommand'];
 export type GoalId = components['schemas']['GoalId'];
 export type GoalList = components['schemas']['GoalList'];
 export type GoalState = components['schemas']['GoalState'];
+export type Group = components['schemas']['Group'];
+export type GroupKind = components['schemas']['GroupKind'];
 export type HandOver = components['schemas']['HandOver'];
 export type Happening = components['schemas']['Happening'];
 export type HitList = components['schemas']['HitList'];
@@ -9175,6 +9477,7 @@ export type JobOutput = components['schemas']['JobOutput'];
 export type JobState = components['schemas']['JobState'];
 export type Limits = components['schemas']['Limits'];
 export type LineNumbers = components['schemas']['LineNumbers'];
+export type LineSpan = components['schemas']['LineSpan'];
 export type LiveStep = components['schemas']['LiveStep'];
 export type LogEntry = components['schemas']['LogEntry'];
 export type LogLine = components['schemas']['LogLine'];
@@ -9199,6 +9502,11 @@ export type MessageQuery = components['schemas']['MessageQuery'];
 export type Milestone = components['schemas']['Milestone'];
 export type Model = components['schemas']['Model'];
 export type Move = components['schemas']['Move'];
+export type MoveEdit = components['schemas']['MoveEdit'];
+export type MoveEnd = components['schemas']['MoveEnd'];
+export type NameQuery = components['schemas']['NameQuery'];
+export type NameRole = components['schemas']['NameRole'];
+export type NameUses = components['schemas']['NameUses'];
 export type NeedsYou = components['schemas']['NeedsYou'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewComment = components['schemas']['NewComment'];
@@ -9216,6 +9524,7 @@ export type NewTeam = components['schemas']['NewTeam'];
 export type NewestCheck = components['schemas']['NewestCheck'];
 export type News = components['schemas']['News'];
 export type ObjectId = components['schemas']['ObjectId'];
+export type Occurrence = components['schemas']['Occurrence'];
 export type Offer = components['schemas']['Offer'];
 export type Open = components['schemas']['Open'];
 export type OpenConflict = components['schemas']['OpenConflict'];
@@ -9247,6 +9556,7 @@ export type PullRequest = components['schemas']['PullRequest'];
 export type Push = components['schemas']['Push'];
 export type RaiseBudget = components['schemas']['RaiseBudget'];
 export type RaisedBudget = components['schemas']['RaisedBudget'];
+export type Reading = components['schemas']['Reading'];
 export type Reclaimable = components['schemas']['Reclaimable'];
 export type RejectedElsewhere = components['schemas']['RejectedElsewhere'];
 export type Relocation = components['schemas']['Relocation'];
@@ -9315,6 +9625,7 @@ export type TaskNumber = components['schemas']['TaskNumber'];
 export type TaskQuery = components['schemas']['TaskQuery'];
 export type TooLarge = components['schemas']['TooLarge'];
 export type ToolCall = components['schemas']['ToolCall'];
+export type Tour = components['schemas']['Tour'];
 export type TrashedTask = components['schemas']['TrashedTask'];
 export type Trust = components['schemas']['Trust'];
 export type TurnState = components['schemas']['TurnState'];

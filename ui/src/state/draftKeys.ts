@@ -10,6 +10,8 @@ export interface DraftPlace {
   lines: { side: Side; first: number; last: number; code: string } | null;
   /** Set if the text is the reason for rejecting this hunk. */
   reasonFor?: HunkId;
+  /** Set if the text is the new lines for this hunk. */
+  editOf?: HunkId;
 }
 
 export const TASK_COMMENT_KEY = "task:comment";
@@ -19,16 +21,21 @@ export const replyKey = (thread: CommentId) => `reply:${thread}`;
 /** The start of the key of any reason for rejecting `hunk`. */
 export const reasonPrefix = (hunk: HunkId) => `reason:${hunk}`;
 
-export const draftKey = ({ file, revision, lines, reasonFor }: DraftPlace) =>
-  (reasonFor ? reasonPrefix(reasonFor) : "inline:") + JSON.stringify([file, revision, lines]);
+export const editPrefix = (hunk: HunkId) => `edit:${hunk}`;
+
+export function draftKey({ file, revision, lines, reasonFor, editOf }: DraftPlace) {
+  const place = JSON.stringify([file, revision, lines]);
+  if (editOf) return editPrefix(editOf) + place;
+  return (reasonFor ? reasonPrefix(reasonFor) : "inline:") + place;
+}
 
 export function draftPlace(key: string): DraftPlace | null {
-  const [, reasonFor, json] = /^(?:inline:|reason:(\w+))(\[.*)$/s.exec(key) ?? [];
+  const [, reasonFor, editOf, json] = /^(?:inline:|reason:(\w+)|edit:(\w+))(\[.*)$/s.exec(key) ?? [];
   if (!json) return null;
   try {
     const [file, revision, lines] = JSON.parse(json);
     const isPlace = typeof file === "string" && typeof revision === "number";
-    return isPlace ? { file, revision, lines: lines ?? null, reasonFor } : null;
+    return isPlace ? { file, revision, lines: lines ?? null, reasonFor, editOf } : null;
   } catch {
     return null;
   }
@@ -37,6 +44,7 @@ export function draftPlace(key: string): DraftPlace | null {
 /** Where the draft would go as a comment. Undefined if it is another kind of draft, such as a commit message. */
 export function addressOfDraft(key: string): Omit<NewComment, "text"> | undefined {
   const place = draftPlace(key);
+  if (place?.editOf) return undefined;
   if (place) {
     const { file, revision, lines } = place;
     return { file, revision, side: lines?.side, line: lines?.first, endLine: lines?.last };

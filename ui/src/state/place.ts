@@ -37,6 +37,10 @@ export interface Bookmark {
 export interface View extends Bookmark {
   /** By path. */
   files: ReadonlyMap<string, FileView>;
+  /** The groups whose members are shown, by id. */
+  openGroups?: readonly string[];
+  /** The files that the reader had reached before the aids arrived. They stay first, and as they were. */
+  pinned?: readonly string[];
   /** Rows are identified by their line numbers, so it holds only while `numbering` is the same. */
   selection?: Selection & { numbering: string };
 }
@@ -115,6 +119,7 @@ export interface FileView {
   /** Unset, a file is open unless it is generated. */
   open?: boolean;
   showAccepted?: boolean;
+  showGrouped?: boolean;
   /** Edited hunks that are shown against the base, not against their accepted version. */
   againstBase?: readonly string[];
   expansions?: Expansions;

@@ -9,6 +9,8 @@ export type Preferences = {
   notifications?: "on" | "off";
   diffStyle?: "unified" | "split";
   fileTree?: "shown" | "hidden";
+  fileOrder?: "reading" | "path";
+  groups?: "folded" | "shown";
   /** "no" if a goal starts without the lead's plan being shown first. */
   planFirst?: "" | "no";
   /** The id of the project that was last open. */
@@ -24,6 +26,8 @@ const GROUPS = [
   "notifications",
   "diffStyle",
   "fileTree",
+  "fileOrder",
+  "groups",
   "planFirst",
   "project",
   "hiddenGoal",

@@ -44,6 +44,12 @@ pub struct Comment {
     pub revision: Option<RevisionNumber>,
     pub resolved: bool,
     pub created_at: Timestamp,
+    /// The lines of its `suggestion` block, if it has one and its thread is on lines of the new side.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+    /// The owner is to answer it, and has not yet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_answer: bool,
 }
 
 impl Comment {
@@ -72,6 +78,9 @@ pub struct NewComment {
     /// The revision that the line numbers are of; by default the worktree as it is now.
     pub revision: Option<RevisionNumber>,
     pub reply_to: Option<CommentId>,
+    /// Has the owner answer in the thread, in a turn that can't write and changes no state.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ask: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -190,6 +190,7 @@ pub struct Hunk {
     pub lines: ChangedLines,
     /// What a whole-file hunk does: "New file", "Renamed from a.rs".
     pub label: Option<String>,
+    /// It changes only white space, and Muster has proven that this changes no meaning.
     pub whitespace_only: bool,
     /// Some of its bytes are not UTF-8, so its texts have escapes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -289,6 +290,10 @@ pub enum HunkGroup {
     /// Every hunk that the caller has not decided, except returned ones.
     Rest,
     Whitespace,
+    /// One of the diff's `groups`, by its id or the start of that.
+    Proven {
+        id: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -298,6 +303,9 @@ pub struct Decided {
     /// The hunks of the `group` that were left undecided, because the caller has not been shown them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unseen: Vec<HunkPlace>,
+    /// Each move of which only one end is rejected, so that its code would be lost or doubled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use muster_domain::{HunkId, RevisionNumber};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Diff, DiffFile, DiffQuery, DroppedChange, FileStatus};
+use crate::{Aids, Diff, DiffFile, DiffQuery, DroppedChange, FileStatus};
 
 /// Which two versions are compared. With no field set: the task's base and its worktree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -32,6 +32,9 @@ pub struct DiffSummary {
     pub diff: Diff,
     /// Each file of a large diff. Empty for a small one.
     pub files: Vec<FileSummary>,
+    /// Set if they are already known, so that they need not be asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aids: Option<Aids>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

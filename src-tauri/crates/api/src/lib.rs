@@ -6,6 +6,7 @@
 //! The OpenAPI document, and from it the UI's types, are generated from these types and their comments.
 
 mod agent;
+mod aids;
 mod audit;
 mod board;
 mod comment;
@@ -32,6 +33,7 @@ mod usage;
 mod workflow;
 
 pub use agent::*;
+pub use aids::*;
 pub use audit::*;
 pub use board::*;
 pub use comment::*;

@@ -8,7 +8,7 @@ use muster_domain::diff_size::TooLarge;
 use muster_domain::lifecycle::{Action, Column, ReviewState, Status};
 use muster_domain::review::Counts;
 pub use muster_domain::task::{Activity, Attention, Remedy};
-use muster_domain::{GoalId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
+use muster_domain::{CommentId, GoalId, HunkId, ObjectId, ProjectId, RevisionNumber, TaskNumber};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +75,9 @@ pub struct Task {
     /// Ended without a merge.
     pub closed: bool,
     pub counts: Counts,
+    /// How many of its changed lines no group folds. Absent until it is handed in, and if nothing is folded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines_to_read: Option<u32>,
     /// How many hunks the last request for changes took out.
     pub sent_back: u32,
     pub run: TurnView,
@@ -249,6 +252,17 @@ pub enum TaskCommand {
         name: String,
         reason: Option<String>,
     },
+    /// Puts `text` in place of a hunk's new lines, as a revision of the person's that counts as accepted.
+    EditHunk {
+        hunk: HunkId,
+        text: String,
+    },
+    /// Likewise puts a comment's `suggestion` in place of the lines that its thread is on.
+    ApplySuggestion {
+        comment: CommentId,
+    },
+    /// Calls off the answers to the person's questions about the diff.
+    StopAnswering,
     /// Asks `gh` what has become of the task's pull request.
     RefreshPullRequest,
     /// Queues the project's checks, even if these files have passed them.

@@ -21,6 +21,7 @@ mod mcp;
 mod member;
 mod merge;
 mod message;
+mod name;
 mod open;
 mod package;
 mod permission;
@@ -96,15 +97,18 @@ pub enum Command {
     Permission(permission::Command),
     /// Show a task's changes, with each hunk's id and decision
     Diff(diff::Show),
-    /// Accept and reject hunks
+    /// Accept, reject and edit hunks
     #[command(subcommand)]
     Hunk(hunk::Command),
+    /// Find where a name is defined and used, and the callers that a task has not touched
+    #[command(subcommand)]
+    Name(name::Command),
     /// List and reject the packages that a task changes
     #[command(subcommand)]
     Package(package::Command),
-    /// Comment on a task, a file or some lines
+    /// Comment on a task, a file or some lines, or ask the owner about them
     Comment(comment::Add),
-    /// Resolve and reopen comment threads
+    /// Resolve and reopen comment threads, and apply their suggestions
     #[command(subcommand)]
     Thread(comment::Thread),
     /// Review a task hunk by hunk, ask for a review, or give a verdict
@@ -201,6 +205,7 @@ impl Command {
             Self::Permission(command) => command.run(output),
             Self::Diff(command) => command.run(output),
             Self::Hunk(command) => command.run(output),
+            Self::Name(command) => command.run(output),
             Self::Package(command) => command.run(output),
             Self::Comment(command) => command.run(output),
             Self::Thread(command) => command.run(output),

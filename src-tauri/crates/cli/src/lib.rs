@@ -5,11 +5,11 @@
 
 mod client;
 mod commands;
+mod editor;
 mod help;
 mod implied_task;
 mod launch;
 mod memory;
-mod message_editor;
 mod output;
 mod page;
 mod pager;

@@ -1,5 +1,6 @@
 //! How the API's larger results read in a terminal.
 
+pub mod aids;
 pub mod audit;
 pub mod comment;
 pub mod diff;

@@ -7,10 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, CancelNotification, ContentBlock, Implementation, InitializeRequest,
+    AgentCapabilities, CancelNotification, ContentBlock, ContentChunk, Implementation, InitializeRequest,
     InitializeResponse, McpCapabilities, NewSessionRequest, NewSessionResponse, PromptRequest,
-    PromptResponse, ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities,
-    SessionResumeCapabilities, StopReason,
+    PromptResponse, ResumeSessionRequest, ResumeSessionResponse, SessionCapabilities, SessionNotification,
+    SessionResumeCapabilities, SessionUpdate, StopReason,
 };
 use agent_client_protocol::{self as acp, Agent, ByteStreams, Client};
 use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
@@ -19,6 +19,9 @@ use tokio_util::sync::CancellationToken;
 use crate::board::Board;
 use crate::stage::Stage;
 use crate::{lead, owner, reviewer, step};
+
+const NO_MODEL: &str = "I am the demo's script, so I can't read your question. A real agent answers here, from a \
+                        read-only copy of its change.";
 
 /// The agent remembers nothing: each turn works from the task and the files, so any session resumes.
 #[derive(Clone, Default)]
@@ -94,6 +97,11 @@ async fn answer(
     client: ConnectionTo<Client>,
 ) -> acp::Result<StopReason> {
     let failure = |cause: String| acp::Error::new(acp::ErrorCode::INTERNAL_ERROR, cause);
+    if std::env::var("MUSTER_SEAT").is_ok_and(|seat| seat == "answer") {
+        let words = SessionUpdate::AgentMessageChunk(ContentChunk::new(NO_MODEL.to_owned().into()));
+        client.send_notification(SessionNotification::new(request.session_id, words))?;
+        return Ok(StopReason::EndTurn);
+    }
     let Some(board) = session.board else {
         return Err(failure("the demo's agent works only on what Muster gives it".to_owned()));
     };

@@ -4,7 +4,7 @@ use std::io;
 
 use muster_api::{Comment, CommentKind, TaskDetail};
 use muster_domain::lifecycle::ReviewState;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::script::{Act, Script, script_for};
 use crate::stage::Stage;
@@ -39,7 +39,29 @@ pub(crate) async fn perform(stage: &mut Stage, script: &Script) -> io::Result<St
         }
     }
     stage.show_plan(&goals, goals.len());
+    if !script.tour.is_empty() && std::env::var("MUSTER_SEAT").is_ok_and(|seat| seat == "owner") {
+        give_tour(stage, script).await?;
+    }
     Ok(result.join(" "))
+}
+
+async fn give_tour(stage: &mut Stage, script: &Script) -> io::Result<()> {
+    let diff = stage.use_on_task("task_diff", json!({})).await?;
+    let files = diff["files"].as_array().into_iter().flatten();
+    let hunks = Vec::from_iter(files.flat_map(|file| file["hunks"].as_array().into_iter().flatten()));
+    let mut chapters = Vec::new();
+    for (title, reason, text) in script.tour {
+        let has_text =
+            |hunk: &&&Value| ["removed", "added"].iter().any(|side| hunk[side].to_string().contains(text));
+        let ids = Vec::from_iter(hunks.iter().filter(has_text).map(|hunk| &hunk["id"]));
+        if !ids.is_empty() {
+            chapters.push(json!({ "title": title, "reason": reason, "hunks": ids }));
+        }
+    }
+    if !chapters.is_empty() {
+        stage.use_on_task("task_tour", json!({ "chapters": chapters })).await?;
+    }
+    Ok(())
 }
 
 /// Performs one act. Returns a sentence for the result, if the outcome wasn't known in advance.

@@ -39,7 +39,9 @@ pub(crate) const REMOVE_SCRIPT: SampleTask = SampleTask {
 
 pub(crate) const READABLE_SIZES: SampleTask = SampleTask {
     title: "Show sizes in kB and MB",
-    description: "`48211930 bytes` is hard to read. Print `48.2 MB`, for each file and in the summary.",
+    description: "`48211930 bytes` is hard to read. Print `48.2 MB`, for each file and in the summary.\n\n\
+                  While you are in `src/report.js`, rename `summary` to `summaryLine`, and move `exitCode` to a \
+                  file of its own.",
 };
 
 pub(crate) const DRY_RUN: SampleTask = SampleTask {

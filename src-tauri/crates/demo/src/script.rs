@@ -7,6 +7,8 @@ pub(crate) struct Script {
     pub approach: &'static str,
     pub steps: &'static [Step],
     pub result: &'static str,
+    /// Each chapter's title, its reason, and a text that each of its hunks has.
+    pub tour: &'static [(&'static str, &'static str, &'static str)],
     /// The edit to make after the first request for changes, and the sentence that reports it.
     pub rework: (Replacement, &'static str),
 }
@@ -92,6 +94,7 @@ const RETRY: Script = Script {
     ],
     result: "Uploads now retry on 429 and 5xx, backing off from 250 ms to 8 s. `PARCEL_RETRIES` sets how often. \
              I also raised the request timeout to two minutes, for slow links.",
+    tour: &[],
     rework: (
         Replacement {
             path: "src/retry.js",
@@ -120,6 +123,7 @@ const REMOVE: Script = Script {
         Step { goal: "Delete the script", acts: &[Act::Delete("scripts/upload.sh")] },
     ],
     result: "The README no longer recommends `scripts/upload.sh`.",
+    tour: &[],
     rework: (
         Replacement {
             path: "README.md",
@@ -148,8 +152,33 @@ const SIZES: Script = Script {
                 replace("src/report.js", "${total} bytes", "${formatSize(total)}"),
             ],
         },
+        Step {
+            goal: "Rename summary to summaryLine",
+            acts: &[
+                replace("src/report.js", "function summary(", "function summaryLine("),
+                replace("src/cli.js", "fileLine, summary }", "fileLine, summaryLine }"),
+                replace("src/cli.js", "(summary(uploaded", "(summaryLine(uploaded"),
+                replace("test/report.test.js", "{ summary }", "{ summaryLine }"),
+                replace("test/report.test.js", "(summary(files", "(summaryLine(files"),
+            ],
+        },
+        Step {
+            goal: "Give the exit code a file of its own",
+            acts: &[
+                Act::Create("src/exit.js", include_str!("../additions/src/exit.js")),
+                replace("src/report.js", concat!("}\n\n", include_str!("../additions/src/exit.js")), "}\n"),
+                // Nobody asked for this, and the tour leaves it out.
+                replace("src/cli.js", "{ withFileTypes: true }", "{withFileTypes: true}"),
+            ],
+        },
     ],
-    result: "Sizes are printed in kB or MB with one decimal. Below 1 kB they stay in bytes.",
+    result: "Sizes are printed in kB or MB with one decimal. Below 1 kB they stay in bytes. `summary` is now \
+             `summaryLine`, and `exitCode` is in `src/exit.js`.",
+    tour: &[
+        ("Readable sizes", "Both lines print a size, so they share one function.", "formatSize"),
+        ("Rename summary", "It now reads like its neighbour, fileLine.", "summaryLine"),
+        ("Move the exit code", "It is not part of the printed report.", "exitCode"),
+    ],
     rework: (
         Replacement {
             path: "src/size.js",
@@ -190,6 +219,7 @@ const DRY: Script = Script {
         },
     ],
     result: "With `PARCEL_DRY_RUN=1` no request is made.",
+    tour: &[],
     rework: (
         Replacement {
             path: "src/upload.js",
@@ -215,6 +245,7 @@ const QUIET: Script = Script {
         ],
     }],
     result: "With `PARCEL_QUIET=1` only the summary is printed.",
+    tour: &[],
     rework: (
         Replacement { path: "src/cli.js", old: "PARCEL_QUIET !== \"1\"", new: "PARCEL_QUIET === undefined" },
         "Any value of `PARCEL_QUIET` now counts.",
@@ -237,6 +268,7 @@ const MODES: Script = Script {
         ],
     }],
     result: "`docs/modes.md` describes both settings.",
+    tour: &[],
     rework: (
         Replacement {
             path: "docs/modes.md",

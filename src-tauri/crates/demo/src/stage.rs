@@ -93,7 +93,8 @@ impl Stage {
     /// Returns whether the file now has the new text, which a stopped turn may already have written.
     pub async fn replace(&mut self, Replacement { path, old, new }: &Replacement) -> io::Result<bool> {
         let text = self.text_of(path).unwrap_or_default();
-        if text.contains(old) && !text.contains(new) {
+        // An edit that only removes text leaves `new` there both before and after.
+        if text.contains(old) && (old.contains(new) || !text.contains(new)) {
             self.write(path, &text.replacen(old, new, 1)).await?;
             return Ok(true);
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::{LineEdit, LineRange, Text, surviving_line};
 use crate::{ObjectId, RepoPath};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Side {
     /// The base's text, for removed lines.

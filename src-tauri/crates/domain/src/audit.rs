@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::dependencies::OFFICIAL_HOSTS;
-pub(crate) use self::paths::is_test;
+pub use self::paths::is_test;
 pub(crate) use self::shape::is_source;
 use crate::change::FileChange;
 use crate::edit::short_digest;

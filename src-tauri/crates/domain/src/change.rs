@@ -124,7 +124,8 @@ impl FileChange {
         self.binary && self.hunks.iter().any(|hunk| hunk.span != LineEdit::default())
     }
 
-    pub fn is_whitespace_only(&self, hunk: &Hunk) -> bool {
+    /// That alone doesn't make the hunk harmless, as in a string or in Python.
+    pub fn differs_only_in_white_space(&self, hunk: &Hunk) -> bool {
         let visible = |byte: &&u8| !byte.is_ascii_whitespace();
         matches!(hunk.edit, Edit::Lines { .. })
             && hunk.removed.iter().filter(visible).eq(self.added(hunk).iter().filter(visible))

@@ -137,6 +137,14 @@ pub enum Happening {
         name: String,
         reason: Option<String>,
     },
+    /// The person has edited lines in the diff, or has applied the suggestion in `comment`.
+    LinesEdited {
+        path: String,
+        comment: Option<CommentId>,
+    },
+    TourGiven {
+        chapters: u32,
+    },
     /// A merge has changed the dependencies, so the person's checkout needs these commands.
     InstallNeeded {
         commands: Vec<String>,

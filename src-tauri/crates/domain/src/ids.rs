@@ -98,7 +98,7 @@ impl fmt::Display for ObjectId {
 }
 
 /// A digest of a hunk's [`Edit`](crate::edit::Edit).
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct HunkId(pub String);
 
 impl fmt::Display for HunkId {

@@ -4,6 +4,7 @@
 //! Nothing here does I/O or reads a clock. File contents come in through [`Contents`].
 
 pub mod actor;
+pub mod aids;
 pub mod anchor;
 pub mod approval;
 pub mod audit;
@@ -34,6 +35,7 @@ pub mod path;
 pub mod protection;
 pub mod refusal;
 pub mod rejected_lines;
+pub mod retype;
 pub mod review;
 pub mod search;
 pub mod secrets;
@@ -42,6 +44,7 @@ pub mod takeout;
 pub mod task;
 pub mod team;
 pub mod text;
+pub mod tour;
 pub mod usage;
 pub mod workflow;
 

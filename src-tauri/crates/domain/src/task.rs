@@ -16,6 +16,7 @@ mod merging;
 mod moves;
 mod policy;
 mod pull_request;
+mod questions;
 mod record;
 mod remedy;
 mod reviewers;
@@ -47,7 +48,7 @@ pub use self::team::{LeadNews, Teamwork};
 pub use self::turns::{TurnOutcome, TurnState, TurnStatus};
 pub use self::verdicts::PendingVerdict;
 pub use self::workflows::WorkflowState;
-pub use self::workspace::{BranchHistory, Location, RevisionRecord, Span, Workspace};
+pub use self::workspace::{BranchHistory, LinesToRead, Location, RevisionRecord, Span, Workspace};
 use crate::actor::{Actor, SYSTEM};
 use crate::history::Happening;
 use crate::lifecycle::{Action, Column};
@@ -135,6 +136,7 @@ impl Task {
         self.leave_queue_if_unfit();
         if !self.state.is_open() {
             self.call_off_checks();
+            self.withdraw_questions();
         }
         if !self.state.is_open() || self.state.column() != Column::Review {
             self.dismiss_reviewers();

@@ -40,6 +40,10 @@ impl LineRange {
         self == other || (self.start < other.end && other.start < self.end)
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
@@ -149,6 +153,11 @@ impl Text {
         self.slice(LineRange::new(line, line + 1))
     }
 
+    /// The line that has the byte at `offset`.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line_ends.partition_point(|end| *end as usize <= offset) as u32
+    }
+
     /// The bytes of `range`, cut off at the end of the text.
     pub fn slice(&self, range: LineRange) -> &[u8] {
         &self.bytes[self.offset(range.start)..self.offset(range.end)]
@@ -167,7 +176,8 @@ impl Text {
         result
     }
 
-    fn offset(&self, line: u32) -> usize {
+    /// Where `line` begins.
+    pub fn offset(&self, line: u32) -> usize {
         line.min(self.line_count())
             .checked_sub(1)
             .map_or(0, |previous| self.line_ends[previous as usize] as usize)

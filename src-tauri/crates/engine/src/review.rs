@@ -1,5 +1,6 @@
 //! Reading a task's diff, deciding on its hunks and commenting, and keeping the card in step with the files.
 
+pub mod aids;
 pub mod comments;
 pub mod conflict_view;
 pub(crate) mod conflicts;
@@ -8,6 +9,7 @@ pub mod diff;
 pub(crate) mod dropped;
 pub(crate) mod follow;
 pub(crate) mod marks;
+pub mod names;
 pub mod origin;
 pub(crate) mod oversize;
 pub(crate) mod packages;
@@ -16,11 +18,13 @@ pub(crate) mod places;
 mod rejected_elsewhere;
 mod rendering;
 pub(crate) mod resolve;
+pub(crate) mod retyping;
 pub mod search;
 pub mod shown;
 mod sides;
 mod since;
 pub(crate) mod snapshot;
+pub mod tours;
 pub(crate) mod view;
 pub mod waivers;
 pub(crate) mod withheld;

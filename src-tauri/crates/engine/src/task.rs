@@ -203,6 +203,11 @@ impl<'e> LockedTask<'e> {
                 turn.cancel();
             }
         }
+        if let Some(turn) = self.engine.turns.get(&AgentSlot::Answer(key))
+            && self.teamwork.unanswered.is_empty()
+        {
+            turn.cancel();
+        }
         if !self.state.is_open() {
             tx.settle_questions_about(project, number).await?;
         }

@@ -1,5 +1,6 @@
 //! Agents at work. A turn is one process and one prompt; the conversation outlives it.
 
+pub(crate) mod answer;
 mod background;
 pub mod briefings;
 pub(crate) mod ending;

@@ -15,6 +15,7 @@ mod environment;
 mod error;
 mod export;
 mod git_crypt;
+mod grep;
 mod guard;
 mod hooks;
 mod log;

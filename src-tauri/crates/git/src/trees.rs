@@ -223,7 +223,7 @@ pub(crate) fn parse_changes(output: &[u8]) -> Result<Vec<EntryChange>> {
 }
 
 /// Reads `MODE TYPE OBJECT\tPATH\0`, leaving out folders.
-fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
+pub(crate) fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
     let mut entries = Vec::new();
     for record in records(output) {
         let [mode, _, object, path] = record.splitn(4, |byte| b" \t".contains(byte)).collect::<Vec<_>>()[..]

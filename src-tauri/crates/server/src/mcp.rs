@@ -12,6 +12,7 @@ mod review;
 mod tasks;
 mod team;
 mod tool;
+mod tour;
 mod workflows;
 
 use std::sync::{Arc, LazyLock};
@@ -44,6 +45,7 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         planning::tools,
         comments::tools,
         review::tools,
+        tour::tools,
         conflicts::tools,
         kanban::tools,
         team::tools,

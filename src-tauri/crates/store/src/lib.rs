@@ -32,6 +32,7 @@ mod target_checks;
 mod task_json;
 mod task_row;
 mod tasks;
+mod tours;
 mod waivers;
 
 use std::time::{SystemTime, UNIX_EPOCH};

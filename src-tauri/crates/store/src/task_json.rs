@@ -124,6 +124,7 @@ mod tests {
     fn teamwork_and_desks_are_stored_as_they_always_were() {
         assert_kept::<Teamwork>(&json!({
             "starts_itself": true, "is_unannounced": true, "reopens": true, "has_new_owner": true,
+            "unanswered": [4],
             "shifts": { "owners": [["dev", 1]], "reviewers": { "rev": 2 } },
             "reviews": [{
                 "id": 1, "name": "rev", "standing": turn_status(), "revision": 2, "has_ruled": true,

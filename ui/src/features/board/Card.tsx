@@ -5,6 +5,7 @@ import { LineCounts } from "../../kit/LineCounts";
 import { classes } from "../../lib/classes";
 import { href } from "../../state/route";
 import { Avatar } from "../../widgets/Avatar";
+import { linesToRead } from "../../widgets/task/linesToRead";
 import { isBusy, isOpen, stopReasonOf } from "../../widgets/task/status";
 import { activeRunOf } from "../../widgets/workflows/status";
 import styles from "./Card.module.css";
@@ -50,6 +51,7 @@ export const Card = memo(function Card({ task, excerpt }: { task: Task; excerpt?
       {excerpt && <q className={styles.line}>{excerpt}</q>}
       <Labels task={task} />
       <CardStatus task={task} />
+      <ToRead task={task} />
       <QuickAction task={task} selected={selected} />
       <Footer task={task} />
     </article>
@@ -76,6 +78,12 @@ function Labels({ task: { labels } }: { task: Task }) {
       ))}
     </ul>
   );
+}
+
+function ToRead({ task }: { task: Task }) {
+  const { counts } = task;
+  if (task.linesToRead == null || !isOpen(task) || counts.unread === 0) return null;
+  return <p className={styles.line}>{linesToRead(task.linesToRead, counts.additions + counts.deletions)}</p>;
 }
 
 function Footer({ task }: { task: Task }) {

@@ -130,6 +130,10 @@ export function narrate(what: Happening, actor: string): Narration | undefined {
     }
     case "packageRejected":
       return { did: `rejected the package ${what.name}`, detail: what.reason };
+    case "linesEdited":
+      return { did: what.comment === null ? `edited ${what.path}` : `applied a suggestion to ${what.path}` };
+    case "tourGiven":
+      return { did: `gave a tour in ${plural(what.chapters, "chapter")}` };
     case "installNeeded":
       return { did: installAdvice(what.commands), tone: "waiting", impersonal: true };
     case "droppedDecided": {

@@ -13,8 +13,10 @@ import { Avatar } from "../Avatar";
 import { Attachments } from "../attachments/Attachments";
 import { Composer } from "../Composer";
 import { displayName } from "../names";
+import { isOpen } from "../task/status";
+import { Answering, ApplySuggestion } from "./MessageActions";
 import { Quote } from "./Quote";
-import { postComment, rereadComments } from "./sending";
+import { askingOwner, postComment, rereadComments } from "./sending";
 import styles from "./Thread.module.css";
 
 const KINDS: Partial<Record<CommentKind, { title: string; tone: Tone }>> = {
@@ -104,6 +106,7 @@ export function Thread({ task, root, underCode }: Props) {
             submitLabel="Send reply"
             autoFocus={replying}
             onSubmit={(text) => postComment(task, { text, replyTo: root.id }).then(() => setReplying(false))}
+            alternative={askingOwner(task, draftKey, () => setReplying(false))}
             onCancel={() => setReplying(false)}
           />
         </div>
@@ -131,6 +134,8 @@ function Message({ task, comment, children }: { task: TaskDetail; comment: Comme
       </header>
       {comment.text && <Markdown text={comment.text} />}
       <Attachments task={task} comment={comment.id} />
+      {comment.suggestion != null && isOpen(task) && <ApplySuggestion task={task} comment={comment} />}
+      {comment.awaitsAnswer && <Answering task={task} />}
     </div>
   );
 }

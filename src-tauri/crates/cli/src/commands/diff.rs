@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use muster_api::{Diff, DiffQuery, PlacedFinding};
+use muster_api::{Aids, AidsQuery, ChangedFunction, Diff, DiffQuery, Group, PlacedFinding, Reading, Tour};
 use muster_domain::{RevisionNumber, text};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::output::{Output, print_bytes, print_json, print_json_stream};
@@ -41,6 +42,9 @@ pub struct Show {
     /// Print a patch that `git apply` takes
     #[arg(long, conflicts_with_all = ["stat", "word_diff", "pending"])]
     patch: bool,
+    /// Also give the groups, the reading order and the owner's tour, and fold what the groups explain
+    #[arg(long, conflicts_with_all = ["patch", "since_review", "from", "to"])]
+    aids: bool,
     /// Only these files or folders
     #[arg(value_name = "PATH", value_parser = scope::repository_path)]
     paths: Vec<String>,
@@ -48,21 +52,29 @@ pub struct Show {
 
 impl Show {
     pub fn run(self, output: Output) -> Result {
-        let Self { id, since_review, from, to, pending, context, word_diff, stat, patch, paths } = self;
+        let Self { id, since_review, from, to, pending, context, word_diff, stat, patch, aids, paths } = self;
         let query = DiffQuery { since_review, from, to, path: paths, pending, context, glance: stat };
         let routes = id.routes()?;
         if patch {
             return print_patch(&routes.query_bytes("/patch", &query)?, output);
         }
-        if output == Output::Json {
+        if output == Output::Json && !aids {
             return print_json_stream(routes.query_stream("/diff", &query)?);
         }
         let diff: Diff = routes.query("/diff", &query)?;
-        if stat {
-            return output.show_long(&diff, &view::diff::stat(&diff));
-        }
+        let aids: Option<Aids> = if aids {
+            Some(routes.query("/diff/aids", &AidsQuery { revision: diff.revision, remaining: true })?)
+        } else {
+            None
+        };
         let style = if word_diff { Style::Words } else { Style::Lines };
-        let mut page = view::diff::page(&diff, style, pending);
+        let mut page = aids.as_ref().map(view::aids::overview).unwrap_or_default();
+        let answer = WithAids { diff: &diff, aids: aids.as_ref().map(AidsFields::of) };
+        if stat {
+            page.append(view::diff::stat(&diff));
+            return output.show_long(&answer, &page);
+        }
+        page.append(view::diff::page(&diff, aids.as_ref(), style, pending));
         // Findings are placed in the worktree as it is now, and a reviewing agent must not hear of them.
         if to.is_none() && scope::agent_run()?.is_none() {
             let mut findings: Vec<PlacedFinding> = routes.list("/findings", "findings")?;
@@ -71,7 +83,30 @@ impl Show {
             findings.retain(|it| query.path.is_empty() || is_shown(it));
             page.append(view::workflow::placed(&findings));
         }
-        output.show_long(&diff, &page)
+        output.show_long(&answer, &page)
+    }
+}
+
+#[derive(Serialize)]
+struct WithAids<'a> {
+    #[serde(flatten)]
+    diff: &'a Diff,
+    #[serde(flatten)]
+    aids: Option<AidsFields<'a>>,
+}
+
+/// [`Aids`] without its revision, which the diff has too.
+#[derive(Serialize)]
+struct AidsFields<'a> {
+    groups: &'a [Group],
+    reading: &'a Reading,
+    functions: &'a [ChangedFunction],
+    tour: &'a Option<Tour>,
+}
+
+impl<'a> AidsFields<'a> {
+    fn of(Aids { groups, reading, functions, tour, .. }: &'a Aids) -> Self {
+        Self { groups, reading, functions, tour }
     }
 }
 

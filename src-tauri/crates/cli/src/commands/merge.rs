@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::output::Output;
 use crate::page::{Page, dim, plain};
 use crate::scope::TaskId;
-use crate::{Result, message_editor, progress, view};
+use crate::{Result, editor, progress, view};
 
 #[derive(Args)]
 pub struct Merge {
@@ -87,7 +87,7 @@ impl Merge {
         }
         if edit {
             let start = message.map_or_else(|| read_preview().map(|preview| preview.message), Ok)?;
-            message = Some(message_editor::edit(&start)?);
+            message = Some(editor::edit_message(&start)?);
         }
         let options = MergeOptions { message, method, r#override, accepted_only, no_wait };
         let command = TaskCommand::Merge(options);

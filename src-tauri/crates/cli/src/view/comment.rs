@@ -3,7 +3,7 @@
 use muster_api::{Comment, CommentKind};
 use muster_domain::anchor::Side;
 
-use crate::page::{Page, accent, bad, bold, dim, good, plain};
+use crate::page::{Page, accent, bad, bold, dim, good, plain, waiting};
 
 pub fn page(comment: &Comment) -> Page {
     let mut page = Page::default();
@@ -37,6 +37,9 @@ fn write(page: &mut Page, comment: &Comment, indent: usize) {
         if comment.resolved {
             heading.push(good("  resolved"));
         }
+    }
+    if comment.awaits_answer {
+        heading.push(waiting("  waits for the owner's answer"));
     }
     heading.push(dim(format!("  {}", super::time(comment.created_at))));
     page.line(heading);

@@ -6,7 +6,7 @@ mod words;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use muster_api::{ChangedLines, Diff, DiffFile, DroppedChange, FileStatus, Hunk};
+use muster_api::{Aids, ChangedLines, Diff, DiffFile, DroppedChange, FileStatus, Hunk};
 use muster_domain::RevisionNumber;
 use muster_domain::actor::PERSON;
 use muster_domain::mark::Decision;
@@ -22,12 +22,18 @@ pub enum Style {
     Words,
 }
 
+/// With `aids`, the files are in reading order, and what a group explains is left out.
 /// `is_pending_only` says that the diff leaves out the decided hunks.
-pub fn page(diff: &Diff, style: Style, is_pending_only: bool) -> Page {
+pub fn page(diff: &Diff, aids: Option<&Aids>, style: Style, is_pending_only: bool) -> Page {
     let mut page = super::packages::in_short(&diff.dependencies);
-    for file in &diff.files {
-        page.gap();
-        write_file(&mut page, file, style);
+    match aids {
+        Some(aids) => page.append(super::aids::files(&diff.files, aids, style)),
+        None => {
+            for file in &diff.files {
+                page.gap();
+                write_file(&mut page, file, style);
+            }
+        }
     }
     for dropped in &diff.dropped {
         page.gap();

@@ -96,6 +96,11 @@ fn sentence(what: &Happening) -> String {
         Happening::RevisionTaken { revision } => format!("made revision {revision}"),
         Happening::RevisionRestored { revision } => format!("restored revision {revision}"),
         Happening::PackageRejected { name, .. } => format!("rejected the package {name}"),
+        Happening::LinesEdited { path, comment: None } => format!("edited {path}"),
+        Happening::LinesEdited { path, comment: Some(comment) } => {
+            format!("applied the suggestion in comment {comment} to {path}")
+        }
+        Happening::TourGiven { chapters } => format!("gave a tour in {}", count(*chapters, "chapter")),
         Happening::InstallNeeded { commands } => {
             format!("noted that the dependencies changed: run `{}` in your checkout", commands.join(" && "))
         }

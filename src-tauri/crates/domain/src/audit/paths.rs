@@ -18,7 +18,7 @@ const JUNK: &str = r"(^|/)(\.DS_Store|Thumbs\.db|nohup\.out|[^/]+(\.(orig|rej|ba
 const BUILD_SETTINGS: &str = r"(^|/)(Makefile|CMakeLists\.txt|Dockerfile|build\.rs|build\.gradle(\.kts)?|pom\.xml|setup\.(py|cfg)|tox\.ini|pytest\.ini|tsconfig[\w.]*\.json|(vite|vitest|jest|webpack|rollup)\.config\.\w+|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$";
 const TEST: &str = r"(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]+|[^/]+[._-](tests?|spec)\.\w+|[^/]+Tests?\.\w+|tests?\.\w+)$";
 
-pub(crate) fn is_test(path: &RepoPath) -> bool {
+pub fn is_test(path: &RepoPath) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(TEST));
     PATTERN.is_match(path.as_bytes())
 }

@@ -44,6 +44,7 @@ pub fn is_in_the_persons_hands<'a>(
             Happening::Decided { .. }
             | Happening::DroppedDecided { .. }
             | Happening::PackageRejected { .. }
+            | Happening::LinesEdited { .. }
             | Happening::Approved { .. }
             | Happening::MergeQueued { .. }
             | Happening::Undone { .. } => is_reviewing = true,

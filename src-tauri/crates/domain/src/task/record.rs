@@ -136,7 +136,7 @@ impl TaskRecord {
     /// Whether the scheduler has anything to do for it.
     pub fn is_due(&self) -> bool {
         let is_proposed = self.state.is_open() && self.merge.open_pull_request().is_some();
-        self.is_busy() || self.waits_to_start() || is_proposed
+        self.is_busy() || self.waits_to_start() || is_proposed || !self.teamwork.unanswered.is_empty()
     }
 
     /// Refuses while an agent may be writing the task's files, or is about to.
@@ -157,6 +157,7 @@ impl TaskRecord {
     /// A copy of all that a new look at the worktree can change, to tell whether there is anything to save.
     pub fn derived_facts(&self) -> impl PartialEq + use<> {
         let gates = (self.checks.clone(), self.merge.clone(), self.workflows.clone());
-        (self.state.clone(), self.counts, self.history.clone(), self.workspace.too_large.clone(), gates)
+        let size = (self.counts, self.workspace.too_large.clone(), self.workspace.to_read.clone());
+        (self.state.clone(), size, self.history.clone(), gates)
     }
 }

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Policy, ReviewerTurn, Shifts, Task, TurnState};
-use crate::Refusal;
 use crate::actor::{PERSON, SYSTEM};
 use crate::history::Happening;
 use crate::lifecycle::{Action, Column, Status};
+use crate::{CommentId, Refusal};
 
 /// Past this, the lead reads of a task only when something else wakes it, so the two can't keep each other busy.
 const MOST_LEAD_WAKES: u32 = 6;
@@ -24,6 +24,9 @@ pub struct Teamwork {
     pub has_new_owner: bool,
     pub reviews: Vec<ReviewerTurn>,
     pub shifts: Shifts,
+    /// The person's comments that the owner is to answer, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<CommentId>,
     /// This and the counts below start over whenever the person has a say.
     pub was_nudged: bool,
     pub lead_wakes: u32,

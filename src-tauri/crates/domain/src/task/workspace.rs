@@ -24,6 +24,9 @@ pub struct Workspace {
     pub withheld: Vec<RepoPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub too_large: Option<TooLarge>,
+    /// Set once the work is handed in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_read: Option<LinesToRead>,
     /// Where the last removal of the worktree left what no revision holds.
     pub salvaged: Option<PathBuf>,
     /// What was left there, so that a restore can name what has gone since.
@@ -35,6 +38,13 @@ pub struct Workspace {
     /// Nested repositories that the person has agreed to merge without.
     pub left_out: Vec<RepoPath>,
     pub ports: BTreeMap<String, u16>,
+}
+
+/// How many changed lines of `content` no group folds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinesToRead {
+    pub content: Changeset,
+    pub lines: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,6 +137,7 @@ impl Task {
     pub fn follow_files(&mut self, content: &Changeset, counts: Counts, audit: AuditCounts) {
         let record = &mut self.record;
         record.checks.audit = audit;
+        record.workspace.to_read.take_if(|known| known.content != *content);
         if let Some(run) = &mut record.checks.run {
             run.result.stale = run.result.tree != content.tree;
         }

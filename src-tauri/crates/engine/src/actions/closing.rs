@@ -47,7 +47,8 @@ pub(super) async fn stop(task: &mut LockedTask<'_>) -> Result<()> {
     if task.workflows.is_running() {
         progress::end_latest_run(task, RunEnding::new(Outcome::Stopped, STOPPED)).await?;
     }
-    if task.call_off_agents() { task.save().await } else { Ok(()) }
+    let had_questions = task.withdraw_questions();
+    if task.call_off_agents() || had_questions { task.save().await } else { Ok(()) }
 }
 
 pub(super) async fn close(task: &mut LockedTask<'_>, force: bool) -> Result<()> {

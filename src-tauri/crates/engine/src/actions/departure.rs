@@ -100,7 +100,9 @@ async fn require_moved(
 
 async fn require_at_rest(engine: &Engine, project: &Project) -> Result<()> {
     let (tasks, desks) = (engine.store.due_tasks().await?, engine.store.busy_desks().await?);
-    let is_busy = tasks.iter().any(|task| task.project == project.id && task.is_busy())
+    let is_busy = tasks
+        .iter()
+        .any(|task| task.project == project.id && (task.is_busy() || !task.teamwork.unanswered.is_empty()))
         || desks.iter().any(|(of, _, desk)| *of == project.id && desk.status.state.is_busy())
         || engine.target_checks.is_running(project.id).await;
     if is_busy { Err(Error::ProjectBusy(project.name.clone())) } else { Ok(()) }

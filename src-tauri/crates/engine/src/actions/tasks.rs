@@ -7,11 +7,12 @@ use crate::board::{cards, editing};
 use crate::checks::audit;
 use crate::exec::jobs;
 use crate::merge::{fate, queue, update};
-use crate::review::{conflicts, oversize, packages, resolve, snapshot, withheld};
+use crate::review::{aids, conflicts, oversize, packages, resolve, retyping, snapshot, withheld};
 use crate::task::LockedTask;
 use crate::team::reviewers;
 use crate::turns::{logs, permission};
 use crate::verdict::{giving, history};
+use crate::workspace::revisions::TaskSnapshot;
 use crate::{Caller, Engine, Result, TaskAddress, task};
 
 #[tracing::instrument(skip_all, fields(task = %address.task))]
@@ -73,6 +74,13 @@ pub async fn act(
         TaskCommand::RejectPackage { name, reason } => {
             packages::reject(&mut task, &name, reason.as_deref()).await
         }
+        TaskCommand::EditHunk { hunk, text } => retyping::edit_hunk(&mut task, hunk, &text).await,
+        TaskCommand::ApplySuggestion { comment } => retyping::apply_suggestion(&mut task, comment).await,
+        TaskCommand::StopAnswering => {
+            task.require_person("stop an agent")?;
+            task.withdraw_questions();
+            task.save().await
+        }
         TaskCommand::RefreshPullRequest => {
             task.require_person("ask after a pull request")?;
             fate::refresh_pull_request(engine, task.unlock().key).await?;
@@ -106,7 +114,7 @@ async fn request_changes(task: &mut LockedTask<'_>, verdict: Verdict) -> Result<
 
 async fn complete(task: &mut LockedTask<'_>) -> Result<()> {
     task.permit_completing()?;
-    let revision = snapshot::take(task).await?.revision;
+    let TaskSnapshot { revision, review, .. } = snapshot::take(task).await?;
     if task.actor().is_owner() {
         conflicts::require_resolved(task, &revision.content).await?;
         audit::require_rules_kept(task, &revision.content).await?;
@@ -115,6 +123,7 @@ async fn complete(task: &mut LockedTask<'_>) -> Result<()> {
     }
     let policy = task.policy();
     task.hand_in(&revision, &policy)?;
+    aids::measure(task, &revision.content, &review).await?;
     snapshot::align_branch(task).await?;
     let (project, mut tx) = (task.project.id, task.engine.store.begin().await?);
     if task.actor().is_owner() {

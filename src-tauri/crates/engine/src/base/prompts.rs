@@ -8,7 +8,7 @@ use muster_domain::standing_rule::StandingRule;
 use muster_domain::task::{InheritedFailure, TaskRecord};
 use muster_domain::text::escaped;
 use muster_domain::workflow::{Repro, fenced};
-use muster_domain::{ObjectId, naming};
+use muster_domain::{ObjectId, RepoPath, naming};
 use muster_store::Prompt;
 
 /// The most lines that are quoted. An agent needs only enough of a hunk to recognise it, since it wrote it.
@@ -258,6 +258,15 @@ pub(crate) fn package_rejected(change: &VersionChange, reason: Option<&str>) -> 
     format!(
         "## A package was rejected\n\nThe person rejected `{change}`, and it is out of the manifest and the lockfile. Don't put \
          it back. Change the code that relies on it.{reason}"
+    )
+}
+
+pub(crate) fn lines_edited(path: &RepoPath, line: u32, before: &str, after: &str) -> String {
+    let signed = |sign: char, text: &str| Vec::from_iter(text.lines().map(|line| format!("{sign}{line}")));
+    let lines = [signed('-', before), signed('+', after)].concat();
+    format!(
+        "## The person has edited `{path}`\n\nThis is in your worktree, at line {line}. Keep it.{}",
+        quote("diff", lines.iter().map(String::as_str))
     )
 }
 

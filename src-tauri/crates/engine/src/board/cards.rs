@@ -135,7 +135,10 @@ fn build(
         })
         .collect();
     let steps = if record.workflows.is_running() { engine.turns.steps_of(record.key) } else { Vec::new() };
-    for theirs in reviewer_runs.iter().map(|it| &it.run).chain(steps.iter().map(|it| &it.run)) {
+    let answer = engine.turns.report(&AgentSlot::Answer(record.key));
+    for theirs in
+        reviewer_runs.iter().map(|it| &it.run).chain(steps.iter().map(|it| &it.run)).chain([&answer])
+    {
         run.permissions.extend(theirs.permissions.iter().cloned());
         run.silent_since = run.silent_since.or(theirs.silent_since);
     }
@@ -203,6 +206,8 @@ fn build(
         merged_commit: state.merged_commit().cloned(),
         closed: state.ending == Some(Ending::Closed),
         counts: record.counts,
+        lines_to_read: (record.workspace.to_read.as_ref().map(|known| known.lines))
+            .filter(|lines| *lines < record.counts.additions + record.counts.deletions),
         sent_back: record.sent_back,
         missing: record.workspace.missing.clone(),
         too_large: record.workspace.too_large.clone().filter(|_| state.is_open()),

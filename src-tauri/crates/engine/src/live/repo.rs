@@ -11,6 +11,8 @@ use muster_domain::lifecycle::Changeset;
 use muster_domain::packages::{Listing, PackageFiles, is_package_file};
 use muster_domain::{ObjectId, ProjectId};
 use muster_git::Repository;
+use muster_reading::{Analysis, Flags, Reader};
+use quick_cache::sync::Cache;
 
 use tokio::task::block_in_place;
 
@@ -20,6 +22,8 @@ use super::forecast::Forecaster;
 use super::spare::SpareState;
 use crate::base::locked;
 use crate::{Error, Result};
+
+const MOST_ANALYSES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Repos(Mutex<HashMap<ProjectId, Arc<Repo>>>);
@@ -43,6 +47,8 @@ impl Repos {
             repository,
             opened_at: project.path.clone(),
             diffs: Default::default(),
+            reader: Default::default(),
+            analyses: Cache::new(MOST_ANALYSES),
             check_worktrees: Default::default(),
             forecaster: Default::default(),
             spare: Default::default(),
@@ -76,6 +82,9 @@ pub(crate) struct Repo {
     /// The project's path when this was opened, to detect a relocation.
     opened_at: PathBuf,
     diffs: DiffCache,
+    pub reader: Reader,
+    /// By base and tree, each with the flags that it was made with.
+    analyses: Cache<(ObjectId, ObjectId), Arc<(Flags, Arc<Analysis>)>>,
     pub check_worktrees: CheckWorktrees,
     pub forecaster: Forecaster,
     pub spare: SpareState,
@@ -101,6 +110,22 @@ impl Repo {
     pub fn audit(&self, old: &ObjectId, new: &ObjectId) -> Result<Arc<[RuleMatch]>> {
         let kept = self.kept(old, new)?;
         self.git(|git| kept.audit(git))
+    }
+
+    pub fn analysis(&self, Changeset { base, tree }: &Changeset, flags: Flags) -> Result<Arc<Analysis>> {
+        let key = (base.clone(), tree.clone());
+        if let Some(known) = self.analyses.get(&key).filter(|known| known.0 == flags) {
+            return Ok(known.1.clone());
+        }
+        let files = self.diff(base, tree)?;
+        let analysis = Arc::new(block_in_place(|| self.reader.analyse(&files, &flags)));
+        self.analyses.insert(key, Arc::new((flags, analysis.clone())));
+        Ok(analysis)
+    }
+
+    /// The last one that was made of `content`, whatever its flags.
+    pub fn known_analysis(&self, Changeset { base, tree }: &Changeset) -> Option<Arc<Analysis>> {
+        self.analyses.get(&(base.clone(), tree.clone())).map(|known| known.1.clone())
     }
 
     /// Keeps this diff in memory until the person reads another.

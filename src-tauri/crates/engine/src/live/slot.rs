@@ -8,6 +8,8 @@ use muster_domain::task::TaskKey;
 pub(crate) enum AgentSlot {
     Owner(TaskKey),
     Reviewer(TaskKey, String),
+    /// The owner answers the person's questions about the diff here. It has no board, and can't write.
+    Answer(TaskKey),
     /// A member reads its messages here, and the lead plans here.
     Desk(ProjectId, String),
     /// The driver that starts and ends the steps of a workflow run. It is not an agent.
@@ -23,9 +25,11 @@ impl AgentSlot {
 
     pub fn task(&self) -> Option<TaskKey> {
         match self {
-            Self::Owner(task) | Self::Reviewer(task, _) | Self::Workflow(task) | Self::Step(task, _) => {
-                Some(*task)
-            }
+            Self::Owner(task)
+            | Self::Answer(task)
+            | Self::Reviewer(task, _)
+            | Self::Workflow(task)
+            | Self::Step(task, _) => Some(*task),
             Self::Desk(..) => None,
         }
     }

@@ -3,14 +3,17 @@
 use muster_api::SaveDraft;
 use muster_api::{Comment, CommentKind, Draft, NewComment};
 use muster_domain::actor::PERSON;
+use muster_domain::anchor::Side;
 use muster_domain::history::Happening;
 use muster_domain::lifecycle::Changeset;
+use muster_domain::retype::suggestion_in;
 use muster_domain::{CommentId, Refusal, RevisionNumber, naming};
 use muster_store::CommentRecord;
 
 use super::places::Locator;
 use super::{places, snapshot};
 use crate::base::prompts::Thread;
+use crate::exec::workers;
 use crate::task::{LockedTask, TaskHandle};
 use crate::workspace::revisions;
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
@@ -96,6 +99,19 @@ pub(crate) async fn open_threads(task: &TaskHandle<'_>, now: &Changeset) -> Resu
     Ok(comments.iter().filter(|it| it.begins_open_thread()).map(thread).collect())
 }
 
+/// The thread that has `comment`, up to and including that.
+pub(crate) async fn thread_up_to(
+    task: &TaskHandle<'_>,
+    comment: CommentId,
+    now: &Changeset,
+) -> Result<Thread> {
+    let (id, _) = thread_root(task, comment).await?;
+    let mut replies = place_comments(task, &task.engine.store.comments(task.key).await?, Some(now));
+    let root = replies.iter().find(|it| it.id == id).cloned().ok_or(Error::UnknownComment(id))?;
+    replies.retain(|it| it.reply_to == Some(id) && it.id <= comment);
+    Ok(Thread { root, replies })
+}
+
 pub(crate) async fn persons_open_threads(task: &TaskHandle<'_>) -> Result<Vec<CommentId>> {
     let comments = place_comments(task, &task.engine.store.comments(task.key).await?, None);
     let open = comments.iter().filter(|it| it.begins_open_thread() && it.author == PERSON);
@@ -128,9 +144,14 @@ fn place_comments(
             revision: record.revision.filter(|number| *number != RevisionNumber::START),
             resolved: record.resolved,
             created_at: record.created_at,
+            suggestion: None,
+            awaits_answer: task.teamwork.unanswered.contains(id),
         };
         if let Some(Comment { file, line, end_line, side, resolved, .. }) = root.cloned() {
             comment = Comment { file, line, end_line, side, resolved, ..comment };
+        }
+        if comment.line.is_some() && comment.side == Side::New {
+            comment.suggestion = suggestion_in(&comment.text);
         }
         comments.push(comment);
     }
@@ -141,7 +162,10 @@ async fn find(task: &TaskHandle<'_>, id: CommentId) -> Result<Comment> {
     list(task).await?.into_iter().find(|comment| comment.id == id).ok_or(Error::UnknownComment(id))
 }
 
-async fn thread_root(task: &TaskHandle<'_>, comment: CommentId) -> Result<(CommentId, CommentRecord)> {
+pub(crate) async fn thread_root(
+    task: &TaskHandle<'_>,
+    comment: CommentId,
+) -> Result<(CommentId, CommentRecord)> {
     let records = task.engine.store.comments(task.key).await?;
     let find = |wanted| records.iter().find(|(id, _)| *id == wanted).ok_or(Error::UnknownComment(wanted));
     Ok(find(find(comment)?.1.reply_to.unwrap_or(comment))?.clone())
@@ -152,6 +176,9 @@ async fn store_new(task: &mut LockedTask<'_>, new: NewComment) -> Result<Comment
         return Err(Refusal::Deleted.into());
     }
     let text = naming::text("the comment", &new.text)?;
+    if new.ask {
+        require_someone_to_ask(task).await?;
+    }
     let mut comment = CommentRecord::new(CommentKind::Comment, task.actor().name(), text, task.revision);
     match (new.reply_to, &new.file) {
         (Some(parent), _) => comment.reply_to = Some(thread_root(task, parent).await?.0),
@@ -179,12 +206,27 @@ async fn store_new(task: &mut LockedTask<'_>, new: NewComment) -> Result<Comment
 
     if comment.kind == CommentKind::Result {
         task.note_result();
-    } else {
+    } else if !new.ask {
         task.note_comment();
     }
     let mut tx = task.engine.store.begin().await?;
     let id = tx.add_comment(task.key, &comment).await?;
     task.note(Happening::Commented { comment: id });
+    if new.ask {
+        task.ask_owner(id);
+    }
     task.commit(tx).await?;
     Ok(id)
+}
+
+async fn require_someone_to_ask(task: &TaskHandle<'_>) -> Result<()> {
+    task.permit_asking()?;
+    task.revision.ok_or(Error::NoDiff)?;
+    if !task.is_delegated() {
+        return Err(Error::invalid(
+            "no agent works on this task, so none can answer",
+            "Send it as a comment instead.",
+        ));
+    }
+    workers::of_task(task).await.map(drop)
 }

@@ -11,9 +11,10 @@ use muster_domain::review::{Review, Reviewed};
 use muster_domain::task::RevisionRecord;
 use muster_domain::{HunkId, RepoPath, RevisionNumber, naming};
 use muster_store::UndoEffect;
+use tokio::task::block_in_place;
 
 use super::marks::mark;
-use super::{dropped, marks, snapshot};
+use super::{aids, dropped, marks, snapshot};
 use crate::task::LockedTask;
 use crate::workspace::{branch, revisions, worktrees};
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
@@ -29,7 +30,11 @@ pub async fn decide(
 ) -> Result<Decided> {
     let mut task = task::lock(engine, caller, address).await?;
     let unseen = record(&mut task, decide).await?;
-    Ok(Decided { counts: task.counts, unseen })
+    let task = task.unlock();
+    // The decision is stored, so failing now would misreport it.
+    let warnings =
+        aids::warnings(&task).await.unwrap_or_else(|error| vec![format!("Moves were not checked: {error}")]);
+    Ok(Decided { counts: task.counts, unseen, warnings })
 }
 
 /// Returns the hunks of the group that were left, because the actor has not been shown them.
@@ -115,7 +120,7 @@ async fn record_on(
     let mut unseen = Vec::new();
     if let Some(group) = group {
         let shown = task.engine.store.shown_hunks(task.key, task.actor().name()).await?.unwrap_or_default();
-        for reviewed in hunks_of_group(task, review, &group)? {
+        for reviewed in hunks_of_group(task, revision, review, &group, decision).await? {
             if shown.contains(&reviewed.hunk.id) {
                 chosen.push(reviewed);
             } else if !chosen.iter().any(|named| named.hunk.id == reviewed.hunk.id) {
@@ -198,24 +203,37 @@ fn place_of(Reviewed { file, hunk, .. }: &Reviewed) -> HunkPlace {
     HunkPlace { id: hunk.id.clone(), path: file.entries.path.to_string(), line: hunk.span.new.start + 1 }
 }
 
-fn hunks_of_group<'r>(
+async fn hunks_of_group<'r>(
     task: &LockedTask<'_>,
+    revision: &RevisionRecord,
     review: &'r Review,
     group: &HunkGroup,
+    decision: Decision,
 ) -> Result<Vec<Reviewed<'r>>> {
-    let hunks = review.hunks();
     Ok(match group {
         HunkGroup::File { path } => {
             let path = RepoPath::from_display(path);
             if review.files().iter().all(|file| file.entries.path != path) {
                 return Err(Error::UnknownFile(path));
             }
-            hunks.filter(|reviewed| reviewed.file.entries.path == path).collect()
+            review.hunks().filter(|reviewed| reviewed.file.entries.path == path).collect()
         }
-        HunkGroup::Rest => {
-            hunks.filter(|it| !it.has_returned() && !review.is_decided_by(it, task.actor().name())).collect()
+        HunkGroup::Rest => review
+            .hunks()
+            .filter(|it| !it.has_returned() && !review.is_decided_by(it, task.actor().name()))
+            .collect(),
+        HunkGroup::Whitespace => {
+            let repo = task.repo()?;
+            let proven = block_in_place(|| {
+                Vec::from_iter(review.files().iter().map(|file| repo.reader.whitespace_only(file)))
+            });
+            named(review, &proven.concat())?
         }
-        HunkGroup::Whitespace => hunks.filter(|it| it.file.is_whitespace_only(it.hunk)).collect(),
+        HunkGroup::Proven { id } => aids::group(task, &revision.content, review, id).await?.hunks_to_decide(
+            review,
+            task.actor().name(),
+            decision,
+        ),
     })
 }
 

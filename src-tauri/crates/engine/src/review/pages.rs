@@ -8,7 +8,7 @@ use muster_domain::mark::Decision;
 
 use super::rendering::{Renderer, size_of_file};
 use super::sides::Sides;
-use super::view;
+use super::{aids, view};
 use crate::{Caller, Engine, Result, TaskAddress, task};
 
 /// A diff with no more removed and added lines than this comes whole with its summary.
@@ -27,13 +27,17 @@ pub async fn summary(
     let task = task.unlock();
 
     let mut diff = sides.head(&task).await?;
+    let mut aids = None;
+    if scope == DiffScope::default() {
+        aids = aids::if_known(&task, &sides.to, &sides.review).await?;
+    }
     let renderer = Renderer::new(&task, sides, query, |_| true)?;
     let outline = renderer.outline(&task)?;
     if outline.iter().map(size_of_file).sum::<u32>() > SMALL_DIFF_LINES {
-        return Ok(DiffSummary { diff, files: outline.into_iter().map(summarise).collect() });
+        return Ok(DiffSummary { diff, files: outline.into_iter().map(summarise).collect(), aids });
     }
     diff.files = renderer.all_files(&task).await?;
-    Ok(DiffSummary { diff, files: Vec::new() })
+    Ok(DiffSummary { diff, files: Vec::new(), aids })
 }
 
 /// It takes no snapshot and no lock.

@@ -94,7 +94,14 @@ impl Renderer {
             let decrypted = decrypt(task, &wanted)?;
             let shown =
                 Vec::from_iter(wanted.iter().map(|file| decrypted.get(&file.entries.path).unwrap_or(file)));
-            Ok(view::files(&shown, review, &self.marked_generated, &self.protection, detail))
+            Ok(view::files(
+                &shown,
+                review,
+                &self.marked_generated,
+                &self.protection,
+                &task.repo()?.reader,
+                detail,
+            ))
         };
 
         let is_person = task.actor().is_person();

@@ -10,7 +10,7 @@ use muster_domain::{ObjectId, RevisionNumber};
 use muster_git::Uncaptured;
 use muster_store::UndoEffect;
 
-use super::{conflicts, marks, packages};
+use super::{aids, conflicts, marks, packages};
 use crate::checks::audit;
 use crate::live::repo::CollectionRetries;
 use crate::task::LockedTask;
@@ -115,6 +115,7 @@ pub(crate) async fn refresh_derived(
     conflicts::follow(task, content).await?;
     let audit = AuditFinding::count(&audit::findings(task, content).await?);
     task.follow_files(content, review.counts(), audit);
+    aids::measure(task, content, review).await?;
     let dependencies = task.repo()?.dependencies(&content.base, &content.tree)?;
     task.follow_dependencies(DependencyGlance::of(&dependencies.changes));
     task.repo()?.forecaster.note(task, Some(content));

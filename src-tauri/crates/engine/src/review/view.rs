@@ -11,6 +11,7 @@ use muster_domain::protection::Protection;
 use muster_domain::review::{AcceptedVersion, Dropped, Review, Reviewed};
 use muster_domain::text::{LineEdit, LineRange, Text, escaped};
 use muster_domain::{HunkId, RepoPath, change};
+use muster_reading::Reader;
 use rayon::prelude::*;
 
 pub(super) const CONTEXT_LINES: u32 = 3;
@@ -33,6 +34,7 @@ pub(super) fn files(
     review: &Review,
     marked_generated: &HashSet<RepoPath>,
     protection: &Protection,
+    reader: &Reader,
     detail: Detail,
 ) -> Vec<DiffFile> {
     let paths: HashSet<_> = shown.iter().map(|file| &file.entries.path).collect();
@@ -53,7 +55,7 @@ pub(super) fn files(
             binary: file.binary,
             generated: entries.path.looks_generated() || marked_generated.contains(&entries.path),
             protected: protection.covers(&entries.path) || protection.covers(entries.base_path()),
-            hunks: hunks(file, &own, detail),
+            hunks: hunks(file, &own, reader, detail),
         }
     };
     shown.par_iter().copied().map(view).collect()
@@ -86,14 +88,21 @@ fn status(file: &FileChange) -> FileStatus {
     }
 }
 
-fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: Detail) -> Vec<Hunk> {
+fn hunks(
+    file: &FileChange,
+    counterparts: &HashMap<&HunkId, Reviewed>,
+    reader: &Reader,
+    detail: Detail,
+) -> Vec<Hunk> {
+    let has_lines = matches!(detail, Detail::Lines { .. });
+    let whitespace_only = if has_lines { reader.whitespace_only(file) } else { Default::default() };
+    let whitespace_only: HashSet<_> = whitespace_only.iter().collect();
     let view = |(index, hunk): (usize, &change::Hunk)| {
         let reviewed = counterparts.get(&hunk.id);
         let mark = reviewed.and_then(|reviewed| reviewed.mark);
         // Line numbers on the old side are right only for the hunk itself, not for another view of it.
         let same = reviewed.filter(|reviewed| reviewed.hunk.id == hunk.id);
         let label = label(file, &hunk.edit);
-        let has_lines = matches!(detail, Detail::Lines { .. });
         let (lines, since_accepted) = match detail {
             Detail::Outline => (place_of(hunk.span), None),
             Detail::Lines { context } => {
@@ -109,7 +118,7 @@ fn hunks(file: &FileChange, counterparts: &HashMap<&HunkId, Reviewed>, detail: D
             kind: if label.is_some() { HunkKind::File } else { HunkKind::Lines },
             lines,
             label,
-            whitespace_only: has_lines && file.is_whitespace_only(hunk),
+            whitespace_only: whitespace_only.contains(&hunk.id),
             has_escapes: has_lines && !(hunk.removed.is_utf8() && file.added(hunk).is_utf8()),
             unchanged: false,
             decidable: reviewed.is_some(),

@@ -71,8 +71,8 @@ pub(super) async fn recover_slot(engine: &Engine, slot: &AgentSlot, stop: &Cance
         }
         AgentSlot::Reviewer(key, _) => reviewer::recover(&mut task::lock_own(engine, *key).await?).await,
         AgentSlot::Desk(project, name) => desk::recover(engine, |at, of| (at, of) == (*project, name)).await,
-        // A workflow resumes from its journal, and needs no recovery.
-        AgentSlot::Workflow(_) | AgentSlot::Step(..) => Ok(()),
+        // A workflow resumes from its journal, and a question stays unanswered, so neither needs recovery.
+        AgentSlot::Answer(_) | AgentSlot::Workflow(_) | AgentSlot::Step(..) => Ok(()),
     };
     while stop.run_until_cancelled(sleep(RETRY_PAUSE)).await.is_some() && attempt().await.is_err() {}
 }

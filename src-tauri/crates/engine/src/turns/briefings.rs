@@ -19,6 +19,7 @@ pub(crate) struct Briefing {
 impl Briefing {
     pub const OWNER: Self = Self { name: "owner", built_in: include_str!("../../prompts/owner.md") };
     pub const REVIEWER: Self = Self { name: "reviewer", built_in: include_str!("../../prompts/reviewer.md") };
+    pub const ANSWER: Self = Self { name: "answer", built_in: include_str!("../../prompts/answer.md") };
     pub const LEAD: Self = Self { name: "lead", built_in: include_str!("../../prompts/lead.md") };
     pub const MEMBER: Self = Self { name: "member", built_in: include_str!("../../prompts/member.md") };
 
@@ -67,7 +68,8 @@ impl Briefing {
 #[tracing::instrument(skip_all)]
 pub async fn prompt_files(engine: &Engine, caller: &Caller, project: ProjectId) -> Result<Vec<PromptFile>> {
     let project = lookup::project(engine, caller, project).await?;
-    let of_the_team = [Briefing::LEAD, Briefing::OWNER, Briefing::REVIEWER, Briefing::MEMBER].into_iter();
+    let of_the_team =
+        [Briefing::LEAD, Briefing::OWNER, Briefing::REVIEWER, Briefing::MEMBER, Briefing::ANSWER].into_iter();
     let all = of_the_team.chain(workflow::ALL.into_iter().flat_map(Briefing::of_workflow));
     Ok(all.map(|briefing| briefing.read(engine, &project)).collect())
 }

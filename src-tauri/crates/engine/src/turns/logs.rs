@@ -110,7 +110,7 @@ pub(crate) async fn of_slot(engine: &Engine, slot: &AgentSlot) -> Result<Option<
         AgentSlot::Owner(key) => Some(of_owner(&task::load_own(engine, *key).await?, 0)),
         AgentSlot::Reviewer(key, name) => Some(of_reviewer(&task::load_own(engine, *key).await?, name, 0)),
         AgentSlot::Desk(project, name) => Some(of_desk(engine, *project, name, 0)),
-        AgentSlot::Workflow(_) | AgentSlot::Step(..) => None,
+        AgentSlot::Answer(_) | AgentSlot::Workflow(_) | AgentSlot::Step(..) => None,
     })
 }
 
@@ -125,6 +125,10 @@ pub(super) fn of_owner(task: &TaskHandle<'_>, turn: u32) -> Log {
 
 pub(super) fn of_reviewer(task: &TaskHandle<'_>, reviewer: &str, turn: u32) -> Log {
     named(task, &format!("{}-{reviewer}", task.uuid), turn)
+}
+
+pub(super) fn of_answers(task: &TaskHandle<'_>, turn: u32) -> Log {
+    named(task, &format!("{}-answers", task.uuid), turn)
 }
 
 pub(crate) fn of_step(task: &TaskHandle<'_>, run: RunId, key: &str, attempt: u32) -> Log {

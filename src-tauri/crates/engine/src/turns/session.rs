@@ -32,11 +32,11 @@ struct Talk<'a> {
 
 /// Runs the turn, and returns once the agent's process and all that it started have exited.
 pub(crate) async fn converse(engine: &Engine, turn: &mut Turn, live: &LiveTurn) -> Result<TurnEnd> {
-    let token = engine.tokens.issue(turn.grant());
+    let token = turn.grant().map(|grant| engine.tokens.issue(grant));
     live.begin(turn.log.clone(), turn.context.host.sandbox.is_some());
     let conversation = Conversation { agent: turn.worker.agent.name.clone(), session: String::new() };
-    let outcome = Talk { engine, turn, live, conversation, has_paused: true }.run(&token).await;
-    turn.heard.board = engine.tokens.withdraw(&token);
+    let outcome = Talk { engine, turn, live, conversation, has_paused: true }.run(token.as_deref()).await;
+    turn.heard.board = token.is_some_and(|token| engine.tokens.withdraw(&token));
     live.end();
     match live.take_halt() {
         Some(cause) => Err(Error::Recorded(cause)),
@@ -45,7 +45,7 @@ pub(crate) async fn converse(engine: &Engine, turn: &mut Turn, live: &LiveTurn) 
 }
 
 impl Talk<'_> {
-    async fn run(&mut self, token: &str) -> Result<TurnEnd> {
+    async fn run(&mut self, token: Option<&str>) -> Result<TurnEnd> {
         let (sender, mut updates) = mpsc::channel(UPDATE_BACKLOG);
         self.show_activity(Some(&format!("Starting {}", self.turn.worker.agent.title)));
         let opening = Session::open(self.turn.launch(self.engine, token), sender);
@@ -163,7 +163,9 @@ impl Talk<'_> {
                 tx.change_desk(*project, name, |desk| desk.conversation = conversation).await?;
                 Ok(tx.commit().await?)
             }
-            AgentSlot::Reviewer(..) | AgentSlot::Workflow(_) | AgentSlot::Step(..) => Ok(()),
+            AgentSlot::Answer(_) | AgentSlot::Reviewer(..) | AgentSlot::Workflow(_) | AgentSlot::Step(..) => {
+                Ok(())
+            }
         }
     }
 

@@ -145,22 +145,27 @@ impl Turn {
         self.worker.permissions(self.context.host.sandbox.is_some())
     }
 
-    pub fn grant(&self) -> Grant {
-        Grant {
+    /// `None` for a turn that may not use the board at all.
+    pub fn grant(&self) -> Option<Grant> {
+        if matches!(self.slot, AgentSlot::Answer(_)) {
+            return None;
+        }
+        Some(Grant {
             name: self.worker.name().to_owned(),
             project: self.project.id,
             lead: self.worker.is_lead(),
             slot: Some(self.slot.clone()),
             goal: self.goal,
             duty: self.duty.clone(),
-        }
+        })
     }
 
-    pub fn launch(&self, engine: &Engine, token: &str) -> Launch {
+    pub fn launch(&self, engine: &Engine, token: Option<&str>) -> Launch {
         let Worker { member, agent } = &self.worker;
         let slot = match self.slot {
             AgentSlot::Owner(_) => "owner",
             AgentSlot::Reviewer(..) => "reviewer",
+            AgentSlot::Answer(_) => "answer",
             AgentSlot::Desk(..) => "desk",
             AgentSlot::Workflow(_) | AgentSlot::Step(..) => "step",
         };
@@ -169,7 +174,8 @@ impl Turn {
             ("MUSTER_MEMBER", member.name.as_str()),
             ("MUSTER_SEAT", slot),
             ("MUSTER_URL", &engine.url),
-            ("MUSTER_TOKEN", token),
+            // With none set, `muster` would look for the person's.
+            ("MUSTER_TOKEN", token.unwrap_or("none")),
         ];
         Launch {
             name: Some(member.name.clone()),
@@ -182,7 +188,7 @@ impl Turn {
                 .chain(self.env.clone())
                 .collect(),
             host: self.context.host.clone(),
-            board: Some(Board {
+            board: token.map(|token| Board {
                 url: engine.mcp_url(),
                 token: token.to_owned(),
                 program: engine.program.clone(),

@@ -2,12 +2,13 @@
 
 use aide::axum::routing::{get_with, patch_with, post_with};
 use muster_api::{
-    ApprovalQuery, Comment, Decide, Decided, DiffMatches, DiffPage, DiffPageQuery, DiffQuery, DiffScope,
-    DiffSearchQuery, DiffSummary, HunkOrigin, NewComment, Resolve, SaveDraft, ShownHunks,
+    Aids, AidsQuery, ApprovalQuery, Comment, Decide, Decided, DiffMatches, DiffPage, DiffPageQuery,
+    DiffQuery, DiffScope, DiffSearchQuery, DiffSummary, HunkOrigin, NameQuery, NameUses, NewComment, Resolve,
+    SaveDraft, ShownHunks,
 };
 use muster_domain::approval::ApprovalEffect;
 use muster_domain::{CommentId, HunkId, ObjectId, text};
-use muster_engine::review::{comments, decisions, diff, origin, pages, search, shown};
+use muster_engine::review::{aids, comments, decisions, diff, names, origin, pages, search, shown};
 use muster_engine::verdict::effect;
 use muster_engine::workspace::revisions;
 use schemars::JsonSchema;
@@ -37,6 +38,8 @@ pub fn routes() -> Routes {
             "/diff/shown",
             post_with(add_shown, about("Records hunks of a summary or a page as shown")),
         )
+        .api_route("/diff/aids", get_with(show_aids, about("A revision's groups, reading order and tour")))
+        .api_route("/names", get_with(name_uses, about("Where a revision defines and uses a name")))
         .api_route("/patch", get_with(patch, about("The diff as a patch, which `git apply` takes")))
         .api_route("/approval", get_with(approval, about("What the person's approval would do")))
         .api_route("/revisions", get_with(revisions, about("The revisions, oldest first")))
@@ -84,6 +87,22 @@ async fn find(
     Query(query): Query<DiffSearchQuery>,
 ) -> Reply<DiffMatches> {
     one(search::find(&engine, &caller, &task, scope, query).await)
+}
+
+async fn show_aids(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<AidsQuery>,
+) -> Reply<Aids> {
+    one(aids::show(&engine, &caller, &task, query).await)
+}
+
+async fn name_uses(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Query(query): Query<NameQuery>,
+) -> Reply<NameUses> {
+    one(names::find(&engine, &caller, &task, query).await)
 }
 
 async fn add_shown(

@@ -17,6 +17,7 @@ import { folderOf, nameOf } from "../model/files";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
 import styles from "./FileTree.module.css";
+import { TourChapters } from "./TourChapters";
 
 const ENTRY_HEIGHT = 26;
 
@@ -69,6 +70,7 @@ export function FileTree() {
   return (
     <nav className={styles.tree} aria-label="Files">
       <Summary />
+      <TourChapters />
       <div ref={scroller} className={styles.scroller}>
         <ul style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start, size }) => {
@@ -76,7 +78,7 @@ export function FileTree() {
             const file = files[position];
             const Chevron = closed.includes(folder) ? ChevronRight : ChevronDown;
             return (
-              <li key={file?.path ?? `${folder}/`} style={{ top: start, height: size }}>
+              <li key={file?.path ?? `${folder}/ ${index}`} style={{ top: start, height: size }}>
                 {file ? (
                   <FileEntry
                     file={file}
@@ -150,7 +152,8 @@ function FileEntry({ file, current, drafts }: { file: PagedFile; current: boolea
   const threads = openThreads(task).filter((thread) => thread.file === path).length;
 
   function open() {
-    if (!layout.blocks.some((block) => block.path === path)) views.set(path, { showAccepted: true });
+    if (!layout.blocks.some((block) => block.path === path))
+      views.set(path, { showAccepted: true, showGrouped: true });
     selection.clear();
     cursor.goToFile(path);
     viewport.list.current?.focus();

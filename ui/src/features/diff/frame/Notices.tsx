@@ -1,11 +1,12 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Button } from "../../../kit/Button";
 import { withCode } from "../../../kit/ProblemText";
-import { capitalised } from "../../../lib/format";
+import { capitalised, someOf } from "../../../lib/format";
 import { withSigns } from "../../../lib/invisible";
 import { showNotice } from "../../../lib/toast";
 import { usePerform } from "../../../state/perform";
 import { isOpen } from "../../../widgets/task/status";
+import { lopsidedMoves } from "../model/groups";
 import { useReview } from "../state/useReview";
 import styles from "./Notices.module.css";
 
@@ -47,6 +48,7 @@ export function Notices({ children }: { children: ReactNode }) {
           old side has those conflicts, so you see how they were resolved.
         </p>
       )}
+      {canDecide && <LopsidedMoves />}
       {diff.warnings.map(({ kind, path, message }) => (
         <div key={kind + path} className={styles.warning}>
           <p>
@@ -66,4 +68,26 @@ export function Notices({ children }: { children: ReactNode }) {
       ))}
     </div>
   );
+}
+
+function LopsidedMoves() {
+  const { whole } = useReview();
+  const moves = useMemo(() => (whole.aids ? lopsidedMoves(whole.aids, whole.files) : []), [whole]);
+  return (["lost", "doubled"] as const).map((fate) => {
+    const own = moves.filter((it) => it.fate === fate).map(({ move }) => move);
+    if (own.length === 0) return null;
+    const names = someOf(
+      own.map(({ name, from }) => (name ? `\`${name}\`` : `${from.path}:${from.lines.first}`)),
+    );
+    const paths = someOf([...new Set(own.map(({ from, to }) => (fate === "lost" ? to.path : from.path)))]);
+    const cause =
+      fate === "lost"
+        ? `its arrival in ${paths} is rejected, but not its removal`
+        : `its removal from ${paths} is rejected, but not its arrival`;
+    return (
+      <div key={fate} className={styles.warning} role="status">
+        <p>{withCode(withSigns(`Moved code would be ${fate}, since ${cause}: ${names}`))}</p>
+      </div>
+    );
+  });
 }

@@ -5,6 +5,7 @@ import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../../../kit/Menu";
 import { classes } from "../../../lib/classes";
 import { plural } from "../../../lib/format";
 import { REPEATABLE } from "../../../lib/gestures";
+import { linesToRead } from "../../../widgets/task/linesToRead";
 import { hunkCountOf, hunksOf, isRead, needsDecision, progressInFiles } from "../model/decisions";
 import { SINCE_REVIEW } from "../state/useDiffs";
 import { useReview } from "../state/useReview";
@@ -27,13 +28,35 @@ export function Toolbar() {
           Since my last review · {hunkCountOf(since.files)}
         </Tab>
       )}
+      <ToRead />
       <Tools />
     </div>
   );
 }
 
+/** It takes only the room that is left, so that nothing moves when the aids arrive. */
+function ToRead() {
+  const { aids } = useReview();
+  const reading = aids.all?.reading;
+  const saves = reading && aids.foldsGroups.on && reading.linesToRead < reading.changedLines;
+  return (
+    <div className={styles.toRead}>
+      {aids.holdsBack && (
+        <Button
+          size="small"
+          title="The files that you had on screen were left as they were"
+          onClick={aids.release}
+        >
+          Fold and reorder
+        </Button>
+      )}
+      {saves && <span>{linesToRead(reading.linesToRead, reading.changedLines)}</span>}
+    </div>
+  );
+}
+
 function Tools() {
-  const { task, split, search, history, canDecide, foldsAccepted } = useReview();
+  const { task, split, search, history, canDecide, foldsAccepted, aids } = useReview();
   return (
     <div className={styles.tools}>
       <RevisionMenus />
@@ -45,6 +68,16 @@ function Tools() {
           Split
         </MenuItem>
         <MenuSeparator />
+        <MenuItem
+          checked={aids.readingOrder.on}
+          keyHint="Shift+O"
+          onSelect={() => aids.readingOrder.set(!aids.readingOrder.on)}
+        >
+          Files in reading order
+        </MenuItem>
+        <MenuItem checked={aids.foldsGroups.on} onSelect={() => aids.foldsGroups.set(!aids.foldsGroups.on)}>
+          Fold mechanical changes
+        </MenuItem>
         {canDecide && (
           <MenuItem checked={foldsAccepted.on} onSelect={() => foldsAccepted.set(!foldsAccepted.on)}>
             Fold hunks accepted earlier

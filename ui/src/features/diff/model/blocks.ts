@@ -1,6 +1,7 @@
 // Groups a file's hunks into the blocks that a reader decides with one key.
 
 import type { ChangedLines, FileSummary, Hunk } from "../../../api/types";
+import type { Lead } from "./aids";
 import { splitLines } from "./lines";
 
 /** Unchanged lines shown on each side of a change. The engine sends as many. */
@@ -27,6 +28,8 @@ export interface Block {
   folded?: true;
   /** The block stands for a whole file that has not been read yet. It has no hunks, and its one change is blank. */
   unloaded?: FileSummary;
+  /** The block stands for a whole group. Its one hunk is a member, whose lines it shows if they are the example. */
+  lead?: Lead;
 }
 
 /** The first line of a range. For an empty range, a `git diff -U0` header names the line before it. */
@@ -51,13 +54,24 @@ export function changesOf(hunk: Hunk, againstBase: boolean): Change[] {
   }));
 }
 
-export function blocksOf(path: string, changes: Change[]): Block[] {
+export const groupBlock = (path: string, lead: Lead, change: Change): Block => ({
+  key: `${path}\0group ${lead.group.id}`,
+  path,
+  hunks: [change.hunk],
+  changes: [change],
+  lead,
+});
+
+/** Each of the `examples` is a block by itself, which stands for its group. */
+export function blocksOf(path: string, changes: Change[], examples: Lead[] = []): Block[] {
   const blocks: Block[] = [];
   const keys = new Set<string>();
   let previous: Change | undefined;
   for (const change of changes) {
     const block = blocks.at(-1);
-    if (block && previous && belongTogether(previous, change)) {
+    const lead = examples.find(({ hunk }) => hunk === change.hunk.id);
+    if (lead) blocks.push(groupBlock(path, lead, change));
+    else if (block && !block.lead && previous && belongTogether(previous, change)) {
       block.changes.push(change);
       if (previous.hunk.id !== change.hunk.id) block.hunks.push(change.hunk);
     } else {

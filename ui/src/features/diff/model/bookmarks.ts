@@ -1,5 +1,6 @@
 // Finds the reader's place again after the diff has changed under them, or the page has been loaded again.
 
+import type { Group, HunkId } from "../../../api/types";
 import type { BlockBookmark, RowBookmark } from "../../../state/place";
 import type { Block } from "./blocks";
 import { idsOf, needsDecision, progressInSummary } from "./decisions";
@@ -43,14 +44,23 @@ export function nearestBlock(blocks: Block[], path: string, distance: (block: Bl
   );
 }
 
-/** The first block from `from` on, wrapping around, that has an undecided hunk which is not among `decided`. */
-export function nextUndecided(blocks: Block[], from: Block | undefined, decided: readonly string[] = []) {
+/**
+ * The first block from `from` on, wrapping around, that has an undecided hunk which is not among `decided`. A group's
+ * block has all of its members.
+ */
+export function nextUndecided(
+  blocks: Block[],
+  from: Block | undefined,
+  decided: readonly string[] = [],
+  undecidedIn: (group: Group) => HunkId[] = () => [],
+) {
   const ids = new Set(decided);
   const start = from ? blocks.indexOf(from) : 0;
-  const waits = ({ hunks, unloaded }: Block) =>
-    unloaded
-      ? progressInSummary(unloaded).unread > 0
-      : hunks.some((hunk) => needsDecision(hunk) && !ids.has(hunk.id));
+  function waits({ hunks, unloaded, lead }: Block) {
+    if (lead && undecidedIn(lead.group).some((id) => !ids.has(id))) return true;
+    if (unloaded) return progressInSummary(unloaded).unread > 0;
+    return hunks.some((hunk) => needsDecision(hunk) && !ids.has(hunk.id));
+  }
   return blocks.find((block, index) => index >= start && waits(block)) ?? blocks.find(waits);
 }
 

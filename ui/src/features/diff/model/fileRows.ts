@@ -2,15 +2,18 @@
 
 import type { DiffFile, Hunk } from "../../../api/types";
 import type { FileView, Round } from "../../../state/place";
-import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
+import type { ChapterMark, FileAids, Lead } from "./aids";
+import { type Block, blocksOf, type Change, CONTEXT, changesOf, groupBlock, hasLines } from "./blocks";
 import { Context } from "./context";
 import { distinct, isAcceptedEarlier } from "./decisions";
 import { imageType } from "./images";
+import { type MoveNote, withMoves } from "./movedLines";
 import { changedLines, type Gap, type Line, type Row, type RowContent } from "./rows";
 
 export interface FileOptions extends FileView {
   split: boolean;
   acceptedEarlier: Round["accepted"];
+  aids?: FileAids | undefined;
   /** All lines of the new side. They are loaded when the reader first opens more context. */
   wholeText?: readonly string[] | undefined;
 }
@@ -22,7 +25,7 @@ export interface FileLayout {
 
 export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   const open = options.open ?? !file.generated;
-  const builder = new RowBuilder(file, options.split && file.oldBlob !== null && file.newBlob !== null);
+  const builder = new RowBuilder(file, options);
   if (!open) {
     const block = foldedBlock(file);
     builder.add("file", { kind: "file", open }, block);
@@ -35,14 +38,22 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   const shown = options.showAccepted ?? false;
   if (earlier.size > 0) builder.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
   const againstBase = (hunk: Hunk) => earlier.has(hunk) || (options.againstBase?.includes(hunk.id) ?? false);
-  const changes = file.hunks
-    .filter((hunk) => shown || !earlier.has(hunk))
-    .flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
-  const blocks = blocksOf(file.path, changes);
+  const unaccepted = file.hunks.filter((hunk) => shown || !earlier.has(hunk));
+  const { hunks, examples, groupBlocks, strip } = foldGroups(file, unaccepted, options);
+  const changes = hunks.flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
+  const blocks = [...groupBlocks, ...blocksOf(file.path, changes, examples)];
+  if (strip) builder.add("grouped", strip);
   const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
 
+  let lastChapter: ChapterMark | undefined;
   const heading = (block: Block) => {
     builder.add(`block ${block.key}`, { kind: "block" }, block);
+    for (const mark of new Set(block.hunks.map(({ id }) => options.aids?.chapters.get(id)))) {
+      if (mark && mark !== lastChapter)
+        builder.add(`chapter ${block.key} ${mark.chapter?.number}`, { kind: "chapter", mark }, block);
+      lastChapter = mark;
+    }
+    if (block.lead) builder.add(`about ${block.key}`, { kind: "group", lead: block.lead }, block);
     for (const hunk of block.hunks.filter((hunk) => hunk.sinceAccepted && !earlier.has(hunk))) {
       builder.add(
         `edited ${block.key} ${hunk.id}`,
@@ -65,13 +76,37 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
       } else heading(block);
       const { hunk } = change;
       const next = block.changes[position + 1]?.hunk;
-      if (hunk.reason && (next?.reason !== hunk.reason || next.decidedBy !== hunk.decidedBy)) {
+      if (
+        hunk.reason &&
+        !groupBlocks.includes(block) &&
+        (next?.reason !== hunk.reason || next.decidedBy !== hunk.decidedBy)
+      ) {
         builder.add(`reason ${hunk.id} ${change.newFirst}`, { kind: "reason", hunk }, block);
       }
     });
   }
   if (previous) builder.between(context.before(index), previous, null, null);
   return { rows: builder.rows, blocks };
+}
+
+/** Takes the groups' members out of `hunks`, all but the example of a repeat. Any other group gets a block with no lines. */
+function foldGroups(file: DiffFile, hunks: Hunk[], { aids, showGrouped: shown = false }: FileOptions) {
+  if (!aids) return { hunks, examples: [], groupBlocks: [], strip: undefined };
+  const isExample = ({ group, hunk, isOpen }: Lead) =>
+    group.kind === "repeated" && !isOpen && !shown && hunks.some(({ id }) => id === hunk);
+  const examples = aids.leads.filter(isExample);
+  const groupBlocks = aids.leads.flatMap((lead) => {
+    const hunk = examples.includes(lead) ? undefined : file.hunks.find(({ id }) => id === lead.hunk);
+    const [change] = hunk ? changesOf(hunk, true) : [];
+    return change ? groupBlock(file.path, lead, { ...change, removed: [], added: [] }) : [];
+  });
+
+  const folded = hunks.filter(({ id }) => aids.folded.has(id) && !examples.some(({ hunk }) => hunk === id));
+  const groups = [...new Set(folded.flatMap(({ id }) => aids.members.get(id) ?? []))];
+  const strip: RowContent | undefined =
+    folded.length > 0 ? { kind: "grouped", hunks: folded, groups, shown } : undefined;
+  const hidden = new Set(shown ? [] : folded);
+  return { hunks: hunks.filter((hunk) => !hidden.has(hunk)), examples, groupBlocks, strip };
 }
 
 /** A folded file is one block, so that the keys stop at it and can decide it. */
@@ -91,10 +126,14 @@ function showsImage(file: DiffFile, change: Change): boolean {
 class RowBuilder {
   readonly rows: Row[] = [];
 
+  private readonly split: boolean;
+
   constructor(
     private readonly file: DiffFile,
-    private readonly split: boolean,
-  ) {}
+    private readonly options: FileOptions,
+  ) {
+    this.split = options.split && file.oldBlob !== null && file.newBlob !== null;
+  }
 
   add(name: string, content: RowContent, block: Block | null = null) {
     this.rows.push({ ...content, key: `${this.file.path}\0${name}`, file: this.file, block });
@@ -123,19 +162,24 @@ class RowBuilder {
 
   change(change: Change, block: Block, opensHunk: boolean) {
     const [removed, added] = changedLines(change);
+    const { aids, showGrouped = false } = this.options;
+    const noted = (lines: Line[]) =>
+      aids?.moves.length && !change.againstAccepted ? withMoves(lines, aids.moves, showGrouped) : lines;
     const rows = this.split
-      ? Array.from({ length: Math.max(removed.length, added.length) }, (_, i) => [
-          removed[i] ?? null,
-          added[i] ?? null,
-        ])
-      : removed.concat(added).map((line) => [line]);
-    const lead = opensHunk && block.hunks.length > 1 && change.hunk.decidable ? change.hunk : null;
+      ? sideBySide(noted(removed), noted(added))
+      : [...noted(removed), ...noted(added)].map((item) => (item.kind === "move" ? item : [item]));
+    let lead = opensHunk && block.hunks.length > 1 && change.hunk.decidable ? change.hunk : null;
     const rejections = change.hunk.rejectedElsewhere;
     const endingAt = rejections && new Map(rejections.map((rejection) => [rejection.lastLine, rejection]));
-    for (const [index, cells] of rows.entries()) {
+    for (const cells of rows) {
+      if (!Array.isArray(cells)) {
+        this.add(`move ${cells.at.side} ${cells.line}`, cells, block);
+        continue;
+      }
       const line = cells.at(-1) ?? cells[0];
       const name = line?.new ? `+${line.new}` : `-${line?.old} ${change.newFirst}`;
-      this.lines(name, cells, index === 0 ? lead : null, block);
+      this.lines(name, cells, lead, block);
+      lead = null;
       const rejection = line?.new && endingAt?.get(line.new);
       if (rejection) this.add(`rejected ${name}`, { kind: "rejectedElsewhere", rejection }, block);
     }
@@ -149,6 +193,27 @@ class RowBuilder {
   private lines(name: string, cells: (Line | null)[], lead: Hunk | null, block: Block | null) {
     this.rows.push({ kind: "lines", cells, lead, key: `${this.file.path}\0${name}`, file: this.file, block });
   }
+}
+
+/** Pairs the lines of the two sides. A move's note has a row to itself. */
+function sideBySide(removed: (Line | MoveNote)[], added: (Line | MoveNote)[]) {
+  const rows: ((Line | null)[] | MoveNote)[] = [];
+  let [left, right] = [0, 0];
+  while (left < removed.length || right < added.length) {
+    const [old = null, now = null] = [removed[left], added[right]];
+    if (old?.kind === "move") {
+      rows.push(old);
+      left += 1;
+    } else if (now?.kind === "move") {
+      rows.push(now);
+      right += 1;
+    } else {
+      rows.push([old, now]);
+      left += 1;
+      right += 1;
+    }
+  }
+  return rows;
 }
 
 /** Splits off the last `count` lines. */

@@ -29,6 +29,13 @@ export function filesToShow<File extends { path: string }>(files: File[], filter
     .map(({ file }) => file);
 }
 
+/** `files` in the order of these paths. Any other comes last. */
+export function inOrder<File extends { path: string }>(files: File[], paths: readonly string[]): File[] {
+  const places = new Map([...new Set(paths)].map((path, place) => [path, place]));
+  const placeOf = ({ path }: File) => places.get(path) ?? paths.length;
+  return files.toSorted((one, other) => placeOf(one) - placeOf(other));
+}
+
 export const lineCountsOf = ({ hunks, unloaded }: PagedFile) => ({
   additions: unloaded?.additions ?? hunks.reduce((sum, hunk) => sum + hunk.newLines, 0),
   deletions: unloaded?.deletions ?? hunks.reduce((sum, hunk) => sum + hunk.oldLines, 0),

@@ -1,9 +1,18 @@
 // The diff is one flat list of rows, so that only those on screen need to exist in the page.
 
 import type { PagedFile } from "../../../api/pagedDiff";
-import type { AuditFinding, Comment, Hunk, PlacedFinding, RejectedElsewhere } from "../../../api/types";
+import type {
+  AuditFinding,
+  Comment,
+  Group,
+  Hunk,
+  PlacedFinding,
+  RejectedElsewhere,
+} from "../../../api/types";
 import type { DraftPlace } from "../../../state/draftKeys";
+import type { ChapterMark, Lead } from "./aids";
 import type { Block, Change } from "./blocks";
+import type { MoveNote } from "./movedLines";
 
 export interface Line {
   kind: "removed" | "added" | "context";
@@ -32,6 +41,12 @@ export type RowContent =
   | { kind: "folded" }
   | { kind: "accepted"; hunks: Hunk[]; shown: boolean }
   | { kind: "block" }
+  /** Says what the group of its block is. */
+  | { kind: "group"; lead: Lead }
+  /** Stands for a file's members of groups. */
+  | { kind: "grouped"; hunks: Hunk[]; groups: Group[]; shown: boolean }
+  | { kind: "chapter"; mark: ChapterMark }
+  | MoveNote
   /** Stands in for the blocks of a file that has not been read yet. */
   | { kind: "placeholder"; blocks: number; lines: number }
   /** One cell when unified, two when split. In a block of several hunks, `lead` is set on each hunk's first row. */

@@ -74,7 +74,7 @@ export function unfoldingFor(
   if (!pattern) return {};
   const found = file.hunks.filter((hunk) => isIn(hunk.added, pattern) || isIn(hunk.removed, pattern));
   return {
-    ...(found.length > 0 && { open: true }),
+    ...(found.length > 0 && { open: true, showGrouped: true }),
     ...(found.some((hunk) => isAcceptedEarlier(hunk, acceptedEarlier)) && { showAccepted: true }),
   };
 }

@@ -47,16 +47,25 @@ export const placeholderKey = (path: string) => `${path}\0placeholder`;
 export function layOutUnloaded(file: PagedFile, summary: FileSummary, options: FileOptions): FileLayout {
   const { path } = file;
   const key = placeholderKey(path);
-  const block: Block = { key, path, hunks: [], changes: [NO_CHANGE], unloaded: summary };
+  const lead = options.aids?.leads[0];
+  const block: Block = {
+    key,
+    path,
+    hunks: [],
+    changes: [NO_CHANGE],
+    unloaded: summary,
+    ...(lead && { lead }),
+  };
   const open = options.open ?? !file.generated;
   const header: Row = { kind: "file", open, key: `${path}\0file`, file, block: open ? null : block };
   if (!open) return { rows: [header], blocks: [block] };
 
-  const folded = options.showAccepted
+  const accepted = options.showAccepted
     ? []
     : summary.accepted?.filter((id) => options.acceptedEarlier.has(id));
-  const blocks = summary.hunks - (folded?.length ?? 0);
-  // The cursor passes over a file in which every hunk is folded as accepted.
+  const folded = new Set([...(accepted ?? []), ...(options.showGrouped ? [] : (options.aids?.folded ?? []))]);
+  const blocks = summary.hunks - folded.size + (options.aids?.leads.length ?? 0);
+  // The cursor passes over a file in which every hunk is folded.
   if (blocks === 0) {
     return { rows: [header, { kind: "placeholder", blocks, lines: 0, key, file, block: null }], blocks: [] };
   }

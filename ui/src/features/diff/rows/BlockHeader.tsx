@@ -9,6 +9,7 @@ import { withSigns } from "../../../lib/invisible";
 import { href } from "../../../state/route";
 import { type Block, hasLines } from "../model/blocks";
 import { isRead, needsDecision } from "../model/decisions";
+import { lookUpIn } from "../names/lookUp";
 import { addressOf } from "../state/address";
 import { makeRule } from "../state/makeRule";
 import { useCursorValue } from "../state/useCursor";
@@ -158,6 +159,11 @@ function BlockItems({ block, file, hunks }: Props & { hunks: Hunk[] }) {
           <MenuItem keyHint="w" onSelect={afterMenu(() => reasons.askWhy(file.path, hunks))}>
             Reject with a reason…
           </MenuItem>
+          {hunks.some((hunk) => hunk.divisible) && (
+            <MenuItem keyHint="i" onSelect={afterMenu(() => actions.edit(block, hunks))}>
+              Edit the lines
+            </MenuItem>
+          )}
           {edited.length > 0 && (
             <MenuItem onSelect={() => actions.decide(edited, "rejected", { entirely: true })}>
               Reject the accepted version too
@@ -179,6 +185,9 @@ function BlockItems({ block, file, hunks }: Props & { hunks: Hunk[] }) {
           </MenuItem>
         </>
       )}
+      <MenuItem keyHint="d" onSelect={afterMenu(() => lookUpIn(review, block))}>
+        Find definitions and callers…
+      </MenuItem>
       {task.worktree && file.newBlob && (
         <MenuItem keyHint="o" onSelect={() => actions.openInEditor(file.path, block.changes[0].newFirst)}>
           Open in editor

@@ -4,6 +4,7 @@ import type { DiffFile, Hunk } from "../../../api/types";
 import { classes } from "../../../lib/classes";
 import { isRead, isRejectedLine } from "../model/decisions";
 import type { Line, RowOf } from "../model/rows";
+import { lookUpAtPointer } from "../names/lookUp";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
 import { Code } from "./Code";
@@ -24,7 +25,7 @@ export function CodeRow({ row, file }: Props) {
 }
 
 function Cell({ row, file, line, column }: Props & { line: Line | null; column: 0 | 1 | null }) {
-  const { task, selection, cursor, search, matches, actions } = useReview();
+  const { task, diff, selection, cursor, search, matches, actions } = useReview();
   const isOfCursorHunk = useCursorValue(
     cursor,
     ({ hunk }) => hunk !== undefined && line?.change?.hunk.id === hunk.id,
@@ -46,6 +47,7 @@ function Cell({ row, file, line, column }: Props & { line: Line | null; column: 
       data-column={column ?? undefined}
       onPointerEnter={() => selection.dragOver(row, column)}
       onPointerDown={confineTextSelection}
+      onPointerUp={(event) => (event.ctrlKey || event.metaKey) && lookUpAtPointer(task, diff.revision, event)}
     >
       <button
         type="button"

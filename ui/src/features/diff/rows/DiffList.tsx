@@ -20,7 +20,7 @@ const UNDER_HEADERS = 4;
 
 /** The whole diff as one list, of which only the rows on screen are in the page. */
 export function DiffList() {
-  const { layout, drafts, loadNear, cursor } = useReview();
+  const { layout, drafts, loadNear, cursor, aids } = useReview();
   const cursorBlock = useCursorValue(cursor, ({ block }) => block);
   const { rows } = layout;
   const element = useRef<HTMLElement>(null);
@@ -39,7 +39,11 @@ export function DiffList() {
   const [scroller] = useState(() => new Scroller(virtualizer));
   useKeepPlace(scroller);
   useScrolling(scroller, virtualizer.isScrolling);
-  useLayoutEffect(() => loadNear(items.flatMap(({ index }) => rows[index]?.file?.path ?? [])));
+  useLayoutEffect(() => {
+    const onScreen = items.flatMap(({ index }) => rows[index]?.file?.path ?? []);
+    aids.noteOnScreen(onScreen);
+    loadNear(onScreen);
+  });
 
   function onFocus({ target }: FocusEvent) {
     const index = target.matches("textarea") && target.closest("[data-index]")?.getAttribute("data-index");

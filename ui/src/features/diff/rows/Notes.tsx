@@ -7,7 +7,7 @@ import { useDraft } from "../../../state/drafts";
 import { Composer } from "../../../widgets/Composer";
 import { displayName } from "../../../widgets/names";
 import { placeName } from "../../../widgets/threads/Quote";
-import { postDraft } from "../../../widgets/threads/sending";
+import { askingOwner, postDraft } from "../../../widgets/threads/sending";
 import type { Block } from "../model/blocks";
 import { hunksOf, isRead, restOf } from "../model/decisions";
 import { useReview } from "../state/useReview";
@@ -34,6 +34,7 @@ export function DraftNote({ place, detached }: { place: DraftPlace; detached: bo
         submitLabel="Send comment"
         autoFocus={drafts.wantsFocus === key}
         onSubmit={send}
+        alternative={askingOwner(task, key, () => drafts.close(key))}
         onCancel={() => drafts.close(key)}
       >
         <code className={styles.where}>

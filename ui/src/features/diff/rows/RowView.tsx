@@ -7,10 +7,13 @@ import { Thread } from "../../../widgets/threads/Thread";
 import type { Row, RowOf } from "../model/rows";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
+import { ChapterNote, GroupedStrip, GroupNote, MoveStrip } from "./AidRows";
 import { AuditFindingNote } from "./AuditFindingNote";
 import { BlockHeader } from "./BlockHeader";
 import { CodeRow } from "./CodeRow";
 import { FileHeader } from "./FileHeader";
+import { GroupHeader } from "./GroupHeader";
+import { HunkEditor } from "./HunkEditor";
 import { ImageDiff } from "./ImageDiff";
 import { DraftNote, ReasonNote, UnsentReasonNote } from "./Notes";
 import { RejectedElsewhereNote } from "./RejectedElsewhereNote";
@@ -71,6 +74,13 @@ function Content({ row }: { row: Row }) {
       </div>
     );
   }
+  if (row.kind === "draft" && row.place.editOf) {
+    return (
+      <div className={styles.note}>
+        <HunkEditor place={row.place} />
+      </div>
+    );
+  }
   if (row.kind === "draft" && row.place.reasonFor) {
     return (
       <div className={classes(styles.note, row.block !== null && styles.underCode)}>
@@ -99,7 +109,16 @@ function FileContent({ row, file }: { row: Row; file: DiffFile }) {
     case "file":
       return <FileHeader file={file} open={row.open} />;
     case "block":
+      if (row.block?.lead) return <GroupHeader block={row.block} lead={row.block.lead} />;
       return row.block && <BlockHeader block={row.block} file={file} />;
+    case "group":
+      return <GroupNote group={row.lead.group} />;
+    case "grouped":
+      return <GroupedStrip row={row} file={file} />;
+    case "move":
+      return <MoveStrip note={row} file={file} />;
+    case "chapter":
+      return <ChapterNote mark={row.mark} />;
     case "gap":
       return <GapStrip gap={row.gap} file={file} />;
     case "folded":

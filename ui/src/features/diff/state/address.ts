@@ -43,7 +43,11 @@ export function followLink(place: PlaceStore, search: DiffSearch): boolean {
   const { since, from, to, file, hunk, line, alone } = search;
   const scope: DiffQuery = since ? { sinceReview: true } : { ...(from && { from }), ...(to && { to }) };
   if (file) {
-    updateFileView(place, scopeKey(scope), file, () => ({ open: true, showAccepted: true }));
+    updateFileView(place, scopeKey(scope), file, () => ({
+      open: true,
+      showAccepted: true,
+      showGrouped: true,
+    }));
     const cursor = { path: file, hunk, line, alone: alone !== undefined };
     updateView(place, scopeKey(scope), { cursor, sight: undefined, selection: undefined });
   }

@@ -1,11 +1,15 @@
 // What the reader can do to hunks and lines, by key or by button.
 
+import type { PagedDiff } from "../../../api/pagedDiff";
 import { useCommand } from "../../../api/queries";
-import type { Decide, Decision, Diff, Hunk, Task } from "../../../api/types";
+import type { Decide, Decision, Group, Hunk, Task } from "../../../api/types";
 import { plural } from "../../../lib/format";
 import { showProblem } from "../../../lib/toast";
+import { draftPlace, editPrefix } from "../../../state/draftKeys";
+import { knownDraftKeys } from "../../../state/drafts";
 import type { Block } from "../model/blocks";
 import { distinct, idsOf, lineDecision, sizeOf } from "../model/decisions";
+import { undecidedIn } from "../model/groups";
 import { placeOfBlock, placeOn } from "../model/places";
 import type { Line } from "../model/rows";
 import type { Diffs } from "./useDiffs";
@@ -15,7 +19,7 @@ import type { LineSelection } from "./useSelection";
 
 interface Parts {
   task: Task;
-  diff: Diff;
+  diff: PagedDiff;
   decide: Diffs["decide"];
   reasons: Reasons;
   selection: LineSelection;
@@ -26,6 +30,12 @@ const NOT_DIVISIBLE = {
   code: "not_divisible",
   message: "These lines can't be decided by themselves.",
   hint: "Select changed lines of a text file, or press Esc and decide the whole hunk.",
+};
+
+const NOT_EDITABLE = {
+  code: "not_divisible",
+  message: "This has no lines to edit here.",
+  hint: "Press O to open the worktree in your editor.",
 };
 
 export function useActions({ task, diff, decide, reasons, selection, drafts }: Parts) {
@@ -42,6 +52,22 @@ export function useActions({ task, diff, decide, reasons, selection, drafts }: P
     decide(hunks: Hunk[], decision: Decision, extra?: Pick<Decide, "entirely">) {
       const ids = idsOf(distinct(hunks.filter((hunk) => hunk.decidable)));
       if (ids.length > 0) send([{ decision, hunks: ids, ...extra }]);
+    },
+
+    /** Members that are decided already keep their decisions, unless all are. Returns all the members. */
+    decideGroup(group: Group, decision: Decision) {
+      const undecided = decision === "pending" ? [] : undecidedIn(group, diff.files);
+      send([{ decision, hunks: undecided.length > 0 ? undecided : group.hunkIds }]);
+      return group.hunkIds;
+    },
+
+    /** Opens the new lines of the first of `hunks` that has any. */
+    edit(block: Block, hunks: Hunk[]) {
+      const editable = hunks.filter((hunk) => hunk.divisible);
+      const hunk = editable.find(({ added }) => added !== "") ?? editable[0];
+      if (!hunk) return showProblem(NOT_EDITABLE);
+      const begun = knownDraftKeys(task).find((key) => key.startsWith(editPrefix(hunk.id)));
+      drafts.open(draftPlace(begun ?? "") ?? { ...placeOfBlock(block, [hunk], diff), editOf: hunk.id });
     },
 
     decideLines(decision: "accepted" | "rejected") {

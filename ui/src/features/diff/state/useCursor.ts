@@ -3,7 +3,7 @@
 
 import { useLayoutEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
-import type { Hunk, HunkId } from "../../../api/types";
+import type { Group, Hunk, HunkId } from "../../../api/types";
 import type { Place, PlaceStore, Spot } from "../../../state/place";
 import { type Bookmark, updateView, viewIn } from "../../../state/place";
 import type { Block } from "../model/blocks";
@@ -48,7 +48,8 @@ const spotOn = (block: Block): Spot =>
 
 function blockAt(blocks: Block[], { path, block, hunk, line }: Spot): Block | undefined {
   const inFile = blocks.filter((other) => other.path === path);
-  const withHunk = inFile.find((other) => other.hunks.some(({ id }) => id === hunk));
+  // A group's block has one of its members too, and comes first.
+  const withHunk = inFile.findLast((other) => other.hunks.some(({ id }) => id === hunk));
   if (withHunk) return withHunk;
   if (block) return sameBlock(blocks, block);
   return nearestBlock(blocks, path, ({ changes }) => Math.abs(changes[0].newFirst - (line ?? 0)));
@@ -87,7 +88,13 @@ export function useCursorValue<Value>(cursor: Cursor, select: (position: Positio
   return useStore(cursor.place, (place) => select(cursor.positionIn(place)));
 }
 
-export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout, { reveal }: Viewport) {
+export function useCursor(
+  place: PlaceStore,
+  viewKey: string,
+  { blocks }: Layout,
+  { reveal }: Viewport,
+  undecidedIn: (group: Group) => HunkId[],
+) {
   const findPosition = useMemo(() => positionFinder(blocks), [blocks]);
   const positionIn = (state: Place) => findPosition(viewIn(state, viewKey).cursor);
   const position = () => positionIn(place.getState());
@@ -145,7 +152,7 @@ export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout
 
       const nextBlock = blocks[blocks.indexOf(block) + by];
       const nearest = nextBlock?.hunks.at(by > 0 ? 0 : -1);
-      if (nextBlock && nearest) goToHunk(nextBlock, nearest.id);
+      if (nextBlock && nearest && !nextBlock.lead) goToHunk(nextBlock, nearest.id);
       else approach(nextBlock, (later) => later.enterFile(by, true));
     },
 
@@ -160,7 +167,7 @@ export function useCursor(place: PlaceStore, viewKey: string, { blocks }: Layout
 
     advance(skipped) {
       const { block, hunk } = position();
-      const next = nextUndecided(blocks, block, skipped);
+      const next = nextUndecided(blocks, block, skipped, undecidedIn);
       const undecided = next?.hunks.find((other) => needsDecision(other) && !skipped.includes(other.id));
       if (next && undecided && hunk && next === block) goToHunk(next, undecided.id);
       else approach(next, (later) => later.advance(skipped));

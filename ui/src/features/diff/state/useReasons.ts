@@ -1,7 +1,8 @@
 // Rejecting with a reason. The reason is a draft at its hunk's place, so it outlasts its field and the hunk.
 
 import { useStore } from "zustand";
-import type { Decide, Diff, Hunk, Task } from "../../../api/types";
+import type { PagedDiff } from "../../../api/pagedDiff";
+import type { Decide, Hunk, Task } from "../../../api/types";
 import { plural } from "../../../lib/format";
 import { draftKey, reasonPrefix } from "../../../state/draftKeys";
 import { knownDraft, knownDraftKeys, saveDraft } from "../../../state/drafts";
@@ -20,7 +21,7 @@ import type { Viewport } from "./useViewport";
 interface Parts {
   task: Task;
   place: PlaceStore;
-  diff: Diff;
+  diff: PagedDiff;
   layout: Layout;
   decide: Diffs["decide"];
   cursor: Cursor;
@@ -38,6 +39,8 @@ interface Asking {
 
 export function useReasons({ task, place, diff, layout, decide, cursor, selection, viewport }: Parts) {
   const prompt = useStore(place, (state) => state.reasonPrompt);
+  // A group may have members in files that have not been read.
+  const isMember = (id: string) => diff.aids?.groups.some(({ hunkIds }) => hunkIds.includes(id));
   const findHunk = (id: string | undefined) => hunksOf(diff.files).find((hunk) => hunk.id === id);
 
   /** The draft that was begun for this hunk, or for one that was edited into it. Otherwise a new one. */
@@ -71,7 +74,8 @@ export function useReasons({ task, place, diff, layout, decide, cursor, selectio
     ask,
 
     /** Whether a hunk that the open prompt is about has been edited since. */
-    isOutdated: ({ decisions }: ReasonPrompt) => decisions.some(({ hunks = [] }) => !hunks.every(findHunk)),
+    isOutdated: ({ decisions }: ReasonPrompt) =>
+      decisions.some(({ hunks = [] }) => !hunks.every((id) => isMember(id) || findHunk(id))),
 
     askWhy(path: string, hunks: Hunk[], { movesOn = false, wholly = false, text }: Asking = {}) {
       const decisions: Decide[] = wholly

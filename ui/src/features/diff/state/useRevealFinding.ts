@@ -10,7 +10,7 @@ export function useRevealFinding({ place, scope, setScope, views, viewport }: Re
     // Changing the scope mounts a new view, in which this hook runs again.
     if (Object.keys(scope).length > 0) return setScope({});
     place.setState({ findingToReveal: undefined, filter: "", beforeFilter: undefined });
-    if (file) views.set(file, { open: true, showAccepted: true });
+    if (file) views.set(file, { open: true, showAccepted: true, showGrouped: true });
     viewport.revealRow(rowKey, "start");
   });
 

@@ -12,9 +12,11 @@ import { usePreference } from "../../../state/preferences";
 import { isOpen } from "../../../widgets/task/status";
 import { changedIn } from "../model/decisions";
 import type { FileOptions } from "../model/fileRows";
+import { undecidedIn } from "../model/groups";
 import { layoutMaker } from "../model/layout";
 import { unfoldingFor } from "../model/search";
 import { useActions } from "./useActions";
+import { useAids } from "./useAids";
 import { useCursor } from "./useCursor";
 import type { Diffs } from "./useDiffs";
 import { useFileViews } from "./useFileViews";
@@ -72,7 +74,8 @@ export function useReviewState({
   const endsAtWorktree = scope.to === undefined;
   const canDecide = endsAtWorktree && isOpen(task);
   const acceptedEarlier = canDecide && foldsAccepted && scope.from === undefined ? round.accepted : NONE;
-  const { files, paths, hidden } = useShownFiles(diff, filter);
+  const aids = useAids(task, place, viewKey, diff);
+  const { files, paths, hidden } = useShownFiles(diff, filter, aids.order);
   const { comments } = task;
   const { from, revision, findings } = diff;
   const workflowFindings = usePlacedFindings(task);
@@ -85,6 +88,7 @@ export function useReviewState({
       ...unfoldingFor(file, pattern, acceptedEarlier),
       split,
       acceptedEarlier,
+      aids: aids.byPath.get(file.path),
       wholeText: texts.get(file.newBlob ?? ""),
     });
     return layoutMaker({
@@ -101,6 +105,7 @@ export function useReviewState({
     byPath,
     texts,
     split,
+    aids.byPath,
     acceptedEarlier,
     pattern,
     findings,
@@ -113,7 +118,7 @@ export function useReviewState({
   ]);
   const layout = useMemo(() => layOut(files), [layOut, files]);
 
-  const cursor = useCursor(place, viewKey, layout, viewport);
+  const cursor = useCursor(place, viewKey, layout, viewport, (group) => undecidedIn(group, diff.files));
   const selection = useSelection(place, viewKey, layout, `${revision} ${split}`, viewport);
   const reasons = useReasons({ task, place, diff, layout, decide, cursor, selection, viewport });
   const isWhole = endsAtWorktree && from === null;
@@ -133,6 +138,7 @@ export function useReviewState({
     paths,
     loadNear: usePages(task, place, viewKey, paths, cursor),
     shownHunks: useShownHunks(task, scope, diff),
+    aids,
     viewport,
     views,
     drafts,

@@ -4,6 +4,8 @@ import { showNotice, showWarning } from "../../../lib/toast";
 import { useHotkeys } from "../../../lib/useHotkeys";
 import type { Block } from "../model/blocks";
 import { idsOf, isRead, needsDecision, restOf } from "../model/decisions";
+import { undecidedIn } from "../model/groups";
+import { lookUpIn } from "../names/lookUp";
 import { makeRule } from "./makeRule";
 import { SINCE_REVIEW } from "./useDiffs";
 import { CONTEXT_STEP } from "./useFileViews";
@@ -11,7 +13,7 @@ import type { Review } from "./useReview";
 
 /** Binds the keys that features/help/diffShortcuts.ts lists. */
 export function useReviewKeys(review: Review) {
-  const { task, cursor, selection, actions, reasons, views, viewport, canDecide, scope } = review;
+  const { task, cursor, selection, actions, reasons, views, viewport, canDecide, scope, aids } = review;
   const { picked } = selection;
 
   /** Acts on the cursor's block. If that is out of sight, the first press only scrolls it into view. */
@@ -41,7 +43,8 @@ export function useReviewKeys(review: Review) {
   const deciding = (decision: "accepted" | "rejected") =>
     onLinesOrBlock(
       () => actions.decideLines(decision),
-      () => {
+      ({ lead }) => {
+        if (lead) return void cursor.advance(actions.decideGroup(lead.group, decision));
         const { hunks } = cursor.position();
         if (!hunks.some((hunk) => hunk.decidable))
           showNotice("That is not one of the task's hunks, so nothing was decided");
@@ -55,6 +58,34 @@ export function useReviewKeys(review: Review) {
     move();
   };
 
+  function askWhy({ path, lead, changes }: Block) {
+    if (!lead) return reasons.askWhy(path, restOf(cursor.position().hunks), { movesOn: true });
+    const undecided = undecidedIn(lead.group, review.diff.files);
+    const hunks = undecided.length > 0 ? undecided : lead.group.hunkIds;
+    const subject = `a group of ${plural(hunks.length, "hunk")}`;
+    reasons.ask(path, changes[0].hunk, {
+      subject,
+      decisions: [{ decision: "rejected", hunks }],
+      movesOn: true,
+    });
+  }
+
+  function reset({ lead }: Block) {
+    if (lead) actions.decideGroup(lead.group, "pending");
+    else actions.decide(cursor.position().hunks.filter(isRead), "pending");
+  }
+
+  function toggleMembers({ path, lead }: Block) {
+    if (lead) aids.toggleGroup(lead.group);
+    else views.set(path, { showGrouped: !views.byPath.get(path)?.showGrouped });
+  }
+
+  function toggleOrder() {
+    const on = !aids.readingOrder.on || aids.holdsBack;
+    aids.readingOrder.set(on);
+    showNotice(on ? "Files are in reading order" : "Files are in path order");
+  }
+
   function acceptFile({ path }: Block) {
     const hunks = review.files.find((file) => file.path === path)?.hunks ?? [];
     actions.decide(hunks.filter(needsDecision), "accepted");
@@ -67,7 +98,9 @@ export function useReviewKeys(review: Review) {
   }
 
   function nextUndecided() {
-    const found = cursor.advance(idsOf(cursor.position().block?.hunks ?? [])) || cursor.advance([]);
+    const { block } = cursor.position();
+    const found =
+      cursor.advance(block?.lead?.group.hunkIds ?? idsOf(block?.hunks ?? [])) || cursor.advance([]);
     if (found) return;
     const elsewhere = review.whole.counts.unread;
     if (elsewhere === 0) showNotice("Every hunk is decided");
@@ -99,13 +132,13 @@ export function useReviewKeys(review: Review) {
 
     a: canDecide && deciding("accepted"),
     r: canDecide && deciding("rejected"),
-    w:
-      canDecide &&
-      onLinesOrBlock(actions.askWhyOfLines, ({ path }) =>
-        reasons.askWhy(path, restOf(cursor.position().hunks), { movesOn: true }),
-      ),
+    w: canDecide && onLinesOrBlock(actions.askWhyOfLines, askWhy),
     "Shift+W": onBlock((block) => makeRule(review, block)),
-    x: canDecide && onBlock(() => actions.decide(cursor.position().hunks.filter(isRead), "pending")),
+    x: canDecide && onBlock(reset),
+    i: canDecide && onBlock((block) => actions.edit(block, cursor.position().hunks)),
+    d: onBlock((block) => lookUpIn(review, block)),
+    "Shift+G": onBlock(toggleMembers),
+    "Shift+O": toggleOrder,
     "Shift+F": canDecide && onBlock(acceptFile),
     u: canDecide && (() => review.history("undo")),
     "Shift+U": canDecide && (() => review.history("redo")),

@@ -13,7 +13,7 @@ use crate::project::{config, lookup};
 use crate::startup::recovery;
 use crate::team::desk;
 use crate::turns::ending::LONGEST_SLEEP;
-use crate::turns::{owner, reviewer};
+use crate::turns::{answer, owner, reviewer};
 use crate::workflow::driver;
 use crate::{Engine, Result};
 
@@ -64,6 +64,10 @@ pub(super) async fn launch_what_fits(engine: &Engine, due: &[TaskRecord]) -> Res
     }
     for task in due.iter().filter(|task| task.workflows.is_running() && !task.checks.is_setting_up()) {
         launch(engine, task.project, AgentSlot::Workflow(task.key), None);
+    }
+    // The person is waiting for an answer, so it doesn't queue behind its member's other tasks.
+    for task in due.iter().filter(|task| !task.teamwork.unanswered.is_empty()) {
+        waiting.push((task.project, AgentSlot::Answer(task.key), None, None));
     }
     for task in due.iter().filter(|task| task.is_settled() && !task.teamwork.is_unannounced) {
         for review in task.teamwork.reviews.iter().filter(|review| review.status.state == TurnState::Queued) {
@@ -134,6 +138,7 @@ fn launch(engine: &Engine, project: ProjectId, slot: AgentSlot, member: Option<S
             match &slot {
                 AgentSlot::Owner(task) => owner::run(&engine, *task, &run).await,
                 AgentSlot::Reviewer(task, name) => reviewer::run(&engine, *task, name, &run).await,
+                AgentSlot::Answer(task) => answer::run(&engine, *task, &run).await,
                 AgentSlot::Desk(project, name) => desk::run(&engine, *project, name, &run).await,
                 AgentSlot::Workflow(task) => driver::drive(&engine, *task, &run).await,
                 AgentSlot::Step(..) => unreachable!("a step is started by its workflow"),
