@@ -87,6 +87,28 @@ test("aids that come late leave what is on screen alone, until the reader asks",
   await becomes(async () => (await fileNames(page))[0], "store.py");
 });
 
+test("a hunk on screen that joins a group stays open, and a group's block follows undo and closed files", async (t) => {
+  const task = await editedTask(t, BEFORE, { "a.py": AFTER["a.py"] });
+  await task.repository.muster("task", "complete", task.id);
+  const page = await task.open(TALL);
+  await cursorAt(page, "a.py:1");
+  task.worktree.write({ "b.py": AFTER["b.py"], "c.py": AFTER["c.py"], "store.py": AFTER["store.py"] });
+  await decided(page, 0, 7);
+  await cursorAt(page, "a.py:1");
+
+  await button(page, "Fold and reorder").click();
+  await cursorOnGroup(page, "Repeated");
+  await group(page, "Repeated").getByRole("button", { name: "Accept 6" }).click();
+  await task.hasStored([..."AAAAAPA"].map((it) => (it === "A" ? "accepted" : "pending")));
+  await press(page, "g");
+  await cursorAt(page, "c.py:5");
+  await press(page, "u");
+  await cursorOnGroup(page, "Repeated");
+
+  await diffOf(page).getByRole("button", { name: "store.py", exact: true }).click();
+  await page.getByRole("group", { name: "Repeated group in a.py" }).waitFor();
+});
+
 test("a name leads to its uses in unchanged files and back, and the diff keeps its place", async (t) => {
   const { page } = await openHandedIn(t);
   await cursorOnGroup(page, "Repeated");

@@ -178,6 +178,10 @@ test("a suggestion accepts no line that is still unread, and is refused once its
   const [whole, part, late] = [await suggest(3, "three"), await suggest(9, "nine"), await suggest(9, "9")];
 
   await repo.muster("thread", "apply", id, whole.id);
+  assert.equal((await decisions(repo, id)).three, "pending", "what it removes was never shown");
+  await repo.muster("undo", id);
+  await repo.muster("diff", id);
+  await repo.muster("thread", "apply", id, whole.id);
   await repo.muster("thread", "apply", id, part.id);
   assert.deepEqual(await decisions(repo, id), { three: "accepted", "nine\nunread": "pending" });
   assert.match((await repo.refusal("thread", "apply", id, late.id)).message, /have changed/);

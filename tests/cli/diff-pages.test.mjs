@@ -48,7 +48,8 @@ test("the pages of a large diff add up to the whole one, which reaches the comma
 test("a small diff comes whole with its summary", async () => {
   const repo = await newProject();
   const { id, get } = await withRoutes(repo, await completedTask(repo, { "a.txt": numbered({ 3: "new" }) }));
-  assert.deepEqual(await get("summary"), { diff: await repo.muster("diff", id), files: [] });
+  const [diff, aids] = [await repo.muster("diff", id), await get("aids?revision=1")];
+  assert.deepEqual(await get("summary"), { diff, files: [], aids });
   await assert.rejects(get("page?revision=99"), /unknown_revision/);
   await assert.rejects(get("page"), /invalid_input/);
 });

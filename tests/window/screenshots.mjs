@@ -68,6 +68,7 @@ async function photograph(world, { theme, gtk, manual }) {
     shows: "lines to read",
     ends: "remains in",
   });
+  await window.shows(COLOURED_CODE);
   await take("reading");
 }
 

@@ -2,6 +2,7 @@ import { createStore } from "zustand";
 import { dismissProblems } from "../lib/toast";
 import { outdateAllCards, outdateCardsAfter } from "./board";
 import { queryClient, refresh } from "./cache";
+import { PERSON } from "./client";
 import { UNREACHABLE } from "./connection";
 import { refreshDiffs } from "./diffs";
 import { keys } from "./keys";
@@ -27,8 +28,9 @@ export function followEvents({ onEvent, onConnected }: Listeners) {
     }
     outdateCardsAfter(news);
     if (news.type === "event") onEvent(news.event);
-    const decided =
-      news.type === "event" && news.event.what.kind === "decided" ? news.event.what.files : undefined;
+    // An agent's rejection takes a hunk out of its group, so that changes more than its file.
+    const own = news.type === "event" && news.event.actor === PERSON ? news.event.what : undefined;
+    const decided = own?.kind === "decided" ? own.files : undefined;
     for (const key of staleAfter(news)) {
       if (key[0] === "diff") void refreshDiffs(key, decided);
       else void refresh(key);

@@ -24,6 +24,8 @@ pub(crate) enum Grammar {
     TypeScript,
 }
 
+const READ_BY_PROGRAMS: [&str; 4] = ["CMakeLists", "requirements", "constraints", "robots"];
+
 const GRAMMAR_COUNT: usize = Grammar::TypeScript as usize + 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +56,7 @@ impl Language {
             b"ts" | b"mts" | b"cts" => Self::Code(Grammar::TypeScript),
             b"json" => Self::Json,
             b"yml" | b"yaml" => Self::Yaml,
-            b"txt" if name != b"CMakeLists.txt" => Self::PlainText,
+            b"txt" if !READ_BY_PROGRAMS.iter().any(|it| path.as_bytes().contains_str(it)) => Self::PlainText,
             b"md" | b"rst" | b"adoc" => Self::Markup,
             _ => Self::Other,
         }

@@ -66,7 +66,7 @@ fn definitions_first<'d>(files: &'d [FileChange], uses: &Uses<'d>) -> Vec<&'d Re
         sources.filter(move |source| count(user, *source) > count(*source, user))
     };
     let (mut order, mut visited) = (Vec::new(), BTreeSet::new());
-    for first in files.iter().map(|file| &file.entries.path) {
+    for first in by_folder(files) {
         let mut trail = Vec::new();
         if visited.insert(first) {
             trail.push((first, sources_of(first)));
@@ -81,6 +81,15 @@ fn definitions_first<'d>(files: &'d [FileChange], uses: &Uses<'d>) -> Vec<&'d Re
         }
     }
     order
+}
+
+/// As in the window's tree: a folder's files stay together, and those at the root, such as the README, come last.
+fn by_folder(files: &[FileChange]) -> Vec<&RepoPath> {
+    let mut paths = Vec::from_iter(files.iter().map(|file| &file.entries.path));
+    paths.sort_by_cached_key(|path| {
+        (path.folder().is_empty(), path.folder().to_ascii_lowercase(), path.as_bytes().to_ascii_lowercase())
+    });
+    paths
 }
 
 /// What a file is about: `retry` for `retry.js`, `test_retry.py`, `RetryTest.java` and `retry/tests.rs`.

@@ -57,7 +57,9 @@ pub(crate) fn find<'d>(
 
 impl<'d> Repeat<'d> {
     fn of(file: &ParsedFile<'d>, hunk: &'d Hunk) -> Option<Self> {
-        if file.change.differs_only_in_white_space(hunk) {
+        // Without its `*/`, a comment takes in the lines below.
+        let changes_what_follows = file.old.open_at(hunk.span.old.end) != file.new.open_at(hunk.span.new.end);
+        if changes_what_follows || file.change.differs_only_in_white_space(hunk) {
             return None;
         }
         let (old, new) = (tokens::of(&file.old, hunk.span.old), tokens::of(&file.new, hunk.span.new));
@@ -119,7 +121,9 @@ fn renames<'d>(
         }
         renames.insert((old.bytes, new.bytes));
     }
-    Some(renames).filter(|it| !it.is_empty())
+    let (old_names, new_names): (BTreeSet<_>, BTreeSet<_>) = renames.iter().copied().unzip();
+    let is_one_to_one = old_names.len() == renames.len() && new_names.len() == renames.len();
+    (is_one_to_one && !renames.is_empty()).then_some(renames)
 }
 
 /// The argument that `longer` has and `shorter` lacks, once or several times, if that is all the difference.

@@ -11,7 +11,7 @@ use muster_domain::{HunkId, RepoPath};
 
 use crate::Reader;
 use crate::language::{Language, MOST_PARSED_BYTES};
-use crate::syntax::{Syntax, slice, span_of_lines};
+use crate::syntax::{Spans, Syntax, slice, span_of_lines};
 use crate::tokens;
 
 pub(crate) struct ParsedFile<'d> {
@@ -112,8 +112,16 @@ impl<'d> Source<'d> {
 
     /// Whether the line begins inside a string, so that its indentation is part of that.
     pub fn is_in_literal(&self, line: u32) -> bool {
+        self.open_at(line).0
+    }
+
+    /// Whether the line begins inside a string, and whether inside a comment.
+    pub fn open_at(&self, line: u32) -> (bool, bool) {
         let start = self.text.offset(line) as u32;
-        self.syntax.as_ref().and_then(|it| it.literals.containing(start)).is_some_and(|it| it.start < start)
+        let is_open = |spans: &Spans| spans.containing(start).is_some_and(|span| span.start < start);
+        self.syntax
+            .as_ref()
+            .map_or((false, false), |syntax| (is_open(&syntax.literals), is_open(&syntax.comments)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod declarations;
 pub(crate) mod fingerprint;
+mod line_breaks;
 mod walk;
 
 use std::ops::Range;
@@ -36,9 +37,9 @@ pub(crate) struct Spans(Vec<Span>);
 #[derive(Debug)]
 pub(crate) struct Argument {
     pub span: Span,
-    /// The last name before the list.
+    /// The name right before the list.
     pub function: Span,
-    /// Its place in the list, or `None` for the last.
+    /// Its place in the list, or `None` if it is passed by name.
     pub position: Option<u32>,
 }
 
@@ -136,17 +137,19 @@ impl Syntax {
             NodeKind::Comment => self.comments.push(span_of(node)),
             NodeKind::Literal => self.literals.push(span_of(node)),
             NodeKind::Import => self.imports.push(span_of(node)),
-            NodeKind::Arguments | NodeKind::Parameters => self.note_list(node),
+            NodeKind::Arguments | NodeKind::Parameters => self.note_list(node, text),
             NodeKind::Name | NodeKind::Closure | NodeKind::Other => {}
         }
     }
 
-    fn note_list(&mut self, list: Node) {
-        let Some(function) = self.names.0.last() else { return };
-        let items = Vec::from_iter(list.named_children(&mut list.walk()).filter(|item| !item.is_extra()));
-        for (index, item) in items.iter().enumerate() {
-            let position = (index + 1 < items.len()).then_some(index as u32);
-            self.arguments.push(Argument { span: span_of(*item), function: function.clone(), position });
+    fn note_list(&mut self, list: Node, text: &Text) {
+        let adjoins =
+            |name: &&Span| slice(text, &(name.end..list.start_byte() as u32)).trim_ascii().is_empty();
+        let Some(function) = self.names.0.last().filter(adjoins) else { return };
+        for (index, item) in (0..).zip(list.named_children(&mut list.walk()).filter(|item| !item.is_extra()))
+        {
+            let position = (item.kind() != "keyword_argument").then_some(index);
+            self.arguments.push(Argument { span: span_of(item), function: function.clone(), position });
         }
     }
 }

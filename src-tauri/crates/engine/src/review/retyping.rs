@@ -102,7 +102,8 @@ async fn apply(task: &mut LockedTask<'_>, now: &TaskSnapshot, fix: Fix<'_>) -> R
         task.git(|git| git.edit_known_paths(tree, vec![TreeEdit::Write(path.clone(), entry.mode, bytes)]))?;
     let revision = rewrite::to_tree(task, now, tree, &format!("Edit {path}")).await?;
     let content = &revision.content;
-    let marks = marks_for(&fix, &now.review, &marks::review_of(task, content).await?, &revision);
+    let shown = task.engine.store.shown_hunks(task.key, PERSON).await?.unwrap_or_default();
+    let marks = marks_for(&fix, &shown, &now.review, &marks::review_of(task, content).await?, &revision);
     task.note_edit();
     task.note(Happening::LinesEdited { path: path.to_string(), comment: fix.comment });
     snapshot::refresh_derived(task, content, &marks::review_adding(task, content, &marks).await?).await?;
@@ -117,10 +118,17 @@ async fn apply(task: &mut LockedTask<'_>, now: &TaskSnapshot, fix: Fix<'_>) -> R
 }
 
 /// Accepts the hunks that the fix has made, unless they also hold lines that the person has yet to accept.
-fn marks_for(fix: &Fix, before: &Review, after: &Review, revision: &RevisionRecord) -> Vec<Mark> {
+fn marks_for(
+    fix: &Fix,
+    shown: &HashSet<HunkId>,
+    before: &Review,
+    after: &Review,
+    revision: &RevisionRecord,
+) -> Vec<Mark> {
     let (replaced, made) = (only_in(before, after), only_in(after, before));
     let is_the_persons = |it: &Reviewed| {
         let is_overwritten = it.file.entries.path == fix.path
+            && shown.contains(&it.hunk.id)
             && !it.hunk.span.new.is_empty()
             && fix.lines.contains(it.hunk.span.new);
         fix.hunk.as_ref() == Some(&it.hunk.id)

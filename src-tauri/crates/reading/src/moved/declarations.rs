@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use muster_domain::audit::is_test;
 use muster_domain::text::{LineEdit, LineRange};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -14,7 +15,8 @@ use crate::tokens::has_word;
 const LEAST_SAME_LINES: usize = 3;
 /// Longer ones are not compared line by line, which can take time in proportion to the square of this.
 const LONGEST_COMPARED: usize = 2_000;
-const MOST_NAMESAKES: usize = 8;
+/// Only this many added declarations of one name are considered.
+const MOST_NAMESAKES: usize = 32;
 
 struct Candidate<'f> {
     declaration: &'f Declaration,
@@ -29,8 +31,13 @@ pub(super) fn pair(finder: &mut Finder) {
     let removed = candidates(files.iter().map(|file| &file.old), &finder.removed);
     let added = candidates(files.iter().map(|file| &file.new), &finder.added);
     let is_open = |finder: &Finder, from: &Candidate, to: &Candidate| {
-        finder.removed.cover(from.end, &files[from.end.file].old)
-            && finder.added.cover(to.end, &files[to.end.file].new)
+        let (source, target) = (&files[from.end.file], &files[to.end.file]);
+        let reorders_effects = from.end.file == to.end.file && from.declaration.takes_effect_in_order;
+        let leaves_the_tests = is_test(source.path()) && !is_test(target.path());
+        !reorders_effects
+            && !leaves_the_tests
+            && finder.removed.cover(from.end, &source.old)
+            && finder.added.cover(to.end, &target.new)
             && !finder.is_in_place(from.end, to.end)
     };
 
@@ -40,16 +47,21 @@ pub(super) fn pair(finder: &mut Finder) {
         by_name.entry(&to.declaration.name).or_default().push(to);
     }
     for from in &removed {
-        let twins = by_text.get(&from.text).into_iter().flatten().filter(|to| is_open(finder, from, to));
+        let twins = by_text
+            .get(&from.text)
+            .into_iter()
+            .flatten()
+            .take(MOST_NAMESAKES)
+            .filter(|to| is_open(finder, from, to));
         if let Some(to) = twins.min_by_key(|to| to.declaration.scope != from.declaration.scope) {
             finder.record(moved(from, to, Vec::new()));
         }
     }
     // An edited class is left to its members, most of which have been paired by now.
     for from in removed.iter().filter(|it| !it.declaration.has_members && it.text.len() <= LONGEST_COMPARED) {
-        let namesakes = by_name.get(&from.declaration.name).into_iter().flatten();
+        let namesakes = by_name.get(&from.declaration.name).into_iter().flatten().take(MOST_NAMESAKES);
         let namesakes = namesakes.filter(|to| to.text.len() <= LONGEST_COMPARED && is_open(finder, from, to));
-        let compared = namesakes.take(MOST_NAMESAKES).filter_map(|to| Some((to, compare(from, to)?)));
+        let compared = namesakes.filter_map(|to| Some((to, compare(from, to)?)));
         if let Some((to, (_, edits))) = compared.max_by_key(|(_, (same_lines, _))| *same_lines) {
             finder.record(moved(from, to, edits));
         }
@@ -115,7 +127,13 @@ fn compare(from: &Candidate, to: &Candidate) -> Option<(usize, Vec<LineEdit>)> {
     }
     let is_enough =
         same_lines >= LEAST_SAME_LINES && 2 * same_lines >= worded(&from.text).max(worded(&to.text));
-    is_enough.then_some((same_lines, edits))
+    // As when it gains `pub` or `export`.
+    let has_a_prefix = |(old, new): (&&[u8], &&[u8])| new.ends_with(old) || old.ends_with(new);
+    let is_only_prefixed = edits.len() == 1
+        && from.text.len() == to.text.len()
+        && same_lines + 1 == worded(&from.text)
+        && from.text.iter().zip(&to.text).all(has_a_prefix);
+    (is_enough || is_only_prefixed).then_some((same_lines, edits))
 }
 
 fn moved(from: &Candidate, to: &Candidate, edits: Vec<LineEdit>) -> Move {

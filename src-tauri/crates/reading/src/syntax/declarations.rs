@@ -1,9 +1,11 @@
 //! The parts of a file that mean the same wherever they stand among their siblings, such as functions and types.
 //! A statement or a field is not one, since its place decides what runs first or how data is laid out.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use muster_domain::naming;
 use muster_domain::text::{LineRange, Text, escaped};
 use tree_sitter::Node;
 
@@ -23,13 +25,23 @@ pub(crate) struct Declaration {
     pub scope: Arc<[String]>,
     /// Whether other declarations are inside it.
     pub has_members: bool,
+    /// It gives a variable its value or runs a decorator, so its place within the file may matter.
+    pub takes_effect_in_order: bool,
 }
 
 /// Each comes before those inside it.
 pub(super) fn of(grammar: Grammar, root: Node, text: &Text, syntax: &Syntax) -> Vec<Declaration> {
     let mut collector = Collector { grammar, text, syntax, found: Vec::new() };
     collector.collect(root, &Arc::default());
-    collector.found
+    let mut found = collector.found;
+
+    // In these languages, the last of several definitions of a name wins.
+    if matches!(grammar, Grammar::Python | Grammar::JavaScript) {
+        let mut counts = HashMap::<_, u32>::new();
+        found.iter().for_each(|it| *counts.entry((it.scope.clone(), it.name.clone())).or_default() += 1);
+        found.retain(|it| counts[&(it.scope.clone(), it.name.clone())] == 1);
+    }
+    found
 }
 
 struct Collector<'a> {
@@ -40,12 +52,16 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn collect(&mut self, body: Node, scope: &Arc<[String]>) {
+    fn collect(&mut self, body: Node, outer: &Arc<[String]>) {
         let mut first_attribute = None;
+        let mut scope = outer.clone();
         for node in body.named_children(&mut body.walk()).filter(|node| !node.is_extra()) {
             if matches!(node.kind(), "attribute_item" | "decorator") {
                 first_attribute.get_or_insert(node);
                 continue;
+            }
+            if node.kind() == "access_specifier" {
+                scope = within(outer, self.header_of(node));
             }
             let first = first_attribute.take().unwrap_or(node);
             let inner = unwrapped(node);
@@ -59,10 +75,20 @@ impl Collector<'_> {
             if has_own_lines {
                 let lines = lines_of(first, self.text).union(lines_of(node, self.text));
                 let name = self.name_of(inner);
-                self.found.push(Declaration { name, lines, scope: scope.clone(), has_members: false });
+                let takes_effect_in_order = node.kind() == "decorated_definition" || is_variable(inner);
+                self.found.push(Declaration {
+                    name,
+                    lines,
+                    scope: scope.clone(),
+                    has_members: false,
+                    takes_effect_in_order,
+                });
             }
             if let Some(members) = members {
-                self.collect(members, &scope.iter().cloned().chain([self.header_of(inner)]).collect());
+                // An attribute such as `#[cfg(unix)]` applies to all that is inside.
+                let attributes = escaped(&self.text.bytes()[first.start_byte()..node.start_byte()]);
+                let header = naming::one_line(&format!("{attributes} {}", self.header_of(inner)));
+                self.collect(members, &within(&scope, header));
             }
             if has_own_lines {
                 self.found[index].has_members = self.found.len() > index + 1;
@@ -78,7 +104,9 @@ impl Collector<'_> {
                 is_at_top && !self.runs_code(node)
             }
             "expression_statement" => {
-                let is_assignment = node.named_child(0).is_some_and(|it| it.kind() == "assignment");
+                let assignment = node.named_child(0).filter(|it| it.kind() == "assignment");
+                let target = assignment.and_then(|it| it.child_by_field_name("left"));
+                let is_assignment = target.is_some_and(|it| it.kind() == "identifier");
                 let is_test =
                     ["test(", "it(", "describe("].iter().any(|it| self.header_of(node).starts_with(it));
                 is_at_top && (is_test || (is_assignment && !self.runs_code(node)))
@@ -127,6 +155,15 @@ impl Collector<'_> {
         let header = escaped(lines.find(|line| !line.starts_with(b"@")).unwrap_or_default());
         header.trim_end_matches(['{', ':', ' ']).chars().take(HEADER_CHARS).collect()
     }
+}
+
+fn within(scope: &[String], header: String) -> Arc<[String]> {
+    scope.iter().cloned().chain([header]).collect()
+}
+
+fn is_variable(node: Node) -> bool {
+    matches!(node.kind(), "lexical_declaration" | "declaration")
+        || node.named_child(0).is_some_and(|it| it.kind() == "assignment")
 }
 
 /// What an `export`, a decorator or a `template` is put on.

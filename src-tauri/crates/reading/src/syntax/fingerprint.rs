@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use yaml_rust2::parser::{Event, Parser};
 
+use super::line_breaks::LineBreaks;
 use super::walk::{Step, walk};
 use crate::language::{Grammar, Language, MOST_PARSED_BYTES, NodeKind};
 
@@ -21,7 +22,10 @@ pub(crate) fn of(language: Language, text: &[u8]) -> Option<u64> {
         Language::Code(grammar) => hash_tree(grammar, text, &mut hasher)?,
         Language::Json => hash_tree(Grammar::Json, text, &mut hasher)?,
         Language::Yaml => hash_yaml(text, &mut hasher)?,
-        Language::PlainText => text.fields().for_each(|word| word.hash(&mut hasher)),
+        Language::PlainText => {
+            let lines = text.lines().map(|line| Vec::from_iter(line.fields()));
+            lines.filter(|words| !words.is_empty()).for_each(|words| words.hash(&mut hasher));
+        }
         Language::Markup | Language::Other => return None,
     }
     Some(hasher.finish())
@@ -30,6 +34,7 @@ pub(crate) fn of(language: Language, text: &[u8]) -> Option<u64> {
 fn hash_tree(grammar: Grammar, text: &[u8], hasher: &mut impl Hasher) -> Option<()> {
     let tree = grammar.parse(text)?;
     let mut hashed_up_to = 0;
+    let mut breaks = LineBreaks::new(grammar);
     walk(tree.root_node(), |step| match step {
         Step::Leave => {
             hasher.write_u16(u16::MAX);
@@ -52,6 +57,9 @@ fn hash_tree(grammar: Grammar, text: &[u8], hasher: &mut impl Hasher) -> Option<
                 // Some grammars leave characters out of the tree.
                 gap.fields().for_each(|hidden| hidden.hash(hasher));
                 text[node.byte_range()].hash(hasher);
+                if kind != NodeKind::Comment {
+                    breaks.before(node, text).hash(hasher);
+                }
                 hashed_up_to = node.end_byte();
             }
             if kind == NodeKind::Comment {

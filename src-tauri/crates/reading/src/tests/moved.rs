@@ -61,6 +61,13 @@ fn what_may_behave_otherwise_in_its_new_place_is_not_folded() {
     for (path, before, after) in [
         ("a.py", format!("{steps}{others}"), format!("{others}{steps}")),
         ("a.sh", format!("{steps}{others}"), format!("{others}{steps}")),
+        ("a.py", format!("DEBUG = False\n{others}"), format!("{others}DEBUG = False\n")),
+        (
+            "a.py",
+            format!("@route('/')\ndef a(): pass\n{others}"),
+            format!("{others}@route('/')\ndef a(): pass\n"),
+        ),
+        ("a.py", format!("def kept(): pass\n{KEPT}{others}"), format!("{KEPT}{others}def kept(): pass\n")),
         ("a.js", format!("const a = start();\n{others}"), format!("{others}const a = start();\n")),
         ("a.rs", format!("struct A {{\n{fields}{rest}}}\n"), format!("struct A {{\n{rest}{fields}}}\n")),
         (
@@ -76,6 +83,31 @@ fn what_may_behave_otherwise_in_its_new_place_is_not_folded() {
         ("b.rs", String::new(), function),
     ];
     assert_nothing_is_folded(&analyse(&from_under_an_attribute), function);
+}
+
+#[test]
+fn a_test_that_leaves_the_tests_is_not_folded() {
+    assert_nothing_is_folded(&analyse(&[("tests/test_a.py", TOTAL, ""), ("util.py", "", TOTAL)]), "");
+}
+
+#[test]
+fn a_short_function_that_is_exported_on_the_way_has_moved() {
+    let function = "function b(x) {\n  return x;\n}\n";
+    let analysis = analyse(&[("a.js", function, ""), ("b.js", "", &format!("export {function}"))]);
+    assert_eq!(analysis.groups[0].moves[0].edits[0].added, "export function b(x) {\n");
+}
+
+#[test]
+fn an_attribute_or_an_access_specifier_is_part_of_the_scope() {
+    let (unix, windows) = ("#[cfg(unix)]\nmod imp {\n", "#[cfg(windows)]\nmod imp {\n");
+    let (public, private) = ("class A {\npublic:\n", "class A {\nprivate:\n");
+    for (extension, before, after, member, end) in
+        [("rs", unix, windows, "    fn a() {}\n", "}\n"), ("cpp", public, private, "  void a() {}\n", "};\n")]
+    {
+        let from = (format!("a.{extension}"), format!("{before}{member}{end}"), format!("{before}{end}"));
+        let to = (format!("b.{extension}"), format!("{after}{end}"), format!("{after}{member}{end}"));
+        assert!(analyse(&[from, to]).groups[0].label.contains("The scope changes"), "{extension}");
+    }
 }
 
 #[test]

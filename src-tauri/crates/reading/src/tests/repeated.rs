@@ -50,6 +50,9 @@ fn a_repeated_change_of_behaviour_is_read_each_time() {
         ("js", "check();\na(N);\n", "a(N);\n"),
         ("js", "a(N);\n", "// a(N);\n"),
         ("js", "aN(1);\n", "aN(1, ctx);\n"),
+        ("ts", "aN<T>(1);\n", "aN<T>(1, true);\n"),
+        ("js", "g(a, b, N);\n", "g(c, c, N);\n"),
+        ("js", "/* a */\ncheck(N);\n/* b */\n", "/* a\ncheck(N);\n/* b */\n"),
         ("js", "a([N]);\n", "a([N, 1]);\n"),
         ("py", "aN = b and c\n", "aN = b or c\n"),
         ("py", "loose = N\na(strict)\n", "loose = N\na(loose)\n"),
@@ -69,6 +72,7 @@ fn a_hunk_that_does_more_or_other_stays_out() {
         ("load(N);\n", "fetch(N);\n", "fetch(1 + 1);\n"),
         ("load(N);\n", "fetch(N);\n", "fetch(1);\nleak();\n"),
         ("load(N);\n", "load(N, ctx);\n", "load(ctx, 1);\n"),
+        ("load(N);\n", "load(N, ctx);\n", "load(1, 2, ctx);\n"),
         ("load(N);\n", "load(N, ctx);\n", "load(1, ctx.other);\n"),
     ] {
         let mut files = thrice("js", before, after);

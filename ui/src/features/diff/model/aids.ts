@@ -38,9 +38,20 @@ interface Settings {
   openGroups: readonly string[];
   /** These files get no aids. */
   pinned: readonly string[];
+  /** These hunks are shown as ordinary ones, though a group has them. */
+  keptOpen?: ReadonlySet<HunkId>;
+  /** Whether the file's rows are shown, so that it can hold a group's block. */
+  isShown?: (path: string) => boolean;
 }
 
 export const endOf = ({ move, side }: Omit<MoveAt, "isOpen">) => (side === "old" ? move.from : move.to);
+
+/** The hunks in `paths` that are in a group `now`, and were not `before`. */
+export function newMembers(before: Aids, now: Aids, paths: readonly string[]): HunkId[] {
+  const known = new Set(before.groups.flatMap(({ hunkIds }) => hunkIds));
+  const files = now.groups.flatMap(({ files }) => files).filter(({ path }) => paths.includes(path));
+  return files.flatMap(({ hunkIds }) => hunkIds).filter((id) => !known.has(id));
+}
 
 const noAids = () => ({
   members: new Map<HunkId, Group>(),
@@ -61,14 +72,16 @@ export function aidsByFile({ groups, tour }: Aids, settings: Settings): Readonly
 
   for (const group of settings.foldsGroups ? groups : []) {
     const isOpen = settings.openGroups.includes(group.id);
-    for (const { path, hunkIds } of group.files) {
-      for (const id of hunkIds) {
+    let hasLead = false;
+    for (const { path, hunkIds } of group.files.filter(({ path }) => !pinned.has(path))) {
+      for (const id of hunkIds.filter((id) => !settings.keptOpen?.has(id))) {
         aidsOf(path).members.set(id, group);
         if (!isOpen) aidsOf(path).folded.add(id);
+        if (hasLead || settings.isShown?.(path) === false) continue;
+        aidsOf(path).leads.push({ group, hunk: id, isOpen });
+        hasLead = true;
       }
     }
-    const first = group.files.find(({ path }) => !pinned.has(path));
-    if (first?.hunkIds[0]) aidsOf(first.path).leads.push({ group, hunk: first.hunkIds[0], isOpen });
     for (const move of group.moves) {
       aidsOf(move.from.path).moves.push({ move, side: "old", isOpen });
       aidsOf(move.to.path).moves.push({ move, side: "new", isOpen });

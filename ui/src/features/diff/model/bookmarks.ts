@@ -21,7 +21,7 @@ export const bookmarkBlock = ({ key, path, hunks, changes }: Block): BlockBookma
 });
 
 /**
- * Finds the block that `was` has become: one that has a hunk of it, else the nearest in its file, else the next
+ * Finds the block that `was` has become: one that has a hunk of it or stands for its group, else the nearest in its file, else the next
  * in the diff.
  */
 export function sameBlock(blocks: Block[], was: BlockBookmark): Block | undefined {
@@ -30,6 +30,7 @@ export function sameBlock(blocks: Block[], was: BlockBookmark): Block | undefine
   return (
     inFile.find((block) => block.key === was.key) ??
     inFile.find((block) => block.hunks.some((hunk) => was.hunks.includes(hunk.id))) ??
+    blocks.find(({ lead }) => lead?.group.hunkIds.some((id) => was.hunks.includes(id))) ??
     nearestBlock(blocks, was.path, distance)
   );
 }

@@ -102,9 +102,12 @@ function foldGroups(file: DiffFile, hunks: Hunk[], { aids, showGrouped: shown = 
   });
 
   const folded = hunks.filter(({ id }) => aids.folded.has(id) && !examples.some(({ hunk }) => hunk === id));
-  const groups = [...new Set(folded.flatMap(({ id }) => aids.members.get(id) ?? []))];
+  // A group's block says as much as the strip would.
+  const hasBlock = ({ id }: Hunk) => groupBlocks.some(({ lead }) => lead?.group === aids.members.get(id));
+  const listed = shown ? folded : folded.filter((hunk) => !hasBlock(hunk));
+  const groups = [...new Set(listed.flatMap(({ id }) => aids.members.get(id) ?? []))];
   const strip: RowContent | undefined =
-    folded.length > 0 ? { kind: "grouped", hunks: folded, groups, shown } : undefined;
+    listed.length > 0 ? { kind: "grouped", hunks: listed, groups, shown } : undefined;
   const hidden = new Set(shown ? [] : folded);
   return { hunks: hunks.filter((hunk) => !hidden.has(hunk)), examples, groupBlocks, strip };
 }

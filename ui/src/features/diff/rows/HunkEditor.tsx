@@ -21,7 +21,8 @@ export function HunkEditor({ place }: { place: DraftPlace }) {
   const hunk = file?.hunks.find(({ id }) => id === place.editOf);
   const lines = (hunk?.added ?? "").replaceAll("\r\n", "\n").replace(/\n$/, "");
   const text = draft ? draft.slice(0, -1) : lines;
-  const isReady = hunk !== undefined && canDecide && text !== lines && !performing.isPending;
+  const isReady =
+    hunk !== undefined && canDecide && (text !== lines || hunk.added.trim() === "") && !performing.isPending;
 
   function discard() {
     setDraft("");

@@ -4,18 +4,19 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { keepAids, loadAids } from "../../../api/diffs";
 import type { PagedDiff } from "../../../api/pagedDiff";
-import type { Group, Task } from "../../../api/types";
+import type { Group, HunkId, Task } from "../../../api/types";
 import { type PlaceStore, scopeKey, updateView, viewIn } from "../../../state/place";
 import { usePreference } from "../../../state/preferences";
-import { aidsByFile, type FileAids } from "../model/aids";
+import { aidsByFile, type FileAids, newMembers } from "../model/aids";
 import { filesToShow } from "../model/files";
 
 const NONE: readonly string[] = [];
+const NO_HUNKS: ReadonlySet<HunkId> = new Set();
 const NO_AIDS: ReadonlyMap<string, FileAids> = new Map();
 
 export type ReadingAids = ReturnType<typeof useAids>;
 
-export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: PagedDiff) {
+export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: PagedDiff, filter: string) {
   const [fileOrder, setFileOrder] = usePreference("fileOrder");
   const [groups, setGroups] = usePreference("groups");
   const [inReadingOrder, foldsGroups] = [fileOrder !== "path", groups !== "shown"];
@@ -48,11 +49,31 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
   });
 
   const aids = isWanted && !isLate ? diff.aids : undefined;
+  // A new revision may make a group of hunks that the reader is looking at.
+  const [kept, setKept] = useState({ aids, open: NO_HUNKS });
+  if (kept.aids !== aids) {
+    const joined = kept.aids && aids ? newMembers(kept.aids, aids, onScreen.current) : [];
+    setKept({ aids, open: joined.length > 0 ? new Set([...kept.open, ...joined]) : kept.open });
+  }
+  // Joined into one string, so that the diff is laid out again only if a file is closed or opened.
+  const closed = useStore(place, (state) =>
+    [...viewIn(state, viewKey).files].flatMap(([path, { open }]) => (open === false ? path : [])).join("\0"),
+  );
+  const byPath = useMemo(() => {
+    const isShown = (path: string) =>
+      !closed.split("\0").includes(path) && filesToShow([{ path }], filter).length > 0;
+    return aids
+      ? aidsByFile(aids, { foldsGroups, openGroups, pinned, keptOpen: kept.open, isShown })
+      : NO_AIDS;
+  }, [aids, foldsGroups, openGroups, pinned, kept.open, closed, filter]);
   const order = useMemo(
     () => (aids && inReadingOrder ? [...pinned, ...aids.reading.order] : undefined),
     [aids, inReadingOrder, pinned],
   );
-  const release = () => updateView(place, viewKey, { pinned: undefined });
+  function release() {
+    updateView(place, viewKey, { pinned: undefined });
+    setKept({ aids, open: NO_HUNKS });
+  }
   const holdsBack = useMemo(() => {
     if (!aids || pinned.length === 0) return false;
     const withAids = aidsByFile(aids, { foldsGroups, openGroups: NONE, pinned: NONE });
@@ -64,12 +85,9 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
     /** Undefined until they have arrived, and in any other view than the whole diff. */
     all: aids,
     order,
-    byPath: useMemo(
-      () => (aids ? aidsByFile(aids, { foldsGroups, openGroups, pinned }) : NO_AIDS),
-      [aids, foldsGroups, openGroups, pinned],
-    ),
+    byPath,
     /** Whether the pinned files would be folded or placed otherwise. `release` lets them be. */
-    holdsBack,
+    holdsBack: holdsBack || (aids !== undefined && foldsGroups && kept.open.size > 0),
     release,
     noteOnScreen(paths: string[]) {
       onScreen.current = paths;

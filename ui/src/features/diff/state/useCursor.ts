@@ -52,6 +52,9 @@ function blockAt(blocks: Block[], { path, block, hunk, line }: Spot): Block | un
   const withHunk = inFile.findLast((other) => other.hunks.some(({ id }) => id === hunk));
   if (withHunk) return withHunk;
   if (block) return sameBlock(blocks, block);
+  const ofItsGroup = hunk && blocks.find(({ lead }) => lead?.group.hunkIds.includes(hunk));
+  if (ofItsGroup) return ofItsGroup;
+  if (line === undefined && inFile[0]) return inFile[0];
   return nearestBlock(blocks, path, ({ changes }) => Math.abs(changes[0].newFirst - (line ?? 0)));
 }
 

@@ -74,7 +74,7 @@ export function useReviewState({
   const endsAtWorktree = scope.to === undefined;
   const canDecide = endsAtWorktree && isOpen(task);
   const acceptedEarlier = canDecide && foldsAccepted && scope.from === undefined ? round.accepted : NONE;
-  const aids = useAids(task, place, viewKey, diff);
+  const aids = useAids(task, place, viewKey, diff, filter);
   const { files, paths, hidden } = useShownFiles(diff, filter, aids.order);
   const { comments } = task;
   const { from, revision, findings } = diff;

@@ -2,7 +2,7 @@ import { flushSync } from "react-dom";
 import { plural } from "../../../lib/format";
 import { showNotice, showWarning } from "../../../lib/toast";
 import { useHotkeys } from "../../../lib/useHotkeys";
-import type { Block } from "../model/blocks";
+import { type Block, hasLines } from "../model/blocks";
 import { idsOf, isRead, needsDecision, restOf } from "../model/decisions";
 import { undecidedIn } from "../model/groups";
 import { lookUpIn } from "../names/lookUp";
@@ -80,6 +80,12 @@ export function useReviewKeys(review: Review) {
     else views.set(path, { showGrouped: !views.byPath.get(path)?.showGrouped });
   }
 
+  function edit(block: Block) {
+    if (block.lead && !block.changes.some(hasLines))
+      showNotice("Show the group's members with Shift+G, and edit one");
+    else actions.edit(block, cursor.position().hunks);
+  }
+
   function toggleOrder() {
     const on = !aids.readingOrder.on || aids.holdsBack;
     aids.readingOrder.set(on);
@@ -135,7 +141,7 @@ export function useReviewKeys(review: Review) {
     w: canDecide && onLinesOrBlock(actions.askWhyOfLines, askWhy),
     "Shift+W": onBlock((block) => makeRule(review, block)),
     x: canDecide && onBlock(reset),
-    i: canDecide && onBlock((block) => actions.edit(block, cursor.position().hunks)),
+    i: canDecide && onBlock(edit),
     d: onBlock((block) => lookUpIn(review, block)),
     "Shift+G": onBlock(toggleMembers),
     "Shift+O": toggleOrder,
