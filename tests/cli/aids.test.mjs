@@ -62,6 +62,14 @@ test("a group lists only what it explains, and is decided and undone in one step
   });
 });
 
+test("a branch that is added for review has its figure on the card", async () => {
+  const repo = await newProject(BEFORE);
+  repo.git("switch", "--quiet", "--create", "work");
+  repo.commit("Tidy", AFTER);
+  repo.git("switch", "--quiet", "main");
+  assert.equal((await repo.muster("task", "add", "Review it", "--from", "work")).linesToRead, 5);
+});
+
 test("a group that has gained a member since it was read is refused", async () => {
   const { repo, id, worktree, repeated } = await mechanicalTask();
   worktree.write({ "missed.py": BEFORE["missed.py"].replaceAll("load", "fetch") });

@@ -14,7 +14,7 @@ test("the window starts its engine, and goes from the first screen to a merge", 
   await window.click(button("Try the demo"));
   await window.click(card("Retry failed uploads") + button("Start"));
   // Opened any earlier, the diff would keep the reader at whichever file was written first.
-  await window.shows(card("Retry failed uploads") + text("8 hunks to read"));
+  await window.shows(card("Retry failed uploads") + text("Your turn"));
   await window.click(`${card("Retry failed uploads")}/a`);
   await window.click("//a[. = 'Agent log']");
   await window.shows(text("Create src/retry.js"));

@@ -6802,7 +6802,7 @@ export interface components {
             id: string;
             kind: components["schemas"]["GroupKind"];
             label: string;
-            /** @description The hunks that the group explains wholly, in reading order. A move may have none. */
+            /** @description The hunks that the group explains wholly. The first of a repeat is its example. A move may have none. */
             hunkIds: components["schemas"]["HunkId"][];
             /** @description The same hunks, by file. */
             files: components["schemas"]["FileHunks"][];

@@ -30,7 +30,7 @@ pub struct Group {
     pub id: String,
     pub kind: GroupKind,
     pub label: String,
-    /// The hunks that the group explains wholly, in reading order. A move may have none.
+    /// The hunks that the group explains wholly. The first of a repeat is its example. A move may have none.
     pub hunk_ids: Vec<HunkId>,
     /// The same hunks, by file.
     pub files: Vec<FileHunks>,

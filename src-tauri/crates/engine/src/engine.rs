@@ -53,7 +53,6 @@ pub struct Engine {
 impl Engine {
     pub(crate) fn new(lock: &HomeLock, url: String, store: Store) -> Result<Arc<Self>> {
         let home = lock.home().clone();
-
         let tokens = Tokens::new(lock.token().to_owned());
         let program = std::env::current_exe().map_err(Error::at("muster"))?;
         Ok(Arc::new_cyclic(|this| Self {
@@ -72,7 +71,6 @@ impl Engine {
             jobs: Default::default(),
             target_checks: Default::default(),
             ports: Default::default(),
-
             installing: Default::default(),
             making_demo: Default::default(),
             steering_goals: Default::default(),

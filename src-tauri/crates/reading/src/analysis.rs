@@ -143,7 +143,12 @@ impl<'d> Grouping<'_, 'd> {
 
     fn add(&mut self, kind: GroupKind, label: String, mut members: Vec<HunkAt>) -> &mut Group {
         members.sort_by_key(|(file, index)| (self.place_of[self.files[*file].path()], *index));
-        // The first of a repeat is read, as its example.
+        // The first of a repeat is read, as its example. A comment would be a poor one for a change to code.
+        if kind == GroupKind::Repeated
+            && let Some(example) = members.iter().copied().find(|at| self.changes_a_name_in_code(*at))
+        {
+            members.sort_by_key(|at| (at.0 != example.0, *at != example));
+        }
         let folded = members.iter().skip(usize::from(kind == GroupKind::Repeated));
         self.folded_lines += folded.map(|at| size_of_hunk(self.hunk(*at))).sum::<u32>();
         let hunks = Vec::from_iter(
@@ -153,6 +158,11 @@ impl<'d> Grouping<'_, 'd> {
         let index = self.groups.len();
         self.groups.push(Group::new(kind, label, FileHunks::gather(hunks)));
         &mut self.groups[index]
+    }
+
+    fn changes_a_name_in_code(&self, at: HunkAt) -> bool {
+        let (ParsedFile { old, new, .. }, span) = (&self.files[at.0], self.hunk(at).span);
+        new.syntax.is_some() && old.names_in(span.old) != new.names_in(span.new)
     }
 
     fn hunk(&self, (file, index): HunkAt) -> &'d Hunk {

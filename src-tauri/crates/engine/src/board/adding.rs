@@ -12,8 +12,9 @@ use super::{cards, editing};
 use crate::exec::workers;
 use crate::project::branches::follow_remote_default;
 use crate::project::{config, lookup};
-use crate::review::snapshot;
+use crate::review::{aids, snapshot};
 use crate::task::{LockedTask, TaskHandle};
+use crate::workspace::revisions::TaskSnapshot;
 use crate::workspace::worktrees;
 use crate::{Caller, Engine, Error, Result, task};
 
@@ -140,8 +141,9 @@ fn find_existing(
 /// The task gets a branch of its own, so that the one under review is never written to.
 async fn adopt(task: &mut LockedTask<'_>, Existing { head, base }: Existing) -> Result<()> {
     worktrees::begin_work_at(task, head, base).await?;
-    let revision = snapshot::take(task).await?.revision;
+    let TaskSnapshot { revision, review, .. } = snapshot::take(task).await?;
     let policy = task.policy();
     task.begin_as_completed(&revision, &policy);
+    aids::measure(task, &revision.content, &review).await?;
     task.save().await
 }

@@ -77,14 +77,20 @@ impl CollectionRetries {
     }
 }
 
+#[derive(Clone)]
+struct KeptAnalysis {
+    flags: Arc<Flags>,
+    analysis: Arc<Analysis>,
+}
+
 pub(crate) struct Repo {
     repository: Repository,
     /// The project's path when this was opened, to detect a relocation.
     opened_at: PathBuf,
     diffs: DiffCache,
     pub reader: Reader,
-    /// By base and tree, each with the flags that it was made with.
-    analyses: Cache<(ObjectId, ObjectId), Arc<(Flags, Arc<Analysis>)>>,
+    /// By base and tree.
+    analyses: Cache<(ObjectId, ObjectId), KeptAnalysis>,
     pub check_worktrees: CheckWorktrees,
     pub forecaster: Forecaster,
     pub spare: SpareState,
@@ -114,18 +120,18 @@ impl Repo {
 
     pub fn analysis(&self, Changeset { base, tree }: &Changeset, flags: Flags) -> Result<Arc<Analysis>> {
         let key = (base.clone(), tree.clone());
-        if let Some(known) = self.analyses.get(&key).filter(|known| known.0 == flags) {
-            return Ok(known.1.clone());
+        if let Some(known) = self.analyses.get(&key).filter(|known| *known.flags == flags) {
+            return Ok(known.analysis);
         }
         let files = self.diff(base, tree)?;
         let analysis = Arc::new(block_in_place(|| self.reader.analyse(&files, &flags)));
-        self.analyses.insert(key, Arc::new((flags, analysis.clone())));
+        self.analyses.insert(key, KeptAnalysis { flags: flags.into(), analysis: analysis.clone() });
         Ok(analysis)
     }
 
     /// The last one that was made of `content`, whatever its flags.
     pub fn known_analysis(&self, Changeset { base, tree }: &Changeset) -> Option<Arc<Analysis>> {
-        self.analyses.get(&(base.clone(), tree.clone())).map(|known| known.1.clone())
+        self.analyses.get(&(base.clone(), tree.clone())).map(|known| known.analysis)
     }
 
     /// Keeps this diff in memory until the person reads another.

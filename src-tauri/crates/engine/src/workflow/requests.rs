@@ -18,8 +18,9 @@ use crate::exec::jobs;
 use crate::ledger::{required, status};
 use crate::project::config;
 use crate::review::places::Locator;
-use crate::review::snapshot;
+use crate::review::{aids, snapshot};
 use crate::task::{LockedTask, TaskHandle};
+use crate::workspace::revisions::TaskSnapshot;
 use crate::{Engine, Error, Result, task};
 
 pub(super) async fn carry_out(
@@ -128,7 +129,7 @@ async fn hand_off(
     passed: RevisionNumber,
     mut note: String,
 ) -> Result<()> {
-    let revision = snapshot::take(task).await?.revision;
+    let TaskSnapshot { revision, review, .. } = snapshot::take(task).await?;
     if revision.content.tree != task.stored_revision(passed).await?.content.tree {
         note = format!(
             "**The files have changed, and no gate has seen revision {}.**\n\n{note}",
@@ -138,6 +139,7 @@ async fn hand_off(
     if task.state.status() == Status::InProgress {
         let policy = task.policy();
         task.hand_in(&revision, &policy)?;
+        aids::measure(task, &revision.content, &review).await?;
         snapshot::align_branch(task).await?;
     }
     let mut tx = task.engine.store.begin().await?;

@@ -76,7 +76,7 @@ impl<'t> LineBreaks<'t> {
         match self.levels.iter().position(|level| *level == indentation) {
             Some(level) => self.levels.truncate(level + 1),
             None if self.levels.last().is_some_and(|last| indentation.starts_with(last)) => {
-                self.levels.push(indentation)
+                self.levels.push(indentation);
             }
             None => return Break::Misaligned,
         }

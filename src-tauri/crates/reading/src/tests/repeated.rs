@@ -91,6 +91,13 @@ fn calling_another_function_that_exists_beside_the_first_is_no_rename() {
 }
 
 #[test]
+fn the_example_of_a_rename_is_code_and_not_a_comment() {
+    let mut files = thrice("js", "// load N\n", "// fetch N\n");
+    files.push(("z.js".to_owned(), "load();\n".to_owned(), "fetch();\n".to_owned()));
+    assert_eq!(analyse(&files).groups[0].files[0].path, "z.js");
+}
+
+#[test]
 fn a_flagged_hunk_is_never_a_member() {
     let files = changes(&thrice("js", "load(N);\n", "fetch(N);\n"));
     let flags = Flags { never_folded: [files[0].hunks[0].id.clone()].into(), ..Flags::default() };

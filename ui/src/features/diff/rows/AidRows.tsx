@@ -94,8 +94,12 @@ export function MoveStrip({ note: { at, count, isFirst }, file }: { note: MoveNo
         <MoveRight size={13} />
         {isFirst && (
           <span>
-            {move.name ? <code>{withSigns(move.name)}</code> : "This"} moved{" "}
-            {side === "old" ? "to" : "here from"}{" "}
+            {move.name ? (
+              <code>{withSigns(move.name)}</code>
+            ) : (
+              plural(other.lines.last - other.lines.first + 1, "line")
+            )}{" "}
+            moved {side === "old" ? "to" : "here from"}{" "}
             <button type="button" className={styles.link} onClick={goToOtherEnd}>
               {withSigns(other.path)}:{other.lines.first}
             </button>
