@@ -90,6 +90,35 @@ for (const agent of AGENTS) {
     assert.match(toCheckout, /Read-only file system/);
   });
 
+  test(`${agent.title} answers a question from a copy of its change, and can't write meanwhile`, async (t) => {
+    const { repo, model, work, world } = await createBench(t, agent, {
+      files: {
+        "loud.sh": `node -p 'fs.readFileSync("retry.txt", "utf8").toUpperCase()'; echo more >> retry.txt\n`,
+      },
+    });
+    if (await skipWithoutSandbox(t, world)) return;
+    model.script(...agent.create("retry.txt", "thrice\n"), ...handIn(agent, "Not tested."));
+    const { worktree } = await work("task", "start", 1);
+
+    model.script(agent.shell("sh loud.sh"), { text: "The task says so." });
+    const answer = await repo.muster(
+      "comment",
+      1,
+      "Why?",
+      "--file",
+      "retry.txt",
+      "--line",
+      1,
+      "--ask",
+      "--wait",
+    );
+    assert.equal(answer.text, "The task says so.");
+    const output = model.requests.at(-1).results.join();
+    assert.match(output, /THRICE/);
+    assert.match(output, /Read-only file system/);
+    assert.equal(repo.at(worktree).read("retry.txt"), "thrice\n");
+  });
+
   test(`${agent.title} can post a plan, and edits nothing until that is approved`, async (t) => {
     const { repo, model, work, sandboxed } = await createBench(t, agent, { files });
     model.script(
