@@ -2,12 +2,13 @@
 
 import type { DiffFile, Hunk } from "../../../api/types";
 import type { FileView, Round } from "../../../state/place";
-import type { ChapterMark, FileAids, Lead } from "./aids";
-import { type Block, blocksOf, type Change, CONTEXT, changesOf, groupBlock, hasLines } from "./blocks";
+import type { ChapterMark, FileAids } from "./aids";
+import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
 import { Context } from "./context";
 import { distinct, isAcceptedEarlier } from "./decisions";
+import { foldGroups } from "./foldGroups";
 import { imageType } from "./images";
-import { type MoveNote, withMoves } from "./movedLines";
+import { sideBySide, withMoves } from "./movedLines";
 import { changedLines, type Gap, type Line, type Row, type RowContent } from "./rows";
 
 export interface FileOptions extends FileView {
@@ -39,7 +40,12 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   if (earlier.size > 0) builder.add("accepted", { kind: "accepted", hunks: [...earlier], shown });
   const againstBase = (hunk: Hunk) => earlier.has(hunk) || (options.againstBase?.includes(hunk.id) ?? false);
   const unaccepted = file.hunks.filter((hunk) => shown || !earlier.has(hunk));
-  const { hunks, examples, groupBlocks, strip } = foldGroups(file, unaccepted, options);
+  const { hunks, examples, groupBlocks, strip } = foldGroups(
+    file,
+    unaccepted,
+    options.aids,
+    options.showGrouped,
+  );
   const changes = hunks.flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
   const blocks = [...groupBlocks, ...blocksOf(file.path, changes, examples)];
   if (strip) builder.add("grouped", strip);
@@ -89,29 +95,6 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   return { rows: builder.rows, blocks };
 }
 
-/** Takes the groups' members out of `hunks`, all but the example of a repeat. Any other group gets a block with no lines. */
-function foldGroups(file: DiffFile, hunks: Hunk[], { aids, showGrouped: shown = false }: FileOptions) {
-  if (!aids) return { hunks, examples: [], groupBlocks: [], strip: undefined };
-  const isExample = ({ group, hunk, isOpen }: Lead) =>
-    group.kind === "repeated" && !isOpen && !shown && hunks.some(({ id }) => id === hunk);
-  const examples = aids.leads.filter(isExample);
-  const groupBlocks = aids.leads.flatMap((lead) => {
-    const hunk = examples.includes(lead) ? undefined : file.hunks.find(({ id }) => id === lead.hunk);
-    const [change] = hunk ? changesOf(hunk, true) : [];
-    return change ? groupBlock(file.path, lead, { ...change, removed: [], added: [] }) : [];
-  });
-
-  const folded = hunks.filter(({ id }) => aids.folded.has(id) && !examples.some(({ hunk }) => hunk === id));
-  // A group's block says as much as the strip would.
-  const hasBlock = ({ id }: Hunk) => groupBlocks.some(({ lead }) => lead?.group === aids.members.get(id));
-  const listed = shown ? folded : folded.filter((hunk) => !hasBlock(hunk));
-  const groups = [...new Set(listed.flatMap(({ id }) => aids.members.get(id) ?? []))];
-  const strip: RowContent | undefined =
-    listed.length > 0 ? { kind: "grouped", hunks: listed, groups, shown } : undefined;
-  const hidden = new Set(shown ? [] : folded);
-  return { hunks: hunks.filter((hunk) => !hidden.has(hunk)), examples, groupBlocks, strip };
-}
-
 /** A folded file is one block, so that the keys stop at it and can decide it. */
 function foldedBlock({ path, hunks }: DiffFile): Block | null {
   const [change] = hunks.slice(0, 1).flatMap((hunk) => changesOf(hunk, true));
@@ -128,7 +111,6 @@ function showsImage(file: DiffFile, change: Change): boolean {
 
 class RowBuilder {
   readonly rows: Row[] = [];
-
   private readonly split: boolean;
 
   constructor(
@@ -196,27 +178,6 @@ class RowBuilder {
   private lines(name: string, cells: (Line | null)[], lead: Hunk | null, block: Block | null) {
     this.rows.push({ kind: "lines", cells, lead, key: `${this.file.path}\0${name}`, file: this.file, block });
   }
-}
-
-/** Pairs the lines of the two sides. A move's note has a row to itself. */
-function sideBySide(removed: (Line | MoveNote)[], added: (Line | MoveNote)[]) {
-  const rows: ((Line | null)[] | MoveNote)[] = [];
-  let [left, right] = [0, 0];
-  while (left < removed.length || right < added.length) {
-    const [old = null, now = null] = [removed[left], added[right]];
-    if (old?.kind === "move") {
-      rows.push(old);
-      left += 1;
-    } else if (now?.kind === "move") {
-      rows.push(now);
-      right += 1;
-    } else {
-      rows.push([old, now]);
-      left += 1;
-      right += 1;
-    }
-  }
-  return rows;
 }
 
 /** Splits off the last `count` lines. */

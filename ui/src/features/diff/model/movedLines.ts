@@ -31,3 +31,24 @@ export function withMoves(lines: Line[], moves: MoveAt[], shown: boolean): (Line
   }
   return items;
 }
+
+/** Pairs the lines of the two sides. A move's note has a row to itself. */
+export function sideBySide(removed: (Line | MoveNote)[], added: (Line | MoveNote)[]) {
+  const rows: ((Line | null)[] | MoveNote)[] = [];
+  let [left, right] = [0, 0];
+  while (left < removed.length || right < added.length) {
+    const [old = null, now = null] = [removed[left], added[right]];
+    if (old?.kind === "move") {
+      rows.push(old);
+      left += 1;
+    } else if (now?.kind === "move") {
+      rows.push(now);
+      right += 1;
+    } else {
+      rows.push([old, now]);
+      left += 1;
+      right += 1;
+    }
+  }
+  return rows;
+}
