@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use muster_domain::edit::Entry;
 use muster_domain::{ObjectId, RepoPath};
 
 use crate::command::records;
-use crate::trees::parse_listing;
 use crate::{Repository, Result};
 
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -28,15 +26,5 @@ impl Repository {
             .filter_map(|record| record.get(tree.as_str().len() + 1..))
             .map(RepoPath::new)
             .collect())
-    }
-
-    /// What `tree` holds at each of `paths`.
-    pub fn entries_at(&self, tree: &ObjectId, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Entry)>> {
-        if paths.is_empty() {
-            return Ok(Vec::new());
-        }
-        parse_listing(
-            &self.git().args(["ls-tree", "-r", "-z", "--full-tree", tree.as_str()]).paths(paths).run()?,
-        )
     }
 }

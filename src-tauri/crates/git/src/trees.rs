@@ -74,10 +74,14 @@ impl Repository {
         Ok(records(&self.git().args(list).run()?).map(RepoPath::new).collect())
     }
 
-    /// The file at `path`, or every file below it.
-    pub fn entries_within(&self, tree: &ObjectId, path: &RepoPath) -> Result<Vec<(RepoPath, Entry)>> {
+    /// For each of `paths`, the file there or every file below it.
+    pub fn entries_within(&self, tree: &ObjectId, paths: &[RepoPath]) -> Result<Vec<(RepoPath, Entry)>> {
+        // Given no path, git would list the whole tree.
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
         let list = ["ls-tree", "-r", "-z", "--full-tree", tree.as_str()];
-        parse_listing(&self.git().args(list).paths([path]).run()?)
+        parse_listing(&self.git().args(list).paths(paths).run()?)
     }
 
     /// A new tree: `tree` with `edits` made. git checks their paths, and leaves out one such as `.git/config`.
@@ -223,7 +227,7 @@ pub(crate) fn parse_changes(output: &[u8]) -> Result<Vec<EntryChange>> {
 }
 
 /// Reads `MODE TYPE OBJECT\tPATH\0`, leaving out folders.
-pub(crate) fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
+fn parse_listing(output: &[u8]) -> Result<Vec<(RepoPath, Entry)>> {
     let mut entries = Vec::new();
     for record in records(output) {
         let [mode, _, object, path] = record.splitn(4, |byte| b" \t".contains(byte)).collect::<Vec<_>>()[..]

@@ -58,7 +58,7 @@ pub(super) fn uses_in(task: &TaskHandle<'_>, content: &Changeset, name: &str) ->
             });
             Ok(found.collect())
         };
-        git.entries_at(&content.tree, &paths)?.into_par_iter().map(in_file).collect()
+        git.entries_within(&content.tree, &paths)?.into_par_iter().map(in_file).collect()
     })?;
 
     let mut occurrences = by_file.concat();

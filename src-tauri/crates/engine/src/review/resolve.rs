@@ -54,8 +54,9 @@ fn tree_with(
     task.git(|git| {
         let mut edits = Vec::new();
         for conflict in group {
-            let now = git.entries_within(tree, &conflict.path)?;
-            let merged = git.entries_within(&conflict.merged_tree, &conflict.path)?;
+            let paths = std::slice::from_ref(&conflict.path);
+            let now = git.entries_within(tree, paths)?;
+            let merged = git.entries_within(&conflict.merged_tree, paths)?;
             edits.extend(conflict.edits(resolution, &now, &merged, &git.objects()?)?);
         }
         git.edit_tree(tree, edits)
