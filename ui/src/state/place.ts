@@ -125,6 +125,9 @@ export interface FileView {
   expansions?: Expansions;
 }
 
+/** For a jump into a file, which must find its hunk whatever had folded it. */
+export const UNFOLDED: FileView = { open: true, showAccepted: true, showGrouped: true };
+
 /** Lines opened beyond the usual context, by `Edge.key`. */
 export type Expansions = Readonly<Record<string, number>>;
 

@@ -1,5 +1,6 @@
 import type { FileHunks } from "../../../api/types";
 import { withSigns } from "../../../lib/invisible";
+import { UNFOLDED } from "../../../state/place";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
 import styles from "./FileTree.module.css";
@@ -33,7 +34,7 @@ function Chapter({ title, reason, files, isLeftOut }: Props) {
     if (next) cursor.goToBlock(next);
     else if (files[0]) {
       filter.set("");
-      views.set(files[0].path, { open: true, showAccepted: true, showGrouped: true });
+      views.set(files[0].path, UNFOLDED);
       cursor.goTo({ path: files[0].path, hunk: files[0].hunkIds[0] });
     }
     viewport.list.current?.focus();

@@ -106,7 +106,7 @@ export function firstRedecided(
 }
 
 /** As much of a file's decisions as its summary tells. */
-function personsDecisions({ hunks, unloaded }: PagedFile) {
+export function personsDecisions({ hunks, unloaded }: PagedFile) {
   const decisions = new Map<HunkId, Decision>(hunks.filter(isRead).map((hunk) => [hunk.id, hunk.decision]));
   for (const id of unloaded?.accepted ?? []) decisions.set(id, "accepted");
   for (const id of unloaded?.rejected ?? []) decisions.set(id, "rejected");

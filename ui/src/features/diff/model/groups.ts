@@ -3,22 +3,25 @@
 import type { PagedFile } from "../../../api/pagedDiff";
 import type { Aids, CodeMove, Decision, Group, HunkId, Side } from "../../../api/types";
 import { endOf } from "./aids";
-import { isRead } from "./decisions";
+import { personsDecisions } from "./decisions";
 
 /** Each member with the person's decision. A file that has not been read has those in its summary. */
 export function decisionsOn(group: Group, files: PagedFile[]): Map<HunkId, Decision> {
   const paths = new Set(group.files.map(({ path }) => path));
-  const made = new Map<HunkId, Decision>();
-  for (const { hunks, unloaded } of files.filter(({ path }) => paths.has(path))) {
-    for (const hunk of hunks.filter(isRead)) made.set(hunk.id, hunk.decision);
-    for (const id of unloaded?.accepted ?? []) made.set(id, "accepted");
-    for (const id of unloaded?.rejected ?? []) made.set(id, "rejected");
-  }
+  const made = new Map(
+    files.filter(({ path }) => paths.has(path)).flatMap((file) => [...personsDecisions(file)]),
+  );
   return new Map(group.hunkIds.map((id) => [id, made.get(id) ?? "pending"]));
 }
 
 export const undecidedIn = (group: Group, files: PagedFile[]) =>
   [...decisionsOn(group, files)].filter(([, decision]) => decision === "pending").map(([id]) => id);
+
+/** The members that accepting or rejecting the group decides: the undecided ones, or all if none is. */
+export function restOfGroup(group: Group, files: PagedFile[]): HunkId[] {
+  const undecided = undecidedIn(group, files);
+  return undecided.length > 0 ? undecided : group.hunkIds;
+}
 
 function isRejected(move: CodeMove, side: Side, files: ReadonlyMap<string, PagedFile>) {
   const { path, hunkIds, lines } = endOf({ move, side });

@@ -8,6 +8,7 @@ import { withCode } from "../../../kit/ProblemText";
 import { classes } from "../../../lib/classes";
 import { plural } from "../../../lib/format";
 import { linesWithSigns, withSigns } from "../../../lib/invisible";
+import { UNFOLDED } from "../../../state/place";
 import { type ChapterMark, endOf } from "../model/aids";
 import type { MoveNote } from "../model/movedLines";
 import type { RowOf } from "../model/rows";
@@ -84,7 +85,7 @@ export function MoveStrip({ note: { at, count, isFirst }, file }: { note: MoveNo
   const canFold = isFirst && views.byPath.get(file.path)?.showGrouped && endOf(at).folded.length > 0;
 
   function goToOtherEnd() {
-    views.set(other.path, { open: true, showAccepted: true, showGrouped: true });
+    views.set(other.path, UNFOLDED);
     cursor.goTo({ path: other.path, hunk: other.hunkIds[0], alone: true });
   }
 

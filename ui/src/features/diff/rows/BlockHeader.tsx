@@ -18,6 +18,7 @@ import { useReview } from "../state/useReview";
 import { afterMenu } from "./afterMenu";
 import { DecisionBadges } from "./DecisionBadges";
 import styles from "./Headers.module.css";
+import { headerButton } from "./headerButton";
 import { Origin } from "./Origin";
 
 type Props = { block: Block; file: DiffFile };
@@ -36,13 +37,6 @@ export function BlockHeader({ block, file }: Props) {
   const hunks = cursorHunk ? [cursorHunk] : block.hunks;
   const waiting = hunks.filter(needsDecision);
   const decided = hunks.filter((hunk) => hunk.decidable && isRead(hunk));
-  const control = (key: string) =>
-    ({
-      size: "small",
-      variant: isCurrent ? "plain" : "quiet",
-      className: styles.keyed,
-      keyHint: key,
-    }) as const;
 
   return (
     <fieldset
@@ -95,16 +89,16 @@ export function BlockHeader({ block, file }: Props) {
         )}
         {canDecide && waiting.length > 0 && (
           <>
-            <Button {...control("a")} onClick={() => actions.decide(waiting, "accepted")}>
+            <Button {...headerButton("a", isCurrent)} onClick={() => actions.decide(waiting, "accepted")}>
               Accept
             </Button>
-            <Button {...control("r")} onClick={() => actions.decide(waiting, "rejected")}>
+            <Button {...headerButton("r", isCurrent)} onClick={() => actions.decide(waiting, "rejected")}>
               Reject
             </Button>
           </>
         )}
         {task.status !== "deleted" && (isCurrent || waiting.length > 0) && (
-          <Button {...control("c")} onClick={() => actions.commentOnBlock(block, hunks)}>
+          <Button {...headerButton("c", isCurrent)} onClick={() => actions.commentOnBlock(block, hunks)}>
             Comment
           </Button>
         )}

@@ -9,6 +9,7 @@ import { decisionsOn } from "../model/groups";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
 import styles from "./Headers.module.css";
+import { headerButton } from "./headerButton";
 
 const KINDS: Record<GroupKind, string> = { repeated: "Repeated", moved: "Moved", format: "Formatting" };
 
@@ -20,13 +21,6 @@ export function GroupHeader({ block, lead: { group, isOpen } }: { block: Block; 
   const count = (wanted: Decision) => decisions.filter((decision) => decision === wanted).length;
   const share = (wanted: Decision) =>
     count(wanted) < decisions.length ? ` · ${count(wanted)} of ${decisions.length}` : "";
-  const control = (key: string) =>
-    ({
-      size: "small",
-      variant: isCurrent ? "plain" : "quiet",
-      className: styles.keyed,
-      keyHint: key,
-    }) as const;
 
   return (
     <fieldset
@@ -43,21 +37,29 @@ export function GroupHeader({ block, lead: { group, isOpen } }: { block: Block; 
         {count("rejected") > 0 && <Badge tone="bad">Rejected{share("rejected")}</Badge>}
       </span>
       <span className={styles.controls}>
-        <Button {...control("Shift+G")} aria-expanded={isOpen} onClick={() => aids.toggleGroup(group)}>
+        <Button
+          {...headerButton("Shift+G", isCurrent)}
+          aria-expanded={isOpen}
+          onClick={() => aids.toggleGroup(group)}
+        >
           {isOpen ? "Fold" : "Show all"}
         </Button>
         {canDecide && count("pending") > 0 && (
           <>
-            <Button {...control("a")} onClick={() => actions.decideGroup(group, "accepted")}>
+            <Button {...headerButton("a", isCurrent)} onClick={() => actions.decideGroup(group, "accepted")}>
               Accept {count("pending")}
             </Button>
-            <Button {...control("r")} onClick={() => actions.decideGroup(group, "rejected")}>
+            <Button {...headerButton("r", isCurrent)} onClick={() => actions.decideGroup(group, "rejected")}>
               Reject {count("pending")}
             </Button>
           </>
         )}
         {canDecide && count("pending") === 0 && (
-          <Button {...control("x")} variant="quiet" onClick={() => actions.decideGroup(group, "pending")}>
+          <Button
+            {...headerButton("x", isCurrent)}
+            variant="quiet"
+            onClick={() => actions.decideGroup(group, "pending")}
+          >
             Reset
           </Button>
         )}

@@ -1,7 +1,14 @@
 // The reader's place in the address, so that a link leads to a hunk.
 
 import type { DiffQuery } from "../../../api/client";
-import { type Place, type PlaceStore, scopeKey, updateFileView, updateView } from "../../../state/place";
+import {
+  type Place,
+  type PlaceStore,
+  scopeKey,
+  UNFOLDED,
+  updateFileView,
+  updateView,
+} from "../../../state/place";
 import type { DiffSearch } from "../../../state/router";
 import type { Position } from "./useCursor";
 
@@ -43,11 +50,7 @@ export function followLink(place: PlaceStore, search: DiffSearch): boolean {
   const { since, from, to, file, hunk, line, alone } = search;
   const scope: DiffQuery = since ? { sinceReview: true } : { ...(from && { from }), ...(to && { to }) };
   if (file) {
-    updateFileView(place, scopeKey(scope), file, () => ({
-      open: true,
-      showAccepted: true,
-      showGrouped: true,
-    }));
+    updateFileView(place, scopeKey(scope), file, () => UNFOLDED);
     const cursor = { path: file, hunk, line, alone: alone !== undefined };
     updateView(place, scopeKey(scope), { cursor, sight: undefined, selection: undefined });
   }

@@ -9,7 +9,7 @@ import { draftPlace, editPrefix } from "../../../state/draftKeys";
 import { knownDraftKeys } from "../../../state/drafts";
 import type { Block } from "../model/blocks";
 import { distinct, idsOf, lineDecision, sizeOf } from "../model/decisions";
-import { undecidedIn } from "../model/groups";
+import { restOfGroup } from "../model/groups";
 import { placeOfBlock, placeOn } from "../model/places";
 import type { Line } from "../model/rows";
 import type { Diffs } from "./useDiffs";
@@ -56,8 +56,8 @@ export function useActions({ task, diff, decide, reasons, selection, drafts }: P
 
     /** Members that are decided already keep their decisions, unless all are. Returns all the members. */
     decideGroup(group: Group, decision: Decision) {
-      const undecided = decision === "pending" ? [] : undecidedIn(group, diff.files);
-      send([{ decision, hunks: undecided.length > 0 ? undecided : group.hunkIds }]);
+      const hunks = decision === "pending" ? group.hunkIds : restOfGroup(group, diff.files);
+      send([{ decision, hunks }]);
       return group.hunkIds;
     },
 

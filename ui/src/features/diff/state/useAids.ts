@@ -14,8 +14,6 @@ import { useHeldBack } from "./useHeldBack";
 const NONE: readonly string[] = [];
 const NO_AIDS: ReadonlyMap<string, FileAids> = new Map();
 
-export type ReadingAids = ReturnType<typeof useAids>;
-
 export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: PagedDiff, filter: string) {
   const [fileOrder, setFileOrder] = usePreference("fileOrder");
   const [groups, setGroups] = usePreference("groups");

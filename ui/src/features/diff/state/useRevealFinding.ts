@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent } from "react";
 import { useStore } from "zustand";
+import { UNFOLDED } from "../../../state/place";
 import type { Review } from "./useReview";
 
 /** Scrolls to the finding that was picked in the side panel, and first opens whatever hides it. */
@@ -10,7 +11,7 @@ export function useRevealFinding({ place, scope, setScope, views, viewport }: Re
     // Changing the scope mounts a new view, in which this hook runs again.
     if (Object.keys(scope).length > 0) return setScope({});
     place.setState({ findingToReveal: undefined, filter: "", beforeFilter: undefined });
-    if (file) views.set(file, { open: true, showAccepted: true, showGrouped: true });
+    if (file) views.set(file, UNFOLDED);
     viewport.revealRow(rowKey, "start");
   });
 

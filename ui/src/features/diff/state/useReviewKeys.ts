@@ -4,7 +4,7 @@ import { showNotice, showWarning } from "../../../lib/toast";
 import { useHotkeys } from "../../../lib/useHotkeys";
 import { type Block, hasLines } from "../model/blocks";
 import { idsOf, isRead, needsDecision, restOf } from "../model/decisions";
-import { undecidedIn } from "../model/groups";
+import { restOfGroup } from "../model/groups";
 import { lookUpIn } from "../names/lookUp";
 import { makeRule } from "./makeRule";
 import { SINCE_REVIEW } from "./useDiffs";
@@ -60,8 +60,7 @@ export function useReviewKeys(review: Review) {
 
   function askWhy({ path, lead, changes }: Block) {
     if (!lead) return reasons.askWhy(path, restOf(cursor.position().hunks), { movesOn: true });
-    const undecided = undecidedIn(lead.group, review.diff.files);
-    const hunks = undecided.length > 0 ? undecided : lead.group.hunkIds;
+    const hunks = restOfGroup(lead.group, review.diff.files);
     const subject = `a group of ${plural(hunks.length, "hunk")}`;
     reasons.ask(path, changes[0].hunk, {
       subject,
