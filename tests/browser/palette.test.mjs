@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { until } from "../support/until.mjs";
 import { demoWorld, REMOVE_SCRIPT, RETRY, SIZES } from "./demo-support.mjs";
 import { press } from "./diff-support.mjs";
-import { button, card, inState, openBoard, openPage, openTask } from "./support.mjs";
+import { button, card, holdRequests, inState, openBoard, openPage, openTask } from "./support.mjs";
 
 const palette = (page) => page.getByRole("dialog", { name: "Command palette" });
 
@@ -39,7 +39,11 @@ test("the palette finds a task by its number, its words or a comment, in any pro
   await heading(page, RETRY.title);
   await run(page, "shed paint", "repo #1 Paint the shed");
   await heading(page, "Paint the shed");
-  await run(page, "zanzibar", "Ask Zanzibar first");
+  const answerSearch = await holdRequests(page, "/search");
+  await ask(page, "zanzibar");
+  await palette(page).getByText("Searching…").waitFor();
+  await press(page, "Enter");
+  answerSearch();
   await heading(page, REMOVE_SCRIPT.title);
   await demo.muster("task", "delete", SIZES.id);
   await run(page, "SHÖW sizes", SIZES.title);

@@ -66,6 +66,17 @@ function OpenPalette({ project }: { project: Project | undefined }) {
   const groups = useCommandGroups(project);
   const found = useFoundTasks(project, text);
   const words = wordsOf(text);
+  const list = useRef<HTMLDivElement>(null);
+  const firstEntry = () => list.current?.querySelector<HTMLElement>("[role=option]");
+
+  // Enter on an empty list takes the first result to arrive, so that typing ahead of the search works.
+  const [isAwaitingResult, setAwaitingResult] = useState(false);
+  useEffect(() => {
+    if (!isAwaitingResult) return;
+    const first = firstEntry();
+    first?.click();
+    if (first || !found.searching) setAwaitingResult(false);
+  });
 
   function choose(entry: Entry) {
     chosen.current = entry;
@@ -99,6 +110,13 @@ function OpenPalette({ project }: { project: Project | undefined }) {
             shouldFilter={false}
             vimBindings={false}
             loop
+            onKeyDown={({ key, nativeEvent }) =>
+              setAwaitingResult(
+                key === "Enter" &&
+                  !isComposing(nativeEvent) &&
+                  !list.current?.querySelector("[aria-selected=true]"),
+              )
+            }
           >
             <div className={styles.field}>
               <Search size={15} />
@@ -108,7 +126,7 @@ function OpenPalette({ project }: { project: Project | undefined }) {
                 onValueChange={setText}
               />
             </div>
-            <Command.List className={styles.list}>
+            <Command.List ref={list} className={styles.list}>
               <Command.Empty className={styles.note}>
                 {found.searching ? "Searching…" : "Nothing matches. Try fewer words, or a task's number."}
               </Command.Empty>

@@ -59,7 +59,7 @@ export function useFoundTasks(current: Project | undefined, text: string) {
   return {
     tasks: tasks.slice(0, MOST_SHOWN * 2),
     comments: comments.slice(0, MOST_SHOWN),
-    searching: outline.isLoading || searches.some((search) => search.isPending),
+    searching: outline.isFetching || searches.some((search) => search.isFetching),
     failed: searches.some((search) => search.isError),
   };
 }
