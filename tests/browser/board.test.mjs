@@ -107,6 +107,7 @@ test("cards keep the order that the pointer or the keys give them", async (t) =>
 
   await page.getByRole("link", { name: "Gamma" }).focus();
   await press(page, "Space", "j", "Escape", "Space", "j", "j", "j", "Space");
+  await shows(page, ["Alpha", "Beta", "Gamma"]);
   await inOrder("1,2,3");
   await press(page, "Space", "k", "Enter");
   await inOrder("1,3,2");

@@ -2,7 +2,7 @@
 
 import { useImperativeHandle } from "react";
 import { readApprovalEffect } from "../api/approval";
-import type { LoadedBoard } from "../api/board";
+import { type LoadedBoard, sendMove } from "../api/board";
 import { queryClient, refresh } from "../api/cache";
 import { api } from "../api/client";
 import { keys } from "../api/keys";
@@ -57,9 +57,7 @@ async function askForVerdict(card: Task, verdict: "approve" | "requestChanges") 
   );
 }
 
-let lastMove: Promise<unknown> = Promise.resolve();
-
-/** Moves the card on screen at once, and sends the moves to the engine one at a time, in order. */
+/** Moves the card on screen at once, and then tells the engine. */
 function reorder(task: Task, before: TaskNumber | undefined) {
   const queryKey = keys.board(task.project);
   void queryClient.cancelQueries({ queryKey }, { revert: false });
@@ -71,8 +69,7 @@ function reorder(task: Task, before: TaskNumber | undefined) {
     const tasks = others.toSpliced(index < 0 ? others.length : index, 0, task);
     return { ...board, sections: { ...board.sections, [task.column]: { ...page, tasks } } };
   });
-  lastMove = lastMove
-    .then(() => api.act(task, { action: "move", before }))
+  sendMove(task, before)
     .catch(showProblem)
     .finally(() => void refresh(queryKey));
 }

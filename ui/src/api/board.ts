@@ -52,6 +52,15 @@ function currentCards(project: ProjectId): Task[] {
   return cards.filter(({ id }) => (changedAt.get(`${project}/${id}`) ?? 0) < beganAt);
 }
 
+let sentMoves: Promise<unknown> = Promise.resolve();
+
+/** Sends moves within a column one at a time, in order. */
+export function sendMove(task: Task, before: TaskNumber | undefined) {
+  const sent = sentMoves.then(() => api.act(task, { action: "move", before }));
+  sentMoves = sent.catch(() => undefined);
+  return sent;
+}
+
 /** With no project, it reads nothing. */
 export const boardQuery = (project: ProjectId | undefined, query: BoardQuery) =>
   queryOptions({
@@ -61,6 +70,8 @@ export const boardQuery = (project: ProjectId | undefined, query: BoardQuery) =>
   });
 
 async function readBoard(project: ProjectId, query: BoardQuery): Promise<LoadedBoard> {
+  // Until the engine has every move, its order would make a card jump back.
+  await sentMoves;
   const beganAt = ++clock;
   const board = await readWithCards(project, query, currentCards(project));
   // A later card replaces an earlier one of the same task.
