@@ -4942,6 +4942,105 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project}/tasks/{task}/evidence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Which hunks the tests would miss, and what the tests prove */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description All that is known about one revision so far. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Evidence"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project}/tasks/{task}/experiments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One experiment of the evidence, with its output */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    project: components["schemas"]["ProjectId"];
+                    /** @description The task's number or UUID. */
+                    task: string;
+                    id: number;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description One run of the tests on altered files. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Experiment"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project}/tasks/{task}/audit": {
         parameters: {
             query?: never;
@@ -6090,6 +6189,18 @@ export interface components {
             };
             /**
              * @default {
+             *       "enabled": true,
+             *       "required": false,
+             *       "command": null,
+             *       "junit": null,
+             *       "coverage": null,
+             *       "tests": [],
+             *       "seconds": 300
+             *     }
+             */
+            evidence: components["schemas"]["EvidenceConfig"];
+            /**
+             * @default {
              *       "protected": [],
              *       "auto_request": false,
              *       "auto_merge": false
@@ -6576,9 +6687,116 @@ export interface components {
         EventList: {
             events: components["schemas"]["Event"][];
         };
+        /** @description All that is known about one revision so far. */
+        Evidence: {
+            /** @description The revision that the results are of. `null`, like `state`, until evidence is first gathered. */
+            revision: components["schemas"]["RevisionNumber"] | null;
+            state: components["schemas"]["EvidenceState"] | null;
+            /** @description The files have changed since, so it is out of date. */
+            stale: boolean;
+            counts: components["schemas"]["EvidenceCounts"];
+            /** @description Every hunk, in the diff's order. */
+            hunks: components["schemas"]["HunkEvidence"][];
+            tests: components["schemas"]["TestEvidence"][];
+            neverRan: components["schemas"]["NeverRan"][];
+            /** @description The change has source and tests, and those tests all pass on the old source. */
+            hollow: boolean;
+            /** @description Sentences on what limits these results, such as a red suite or a report that was not written. */
+            notes: string[];
+            /** @description Why it can't be gathered now, such as a project with no test command. */
+            unavailable: components["schemas"]["Problem"] | null;
+        };
+        EvidenceConfig: {
+            /** @default true */
+            enabled: boolean;
+            /**
+             * @description A merge needs finished evidence with no gap.
+             * @default false
+             */
+            required: boolean;
+            /**
+             * @description By default, the check named `test`.
+             * @default null
+             */
+            command: components["schemas"]["ShellCommand"] | null;
+            /**
+             * @description The JUnit XML that the tests write: a file, or a folder of them.
+             * @default null
+             */
+            junit: components["schemas"]["InnerPath"] | null;
+            /**
+             * @description The coverage that the tests write, as LCOV, Cobertura or Go's profile.
+             * @default null
+             */
+            coverage: components["schemas"]["InnerPath"] | null;
+            /**
+             * @description The files that are tests. By default, those with the usual names.
+             * @default []
+             */
+            tests: components["schemas"]["Pattern"][];
+            /**
+             * Format: uint32
+             * @description The budget for one revision.
+             * @default 300
+             */
+            seconds: number;
+        };
+        /** @description Skipped hunks count nowhere. */
+        EvidenceCounts: {
+            /**
+             * Format: uint32
+             * @description The hunks of source.
+             */
+            total: number;
+            /** Format: uint32 */
+            pinned: number;
+            /** Format: uint32 */
+            unpinned: number;
+            /** Format: uint32 */
+            structural: number;
+            /** Format: uint32 */
+            unknown: number;
+            /**
+             * Format: uint32
+             * @description Those of `unknown` whose turn has not come.
+             */
+            untried: number;
+            /**
+             * Format: uint32
+             * @description New functions that can be emptied without failing a test.
+             */
+            unpinnedFunctions: number;
+            /** Format: uint32 */
+            weakenedTests: number;
+            /** @description The change's tests all pass on the old source. */
+            hollow: boolean;
+        };
+        /** @description A task's newest evidence, for its card. */
+        EvidenceGlance: {
+            state: components["schemas"]["EvidenceState"];
+            revision: components["schemas"]["RevisionNumber"];
+            /** @description The files have changed since, so it is out of date. */
+            stale: boolean;
+            counts: components["schemas"]["EvidenceCounts"];
+        };
+        EvidenceState: ("running" | "finished") | "queued" | "outOfTime" | "stopped";
         Excerpt: {
             task: components["schemas"]["TaskNumber"];
             text: string;
+        };
+        /** @description One run of the tests on altered files. */
+        Experiment: {
+            /** Format: uint32 */
+            id: number;
+            /** @description What was altered, as in "Without the hunk at src/sum.js:12". */
+            title: string;
+            command: string;
+            /** @description As in "exit code 1". */
+            ending: string;
+            /** Format: uint32 */
+            millis: number;
+            /** @description The end of it, without terminal codes. */
+            output: string;
         };
         ExportedTask: {
             id: components["schemas"]["TaskNumber"];
@@ -6661,6 +6879,8 @@ export interface components {
             /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
             targetFailures: components["schemas"]["TargetFailure"][];
             audit: components["schemas"]["AuditCounts"];
+            /** @description Absent until evidence is first gathered. */
+            evidence?: components["schemas"]["EvidenceGlance"] | null;
             /** @description `null` unless it changes a dependency. */
             dependencies: components["schemas"]["DependencyGlance"] | null;
             /** @description The task's latest workflow run. */
@@ -6713,6 +6933,11 @@ export interface components {
             revisions: components["schemas"]["Revision"][];
             timeline: components["schemas"]["Event"][];
         };
+        /** @description A test that failed in a check. */
+        FailedTest: {
+            name: string;
+            message: string;
+        };
         /** @description The body of every response that is not a success. */
         Failure: {
             error: components["schemas"]["Problem"];
@@ -6762,6 +6987,18 @@ export interface components {
             task: components["schemas"]["TaskNumber"];
             title: string;
             reached: components["schemas"]["Milestone"];
+        };
+        /** @description What happens to the tests when a function's body is emptied. */
+        FunctionEvidence: {
+            name: string;
+            /** Format: uint32 */
+            line: number;
+            /** @description `pinned`, `unpinned` or `unknown`. */
+            verdict: components["schemas"]["HunkVerdict"];
+            reason: string;
+            tests: string[];
+            /** Format: uint32 */
+            experiment: number | null;
         };
         Goal: {
             id: components["schemas"]["GoalId"];
@@ -7152,6 +7389,29 @@ export interface components {
             /** @description Its new lines that the person has rejected in other tasks. Absent if there are none. */
             rejectedElsewhere?: components["schemas"]["RejectedElsewhere"][];
         };
+        HunkEvidence: {
+            id: components["schemas"]["HunkId"];
+            path: string;
+            /**
+             * Format: uint32
+             * @description Where it begins in the new file, from 1.
+             */
+            line: number;
+            verdict: components["schemas"]["HunkVerdict"];
+            /** @description One sentence. */
+            reason: string;
+            /** @description Tests that fail without it. Empty if the project names no report. */
+            tests: string[];
+            /** @description For a structural hunk, the functions that it adds. */
+            functions: components["schemas"]["FunctionEvidence"][];
+            /**
+             * Format: uint32
+             * @description The run that the verdict rests on, if there was one.
+             */
+            experiment: number | null;
+            /** @description It is `unknown` only because its turn has not come. */
+            untried: boolean;
+        };
         HunkGroup: {
             /** @constant */
             kind: "file";
@@ -7192,6 +7452,8 @@ export interface components {
             /** Format: uint32 */
             line: number;
         };
+        /** @description What happens to the tests when a hunk is taken out. */
+        HunkVerdict: "unknown" | "pinned" | "unpinned" | "structural" | "skipped";
         /** @enum {string} */
         Impact: "low" | "medium" | "high";
         InnerPath: string;
@@ -7205,6 +7467,8 @@ export interface components {
             state: components["schemas"]["JobState"];
             /** @description How it ended, when there is more to say than its state: "exit code 101". */
             detail: string | null;
+            /** @description For a failed check that wrote the project's JUnit report, the first 50 tests that failed. */
+            failedTests?: components["schemas"]["FailedTest"][];
             /** @description The tree that the result is for. */
             tree: components["schemas"]["ObjectId"] | null;
             /** @description For a running `[run]` command, the address to open, if it has one. */
@@ -7563,6 +7827,11 @@ export interface components {
             goals: components["schemas"]["Goal"][];
             /** @description Members whose desk asks for permission, has failed or is silent. */
             desks: components["schemas"]["ProjectMember"][];
+        };
+        /** @description Added lines that no test ran, by the coverage report. */
+        NeverRan: {
+            path: string;
+            lines: components["schemas"]["LineSpan"][];
         };
         NewAgent: {
             name: string;
@@ -8073,7 +8342,7 @@ export interface components {
             file: string | null;
             /** @description That file's whole text */
             test: string | null;
-            /** @description A shell command that runs it, from the repository's root */
+            /** @description A shell command that runs it, from the repository's root. If muster.toml has `evidence.junit`, it should write that report */
             command: string;
         };
         Requirement: ("passed" | "waived") | "missing" | "waivable" | "overridden" | "exempt";
@@ -8380,6 +8649,8 @@ export interface components {
             suggested: components["schemas"]["Config"] | null;
             /** @description Identifies the suggested commands. Pass it back to try them. */
             suggestion: string | null;
+            /** @description `config` with a test command that writes reports, while it names none and Muster knows the runner. */
+            suggestedEvidence: components["schemas"]["Config"] | null;
             /** @description Names the programs that the commands, or the suggested ones, need and this machine lacks. */
             missingPrograms: components["schemas"]["Problem"] | null;
         };
@@ -8591,6 +8862,8 @@ export interface components {
             /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
             targetFailures: components["schemas"]["TargetFailure"][];
             audit: components["schemas"]["AuditCounts"];
+            /** @description Absent until evidence is first gathered. */
+            evidence?: components["schemas"]["EvidenceGlance"] | null;
             /** @description `null` unless it changes a dependency. */
             dependencies: components["schemas"]["DependencyGlance"] | null;
             /** @description The task's latest workflow run. */
@@ -8750,6 +9023,15 @@ export interface components {
             action: "stopChecks";
         } | {
             /** @constant */
+            action: "runEvidence";
+        } | {
+            /** @constant */
+            action: "stopEvidence";
+        } | {
+            /** @constant */
+            action: "askForTests";
+        } | {
+            /** @constant */
             action: "runSetup";
         } | {
             /** @constant */
@@ -8881,6 +9163,8 @@ export interface components {
             /** @description The failed checks, of the task or of its refused merge, that fail on the target too. */
             targetFailures: components["schemas"]["TargetFailure"][];
             audit: components["schemas"]["AuditCounts"];
+            /** @description Absent until evidence is first gathered. */
+            evidence?: components["schemas"]["EvidenceGlance"] | null;
             /** @description `null` unless it changes a dependency. */
             dependencies: components["schemas"]["DependencyGlance"] | null;
             /** @description The task's latest workflow run. */
@@ -8985,6 +9269,21 @@ export interface components {
              * @default false
              */
             fresh?: boolean;
+        };
+        /** @description A test that the change adds, edits or removes. */
+        TestEvidence: {
+            name: string;
+            /** @description `null` for one that is known only from the report. */
+            path: string | null;
+            /** Format: uint32 */
+            line: number | null;
+            /** @description Whether it fails on the old source. `null` if that is not known. */
+            failsOnBase: boolean | null;
+            /** @description Its old version fails on the new source. */
+            weakened: boolean;
+            reason: string;
+            /** Format: uint32 */
+            experiment: number | null;
         };
         /** @description A task's files are past a limit, so its diff can't be read, and its counts are from before. */
         TooLarge: {
@@ -9439,8 +9738,15 @@ export type EngineActivity = components['schemas']['EngineActivity'];
 export type EngineInfo = components['schemas']['EngineInfo'];
 export type Event = components['schemas']['Event'];
 export type EventList = components['schemas']['EventList'];
+export type Evidence = components['schemas']['Evidence'];
+export type EvidenceConfig = components['schemas']['EvidenceConfig'];
+export type EvidenceCounts = components['schemas']['EvidenceCounts'];
+export type EvidenceGlance = components['schemas']['EvidenceGlance'];
+export type EvidenceState = components['schemas']['EvidenceState'];
 export type Excerpt = components['schemas']['Excerpt'];
+export type Experiment = components['schemas']['Experiment'];
 export type ExportedTask = components['schemas']['ExportedTask'];
+export type FailedTest = components['schemas']['FailedTest'];
 export type Failure = components['schemas']['Failure'];
 export type FileHunks = components['schemas']['FileHunks'];
 export type FileMatches = components['schemas']['FileMatches'];
@@ -9451,6 +9757,7 @@ export type FindingSeverity = components['schemas']['FindingSeverity'];
 export type FindingState = components['schemas']['FindingState'];
 export type FindingSupport = components['schemas']['FindingSupport'];
 export type FinishedTask = components['schemas']['FinishedTask'];
+export type FunctionEvidence = components['schemas']['FunctionEvidence'];
 export type Goal = components['schemas']['Goal'];
 export type GoalActivity = components['schemas']['GoalActivity'];
 export type GoalCommand = components['schemas']['GoalCommand'];
@@ -9463,11 +9770,13 @@ export type HandOver = components['schemas']['HandOver'];
 export type Happening = components['schemas']['Happening'];
 export type HitList = components['schemas']['HitList'];
 export type Hunk = components['schemas']['Hunk'];
+export type HunkEvidence = components['schemas']['HunkEvidence'];
 export type HunkGroup = components['schemas']['HunkGroup'];
 export type HunkId = components['schemas']['HunkId'];
 export type HunkKind = components['schemas']['HunkKind'];
 export type HunkOrigin = components['schemas']['HunkOrigin'];
 export type HunkPlace = components['schemas']['HunkPlace'];
+export type HunkVerdict = components['schemas']['HunkVerdict'];
 export type Impact = components['schemas']['Impact'];
 export type InnerPath = components['schemas']['InnerPath'];
 export type Job = components['schemas']['Job'];
@@ -9508,6 +9817,7 @@ export type NameQuery = components['schemas']['NameQuery'];
 export type NameRole = components['schemas']['NameRole'];
 export type NameUses = components['schemas']['NameUses'];
 export type NeedsYou = components['schemas']['NeedsYou'];
+export type NeverRan = components['schemas']['NeverRan'];
 export type NewAgent = components['schemas']['NewAgent'];
 export type NewComment = components['schemas']['NewComment'];
 export type NewGoal = components['schemas']['NewGoal'];
@@ -9623,6 +9933,7 @@ export type TaskEdit = components['schemas']['TaskEdit'];
 export type TaskList = components['schemas']['TaskList'];
 export type TaskNumber = components['schemas']['TaskNumber'];
 export type TaskQuery = components['schemas']['TaskQuery'];
+export type TestEvidence = components['schemas']['TestEvidence'];
 export type TooLarge = components['schemas']['TooLarge'];
 export type ToolCall = components['schemas']['ToolCall'];
 export type Tour = components['schemas']['Tour'];

@@ -2,6 +2,7 @@
 
 use muster_domain::ObjectId;
 pub use muster_domain::task::{Checks, JobState, Setup};
+use muster_domain::test_report::{FailedTest, TestCase};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,14 @@ pub struct Job {
     #[serde(skip)]
     #[sqlx(skip)]
     pub exit_code: Option<i32>,
+    /// For a failed check that wrote the project's JUnit report, the first 50 tests that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[sqlx(json)]
+    pub failed_tests: Vec<FailedTest>,
+    /// All of that report. Known only to whoever ran the job.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub report: Option<Vec<TestCase>>,
     /// The tree that the result is for.
     pub tree: Option<ObjectId>,
     /// For a running `[run]` command, the address to open, if it has one.

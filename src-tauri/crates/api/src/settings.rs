@@ -31,6 +31,8 @@ pub struct Settings {
     pub suggested: Option<Config>,
     /// Identifies the suggested commands. Pass it back to try them.
     pub suggestion: Option<String>,
+    /// `config` with a test command that writes reports, while it names none and Muster knows the runner.
+    pub suggested_evidence: Option<Config>,
     /// Names the programs that the commands, or the suggested ones, need and this machine lacks.
     pub missing_programs: Option<Problem>,
 }

@@ -90,6 +90,9 @@ pub struct Task {
     /// The failed checks, of the task or of its refused merge, that fail on the target too.
     pub target_failures: Vec<TargetFailure>,
     pub audit: AuditCounts,
+    /// Absent until evidence is first gathered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<crate::EvidenceGlance>,
     /// `null` unless it changes a dependency.
     pub dependencies: Option<muster_domain::packages::changes::DependencyGlance>,
     /// The task's latest workflow run.
@@ -268,6 +271,11 @@ pub enum TaskCommand {
     /// Queues the project's checks, even if these files have passed them.
     RunChecks,
     StopChecks,
+    /// Gathers evidence: on from where a run stopped or ran out of time, and afresh after one that finished.
+    RunEvidence,
+    StopEvidence,
+    /// Sends the owner the evidence's gaps, as a follow-up.
+    AskForTests,
     /// Queues the setup command again.
     RunSetup,
     /// Starts a command of `[run]` in the worktree.

@@ -12,6 +12,7 @@ mod conflict;
 mod diff;
 mod doctor;
 mod engine;
+mod evidence;
 mod goal;
 mod hunk;
 mod inbox;
@@ -128,6 +129,8 @@ pub enum Command {
     Revision(revision::Command),
     /// Run the project's checks on a task's files
     Check(job::Check),
+    /// Show which hunks the tests would miss, and whether the new tests fail without the change
+    Evidence(evidence::Show),
     /// Start and stop the project's run commands in a task's worktree
     #[command(subcommand)]
     Run(job::Run),
@@ -216,6 +219,7 @@ impl Command {
             Self::Redo(id) => action::redo(&id, output),
             Self::Revision(command) => command.run(output),
             Self::Check(command) => command.run(output),
+            Self::Evidence(command) => command.run(output),
             Self::Run(command) => command.run(output),
             Self::Job(command) => command.run(output),
             Self::Audit(command) => return command.run(output),

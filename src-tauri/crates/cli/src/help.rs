@@ -14,7 +14,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Review",
         &[
             "diff", "hunk", "name", "package", "comment", "thread", "review", "rule", "undo", "redo",
-            "revision", "audit", "workflow",
+            "revision", "audit", "evidence", "workflow",
         ],
     ),
     ("Land", &["merge", "conflict", "remote"]),
@@ -48,6 +48,8 @@ const MORE: &[&str] = &[
     "diff 12 --stat",
     "diff 12 --aids",
     "diff 12 --pending --word-diff -U10 src docs",
+    "evidence 12 --wait",
+    "evidence 12 --experiment 31",
     "goal start 1 --wait",
     "hunk accept 12 --rest",
     "hunk accept 12 --group 7c1e",

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod comment;
 pub mod diff;
 pub mod digest;
+pub mod evidence;
 pub mod job;
 pub mod log;
 pub mod packages;

@@ -7,6 +7,7 @@ macro_rules! files {
 /// Each file's path and content.
 pub const FILES: &[(&str, &str)] = files![
     "README.md",
+    "muster.toml",
     "package.json",
     "scripts/upload.sh",
     "src/cli.js",

@@ -120,6 +120,11 @@ const REMOVE: Script = Script {
                 ),
             ],
         },
+        Step {
+            goal: "Add a test",
+            // Its path has a typo, so it passes with the script still there. The evidence says so.
+            acts: &[Act::Create("test/script.test.js", include_str!("../additions/test/script.test.js"))],
+        },
         Step { goal: "Delete the script", acts: &[Act::Delete("scripts/upload.sh")] },
     ],
     result: "The README no longer recommends `scripts/upload.sh`.",

@@ -4,8 +4,10 @@ mod check;
 mod checkout;
 mod combine;
 mod edit;
+mod evidence;
 mod lists;
 mod programs;
+mod runner;
 mod suggest;
 mod trust;
 mod values;
@@ -19,6 +21,8 @@ use serde_json::{Value, json};
 
 pub use self::check::{Check, CheckTable};
 pub use self::checkout::paths_named_in_checkout;
+pub use self::evidence::EvidenceConfig;
+pub use self::runner::TestRunner;
 pub use self::suggest::Survey;
 pub use self::trust::{LooseSetting, TrustDigest};
 pub use self::values::{Dollars, InnerPath, OuterPath, Pattern, PortName, ShellCommand, VariableName};
@@ -38,6 +42,7 @@ pub struct Config {
     pub run: IndexMap<String, ShellCommand>,
     /// They run in this order.
     pub checks: IndexMap<String, Check>,
+    pub evidence: EvidenceConfig,
     pub review: ReviewConfig,
     pub merge: MergeConfig,
     pub limits: Limits,
@@ -196,12 +201,17 @@ impl Config {
     /// default.
     pub fn commands_digest(&self) -> Option<String> {
         let WorktreeConfig { setup, teardown, .. } = &self.worktree;
-        let has_any =
-            setup.is_some() || teardown.is_some() || !self.run.is_empty() || !self.checks.is_empty();
-        let commands =
-            serde_json::to_vec(&(setup, teardown, &self.run, &self.checks, self.sandbox.as_trusted()));
-        (has_any || self.sandbox != SandboxConfig::default())
-            .then(|| crate::edit::digest(&commands.expect("commands are plain data")))
+        let mut commands = vec![
+            json!(setup),
+            json!(teardown),
+            json!(self.run),
+            json!(self.checks),
+            self.sandbox.as_trusted(),
+        ];
+        // The digest is stored, so this is left out when unused, to keep old digests valid.
+        commands.extend(self.evidence.command.as_ref().map(|command| json!(command)));
+        (!self.commands().is_empty() || self.sandbox != SandboxConfig::default())
+            .then(|| crate::edit::digest(json!(commands).to_string().as_bytes()))
     }
 
     pub fn protection(&self) -> Protection {
@@ -278,6 +288,7 @@ mod tests {
         let scoped = |rest: &str| digest(&format!("[checks.web]\ncommand = 'x'\n{rest}"));
         assert_ne!(scoped("paths = ['a']"), scoped("paths = ['b']"));
         assert_ne!(scoped("dir = 'a'"), scoped(""));
+        assert_ne!(digest(&format!("{CLEAN}[evidence]\ncommand = 'x'")), digest(CLEAN));
         for opening in ["readable = ['~/.aws']", "env = ['AWS_*']"] {
             assert_ne!(digest(&format!("{CLEAN}[sandbox]\n{opening}")), digest(CLEAN));
         }

@@ -18,6 +18,8 @@ pub enum Obstacle {
     Check(String),
     /// An audit finding, by its id.
     Finding(String),
+    /// The project requires evidence, and the task's falls short.
+    Evidence,
 }
 
 impl Obstacle {
@@ -36,6 +38,7 @@ impl fmt::Display for Obstacle {
             Self::Hook(name) => write!(out, "the {name} hook"),
             Self::Check(name) => write!(out, "the {name} check"),
             Self::Finding(id) => write!(out, "the finding {id}"),
+            Self::Evidence => write!(out, "the lacking evidence"),
         }
     }
 }

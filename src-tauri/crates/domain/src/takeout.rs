@@ -8,7 +8,7 @@ use crate::mark::{Decision, Mark};
 use crate::review::{Review, Reviewed};
 use crate::{ObjectId, RepoPath};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TreeEdit {
     Remove(RepoPath),
     Put(RepoPath, Entry),
@@ -31,8 +31,15 @@ impl TreeEdit {
 
 /// The edits that turn the reviewed tree into one without its rejected hunks.
 pub fn tree_edits(review: &Review) -> Vec<TreeEdit> {
-    let edits_of = |file| file_edits(file, &Vec::from_iter(review.hunks_of(file)), is_rejected);
+    let edits_of = |file| file_edits(file, &Vec::from_iter(review.hunks_of(file)), &is_rejected);
     review.files().iter().flat_map(edits_of).collect()
+}
+
+/// The edits that take some of a file's hunks out, whatever was decided about them.
+pub fn edits_without(file: &FileChange, out: &[&Hunk]) -> Vec<TreeEdit> {
+    let hunks =
+        Vec::from_iter(file.hunks.iter().map(|hunk| Reviewed { file, hunk, mark: None, accepted: None }));
+    file_edits(file, &hunks, &|it| out.iter().any(|hunk| hunk.id == it.hunk.id))
 }
 
 /// The edits that leave only what the person has accepted, be it a hunk or some lines of one.
@@ -42,7 +49,7 @@ pub fn edits_leaving_accepted(review: &Review) -> Vec<TreeEdit> {
         let hunks = hunks.map(|it| {
             if it.has_accepted_lines() { it } else { Reviewed { mark: None, accepted: None, ..it } }
         });
-        file_edits(file, &Vec::from_iter(hunks), |it| it.decision() != Decision::Accepted)
+        file_edits(file, &Vec::from_iter(hunks), &|it| it.decision() != Decision::Accepted)
     };
     review.files().iter().flat_map(edits_of).collect()
 }
@@ -104,7 +111,7 @@ fn is_rejected(reviewed: &Reviewed) -> bool {
     reviewed.decision() == Decision::Rejected
 }
 
-fn file_edits(file: &FileChange, hunks: &[Reviewed], comes_out: fn(&Reviewed) -> bool) -> Vec<TreeEdit> {
+fn file_edits(file: &FileChange, hunks: &[Reviewed], comes_out: &dyn Fn(&Reviewed) -> bool) -> Vec<TreeEdit> {
     if !hunks.iter().any(comes_out) {
         return Vec::new();
     }
@@ -145,7 +152,7 @@ fn undo_member(member: &Edit) -> Option<TreeEdit> {
 }
 
 /// The base, with each hunk's lines or what its rejection leaves of them.
-fn spliced(file: &FileChange, hunks: &[Reviewed], comes_out: fn(&Reviewed) -> bool) -> Vec<u8> {
+fn spliced(file: &FileChange, hunks: &[Reviewed], comes_out: &dyn Fn(&Reviewed) -> bool) -> Vec<u8> {
     let line_hunks = hunks.iter().filter(|reviewed| matches!(reviewed.hunk.edit, Edit::Lines { .. }));
     let replacements: Vec<_> = line_hunks
         .map(|reviewed| {

@@ -11,6 +11,7 @@ mod baseline;
 mod checks;
 mod conflicts;
 mod editing;
+mod evidence;
 mod goals;
 mod merging;
 mod moves;
@@ -37,6 +38,7 @@ pub use self::assignment::{Assignment, Conversation, Permissions, PlanState};
 pub use self::automatic_update::is_in_the_persons_hands;
 pub use self::baseline::InheritedFailure;
 pub use self::checks::{AuditCounts, CheckRun, CheckState, Checks, JobState, Setup};
+pub use self::evidence::EvidenceRun;
 pub use self::merging::{MergeChoices, MergeRequest, MergeState, Merging, StartedBehind};
 pub use self::policy::Policy;
 pub use self::pull_request::{Proposal, PullRequest};
@@ -136,6 +138,7 @@ impl Task {
         self.leave_queue_if_unfit();
         if !self.state.is_open() {
             self.call_off_checks();
+            self.call_off_evidence();
             self.withdraw_questions();
         }
         if !self.state.is_open() || self.state.column() != Column::Review {

@@ -14,6 +14,7 @@ pub mod disk;
 pub mod doctor;
 pub(crate) mod editor;
 pub mod events;
+mod evidence_commands;
 pub mod export;
 pub mod goal_commands;
 pub mod install;

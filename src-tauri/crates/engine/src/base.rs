@@ -5,6 +5,7 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod home;
 pub(crate) mod prompts;
+pub(crate) mod reports;
 pub(crate) mod tool_titles;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

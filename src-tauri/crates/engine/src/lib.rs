@@ -14,6 +14,7 @@ mod base;
 pub mod board;
 mod checks;
 mod engine;
+pub mod evidence;
 pub mod exec;
 mod forge;
 pub mod ledger;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the bottom. Each may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "base",
     "live",
     "engine",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 19] = [
     "workspace",
     "checks",
     "review",
+    "evidence",
     "ledger",
     "verdict",
     "merge",

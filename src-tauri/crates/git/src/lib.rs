@@ -44,8 +44,8 @@ pub use repository::Repository;
 pub use settings::SafeSettings;
 pub use version::check_version;
 pub use worktree::{
-    CheckWorktree, CommitPlan, PendingCommit, PrivateRepository, Rewritten, Scan, SeenAt, Snapshot, Spare,
-    Uncaptured, Worktree, archive_beside,
+    CheckWorktree, CommitPlan, Inventory, PendingCommit, PrivateRepository, ReadWatch, Rewritten, Scan,
+    SeenAt, Snapshot, Spare, Uncaptured, Worktree, archive_beside,
 };
 
 pub use self::export::Export;

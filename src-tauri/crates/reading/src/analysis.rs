@@ -40,9 +40,13 @@ impl Analysis {
     /// The reading order, with what the tour leaves out first and then its chapters. Flagged files stay where they are.
     pub fn order_along(&self, tour: &Tour) -> Vec<String> {
         let ranks = tour.ranks(&self.groups.iter().flat_map(|group| &group.hunk_ids).collect());
-        let mut order = self.reading.order.clone();
+        self.reordered(self.reading.order.clone(), |path| ranks.get(path).copied().unwrap_or(usize::MAX))
+    }
+
+    /// `order`, with the files that are not flagged sorted by `rank`.
+    pub fn reordered<R: Ord>(&self, mut order: Vec<String>, rank: impl Fn(&str) -> R) -> Vec<String> {
         let unflagged = self.flagged.0..order.len() - self.flagged.1;
-        order[unflagged].sort_by_key(|path| ranks.get(path.as_str()).copied().unwrap_or(usize::MAX));
+        order[unflagged].sort_by_key(|path| rank(path));
         order
     }
 }

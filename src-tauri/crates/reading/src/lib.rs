@@ -9,6 +9,7 @@ mod language;
 mod moved;
 mod occurrences;
 mod order;
+mod outline;
 mod reader;
 mod repeated;
 mod source;
@@ -18,5 +19,6 @@ mod tests;
 mod tokens;
 
 pub use analysis::{Analysis, Flags};
+pub use outline::{Function, Outline, TestDefinition, is_prose};
 pub use reader::Reader;
 pub use tokens::is_name;

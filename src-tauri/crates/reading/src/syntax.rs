@@ -3,7 +3,7 @@
 mod declarations;
 pub(crate) mod fingerprint;
 mod line_breaks;
-mod walk;
+pub(crate) mod walk;
 
 use std::ops::Range;
 
@@ -154,7 +154,7 @@ impl Syntax {
     }
 }
 
-fn defined_name(grammar: Grammar, mut node: Node) -> Option<Span> {
+pub(crate) fn defined_name(grammar: Grammar, mut node: Node) -> Option<Span> {
     // C and C++ wrap the name in declarators.
     while grammar.kind_of(node) != NodeKind::Name {
         node =
@@ -167,7 +167,7 @@ fn span_of(node: Node) -> Span {
     node.start_byte() as u32..node.end_byte() as u32
 }
 
-fn lines_of(node: Node, text: &Text) -> LineRange {
+pub(crate) fn lines_of(node: Node, text: &Text) -> LineRange {
     LineRange::new(text.line_at(node.start_byte()), text.line_at(node.end_byte().saturating_sub(1)) + 1)
 }
 

@@ -2,6 +2,7 @@
 
 mod comments;
 mod conflicts;
+mod evidence;
 mod kanban;
 mod pages;
 mod planning;
@@ -45,6 +46,7 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         planning::tools,
         comments::tools,
         review::tools,
+        evidence::tools,
         tour::tools,
         conflicts::tools,
         kanban::tools,

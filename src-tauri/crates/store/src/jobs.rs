@@ -2,6 +2,7 @@
 
 use muster_api::{Job, JobKind, JobState, Place};
 use muster_domain::{ObjectId, ProjectId};
+use sqlx::types::Json;
 use sqlx::{query, query_as, query_scalar};
 
 use crate::{Result, Store, TaskKey, Tx, now};
@@ -126,9 +127,10 @@ impl Tx<'_> {
     }
 
     pub async fn end_job(&mut self, job: &Job) -> Result<()> {
-        let update = query("UPDATE jobs SET state = ?, detail = ?, ended_at = ? WHERE id = ?");
-        let update = update.bind(job.state).bind(&job.detail).bind(job.ended_at).bind(job.id);
-        update.execute(&mut *self.sql).await?;
+        let update =
+            query("UPDATE jobs SET state = ?, detail = ?, failed_tests = ?, ended_at = ? WHERE id = ?");
+        let update = update.bind(job.state).bind(&job.detail).bind(Json(&job.failed_tests));
+        update.bind(job.ended_at).bind(job.id).execute(&mut *self.sql).await?;
         Ok(())
     }
 

@@ -11,6 +11,7 @@ mod budgets;
 mod comments;
 mod error;
 mod events;
+mod evidence;
 mod goals;
 mod intents;
 mod jobs;

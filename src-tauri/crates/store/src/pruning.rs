@@ -62,7 +62,7 @@ impl Store {
 }
 
 impl Tx<'_> {
-    /// Removes the task's jobs and events that its page doesn't show.
+    /// Removes the task's experiments, and the jobs and events that its page doesn't show.
     pub async fn prune_task(&mut self, task: &LogOwner) -> Result<()> {
         // A failure stays, or an earlier pass on the same files would count again. A workflow's report names its jobs.
         let jobs = query(
@@ -75,6 +75,7 @@ impl Tx<'_> {
                  AND seq < (SELECT max(seq) FROM events)",
         );
         events.bind(task.project).bind(task.number).execute(&mut *self.sql).await?;
+        self.forget_experiments(task.key).await?;
         query("UPDATE tasks SET is_pruned = 1 WHERE key = ?").bind(task.key).execute(&mut *self.sql).await?;
         Ok(())
     }

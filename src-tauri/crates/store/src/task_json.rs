@@ -101,6 +101,13 @@ mod tests {
             "fix_attempts": 1, "owners_runs": 2, "conflicted": ["a.txt"], "conflicts": [],
             "audit": { "failures": 1, "warnings": 2 },
             "workflow": muster_domain::workflow::RunGlance::starting(muster_domain::RunId(1), "fresh-eyes"),
+            "evidence": {
+                "id": 3, "content": content, "spent": { "secs": 4, "nanos": 0 }, "is_required": true,
+                "glance": {
+                    "state": "outOfTime", "revision": 2, "stale": true,
+                    "counts": muster_domain::evidence::EvidenceCounts::default(),
+                },
+            },
             "workflow_risks": { "fresh-eyes": 1 }, "owes_workflows": true,
             "merging": {
                 "id": 2, "queued_at": 5, "by": "user", "content": content, "message": "m", "overridden": "why",

@@ -28,7 +28,7 @@ pub enum Command {
         /// The key
         key: String,
     },
-    /// Suggest a setup command and checks from the target's files; nothing is run
+    /// Suggest a setup command and checks from the target's files, or else test reports for evidence; nothing is run
     Suggest {
         /// Write them to muster.toml, and trust them; once they have been tried, only those that passed
         #[arg(long)]
@@ -54,6 +54,9 @@ impl Command {
 }
 
 fn suggest(project: &Client, settings: &Settings, config: &Config, write: bool, output: Output) -> Result {
+    if let Some(suggested) = &settings.suggested_evidence {
+        return suggest_reports(project, settings, suggested, write, output);
+    }
     let Some(suggested) = &settings.suggested else {
         let why = why_no_suggestion(settings, config);
         return output.show(settings, &Page::of([plain(format!("Nothing to suggest: {why}."))]));
@@ -80,6 +83,23 @@ fn suggest(project: &Client, settings: &Settings, config: &Config, write: bool, 
         page.line([waiting("These commands are untried.")]);
         page.line([dim("Next: muster project check")]);
     }
+    output.show(&saved, &page)
+}
+
+fn suggest_reports(
+    project: &Client,
+    settings: &Settings,
+    suggested: &Config,
+    write: bool,
+    output: Output,
+) -> Result {
+    if !write {
+        return output.show(settings, &view::settings::suggested_reports(suggested));
+    }
+    let saved: Settings = project
+        .put("/settings", &SaveSettings { config: suggested.clone(), version: settings.version.clone() })?;
+    let mut page = view::settings::page(&saved, suggested);
+    page.line([dim("Next: muster project check")]);
     output.show(&saved, &page)
 }
 

@@ -16,7 +16,20 @@ pub fn list(jobs: &[Job]) -> Page {
             plain(about),
         ]
     });
-    Page::table(["JOB", "NAME", "FOR", "STATE", "TOOK", ""], rows, "Muster has run no command for this task.")
+    let mut page = Page::table(
+        ["JOB", "NAME", "FOR", "STATE", "TOOK", ""],
+        rows,
+        "Muster has run no command for this task.",
+    );
+    for job in jobs.iter().filter(|job| !job.failed_tests.is_empty()) {
+        page.gap();
+        page.line([bad(format!("These tests failed in job {}:", job.id))]);
+        for test in &job.failed_tests {
+            page.quote(2, bold, &test.name);
+            page.quote(4, plain, &test.message);
+        }
+    }
+    page
 }
 
 pub fn opening(job: &Job) -> Page {

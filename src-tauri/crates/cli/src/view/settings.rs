@@ -50,6 +50,16 @@ pub fn next_step(settings: &Settings) -> Page {
     page
 }
 
+pub fn suggested_reports(suggested: &Config) -> Page {
+    let mut page =
+        Page::of([waiting("With these, the tests write reports that Muster reads. They are untried:")]);
+    commands(&mut page, suggested);
+    entry(&mut page, "  evidence.junit", &json!(suggested.evidence.junit));
+    entry(&mut page, "  evidence.coverage", &json!(suggested.evidence.coverage));
+    page.line([dim("Next: muster config suggest --write")]);
+    page
+}
+
 /// The suggested commands, and how each fared in `trial`.
 pub fn tried(settings: &Settings, suggested: &Config, trial: &TargetCheck) -> Page {
     let mut page = Page::of([plain(format!("These were guessed, and tried on {}:", trial.target))]);

@@ -137,6 +137,11 @@ fn gates(page: &mut Page, task: &Task) {
             [job::state(checks.state), dim(format!(" on revision {}{age}", checks.revision))],
         );
     }
+    if let Some(evidence) =
+        task.evidence.as_ref().filter(|it| it.counts.total > 0 && task.merged_commit.is_none())
+    {
+        field(page, "evidence", super::evidence::glance(evidence));
+    }
     if let Some(dependencies) = &task.dependencies {
         field(page, "packages", super::packages::glance(dependencies));
     }

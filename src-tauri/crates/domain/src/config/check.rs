@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use globset::GlobMatcher;
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
@@ -53,21 +52,30 @@ impl Check {
         }
     }
 
+    /// The same check with another command.
+    pub fn with_command(&self, command: ShellCommand) -> Self {
+        match self {
+            Self::Command(_) => Self::Command(command),
+            Self::Table(table) => Self::Table(CheckTable { command, ..table.clone() }),
+        }
+    }
+
     /// Whether a change to the `changed` paths leaves this check nothing to say. A path that matches none of
     /// `all_files` is probably mistyped, so then the check always runs.
     pub fn can_be_skipped(&self, changed: &[RepoPath], all_files: &[RepoPath]) -> bool {
-        let is_untouched = |pattern: &Pattern| {
-            let glob = typed_glob(pattern.as_str()).expect("it was checked as it was read").compile_matcher();
-            !matches_any(&glob, changed) && matches_any(&glob, all_files)
-        };
+        let is_untouched =
+            |pattern: &Pattern| !pattern.matches_any(changed) && pattern.matches_any(all_files);
         !self.paths().is_empty() && self.paths().iter().all(is_untouched)
     }
 }
 
-/// A pattern that matches a folder matches all that is in it.
-fn matches_any(glob: &GlobMatcher, files: &[RepoPath]) -> bool {
-    let mut with_folders = files.iter().flat_map(|file| file.ancestors().chain([file.clone()]));
-    with_folders.any(|path| glob.is_match(path.to_string()))
+impl Pattern {
+    /// A pattern that matches a folder matches all that is in it.
+    pub(super) fn matches_any(&self, files: &[RepoPath]) -> bool {
+        let glob = typed_glob(self.as_str()).expect("it was checked as it was read").compile_matcher();
+        let mut with_folders = files.iter().flat_map(|file| file.ancestors().chain([file.clone()]));
+        with_folders.any(|path| glob.is_match(path.to_string()))
+    }
 }
 
 /// Written out, since an untagged enum's error would not name the key that is wrong.

@@ -25,6 +25,8 @@ impl Config {
         commands.extend(self.run.iter().map(|(name, command)| (format!("run.{name}"), command)));
         commands.extend(self.checks.iter().map(|(name, check)| (format!("checks.{name}"), check.command())));
         commands
+            .extend(self.evidence.command.as_ref().map(|command| ("evidence.command".to_owned(), command)));
+        commands
     }
 }
 

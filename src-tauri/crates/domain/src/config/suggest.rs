@@ -5,6 +5,7 @@ mod coverage;
 mod folders;
 mod node;
 mod python;
+mod reports;
 mod subprojects;
 #[cfg(test)]
 mod tests;

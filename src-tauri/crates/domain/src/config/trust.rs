@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Config, Limits, ReviewConfig, WorktreeConfig};
+use super::{Config, EvidenceConfig, Limits, ReviewConfig, WorktreeConfig};
 use crate::edit::digest;
 use crate::workflow::WorkflowConfig;
 
@@ -74,7 +74,7 @@ impl Config {
 
     /// Only what is named here as safe is kept, so a new key in these tables needs trust by default.
     fn without_loose_settings(self) -> Self {
-        let Self { worktree, review, limits, workflow, .. } = self;
+        let Self { worktree, evidence, review, limits, workflow, .. } = self;
         let usual = Limits::default();
         let usual_workflow = WorkflowConfig::default();
         Self {
@@ -84,6 +84,10 @@ impl Config {
                 teardown: worktree.teardown,
                 ports: worktree.ports,
                 ..WorktreeConfig::default()
+            },
+            evidence: EvidenceConfig {
+                seconds: evidence.seconds.min(EvidenceConfig::default().seconds),
+                ..evidence
             },
             review: ReviewConfig { protected: review.protected, ..ReviewConfig::default() },
             limits: Limits {
@@ -124,8 +128,11 @@ impl Config {
         let loose = self.loose_settings();
         // With `auto_merge` nobody reads what lands, so its trust lapses when any of these gates changes.
         let gates = (&self.checks, &self.review.protected, &self.workflow.required, self.merge.method);
-        let trusted = json!([loose, self.review.auto_merge.then_some(gates)]);
-        (!loose.is_empty()).then(|| digest(trusted.to_string().as_bytes()))
+        let mut trusted = vec![json!(loose), json!(self.review.auto_merge.then_some(gates))];
+        if self.review.auto_merge && self.evidence.required {
+            trusted.push(json!(self.evidence));
+        }
+        (!loose.is_empty()).then(|| digest(json!(trusted).to_string().as_bytes()))
     }
 }
 
@@ -148,6 +155,7 @@ mod tests {
             "review.auto_request = true",
             "worktree.copy = ['.env']",
             "worktree.seed = ['target']",
+            "evidence.seconds = 9999",
             "limits.agents_at_once = 50",
             "limits.check_seconds = 9999",
             "limits.checks_at_once = 50",
@@ -183,8 +191,12 @@ mod tests {
 
     #[test]
     fn auto_merge_lapses_when_a_gate_is_taken_away() {
-        let gates =
-            ["checks.test = 'make'", "review.protected = ['a']", "workflow.required = ['fresh-eyes']"];
+        let gates = [
+            "checks.test = 'make'",
+            "evidence.required = true",
+            "review.protected = ['a']",
+            "workflow.required = ['fresh-eyes']",
+        ];
         let file = format!("review.auto_merge = true\n{}", gates.join("\n"));
         let trusted = config(&file).trust_digest();
         for gate in gates {

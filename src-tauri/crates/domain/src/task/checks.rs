@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{InheritedFailure, Policy, RevisionRecord, Task};
+use super::{EvidenceRun, InheritedFailure, Policy, RevisionRecord, Task};
 use crate::actor::SYSTEM;
 use crate::history::Happening;
 use crate::packages::changes::DependencyGlance;
@@ -31,6 +31,9 @@ pub struct CheckState {
     /// The checks that fail on the target, and that this task was added to fix.
     #[serde(rename = "checks_to_fix")]
     pub to_fix: Vec<String>,
+    /// The newest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<EvidenceRun>,
 }
 
 impl CheckState {
@@ -179,6 +182,7 @@ impl Task {
         let tree = &revision.content.tree;
         if !policy.has_checks {
             self.record.checks.run = None;
+            self.renew_evidence(revision, policy);
         } else if !(self.checks.is_running() && self.checks.run_on(tree).is_some()) {
             let result = Checks {
                 state: JobState::Queued,
@@ -214,9 +218,10 @@ impl Task {
         }
     }
 
-    /// Forgets a result, because the project's commands have changed. Says whether there was one.
+    /// Forgets the results, because the project's commands have changed. Says whether there were any.
     pub fn discard_checks(&mut self) -> bool {
-        self.record.checks.run.take().is_some()
+        let had_evidence = self.record.checks.evidence.take().is_some();
+        self.record.checks.run.take().is_some() || had_evidence
     }
 
     /// The person has trusted the commands, so whatever waited for that is queued again.

@@ -136,7 +136,8 @@ impl TaskRecord {
     /// Whether the scheduler has anything to do for it.
     pub fn is_due(&self) -> bool {
         let is_proposed = self.state.is_open() && self.merge.open_pull_request().is_some();
-        self.is_busy() || self.waits_to_start() || is_proposed || !self.teamwork.unanswered.is_empty()
+        let has_side_work = !self.teamwork.unanswered.is_empty() || self.checks.active_evidence().is_some();
+        self.is_busy() || self.waits_to_start() || is_proposed || has_side_work
     }
 
     /// Refuses while an agent may be writing the task's files, or is about to.

@@ -145,6 +145,7 @@ impl Task {
             run.stale = run.tree.as_ref().is_some_and(|tree| *tree != content.tree);
         }
         record.merge.started_behind.take_if(|start| start.base != content.base);
+        self.age_evidence(content);
         self.follow_decisions(content, counts);
     }
 

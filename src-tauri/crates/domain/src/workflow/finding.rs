@@ -61,7 +61,7 @@ pub struct Repro {
     /// That file's whole text
     #[serde(alias = "content")]
     pub test: Option<String>,
-    /// A shell command that runs it, from the repository's root
+    /// A shell command that runs it, from the repository's root. If muster.toml has `evidence.junit`, it should write that report
     pub command: String,
 }
 

@@ -2,6 +2,7 @@
 //!
 //! An exit code can't tell: `node --test` gives 1 for a missing file, and `cargo test` gives 101 for a typo. So a
 //! runner has to report a failed test or assertion, unless the test is a script that the command runs directly.
+//! If the command writes the project's JUnit report, that says so. Otherwise its output has to.
 
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use regex::bytes::Regex;
 use super::finding::path_of;
 use super::{Repro, ReproResult};
 use crate::audit::{is_test, pattern};
+use crate::test_report::{CaseStatus, TestCase};
 
 /// Exit codes from this one up come from the shell: it couldn't start the command, or a signal ended it.
 const FIRST_SHELL_CODE: i32 = 126;
@@ -50,8 +52,18 @@ const INTERPRETER: &str = r"(^|/)((ba|da|z)?sh|node|tsx|python[\d.]*|ruby|perl|p
 
 impl Repro {
     /// `exit_code` is `None` if the command was killed or ran out of time. `quoted` is what is kept of `output`.
-    pub fn judge(&self, exit_code: Option<i32>, output: &str, quoted: String) -> ReproResult {
-        match (self.why_it_shows_nothing(exit_code, output), exit_code) {
+    pub fn judge(
+        &self,
+        exit_code: Option<i32>,
+        report: Option<&[TestCase]>,
+        output: &str,
+        quoted: String,
+    ) -> ReproResult {
+        let why_it_shows_nothing = match report.zip(exit_code) {
+            Some((report, exit_code)) => why_the_report_shows_nothing(exit_code, report),
+            None => self.why_it_shows_nothing(exit_code, output),
+        };
+        match (why_it_shows_nothing, exit_code) {
             (Some(why), _) => ReproResult::NotRun(format!("It shows nothing, because {why}.\n\n{quoted}")),
             (None, Some(0)) => ReproResult::Passed(quoted),
             (None, _) => ReproResult::Failed(quoted),
@@ -102,5 +114,18 @@ impl Repro {
             program => program.filter(|program| program.contains('/')),
         };
         script.map(|script| path_of(script)).is_some_and(|path| is_test(&path) || Some(path) == self.path())
+    }
+}
+
+fn why_the_report_shows_nothing(exit_code: i32, report: &[TestCase]) -> Option<&'static str> {
+    let has = |status| report.iter().any(|case| case.status == status);
+    if has(CaseStatus::NotLoaded) || has(CaseStatus::FailedInSetup) {
+        Some("its test could not be loaded or set up")
+    } else if exit_code != 0 {
+        (!has(CaseStatus::Failed)).then_some("its command failed, but no test did")
+    } else if has(CaseStatus::Failed) {
+        Some("a test failed, but its command hides that")
+    } else {
+        (!has(CaseStatus::Passed)).then_some("no test ran")
     }
 }

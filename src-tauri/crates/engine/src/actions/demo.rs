@@ -27,7 +27,7 @@ pub async fn set_up(engine: &Engine, caller: &Caller) -> Result<Project> {
     // Reusing an earlier demo's path would bring that demo's tasks back, without their commits.
     let parent = engine.home.root().join(format!("demo-{}", engine.store.count_projects().await? + 1));
     let repository = block_in_place(|| write_sample(&free_path(&parent).join("demo")))?;
-    let project = projects::register(engine, &repository, false, true).await?;
+    let project = projects::register(engine, &repository, true, true).await?;
     templates::add_team(engine, caller, project.id, NewTeam::Trio { agent: DEMO_AGENT.to_owned() }).await?;
     let settings = MemberEdit {
         agent: Some(DEMO_AGENT.to_owned()),

@@ -8,7 +8,7 @@ use muster_domain::history::Happening;
 use muster_domain::lifecycle::Status;
 
 use crate::exec::programs::missing_programs;
-use crate::exec::suggestion::suggestion;
+use crate::exec::suggestion::{suggested_reports, suggestion};
 use crate::project::config::file::ConfigFile;
 use crate::project::{config, lookup};
 use crate::workspace::supplies;
@@ -29,10 +29,12 @@ pub async fn read(engine: &Engine, caller: &Caller, project: ProjectId) -> Resul
     let untrusted = config.as_ref().filter(|config| !config.is_trusted(&project.trusted));
 
     let mut suggested = None;
+    let mut suggested_evidence = None;
     let mut missing = None;
     if let Some(config) = &config {
         // The settings must open even when the repository or its target is gone, so that the person can fix them.
         suggested = suggestion(engine, &project, config).await.unwrap_or_default();
+        suggested_evidence = suggested_reports(engine, &project, config).await.unwrap_or_default();
         let commands = suggested.as_ref().unwrap_or(config).commands();
         missing = missing_programs(engine, &commands, suggested.is_some()).await;
     }
@@ -46,6 +48,7 @@ pub async fn read(engine: &Engine, caller: &Caller, project: ProjectId) -> Resul
         untrusted_settings: untrusted.map(|it| it.untrusted_settings(&project.trusted)).unwrap_or_default(),
         suggestion: suggested.as_ref().and_then(Config::commands_digest),
         suggested,
+        suggested_evidence,
         missing_programs: missing,
         config,
     })

@@ -2,7 +2,7 @@
 
 use muster_api::{Speech, Start, Task, TaskCommand, Verdict};
 
-use super::{closing, commands, editor, starting, waiting};
+use super::{closing, commands, editor, evidence_commands, starting, waiting};
 use crate::board::{cards, editing};
 use crate::checks::audit;
 use crate::exec::jobs;
@@ -88,6 +88,9 @@ pub async fn act(
         }
         TaskCommand::RunChecks => commands::run_checks(&mut task).await,
         TaskCommand::StopChecks => commands::stop_checks(&mut task).await,
+        TaskCommand::RunEvidence => evidence_commands::run(&mut task).await,
+        TaskCommand::StopEvidence => evidence_commands::stop(&mut task).await,
+        TaskCommand::AskForTests => evidence_commands::ask_for_tests(&mut task).await,
         TaskCommand::RunSetup => commands::set_up_again(&mut task).await,
         TaskCommand::StartRun { name } => commands::start_preview(&mut task, &name).await,
         TaskCommand::StopJob { job } => jobs::stop(&task, job).await,

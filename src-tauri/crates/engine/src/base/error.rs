@@ -177,6 +177,10 @@ pub enum Error {
     JobStopped(String),
     #[error("the {hook} hook changed files, so there is a new revision to review")]
     HookChangedFiles { hook: &'static str, from: ObjectId, to: ObjectId },
+    #[error("the project has no test command for evidence, or has turned evidence off")]
+    NoEvidenceCommand,
+    #[error("the project requires evidence, and the task has {}", list(.0))]
+    EvidenceLacking(Vec<String>),
     #[error("the audit failed: {}", list(.0))]
     AuditFailed(Vec<AuditFinding>),
     #[error("the task can't be handed in yet: {}", list(.0))]

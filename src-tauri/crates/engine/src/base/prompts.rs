@@ -2,10 +2,12 @@
 
 use muster_api::{Attachment, Checks, Comment, Job, JobState, Message};
 use muster_domain::actor::PERSON;
+use muster_domain::evidence::EvidenceResults;
 use muster_domain::packages::changes::VersionChange;
 use muster_domain::review::Reviewed;
 use muster_domain::standing_rule::StandingRule;
 use muster_domain::task::{InheritedFailure, TaskRecord};
+use muster_domain::test_report::FailedTest;
 use muster_domain::text::escaped;
 use muster_domain::workflow::{Repro, fenced};
 use muster_domain::{ObjectId, RepoPath, naming};
@@ -216,7 +218,7 @@ pub(crate) fn conflicts(target: &str, files: &[String]) -> String {
     )
 }
 
-/// Each job with the end of its output, which is where the cause usually is.
+/// Each job with the tests that failed in it, or else with the end of its output, which is where the cause usually is.
 pub(crate) fn jobs<'a>(jobs: impl Iterator<Item = (&'a Job, String)>) -> String {
     let failure = |(job, output): (&Job, String)| {
         let lines = output.lines().skip(output.lines().count().saturating_sub(QUOTED_LINES));
@@ -226,9 +228,41 @@ pub(crate) fn jobs<'a>(jobs: impl Iterator<Item = (&'a Job, String)>) -> String 
             (JobState::Passed, None) => "passed",
             (_, None) => "failed",
         };
-        format!("### {} ({how}){}{}", job.name, quote("sh", job.command.lines()), quote("", lines))
+        let cause =
+            if job.failed_tests.is_empty() { quote("", lines) } else { failed_tests(&job.failed_tests) };
+        format!("### {} ({how}){}{cause}", job.name, quote("sh", job.command.lines()))
     };
     jobs.map(failure).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Every name comes before any message, so that long messages crowd none out.
+fn failed_tests(tests: &[FailedTest]) -> String {
+    let explained = tests.iter().filter(|test| !test.message.is_empty());
+    let messages = explained.flat_map(|test| test.name.lines().chain(test.message.lines()).chain([""]));
+    format!(
+        "\n\nThese tests failed:{}{}",
+        quote("", tests.iter().flat_map(|test| test.name.lines())),
+        quote("", messages)
+    )
+}
+
+pub(crate) fn missing_tests(gaps: &[String]) -> String {
+    format!(
+        "Muster took parts of this change out and ran the tests, and found these gaps:{}\n\nFor each, add a test that \
+         fails without the code and passes with it. If the code is not needed, remove it. If an old test had to change, \
+         or something can't be tested, say why in your result. `task_evidence` has the details.",
+        quote("", gaps.iter().map(String::as_str))
+    )
+}
+
+pub(crate) fn evidence(results: &EvidenceResults) -> String {
+    let facts = [results.gaps(), results.notes.clone()].concat();
+    format!(
+        "## Evidence\n\nMuster took each hunk of source out and ran the tests: {}. A pinned hunk is one that a test \
+         misses, which doesn't make it right. `task_evidence` has each hunk's verdict.{}",
+        results.counts().headline(),
+        quote("", facts.iter().map(String::as_str))
+    )
 }
 
 pub(crate) fn changes_requested(

@@ -11,6 +11,7 @@ pub(crate) fn in_plain_words(title: &str) -> String {
         "task_add_comment" => "Post a comment",
         "task_complete" => "Complete the task",
         "task_diff" => "Read the diff",
+        "task_evidence" => "Read the evidence",
         "task_tour" => "Give a tour of the change",
         "task_run_checks" => "Run the checks",
         "task_set_owner" => "Assign a task",

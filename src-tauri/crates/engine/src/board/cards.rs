@@ -216,6 +216,7 @@ fn build(
         checks: record.checks.run.as_ref().map(|run| run.result.clone()),
         target_failures,
         audit: record.checks.audit,
+        evidence: record.checks.evidence.as_ref().map(|run| run.glance.clone()),
         dependencies: record.checks.dependencies.clone(),
         workflow: record.workflows.latest.clone(),
         owed_workflows,

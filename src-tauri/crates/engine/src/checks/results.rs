@@ -39,6 +39,10 @@ pub(crate) async fn run_queued(
     if cancel.is_cancelled() || !task.checks_finished(id, state, problem, failed_jobs, inherited) {
         return Ok(());
     }
+    if state == JobState::Passed && task.checks.run.as_ref().is_some_and(|run| !run.result.stale) {
+        let (revision, policy) = (task.newest_revision().await?, task.policy());
+        task.renew_evidence(&revision, &policy);
+    }
     report(&mut task).await?;
     task.save().await
 }

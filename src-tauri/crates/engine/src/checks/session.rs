@@ -2,12 +2,15 @@
 //!
 //! Each session begins as a fresh clone would, and runs the setup, so its result does not depend on earlier ones.
 
+use std::time::Duration;
+
+use muster_agent::Tail;
 use muster_api::{Job, JobState, Place, Project};
 use muster_domain::check_inputs::changed_for_setup;
 use muster_domain::commit_message::Author;
 use muster_domain::lifecycle::Changeset;
 use muster_domain::{ObjectId, RepoPath};
-use muster_git::{CheckWorktree, CommitPlan, Repository};
+use muster_git::{CheckWorktree, CommitPlan, ReadWatch, Repository};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
@@ -35,20 +38,24 @@ pub(crate) struct CheckSession<'a> {
     pub afresh: bool,
     lease: Option<Lease>,
     ready: Option<Ready>,
+    /// What the last job printed, if it was not recorded.
+    pub unrecorded_output: Tail,
 }
 
 /// A check worktree that has been set up.
 #[derive(Clone)]
-struct Ready {
-    check_worktree: CheckWorktree,
-    /// The commit of the session's content.
-    commit: ObjectId,
+pub(crate) struct Ready {
+    pub check_worktree: CheckWorktree,
+    /// The commit of the content that was set up.
+    pub commit: ObjectId,
     /// What came from the user's checkout.
     copied: Vec<RepoPath>,
     /// The tracked files as the setup left them, if it changed any.
-    rewritten: Option<ObjectId>,
+    pub rewritten: Option<ObjectId>,
     /// A stamp of all files when the setup ended, to detect later changes.
     stamp: u64,
+    /// Those of the watched files that the setup is sure not to have read.
+    pub unread: Vec<RepoPath>,
 }
 
 /// What the session's jobs are recorded for.
@@ -57,6 +64,8 @@ enum Subject<'a> {
     Task(&'a TaskHandle<'a>),
     /// A check of the target, by its id.
     Target(u32),
+    /// Experiments on a task, whose jobs are not recorded.
+    Experiments(&'a TaskHandle<'a>),
 }
 
 impl<'a> CheckSession<'a> {
@@ -68,8 +77,7 @@ impl<'a> CheckSession<'a> {
         cancel: &'a CancellationToken,
     ) -> Self {
         let context = JobContext { tree: Some(content.tree.clone()), ..JobContext::nowhere(place, trusted) };
-        let (engine, project, subject) = (task.engine, &task.project, Subject::Task(task));
-        Self { engine, project, subject, context, content, cancel, afresh: false, lease: None, ready: None }
+        Self::begin(task.engine, &task.project, Subject::Task(task), context, content, cancel)
     }
 
     pub fn on_target(
@@ -81,7 +89,30 @@ impl<'a> CheckSession<'a> {
         cancel: &'a CancellationToken,
     ) -> Self {
         let (context, subject) = (JobContext::nowhere(Place::Checks, trusted), Subject::Target(check));
-        Self { engine, project, subject, context, content, cancel, afresh: true, lease: None, ready: None }
+        Self { afresh: true, ..Self::begin(engine, project, subject, context, content, cancel) }
+    }
+
+    pub fn for_experiments(
+        task: &'a TaskHandle<'a>,
+        lease: Lease,
+        content: &'a Changeset,
+        trusted: &'a Trusted,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        let session = Self::new(task, Place::Checks, content, trusted, cancel);
+        Self { subject: Subject::Experiments(task), lease: Some(lease), ..session }
+    }
+
+    fn begin(
+        engine: &'a Engine,
+        project: &'a Project,
+        subject: Subject<'a>,
+        context: JobContext<'a>,
+        content: &'a Changeset,
+        cancel: &'a CancellationToken,
+    ) -> Self {
+        let (afresh, lease, ready, unrecorded_output) = Default::default();
+        Self { engine, project, subject, context, content, cancel, afresh, lease, ready, unrecorded_output }
     }
 
     /// Returns the checks that cover the change, and records the others as skipped. It returns all of those or none,
@@ -196,13 +227,32 @@ impl<'a> CheckSession<'a> {
         Ok(message)
     }
 
-    async fn run(&self, spec: JobSpec) -> Result<Job> {
+    async fn run(&mut self, spec: JobSpec) -> Result<Job> {
         match self.subject {
             Subject::Task(task) => jobs::run(task, &self.context, spec, self.cancel).await,
             Subject::Target(check) => {
                 run_on_target(self.engine, self.project, check, &self.context, spec, self.cancel).await
             }
+            Subject::Experiments(task) => Ok(self.run_unrecorded(task, spec, None).await),
         }
+    }
+
+    /// Runs `spec` on the files as they are, at the lowest priority.
+    pub async fn run_unrecorded(
+        &mut self,
+        task: &TaskHandle<'_>,
+        spec: JobSpec,
+        time_limit: Option<Duration>,
+    ) -> Job {
+        let mut job = self.context.describe(&spec);
+        let mut process = self.context.process(self.engine, &self.project.path, spec.at_lowest_priority());
+        process.time_limit = time_limit.or(process.time_limit);
+        process.env.push(("MUSTER_TASK".to_owned(), task.number.to_string()));
+        // Python may keep bytecode outside the worktree, and trusts it by a file's size and the second of its last edit.
+        process.env.push(("PYTHONDONTWRITEBYTECODE".to_owned(), "1".to_owned()));
+        self.unrecorded_output = Tail::default();
+        jobs::run_process(&mut job, process, self.cancel, |bytes| self.unrecorded_output.push(bytes)).await;
+        job
     }
 
     fn git<T>(&self, work: impl FnOnce(&Repository) -> muster_git::Result<T>) -> Result<T> {
@@ -219,18 +269,19 @@ impl<'a> CheckSession<'a> {
     async fn ready(&mut self) -> Result<Ready> {
         let ready = match self.ready.take() {
             Some(ready) => ready,
-            None => self.prepare().await?,
+            None => self.prepare(self.content, &[]).await?,
         };
         Ok(self.ready.insert(ready).clone())
     }
 
-    async fn prepare(&mut self) -> Result<Ready> {
+    /// Begins as a fresh clone of `content` would, and runs the setup. It watches whether that reads the `watched` files.
+    pub async fn prepare(&mut self, content: &Changeset, watched: &[RepoPath]) -> Result<Ready> {
         let (engine, project, cancel) = (self.engine, self.project, self.cancel);
-        let (Changeset { base, tree }, JobContext { place, trusted, .. }) = (self.content, &self.context);
+        let (Changeset { base, tree }, JobContext { place, trusted, .. }) = (content, &self.context);
         let (place, trusted) = (*place, *trusted);
         let config = &trusted.config;
         let title = match self.subject {
-            Subject::Task(task) => task.title.as_str(),
+            Subject::Task(task) | Subject::Experiments(task) => task.title.as_str(),
             Subject::Target(_) => "Check the target",
         };
         let repo = engine.repos.open(project)?;
@@ -255,18 +306,20 @@ impl<'a> CheckSession<'a> {
         let context = job_spec::context(engine, project, check_worktree.worktree(), place, trusted).await?;
         self.context = JobContext { ports: memo.ports, tree: Some(tree.clone()), ..context };
 
-        let mut rewritten = None;
+        let (mut rewritten, mut unread) = (None, watched.to_vec());
         if let Some(command) = &config.worktree.setup {
             let unapproved_input = match self.subject {
-                Subject::Task(task) if place != Place::Merge => {
-                    inputs::find_changed(task, self.content, config, changed_for_setup)?
+                Subject::Task(task) | Subject::Experiments(task) if place != Place::Merge => {
+                    inputs::find_changed(task, content, config, changed_for_setup)?
                 }
                 _ => None,
             };
+            let watch = block_in_place(|| ReadWatch::begin(check_worktree.worktree(), watched));
             require_passed(self.run(JobSpec::setup(command, unapproved_input)).await?)?;
+            unread = block_in_place(|| watch.unread());
             rewritten = Some(repo.git(|_| check_worktree.tree())?).filter(|left| left != tree);
         }
         let stamp = block_in_place(|| check_worktree.stamp());
-        Ok(Ready { check_worktree, commit, copied, rewritten, stamp })
+        Ok(Ready { check_worktree, commit, copied, rewritten, stamp, unread })
     }
 }

@@ -14,6 +14,7 @@ use muster_git::{PendingCommit, Worktree};
 
 use super::sandbox::host_for_command;
 use crate::base::files::expand_home;
+use crate::base::reports::ExpectedReport;
 use crate::project::config::Trusted;
 use crate::{Engine, Result};
 
@@ -80,6 +81,12 @@ impl JobSpec {
         Self { unapproved_input, ..Self::shell(JobKind::Setup, "setup", command) }
     }
 
+    /// Leaves the processor to everything else.
+    pub fn at_lowest_priority(mut self) -> Self {
+        self.words.insert(0, r#"exec nice -n 19 /bin/sh -c "$0" "$@""#.into());
+        self
+    }
+
     /// Runs a package manager's `command` in the folder of `lockfile`.
     pub fn relock(lockfile: &RepoPath, command: &str, unapproved_input: Option<RepoPath>) -> Self {
         let folder = OsString::from_vec([b"./", lockfile.folder()].concat());
@@ -139,10 +146,20 @@ impl<'a> JobContext<'a> {
             }),
             tree: self.tree.clone(),
             exit_code: None,
+            failed_tests: Vec::new(),
+            report: None,
             url: None,
             started_at: muster_store::now(),
             ended_at: None,
         }
+    }
+
+    /// The project's JUnit report, if `spec` is a job that may run tests.
+    pub fn expect_junit(&self, spec: &JobSpec) -> Option<ExpectedReport> {
+        let junit = self.trusted.config.evidence.junit.as_ref();
+        junit
+            .filter(|_| matches!(spec.kind, JobKind::Check | JobKind::Repro))
+            .map(|name| ExpectedReport::at(&self.folder, name))
     }
 
     /// The process for `spec`. It gets the engine's address but no token, so `muster` won't act there as the person.

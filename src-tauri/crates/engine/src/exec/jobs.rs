@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use muster_agent::{JobEnd, Tail};
 use muster_api::{Job, JobOutput, JobState, Project, Push};
+use muster_domain::test_report::TestCase;
 use muster_store::JobOwner;
+use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::job_spec::{JobContext, JobSpec, OUTPUT_LIMIT};
@@ -14,6 +16,8 @@ use crate::live::jobs::Started;
 use crate::project::config::Trusted;
 use crate::task::TaskHandle;
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
+
+const MOST_FAILED_TESTS: usize = 50;
 
 /// The task's newest job of each name and place, in the order they ran.
 #[tracing::instrument(skip_all, fields(task = %address.task))]
@@ -47,30 +51,19 @@ pub(crate) fn output_of(engine: &Engine, job: u32, after: u64) -> JobOutput {
 /// Runs a job to its end, and records that. It needs no lock on the task.
 pub(crate) async fn finish(
     engine: &Engine,
-    Started { mut job, process, live, news }: Started,
+    Started { mut job, process, live, news, junit }: Started,
 ) -> Result<Job> {
-    let limit = process.time_limit.unwrap_or_default();
     let on_output = |bytes: &[u8]| {
         if live.hear(bytes) {
             engine.push(news.clone());
         }
     };
-    let (state, failure) = match process.run(&live.cancel, on_output).await {
-        Ok(end) => {
-            if let JobEnd::Exited { status, .. } = &end {
-                job.exit_code = status.code();
-            }
-            outcome(end, limit)
-        }
-        Err(error) => (JobState::Failed, Some(format!("could not be started: {error}"))),
-    };
-    job.state = state;
-    // The note on how the job was run is kept only on a failure, which it may explain.
-    job.detail = match (failure, job.detail) {
-        (Some(failure), Some(how)) => Some(format!("{failure}; {how}")),
-        (failure, _) => failure,
-    };
-    job.ended_at = Some(muster_store::now());
+    run_process(&mut job, process, &live.cancel, on_output).await;
+    job.report = junit.and_then(|junit| block_in_place(|| junit.test_cases()).ok());
+    if job.state == JobState::Failed {
+        job.failed_tests
+            .extend(job.report.iter().flatten().filter_map(TestCase::failure).take(MOST_FAILED_TESTS));
+    }
     if let Err(error) = live.save(&engine.home.job_log(job.id)) {
         tracing::warn!(%error, "could not keep a job's output");
     }
@@ -83,6 +76,32 @@ pub(crate) async fn finish(
     engine.jobs.end(job.id);
     engine.push(news);
     Ok(recorded.map(|()| job)?)
+}
+
+/// Runs `process`, and writes into `job` how it ended.
+pub(crate) async fn run_process(
+    job: &mut Job,
+    process: muster_agent::Job,
+    cancel: &CancellationToken,
+    on_output: impl FnMut(&[u8]),
+) {
+    let limit = process.time_limit.unwrap_or_default();
+    let (state, failure) = match process.run(cancel, on_output).await {
+        Ok(end) => {
+            if let JobEnd::Exited { status, .. } = &end {
+                job.exit_code = status.code();
+            }
+            outcome(end, limit)
+        }
+        Err(error) => (JobState::Failed, Some(format!("could not be started: {error}"))),
+    };
+    job.state = state;
+    // The note on how the job was run is kept only on a failure, which it may explain.
+    job.detail = match (failure, job.detail.take()) {
+        (Some(failure), Some(how)) => Some(format!("{failure}; {how}")),
+        (failure, _) => failure,
+    };
+    job.ended_at = Some(muster_store::now());
 }
 
 pub(crate) async fn run(
@@ -101,13 +120,13 @@ pub(crate) async fn start(
     spec: JobSpec,
     cancel: &CancellationToken,
 ) -> Result<Started> {
-    let mut job = context.describe(&spec);
+    let (mut job, junit) = (context.describe(&spec), context.expect_junit(&spec));
     let mut process = context.process(task.engine, &task.project.path, spec);
     process.env.push(("MUSTER_TASK".to_owned(), task.number.to_string()));
     job.id = record_job(task, &job, context.trusted).await?;
     let live = task.engine.jobs.begin(Some(task.key), &job, &context.ports, cancel.child_token());
     task.engine.push(job_news(task));
-    Ok(Started { job, process, live, news: job_news(task) })
+    Ok(Started { job, process, live, news: job_news(task), junit })
 }
 
 /// Lists a check that needs no run among the task's jobs, with the output of the `earlier` one.
@@ -219,7 +238,7 @@ pub(crate) async fn run_on_target(
     spec: JobSpec,
     cancel: &CancellationToken,
 ) -> Result<Job> {
-    let mut job = context.describe(&spec);
+    let (mut job, junit) = (context.describe(&spec), context.expect_junit(&spec));
     let process = context.process(engine, &project.path, spec);
     let mut tx = engine.store.begin().await?;
     job.id = tx.add_job(JobOwner::TargetCheck(check), &job, &context.trusted.digest).await?;
@@ -227,7 +246,7 @@ pub(crate) async fn run_on_target(
     let live = engine.jobs.begin(None, &job, &context.ports, cancel.child_token());
     let news = Push::TargetCheck { project: project.id };
     engine.push(news.clone());
-    finish(engine, Started { job, process, live, news }).await
+    finish(engine, Started { job, process, live, news, junit }).await
 }
 
 /// What `jobs` printed last, for an agent.

@@ -18,6 +18,29 @@ pub(crate) async fn suggestion(
     if !config.commands().is_empty() || !config.is_trusted(&project.trusted) {
         return Ok(None);
     }
+    let suggested =
+        with_survey(engine, project, config, |survey| Some(config.clone().with_suggestions(survey))).await?;
+    Ok(suggested.filter(|suggested| !suggested.commands().is_empty()))
+}
+
+/// `config` with a test command that writes reports, if it names none. Like [`suggestion`], it needs trusted settings.
+pub(crate) async fn suggested_reports(
+    engine: &Engine,
+    project: &Project,
+    config: &Config,
+) -> Result<Option<Config>> {
+    if !config.lacks_test_reports() || !config.is_trusted(&project.trusted) {
+        return Ok(None);
+    }
+    with_survey(engine, project, config, |survey| config.clone().with_suggested_reports(survey)).await
+}
+
+async fn with_survey(
+    engine: &Engine,
+    project: &Project,
+    config: &Config,
+    suggest: impl FnOnce(&Survey) -> Option<Config>,
+) -> Result<Option<Config>> {
     let repo = engine.repos.open(project)?;
     let target = config.target.as_ref().unwrap_or(&project.target);
     let entries = repo.git(|git| git.entries(&git.tip(target)?))?;
@@ -30,17 +53,16 @@ pub(crate) async fn suggestion(
         return Ok(None);
     }
     let found = host::probe(engine).await;
-    let suggested = repo.git(|git| {
+    repo.git(|git| {
         let objects = git.objects()?;
         let read = |path: &str| {
             let bytes = objects.blob(&files.get(path)?.object).ok()?;
             Some(String::from_utf8_lossy(&bytes).into_owned())
         };
-        Ok(config.clone().with_suggestions(&Survey {
+        Ok(suggest(&Survey {
             paths: files.keys().copied().collect(),
             read: &read,
             is_installed: &|program| found.host.locate(program).is_some(),
         }))
-    })?;
-    Ok(Some(suggested).filter(|suggested| !suggested.commands().is_empty()))
+    })
 }

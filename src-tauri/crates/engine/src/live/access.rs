@@ -156,9 +156,14 @@ pub(crate) struct Duty {
 impl Duty {
     pub fn tools(&self) -> &'static [&'static str] {
         match self.step.access {
-            Access::Worktree => {
-                &["report_submit", "task_diff", "task_get", "task_add_comment", "result_page"]
-            }
+            Access::Worktree => &[
+                "report_submit",
+                "task_diff",
+                "task_evidence",
+                "task_get",
+                "task_add_comment",
+                "result_page",
+            ],
             Access::Copy(_) => &["report_submit", "task_diff", "result_page"],
             Access::Sealed { .. } => &["report_submit"],
         }

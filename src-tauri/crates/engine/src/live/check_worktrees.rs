@@ -1,4 +1,6 @@
 //! Shares out a project's check worktrees: one for merge candidates, and a few for tasks' checks.
+//!
+//! Evidence gets one only while nothing else wants any, and is interrupted as soon as something does.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,14 +10,27 @@ use std::path::{Path, PathBuf};
 use muster_api::Place;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::{Error, Result};
 
 const FOR_MERGES: &str = "merge";
 
-/// The names of the check worktrees that are in use.
 #[derive(Clone, Default)]
-pub(crate) struct CheckWorktrees(watch::Sender<BTreeSet<String>>);
+pub(crate) struct CheckWorktrees(watch::Sender<Uses>);
+
+#[derive(Default)]
+struct Uses {
+    /// The names of the check worktrees that are in use.
+    names: BTreeSet<String>,
+    /// How many callers of `lease` are waiting.
+    waiting: usize,
+    /// Interrupts the holder of a lease that gives way. No other lease is held meanwhile.
+    giving_way: Option<CancellationToken>,
+}
+
+/// Counts as one who is waiting, until it is dropped.
+struct Waiting<'a>(&'a CheckWorktrees);
 
 /// The right to use one check worktree.
 pub(crate) struct Lease {
@@ -34,6 +49,7 @@ impl CheckWorktrees {
     /// Waits until fewer than `limit` are in use. Takes the lowest free number, which is the likeliest to have compiled
     /// dependencies.
     pub async fn lease(&self, folder: &Path, place: Place, limit: NonZeroU32) -> Lease {
+        let _waiting = Waiting::begin(self);
         let mut changes = self.0.subscribe();
         loop {
             let mut names = (1..=limit.get()).map(|number| match place {
@@ -47,16 +63,59 @@ impl CheckWorktrees {
         }
     }
 
-    /// `None` if the worktree called `name` is in use, or `limit` others are.
+    /// Waits until no check worktree is in use or wanted. `interrupt` is cancelled as soon as one is.
+    pub async fn lease_while_idle(&self, folder: &Path, interrupt: &CancellationToken) -> Lease {
+        let name = "checks-1".to_owned();
+        let take_if_idle = |uses: &mut Uses| {
+            let is_idle = uses.names.is_empty() && uses.waiting == 0;
+            if is_idle {
+                uses.names.insert(name.clone());
+                uses.giving_way = Some(interrupt.clone());
+            }
+            is_idle
+        };
+        let mut changes = self.0.subscribe();
+        while !self.0.send_if_modified(take_if_idle) {
+            changes.changed().await.expect("the sender is borrowed");
+        }
+        Lease { check_worktrees: self.clone(), path: folder.join(&name), name }
+    }
+
+    /// `None` if the worktree called `name` is in use, `limit` others are, or one has yet to give way.
     pub fn try_lease(&self, folder: &Path, name: String, limit: usize) -> Option<Lease> {
-        let is_taken = self.0.send_if_modified(|in_use| in_use.len() < limit && in_use.insert(name.clone()));
-        is_taken.then(|| Lease { check_worktrees: self.clone(), path: folder.join(&name), name })
+        let take = |uses: &mut Uses| {
+            uses.giving_way.is_none() && uses.names.len() < limit && uses.names.insert(name.clone())
+        };
+        self.0.send_if_modified(take).then(|| Lease {
+            check_worktrees: self.clone(),
+            path: folder.join(&name),
+            name,
+        })
+    }
+}
+
+impl<'a> Waiting<'a> {
+    fn begin(check_worktrees: &'a CheckWorktrees) -> Self {
+        check_worktrees.0.send_modify(|uses| {
+            uses.waiting += 1;
+            uses.giving_way.iter().for_each(CancellationToken::cancel);
+        });
+        Self(check_worktrees)
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.0.send_modify(|uses| uses.waiting -= 1);
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.check_worktrees.0.send_modify(|in_use| _ = in_use.remove(&self.name));
+        self.check_worktrees.0.send_modify(|uses| {
+            uses.names.remove(&self.name);
+            uses.giving_way = None;
+        });
     }
 }
 

@@ -13,6 +13,7 @@ use muster_domain::task::TaskKey;
 use tokio_util::sync::CancellationToken;
 
 use crate::base::locked;
+use crate::base::reports::ExpectedReport;
 
 /// Only this much of the output is searched for an address, since a server prints it as it starts.
 const ADDRESS_WITHIN_BYTES: u64 = 64 << 10;
@@ -37,6 +38,7 @@ pub(crate) struct Started {
     pub process: muster_agent::Job,
     pub live: Arc<LiveJob>,
     pub news: Push,
+    pub junit: Option<ExpectedReport>,
 }
 
 impl LiveJobs {

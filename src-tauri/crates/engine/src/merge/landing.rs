@@ -30,7 +30,7 @@ use crate::review::{marks, snapshot};
 use crate::task::LockedTask;
 use crate::verdict::cleanup;
 use crate::workspace::{rebase, rewrite, worktrees};
-use crate::{Engine, Error, Result, task};
+use crate::{Engine, Error, Result, evidence, task};
 
 /// How often a merge starts over because someone else has just moved the target.
 const ATTEMPTS: u32 = 25;
@@ -74,6 +74,9 @@ impl<'a> Landing<'a> {
         let mut task = self.lock().await?;
         let Changeset { base, tree } = &self.request.content;
         audit::require_clean_audit(&task, &self.request.content, &self.request.passed_over).await?;
+        if !self.request.passed_over.contains(&Obstacle::Evidence) {
+            evidence::gate::require_enough(&task)?;
+        }
         task.git(Repository::require_identity)?;
         if let Some(worktree) = worktrees::recorded(&task)? {
             task.git(|_| worktree.require_shared_submodule_commits(base, tree))?;

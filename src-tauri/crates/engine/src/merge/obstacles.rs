@@ -30,6 +30,7 @@ pub(super) async fn note(task: &mut LockedTask<'_>, request: &MergeRequest, erro
     match error {
         Error::Untrusted => all.push(Obstacle::Untrusted),
         Error::JobsFailed(jobs) => all.extend(jobs.iter().filter_map(of_job)),
+        Error::EvidenceLacking(_) => all.push(Obstacle::Evidence),
         Error::JobStopped(_) => {
             let jobs = task.engine.store.jobs(task.key).await?;
             let stopped = jobs.iter().rfind(|it| it.place == Place::Merge && it.state == JobState::Stopped);

@@ -1,5 +1,6 @@
 //! The aids to reading a task's diff: its groups, its order and its owner's tour.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use muster_api::{Aids, AidsQuery, Group};
@@ -59,6 +60,18 @@ async fn of(task: &TaskHandle<'_>, revision: &RevisionRecord, review: &Review) -
     if let Some(tour) = &tour {
         reading.order = analysis.order_along(tour);
     }
+    // While evidence is still coming in, it would shuffle the files.
+    if let Some(run) = task
+        .checks
+        .current_evidence()
+        .filter(|run| run.content == revision.content && !run.glance.state.is_active())
+    {
+        let hunks = task.engine.store.evidence(task.key, run.glance.revision).await?.hunks;
+        let with_gaps = HashSet::<_>::from_iter(
+            hunks.iter().filter(|hunk| hunk.has_a_gap()).map(|hunk| hunk.path.as_str()),
+        );
+        reading.order = analysis.reordered(reading.order, |path| !with_gaps.contains(path));
+    }
     let (groups, functions) = (analysis.groups.clone(), analysis.functions.clone());
     Ok(Aids { revision: revision.number, groups, reading, functions, tour })
 }
@@ -116,7 +129,7 @@ async fn analyse(task: &TaskHandle<'_>, content: &Changeset, review: &Review) ->
     task.repo()?.analysis(content, flags(task, content, review).await?)
 }
 
-async fn flags(task: &TaskHandle<'_>, content: &Changeset, review: &Review) -> Result<Flags> {
+pub(crate) async fn flags(task: &TaskHandle<'_>, content: &Changeset, review: &Review) -> Result<Flags> {
     let paths = || review.files().iter().map(|file| &file.entries.path);
     let mut flags = Flags::default();
     flags.generated.extend(task.git(|git| git.marked_generated(paths()))?);

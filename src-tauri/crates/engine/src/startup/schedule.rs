@@ -1,6 +1,6 @@
 //! The scheduler, which starts and cancels background work to match what the database asks for.
 //!
-//! Nothing else starts an agent, a setup, a run of checks or a merge: they are asked for, and called off,
+//! Nothing else starts an agent, a setup, checks, evidence or a merge: they are asked for, and called off,
 //! by saving a task or a message. So a restart loses no wake-up.
 
 mod admission;
@@ -20,6 +20,7 @@ use super::recovery;
 use super::recovery::catch_panic;
 use crate::actions::automatic;
 use crate::checks::{results, setup};
+use crate::evidence::gathering;
 use crate::merge::{fate, landing};
 use crate::team::goals;
 use crate::{Engine, Error, Result, task};
@@ -31,8 +32,9 @@ const REST: Duration = Duration::from_millis(10);
 enum Chore {
     Start(TaskKey),
     Setup(TaskKey),
-    /// The number is the request's id, here and in `Merge`.
+    /// The number is the request's id, here and in `Evidence` and `Merge`.
     Checks(TaskKey, u32),
+    Evidence(TaskKey, u32),
     AnnounceCompletion(TaskKey),
     Merge(TaskKey, u32),
     FollowPullRequest(TaskKey),
@@ -43,6 +45,7 @@ impl Chore {
         let (Self::Start(task)
         | Self::Setup(task)
         | Self::Checks(task, _)
+        | Self::Evidence(task, _)
         | Self::AnnounceCompletion(task)
         | Self::Merge(task, _)
         | Self::FollowPullRequest(task)) = self;
@@ -109,6 +112,7 @@ fn chores(due: &[TaskRecord], under_way: &HashMap<Chore, CancellationToken>) -> 
         if let Some(run) = checks.run.as_ref().filter(|_| checks.is_running()) {
             chores.insert(Chore::Checks(*key, run.id));
         }
+        chores.extend(checks.active_evidence().map(|run| Chore::Evidence(*key, run.id)));
         if teamwork.is_unannounced && record.is_settled() {
             chores.insert(Chore::AnnounceCompletion(*key));
         }
@@ -119,7 +123,9 @@ fn chores(due: &[TaskRecord], under_way: &HashMap<Chore, CancellationToken>) -> 
             let merge = Chore::Merge(*key, request.id);
             let has_begun = under_way.contains_key(&merge);
             // The task's own checks go first, since the merge may be of the same tree.
-            if has_begun || !checks.is_running() || request.overridden.is_some() {
+            let is_awaiting_results =
+                checks.is_running() || checks.active_evidence().is_some_and(|run| run.is_required);
+            if has_begun || !is_awaiting_results || request.overridden.is_some() {
                 queues.entry(*project).or_default().push(((!has_begun, request.queued_at, *key), merge));
             }
         }
@@ -136,6 +142,7 @@ async fn perform(engine: Arc<Engine>, chore: Chore, cancel: CancellationToken) {
             Chore::AnnounceCompletion(task) => automatic::announce_completion(&engine, task).await,
             Chore::Setup(task) => setup::run_queued(&engine, task, &cancel).await,
             Chore::Checks(task, run) => results::run_queued(&engine, task, run, &cancel).await,
+            Chore::Evidence(task, run) => gathering::run_queued(&engine, task, run, &cancel).await,
             Chore::Merge(task, request) => landing::carry_out(&engine, task, request, &cancel).await,
             Chore::FollowPullRequest(task) => fate::follow_pull_request(&engine, task, &cancel).await,
         }
@@ -165,6 +172,7 @@ async fn give_up(engine: &Engine, chore: Chore, error: Error) -> Result<()> {
         Chore::Checks(_, id) => {
             task.checks_finished(id, JobState::Failed, Some(problem), Vec::new(), Vec::new());
         }
+        Chore::Evidence(..) => task.call_off_evidence(),
         Chore::Setup(_) => task.set_setup(Some(Setup { state: JobState::Failed, problem: Some(problem) })),
         // Nothing queues behind these, so they are tried again after a pause.
         Chore::Start(_) | Chore::AnnounceCompletion(_) | Chore::FollowPullRequest(_) => return Err(error),

@@ -156,6 +156,9 @@ async fn reviewers_brief(task: &mut LockedTask<'_>, member: &Member, is_reminder
         messages.iter().filter(|it| it.from != SYSTEM || it.reply_to.is_some()),
     ));
     parts.push(format!("## Checks, as Muster ran them\n\n{}", checks_for_a_reviewer(task).await?));
+    if let Some(run) = task.checks.current_evidence().filter(|run| run.glance.counts.total > 0) {
+        parts.push(prompts::evidence(&task.engine.store.evidence(task.key, run.glance.revision).await?));
+    }
     if !diff.findings.is_empty() {
         parts.push(format!(
             "## The audit's findings{}",

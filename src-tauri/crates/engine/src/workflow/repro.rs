@@ -69,5 +69,6 @@ async fn run(
     let spec = JobSpec::shell(JobKind::Repro, "repro", &command);
     let job = CheckSession::new(task, Place::Checks, content, &trusted, stop).run_alone(spec).await?;
     let output = jobs::output_of(task.engine, job.id, 0).text;
-    Ok(repro.judge(job.exit_code, &output, jobs::quote(task.engine, &[job])))
+    let quoted = jobs::quote(task.engine, std::slice::from_ref(&job));
+    Ok(repro.judge(job.exit_code, job.report.as_deref(), &output, quoted))
 }

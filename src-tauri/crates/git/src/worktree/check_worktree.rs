@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use muster_domain::{ObjectId, RepoPath};
 
@@ -87,7 +87,8 @@ impl CheckWorktree {
         self.0.git().args(["clean", "--quiet", "-ffd"]).run().map(drop)
     }
 
-    fn empty_for(&self, commit: &ObjectId) -> Result<()> {
+    /// What no use of the worktree needs to remove: its link to git, and Cargo's reusable output.
+    pub(super) fn lasting_paths(&self, commit: &ObjectId) -> Result<HashSet<PathBuf>> {
         let mut kept = HashSet::from([self.0.path.join(".git")]);
         let files = self.0.repository.entries(commit)?;
         for (manifest, _) in files.iter().filter(|(path, _)| path.file_name() == b"Cargo.toml") {
@@ -96,6 +97,11 @@ impl CheckWorktree {
                 kept.extend(reusable_in(target, &self.0.path));
             }
         }
+        Ok(kept)
+    }
+
+    fn empty_for(&self, commit: &ObjectId) -> Result<()> {
+        let kept = self.lasting_paths(commit)?;
         // Git copies the sparse patterns of the user's checkout into a new worktree, and a clone has none.
         for name in ["index", "info/sparse-checkout"] {
             let _ = fs::remove_file(self.0.git_dir.join(name));

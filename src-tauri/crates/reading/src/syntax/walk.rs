@@ -2,13 +2,13 @@
 
 use tree_sitter::Node;
 
-pub(super) enum Step<'t> {
+pub(crate) enum Step<'t> {
     Enter(Node<'t>),
     Leave,
 }
 
 /// For a node that is entered, `visit` returns whether to visit its children.
-pub(super) fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Step<'t>) -> bool) {
+pub(crate) fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Step<'t>) -> bool) {
     let mut cursor = root.walk();
     loop {
         if visit(Step::Enter(cursor.node())) && cursor.goto_first_child() {

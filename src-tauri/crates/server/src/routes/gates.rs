@@ -1,7 +1,8 @@
-//! Routes of one task's jobs, its audit and what its merge would commit.
+//! Routes of one task's jobs, its evidence, its audit and what its merge would commit.
 
 use aide::axum::routing::{get_with, put_with};
-use muster_api::{Audit, JobOutput, MergePreview, MergePreviewQuery, Waive};
+use muster_api::{Audit, Evidence, Experiment, JobOutput, MergePreview, MergePreviewQuery, Waive};
+use muster_engine::evidence::showing;
 use muster_engine::exec::jobs;
 use muster_engine::merge::message;
 use muster_engine::review::waivers;
@@ -17,6 +18,14 @@ pub fn routes() -> Routes {
     Routes::new()
         .api_route("/jobs", get_with(jobs, about("The newest job of each name and place")))
         .api_route("/jobs/{id}/output", get_with(output, about("A job's output, from an offset")))
+        .api_route(
+            "/evidence",
+            get_with(evidence, about("Which hunks the tests would miss, and what the tests prove")),
+        )
+        .api_route(
+            "/experiments/{id}",
+            get_with(experiment, about("One experiment of the evidence, with its output")),
+        )
         .api_route("/audit", get_with(audit, about("The audit of the newest revision")))
         .api_route(
             "/merge-preview",
@@ -50,6 +59,18 @@ async fn output(
     Query(Offset { after }): Query<Offset>,
 ) -> Reply<JobOutput> {
     one(jobs::output(&engine, &caller, &task, job.id, after).await)
+}
+
+async fn evidence(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Evidence> {
+    one(showing::show(&engine, &caller, &task).await)
+}
+
+async fn experiment(
+    Call(engine, caller): Call,
+    OnTask(task): OnTask,
+    Path(item): Path<Item<u32>>,
+) -> Reply<Experiment> {
+    one(showing::experiment(&engine, &caller, &task, item.id).await)
 }
 
 async fn audit(Call(engine, caller): Call, OnTask(task): OnTask) -> Reply<Audit> {

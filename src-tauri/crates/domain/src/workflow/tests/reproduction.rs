@@ -4,7 +4,7 @@ use super::sim::*;
 
 fn judge(command: &str, exit_code: Option<i32>, output: &str) -> &'static str {
     let repro = Repro { file: Some("check.sh".into()), test: Some("x".into()), command: command.to_owned() };
-    match repro.judge(exit_code, output, String::new()) {
+    match repro.judge(exit_code, None, output, String::new()) {
         ReproResult::Passed(_) => "passed",
         ReproResult::Failed(_) => "failed",
         ReproResult::NotRun(_) => "nothing",
@@ -50,5 +50,21 @@ fn a_command_that_only_fails_is_no_test() {
         ("dotnet test", Some(1), "Failed!  - Failed:     1, Passed:     0", "failed"),
     ] {
         assert_eq!(judge(command, exit_code, output), expected, "{command}: {output}");
+    }
+}
+
+#[test]
+fn a_report_outweighs_what_the_output_seems_to_say() {
+    let repro = Repro { file: None, test: None, command: "make test".to_owned() };
+    let judge = |exit_code, inside: &str| {
+        let xml = format!("<testsuite><testcase name='a'>{inside}</testcase></testsuite>");
+        let report = crate::test_report::read_junit(&xml).unwrap();
+        repro.judge(Some(exit_code), Some(&report), "1 failed, 1 passed", String::new())
+    };
+    assert!(matches!(judge(2, "<failure/>"), ReproResult::Failed(_)));
+    assert!(matches!(judge(0, ""), ReproResult::Passed(_)));
+    let not_loaded = "<error message='collection failure'/>";
+    for (exit_code, inside) in [(1, ""), (1, not_loaded), (0, "<skipped/>"), (0, "<failure/>")] {
+        assert!(matches!(judge(exit_code, inside), ReproResult::NotRun(_)), "{inside}");
     }
 }

@@ -162,6 +162,14 @@ impl Error {
                 ("no_checks", "Add some in Settings, or try `muster project check --suggested`.")
             }
             Self::NoChecks => ("no_checks", "Add some in Settings, or under `[checks]` in muster.toml."),
+            Self::NoEvidenceCommand => (
+                "no_test_command",
+                "Name a check `test` or set `evidence.command`, and leave `evidence.enabled` on.",
+            ),
+            Self::EvidenceLacking(_) => (
+                "evidence_lacking",
+                "`muster evidence` shows why, and `--ask` asks for tests. Or merge with `--override REASON`.",
+            ),
             Self::SettingUp => ("setting_up", "Try again when the setup command has ended."),
             Self::JobsFailed(jobs) => match jobs[0].kind {
                 JobKind::Hook => (

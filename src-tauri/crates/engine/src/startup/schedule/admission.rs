@@ -69,7 +69,11 @@ pub(super) async fn launch_what_fits(engine: &Engine, due: &[TaskRecord]) -> Res
     for task in due.iter().filter(|task| !task.teamwork.unanswered.is_empty()) {
         waiting.push((task.project, AgentSlot::Answer(task.key), None, None));
     }
-    for task in due.iter().filter(|task| task.is_settled() && !task.teamwork.is_unannounced) {
+    // Reviewers are given the evidence, so they wait for it.
+    let is_ready_for_review = |task: &&TaskRecord| {
+        task.is_settled() && !task.teamwork.is_unannounced && task.checks.active_evidence().is_none()
+    };
+    for task in due.iter().filter(is_ready_for_review) {
         for review in task.teamwork.reviews.iter().filter(|review| review.status.state == TurnState::Queued) {
             let slot = AgentSlot::Reviewer(task.key, review.name.clone());
             waiting.push((task.project, slot, Some(review.name.clone()), review.status.resume_at));

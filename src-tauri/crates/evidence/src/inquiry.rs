@@ -1,0 +1,169 @@
+//! The order of the experiments, and the rule that a failure counts only if it repeats.
+
+mod hunks;
+mod test_changes;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use muster_domain::config::ShellCommand;
+use muster_domain::evidence::{EvidenceResults, HunkVerdict};
+use muster_domain::takeout::TreeEdit;
+use muster_domain::test_report::{CaseStatus, TestCase};
+
+use crate::outcome::{Outcome, flaw_of_intact};
+use crate::{Lab, Observation, Plan, Trial};
+
+/// Altered code may never end, so it gets this many times as long as the intact code took.
+const SLOWDOWN_ALLOWED: u32 = 5;
+const SHORTEST_LIMIT: Duration = Duration::from_secs(10);
+const FLAKY: &str = "The tests are flaky: the same files gave different results.";
+
+/// Fills in `results`, which begin as the plan's untried ones. After an error they hold what was found until then.
+pub async fn inquire<L: Lab>(
+    plan: &Plan<'_>,
+    lab: &mut L,
+    results: &mut EvidenceResults,
+) -> Result<(), L::Error> {
+    let subjects = plan.subjects();
+    if subjects.is_empty() {
+        return Ok(());
+    }
+    let mut inquiry = Inquiry {
+        plan,
+        lab,
+        results,
+        intact: Observation::default(),
+        passing: BTreeSet::new(),
+        usual_time: None,
+        time_limit: None,
+        quick_command: None,
+        flaky: None,
+    };
+    if inquiry.prove_suite_sound().await? {
+        hunks::mark_lines_that_never_ran(&mut inquiry, &subjects);
+        test_changes::try_all(&mut inquiry).await?;
+        hunks::try_all(&mut inquiry, &subjects).await?;
+    }
+    Ok(())
+}
+
+struct Inquiry<'a, L> {
+    plan: &'a Plan<'a>,
+    lab: &'a mut L,
+    results: &'a mut EvidenceResults,
+    /// The first run on the files as they are.
+    intact: Observation,
+    /// The names of the tests that passed in it.
+    passing: BTreeSet<String>,
+    /// How long the suite takes once it has been built.
+    usual_time: Option<Duration>,
+    time_limit: Option<Duration>,
+    /// Runs only the tests that are likeliest to fail.
+    quick_command: Option<ShellCommand>,
+    /// The tests that have both passed and failed on the same files. Empty if there is no report to name them.
+    flaky: Option<BTreeSet<String>>,
+}
+
+/// An outcome that has been confirmed if it is a failure, and the run that it rests on.
+struct Finding {
+    outcome: Outcome,
+    run: Observation,
+}
+
+impl<L: Lab> Inquiry<'_, L> {
+    /// Runs the tests twice on the files as they are. Unless both pass, nothing can be learnt from a failure.
+    async fn prove_suite_sound(&mut self) -> Result<bool, L::Error> {
+        let trial =
+            Trial { wants_details: true, ..self.trial("With nothing taken out".to_owned(), Vec::new()) };
+        let first = self.run(&trial).await?;
+        if let Some(flaw) = flaw_of_intact(&first) {
+            self.give_up(format!("The tests don't pass as the files are ({flaw})."), first.id);
+            return Ok(false);
+        }
+        let second = self.run(&Trial { is_repeat: true, wants_details: false, ..trial }).await?;
+        if second.ending != first.ending || second.cases.iter().flatten().any(|case| case.failure().is_some())
+        {
+            self.give_up(FLAKY.to_owned(), second.id);
+            return Ok(false);
+        }
+        self.results.notes.clone_from(&first.unread_reports);
+        let passed = first.cases.iter().flatten().filter(|case| case.status == CaseStatus::Passed);
+        self.passing = passed.map(TestCase::full_name).collect();
+        self.usual_time = Some(second.took);
+        self.time_limit = Some(SHORTEST_LIMIT.max(first.took.max(second.took) * SLOWDOWN_ALLOWED));
+        self.intact = first;
+        Ok(true)
+    }
+
+    fn give_up(&mut self, reason: String, experiment: u32) {
+        for hunk in self.results.hunks.iter_mut().filter(|hunk| hunk.untried) {
+            hunk.reason.clone_from(&reason);
+            hunk.experiment = Some(experiment);
+            hunk.untried = false;
+        }
+        self.results.notes.push(reason);
+    }
+
+    fn trial(&self, title: String, edits: Vec<TreeEdit>) -> Trial {
+        let command = self.plan.command.clone();
+        Trial { title, edits, command, is_repeat: false, time_limit: self.time_limit, wants_details: false }
+    }
+
+    async fn run(&mut self, trial: &Trial) -> Result<Observation, L::Error> {
+        self.lab.run(trial, self.results).await
+    }
+
+    /// Runs `trial`, and again if it fails.
+    async fn confirmed(&mut self, trial: &Trial) -> Result<Finding, L::Error> {
+        let run = self.run(trial).await?;
+        let mut outcome = self.outcome_of(&run);
+        if let Outcome::Failed(first) = &outcome {
+            let repeat = self.run(&Trial { is_repeat: true, wants_details: false, ..trial.clone() }).await?;
+            outcome = match self.outcome_of(&repeat) {
+                Outcome::Failed(second) if second == *first => Outcome::Failed(second),
+                Outcome::Failed(second) => {
+                    self.distrust(first ^ &second);
+                    Outcome::Failed(first & &second)
+                }
+                Outcome::Unclear(why) => Outcome::Unclear(why),
+                Outcome::Passed | Outcome::NotBuilt => {
+                    self.distrust(first.clone());
+                    Outcome::Unclear(FLAKY.to_owned())
+                }
+            };
+        }
+        if let (Outcome::Failed(tests), Some(flaky)) = (&outcome, &self.flaky) {
+            let steady = tests - flaky;
+            outcome =
+                if steady.is_empty() { Outcome::Unclear(FLAKY.to_owned()) } else { Outcome::Failed(steady) };
+        }
+        Ok(Finding { outcome, run })
+    }
+
+    fn outcome_of(&self, run: &Observation) -> Outcome {
+        Outcome::of(run, &self.intact, |case| {
+            self.passing.contains(&case.full_name())
+                || self.plan.tests.iter().any(|test| test.is_named_by(case))
+        })
+    }
+
+    /// A flaky test may have failed twice by chance, so what rests on `tests` alone is taken back.
+    fn distrust(&mut self, tests: BTreeSet<String>) {
+        let flaky = self.flaky.get_or_insert_default();
+        flaky.extend(tests);
+        let take_back = |verdict: &mut HunkVerdict, reason: &mut String, tests: &mut Vec<String>| {
+            tests.retain(|test| !flaky.contains(test));
+            if *verdict == HunkVerdict::Pinned && tests.is_empty() {
+                *verdict = HunkVerdict::Unknown;
+                FLAKY.clone_into(reason);
+            }
+        };
+        for hunk in &mut self.results.hunks {
+            take_back(&mut hunk.verdict, &mut hunk.reason, &mut hunk.tests);
+            for function in &mut hunk.functions {
+                take_back(&mut function.verdict, &mut function.reason, &mut function.tests);
+            }
+        }
+    }
+}
