@@ -9,6 +9,8 @@ import { canRunWorkflow, openRunDialog } from "../features/workflows/RunDialog";
 import { openDialog } from "../state/dialogs";
 import { type Job, usePerform } from "../state/perform";
 import { showCurrentDiff } from "../state/showDiff";
+import { evidenceCommands } from "../widgets/evidence/commands";
+import { openEvidence } from "../widgets/evidence/dialogs";
 import { isBusy, isOpen, stopReasonOf } from "../widgets/task/status";
 import { runUnderWay } from "../widgets/workflows/status";
 import { announceDeletion, openNextReview, watchAgent } from "./afterCommand";
@@ -114,6 +116,11 @@ export function useTaskCommands(task: TaskDetail, shown: Diff | undefined) {
       legal("restore"),
     ],
     [
+      when(task.evidence, "Show the evidence", () => openEvidence(task)),
+      ...evidenceCommands(task).map(({ fullLabel, job }) => ({
+        label: fullLabel,
+        run: () => performing.mutate(job),
+      })),
       when(isOpen(task), "Edit…", () => openDialog(<EditTaskDialog task={task} />)),
       when(task.worktree, "Open in editor", () => send({ action: "open" })),
       when(task.worktree, "Open in terminal", () => send({ action: "open", terminal: true })),

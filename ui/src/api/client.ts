@@ -171,6 +171,9 @@ export const api = {
     request("get", `${TASK}/jobs/{id}/output`, {
       params: { path: { ...taskPath(task), id }, query: { after } },
     }),
+  evidence: (task: TaskRef) => request("get", `${TASK}/evidence`, { params: { path: taskPath(task) } }),
+  experiment: (task: TaskRef, id: number) =>
+    request("get", `${TASK}/experiments/{id}`, { params: { path: { ...taskPath(task), id } } }),
   waive: (task: TaskRef, id: string, reason: string) =>
     request("put", `${TASK}/waivers/{id}`, { params: { path: { ...taskPath(task), id } }, body: { reason } }),
   withdrawWaiver: (task: TaskRef, id: string) =>

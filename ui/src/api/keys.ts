@@ -51,6 +51,8 @@ export const keys = {
   log: (task: TaskRef) => ["log", task.project, task.id],
   jobs: (task: TaskRef) => ["jobs", task.project, task.id],
   jobOutput: (task: TaskRef) => ["jobOutput", task.project, task.id],
+  allEvidence: (project: ProjectId) => ["evidence", project],
+  evidence: (task: TaskRef) => ["evidence", task.project, task.id],
   allDrafts: ["drafts"],
   drafts: (task: TaskRef) => ["drafts", task.project, task.id],
 };

@@ -17,9 +17,9 @@ export function staleAfter(push: Push): QueryKey[] {
     case "job":
       return [keys.jobs(task), keys.jobOutput(task)];
     case "run":
-      return [keys.tasks(task.project), keys.attention, keys.jobs(task)];
+      return [keys.tasks(task.project), keys.attention, keys.jobs(task), keys.evidence(task)];
     case "worktree":
-      return [keys.tasks(task.project), keys.attention, keys.diff(task)];
+      return [keys.tasks(task.project), keys.attention, keys.diff(task), keys.evidence(task)];
   }
 }
 
@@ -34,6 +34,7 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
       keys.doctor,
       keys.sandbox,
       keys.workflows(project),
+      keys.allEvidence(project),
       keys.projects,
       keys.remote(project),
       keys.tasks(project),
@@ -53,6 +54,8 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
     keys.diff(task),
     keys.revisions(task),
   ];
+  // A decision changes no file, and the evidence of a large diff is long.
+  if (what.kind !== "decided") stale.push(keys.evidence(task));
   // These events can follow a change to muster.toml, which has no event of its own.
   const readsSettings = what.kind === "mergeRefused" || what.kind === "completed" || what.kind === "started";
   return readsSettings ? [...stale, keys.settings(project)] : stale;

@@ -41,6 +41,8 @@ export interface View extends Bookmark {
   openGroups?: readonly string[];
   /** The files that the reader had reached before the aids arrived. They stay first, and as they were. */
   pinned?: readonly string[];
+  /** The files that the reader had reached before the reading order changed. They keep their order. */
+  reached?: readonly string[];
   /** Rows are identified by their line numbers, so it holds only while `numbering` is the same. */
   selection?: Selection & { numbering: string };
 }

@@ -1,6 +1,14 @@
-import type { Checks, Conflict, RunGlance, Task } from "../../api/types";
+import type { Checks, Conflict, EvidenceGlance, RunGlance, Task } from "../../api/types";
 import type { Tone } from "../../kit/Badge";
 import { capitalised, plural, someFiles } from "../../lib/format";
+import {
+  headlineOf,
+  isAllPinned,
+  isGathering,
+  isWorthShowing,
+  progressOfEvidence,
+  warningsOf,
+} from "../../widgets/evidence/glance";
 import { isActive } from "../../widgets/jobs/states";
 import { mergingLabel, PullRequestLink } from "../../widgets/merge";
 import { nameList } from "../../widgets/names";
@@ -11,7 +19,7 @@ import styles from "./Card.module.css";
 
 type Line = { text: string; tone?: Tone; ongoing?: boolean };
 
-/** A line for each thing that affects the merge: setup, packages, checks, workflows, the audit and conflicts. */
+/** A line for each thing that affects the merge: setup, packages, checks, evidence, workflows, the audit and conflicts. */
 export function CardMergeStatus({ task }: { task: Task }) {
   const lines: Line[] = task.merging ? [{ text: mergingLabel(task.merging), ongoing: true }] : linesOf(task);
   return (
@@ -47,6 +55,7 @@ function linesOf(task: Task): Line[] {
     lines.push({ text: `Checks failed, on ${task.target} too`, tone: "bad" });
   else if (task.checks && refused !== "checks_failed")
     lines.push(checksLine(task.checks, task.status === "completed"));
+  if (task.evidence && isWorthShowing(task.evidence)) lines.push(...evidenceLines(task.evidence));
   if (task.workflow) lines.push(workflowLine(task.workflow));
   lines.push(requiredWorkflowsLine(task));
   if (failures > 0 && refused !== "audit_failed")
@@ -85,6 +94,17 @@ function checksLine({ state, stale }: Checks, isCompleted: boolean): Line | unde
   return state === "passed"
     ? { text: "✓ Checks pass", tone: "good" }
     : { text: "Checks failed", tone: "bad" };
+}
+
+function evidenceLines(evidence: EvidenceGlance): Line[] {
+  const { counts } = evidence;
+  const warnings = warningsOf(counts).map((text): Line => ({ text, tone: "waiting" }));
+  if (evidence.stale) return [{ text: "Evidence is out of date" }];
+  if (isGathering(evidence)) return [{ text: progressOfEvidence(evidence), ongoing: true }, ...warnings];
+  if (counts.total === 0) return warnings;
+  if (isAllPinned(evidence)) return [{ text: `✓ ${headlineOf(counts)}`, tone: "good" }];
+  const untried = counts.untried > 0 ? `, ${counts.untried}\u00a0not tried` : "";
+  return [{ text: headlineOf(counts) + untried }, ...warnings];
 }
 
 function workflowLine(run: RunGlance): Line {

@@ -118,10 +118,12 @@ function ReviewView({
 }
 
 function NoFiles() {
-  const { task, diff, scope, setScope, filter } = useReview();
+  const { task, diff, scope, setScope, filter, evidence } = useReview();
   if (diff.files.length > 0) {
+    if (evidence.onlyGaps && evidence.isLoading) return <Loading>Reading the evidence…</Loading>;
     const clear = <Button onClick={() => filter.set("")}>Clear the filter</Button>;
-    return <Empty title="No file matches the filter" action={clear} />;
+    const title = evidence.onlyGaps?.size === 0 ? "No hunk has a known gap" : "No file matches the filter";
+    return <Empty title={title} action={clear} />;
   }
   if (Object.keys(scope).length > 0) {
     const title = scope.sinceReview ? "Nothing has changed since your last review" : "There is no difference";

@@ -12,6 +12,8 @@ export const DIFF_SHORTCUTS = [
   { chords: ["c"], does: "Comment, or ask the owner" },
   { chords: ["i"], does: "Edit the hunk's lines" },
   { chords: ["d"], does: "Find a name's definition and uses" },
+  { chords: ["t"], does: "Show the hunk's evidence" },
+  { chords: ["Shift+T"], does: "Only hunks with gaps, or all" },
   { chords: ["Shift+G"], does: "Show or fold a group's members" },
   { chords: ["Shift+O"], does: "Reading order, or path order" },
   { chords: ["u", "Shift+U"], does: "Undo, redo" },

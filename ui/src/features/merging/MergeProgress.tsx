@@ -1,4 +1,4 @@
-import { useJobs } from "../../api/queries";
+import { useJobs, useKnownSettings } from "../../api/queries";
 import type { AuditFinding, Problem, Task } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Dim } from "../../kit/Dim";
@@ -7,6 +7,8 @@ import { PanelRow } from "../../kit/SidePanel";
 import { openDialog } from "../../state/dialogs";
 import { usePerform } from "../../state/perform";
 import { href, navigate } from "../../state/route";
+import { openEvidence } from "../../widgets/evidence/dialogs";
+import { isGathering } from "../../widgets/evidence/glance";
 import { stopsMerge } from "../../widgets/findings/audit";
 import { showFinding } from "../../widgets/findings/showFinding";
 import { openJob } from "../../widgets/jobs/JobDialog";
@@ -21,7 +23,7 @@ import { queueMergeAsChosen } from "./request";
 import { openUpdate, updateLabel } from "./UpdateDialog";
 
 const JOB_FAILURES = ["checks_failed", "hook_failed", "setup_failed"];
-const OVERRIDABLE = [...JOB_FAILURES, "job_stopped", "audit_failed", "untrusted"];
+const OVERRIDABLE = [...JOB_FAILURES, "job_stopped", "audit_failed", "evidence_lacking", "untrusted"];
 /** An override doesn't cover findings of these rules. They need a waiver. */
 const NEED_A_WAIVER: AuditFinding["rule"][] = ["secret", "sensitiveFile"];
 
@@ -33,6 +35,8 @@ export function MergeProgress({ task, findings }: { task: Task; findings: AuditF
   const wereRun = merging ? merging.running : JOB_FAILURES.includes(problem?.code ?? "");
   const jobs = wereRun ? all.filter(({ tree }) => tree === candidate) : [];
   const failed = jobs.findLast(({ state }) => state === "failed");
+  const requiresEvidence = useKnownSettings(task.project)?.config?.evidence.required;
+  const awaitsEvidence = requiresEvidence && task.evidence && isGathering(task.evidence);
   if (!merging && !problem) return null;
 
   return (
@@ -42,6 +46,7 @@ export function MergeProgress({ task, findings }: { task: Task; findings: AuditF
       {merging && !merging.running && isActive(task.checks?.state) && (
         <Dim>It goes on when its checks end.</Dim>
       )}
+      {merging && !merging.running && awaitsEvidence && <Dim>It goes on when its evidence is in.</Dim>}
       {problem && !merging && (
         <ProblemNote error={problem}>
           {failed && (
@@ -91,6 +96,7 @@ function Remedies({
       {code === "bad_config" && offer("Open the settings", () => navigate(href.settings(task.project)))}
       {(code === "audit_failed" || code === "conflict_markers") &&
         offer("Show the finding", () => showFinding(task, findings.find(stopsMerge)))}
+      {code === "evidence_lacking" && task.evidence && offer("Show the evidence", () => openEvidence(task))}
       {OVERRIDABLE.includes(code) && !needsWaiver && offer("Override…", () => tryAgain(true))}
     </>
   );

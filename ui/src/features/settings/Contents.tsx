@@ -3,6 +3,7 @@ import styles from "./Settings.module.css";
 
 const TITLES = [
   "Checks",
+  "Evidence",
   "Worktrees",
   "Run",
   "Review and merge",
@@ -14,7 +15,7 @@ const TITLES = [
 ];
 
 /** Buttons that jump to the page's sections. They move the focus too, so that Tab continues from there. */
-export function Contents() {
+export function Contents({ hasEvidence }: { hasEvidence: boolean }) {
   function jumpTo(title: string) {
     const section = document.querySelector<HTMLElement>(`main > section[aria-label="${title}"]`);
     section?.scrollIntoView();
@@ -22,7 +23,7 @@ export function Contents() {
   }
   return (
     <nav className={styles.contents} aria-label="Sections">
-      {TITLES.map((title) => (
+      {TITLES.filter((title) => hasEvidence || title !== "Evidence").map((title) => (
         <Button key={title} variant="quiet" size="small" onClick={() => jumpTo(title)}>
           {title}
         </Button>

@@ -3,6 +3,7 @@ import { useSettings } from "../../api/queries";
 import type { Project } from "../../api/types";
 import { Contents } from "../../features/settings/Contents";
 import { DiskSection } from "../../features/settings/DiskSection";
+import { canHaveEvidence, EvidenceSettings } from "../../features/settings/EvidenceSettings";
 import { RepositorySection } from "../../features/settings/RepositorySection";
 import { ReviewersSection } from "../../features/settings/ReviewersSection";
 import { RulesSection } from "../../features/settings/RulesSection";
@@ -57,7 +58,7 @@ export function SettingsPage({ project }: { project: Project }) {
           Save
         </Button>
       </ProjectBar>
-      {editing && <Contents />}
+      {editing && <Contents hasEvidence={canHaveEvidence(settings?.config)} />}
       {editing && (Boolean(editing.error) || editing.draft.clashes.length > 0) && (
         <div className={styles.problem}>
           <ProblemNote error={editing.error} />
@@ -75,6 +76,7 @@ export function SettingsPage({ project }: { project: Project }) {
             <>
               <ChecksSettings {...editing} />
               <TargetCheckSection project={project} settings={settings} isEdited={editing.isEdited} />
+              <EvidenceSettings {...editing} settings={settings} />
               <WorktreeSettings {...editing} />
               <RunSettings {...editing} />
               <MergeSettings {...editing} project={project} />

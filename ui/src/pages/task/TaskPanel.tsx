@@ -2,6 +2,7 @@ import { useGoals, useTasks } from "../../api/queries";
 import type { AuditFinding, Task, TaskDetail } from "../../api/types";
 import { AuditSection } from "../../features/checks/AuditSection";
 import { ChecksSection } from "../../features/checks/ChecksSection";
+import { EvidenceSection } from "../../features/checks/EvidenceSection";
 import { PreviewSection } from "../../features/checks/PreviewSection";
 import { EditTaskDialog } from "../../features/editing/EditTaskDialog";
 import { ConflictRows } from "../../features/merging/ConflictRows";
@@ -54,6 +55,7 @@ export function TaskPanel({ task, findings }: { task: TaskDetail; findings: Audi
           <ConflictRows task={task} />
         </ChecksSection>
       )}
+      <EvidenceSection task={task} />
       <WorkflowSection task={task} />
       <AuditSection task={task} findings={findings} />
       <PreviewSection task={task} />

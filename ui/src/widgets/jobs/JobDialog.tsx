@@ -11,6 +11,7 @@ import { Unavailable } from "../../kit/States";
 import { copyText } from "../../lib/clipboard";
 import { closeDialog, openDialog } from "../../state/dialogs";
 import { Elapsed } from "./Elapsed";
+import { FailedTests } from "./FailedTests";
 import styles from "./Jobs.module.css";
 import { lastLines } from "./output";
 import type { JobOwner } from "./owner";
@@ -100,6 +101,7 @@ function JobDialog({ owner, job, place, stop, isStopping }: Props) {
         <StatusIcon state={job.state} />
         <code title={job.command}>{job.command}</code>
       </PanelRow>
+      <FailedTests job={job} />
       {output.data ? <Output output={output.data} /> : <Unavailable query={output} />}
     </Dialog>
   );
@@ -120,6 +122,8 @@ function Output({ output: { text, start } }: { output: JobOutput }) {
       ref={scroller}
       className={styles.output}
       aria-label="Output"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: only with the focus in it can keys scroll it.
+      tabIndex={0}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
         following.current = scrollHeight - scrollTop - clientHeight < AT_END_PX;
       }}

@@ -4,6 +4,7 @@ import { Dim } from "../../kit/Dim";
 import { PanelRow } from "../../kit/SidePanel";
 import { capitalised } from "../../lib/format";
 import { Elapsed } from "./Elapsed";
+import { FailedTestNames } from "./FailedTests";
 import { openJob } from "./JobDialog";
 import styles from "./Jobs.module.css";
 import { lastLines } from "./output";
@@ -37,6 +38,7 @@ export function JobRow({ owner, job, lines = 4, status }: Props) {
         {job.kind === "hook" && <Dim>hook</Dim>}
       </PanelRow>
       {job.detail && <p className={styles.detail}>{capitalised(job.detail)}</p>}
+      <FailedTestNames job={job} />
       {(job.state === "running" || job.state === "failed") && <Tail owner={owner} job={job} lines={lines} />}
     </div>
   );

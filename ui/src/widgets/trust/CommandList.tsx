@@ -7,7 +7,7 @@ import styles from "./CommandList.module.css";
 type Props = { config: Config; loose?: LooseSetting[] };
 
 /** Lists a configuration's commands and sandbox changes in full, because the person is trusting exactly those. */
-export function CommandList({ config: { worktree, checks, run, sandbox }, loose = [] }: Props) {
+export function CommandList({ config: { worktree, checks, run, sandbox, evidence }, loose = [] }: Props) {
   const commands = [
     ["setup", worktree.setup],
     ...Object.entries(checks).flatMap(([name, check]) => [
@@ -15,6 +15,7 @@ export function CommandList({ config: { worktree, checks, run, sandbox }, loose 
       [`check ${name} runs in`, partsOf(check).dir],
       [`check ${name} covers only`, partsOf(check).paths.join(", ")],
     ]),
+    ["evidence", evidence.command],
     ...Object.entries(run).map(([name, command]) => [`run ${name}`, command]),
     ["teardown", worktree.teardown],
     ["sandbox", sandbox.enabled ? null : `Off: agents and commands ${UNCONFINED}`],

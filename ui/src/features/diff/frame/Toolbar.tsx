@@ -6,7 +6,7 @@ import { classes } from "../../../lib/classes";
 import { plural } from "../../../lib/format";
 import { REPEATABLE } from "../../../lib/gestures";
 import { linesToRead } from "../../../widgets/task/linesToRead";
-import { hunkCountOf, hunksOf, isRead, needsDecision, progressInFiles } from "../model/decisions";
+import { distinct, hunkCountOf, hunksOf, isRead, needsDecision, progressInFiles } from "../model/decisions";
 import { SINCE_REVIEW } from "../state/useDiffs";
 import { useReview } from "../state/useReview";
 import { IconButton, MenuButton } from "./buttons";
@@ -14,13 +14,19 @@ import { RevisionMenus } from "./RevisionMenus";
 import styles from "./Toolbar.module.css";
 
 export function Toolbar() {
-  const { scope, setScope, since, tree } = useReview();
+  const { scope, setScope, since, tree, evidence, filter } = useReview();
+
+  function showAll() {
+    if (evidence.onlyGaps) filter.toggleGaps();
+    setScope({});
+  }
+
   return (
     <div className={styles.toolbar}>
       <IconButton label="File tree" aria-expanded={tree.on} onClick={() => tree.set(!tree.on)}>
         <PanelLeft size={14} />
       </IconButton>
-      <Tab chosen={Object.keys(scope).length === 0} onClick={() => setScope({})}>
+      <Tab chosen={Object.keys(scope).length === 0 && !evidence.onlyGaps} onClick={showAll}>
         All changes
       </Tab>
       {since && (
@@ -34,13 +40,18 @@ export function Toolbar() {
   );
 }
 
-/** It takes only the room that is left, so that nothing moves when the aids arrive. */
+/** It takes only the room that is left, so that nothing moves when the aids or the evidence arrive. */
 function ToRead() {
-  const { aids } = useReview();
+  const { aids, evidence, filter } = useReview();
   const reading = aids.all?.reading;
   const saves = reading && aids.foldsGroups.on && reading.linesToRead < reading.changedLines;
   return (
     <div className={styles.toRead}>
+      {(evidence.gapCount > 0 || evidence.onlyGaps) && (
+        <Tab chosen={Boolean(evidence.onlyGaps)} title="Only hunks with gaps  ⇧T" onClick={filter.toggleGaps}>
+          With gaps · {evidence.gapCount}
+        </Tab>
+      )}
       {aids.holdsBack && (
         <Button
           size="small"
@@ -56,7 +67,7 @@ function ToRead() {
 }
 
 function Tools() {
-  const { task, split, search, history, canDecide, foldsAccepted, aids } = useReview();
+  const { task, split, search, history, canDecide, foldsAccepted, aids, evidence, filter } = useReview();
   return (
     <div className={styles.tools}>
       <RevisionMenus />
@@ -81,6 +92,11 @@ function Tools() {
         {canDecide && (
           <MenuItem checked={foldsAccepted.on} onSelect={() => foldsAccepted.set(!foldsAccepted.on)}>
             Fold hunks accepted earlier
+          </MenuItem>
+        )}
+        {task.evidence && (
+          <MenuItem checked={Boolean(evidence.onlyGaps)} keyHint="Shift+T" onSelect={filter.toggleGaps}>
+            Only hunks with gaps
           </MenuItem>
         )}
       </Menu>
@@ -124,8 +140,9 @@ function Tools() {
 
 /** Menu items that decide many hunks at once. They cover only what was shown, in files that pass the filter. */
 function BulkDecisionItems() {
-  const { files, actions, shownHunks } = useReview();
-  const hunks = hunksOf(files).filter((hunk) => hunk.decidable && shownHunks.has(hunk));
+  const { files, layout, actions, shownHunks, evidence } = useReview();
+  const passing = evidence.onlyGaps ? distinct(layout.blocks.flatMap(({ hunks }) => hunks)) : hunksOf(files);
+  const hunks = passing.filter((hunk) => hunk.decidable && shownHunks.has(hunk));
   const leftOut = progressInFiles(files).total - hunks.length;
   const rest = hunks.filter(needsDecision);
   const whitespace = rest.filter((hunk) => hunk.whitespaceOnly);
@@ -148,7 +165,10 @@ function BulkDecisionItems() {
   return (
     <>
       {leftOut > 0 && (
-        <MenuLabel>Leaves out {plural(leftOut, "hunk")} that you have not scrolled to</MenuLabel>
+        <MenuLabel>
+          Leaves out {plural(leftOut, "hunk")} that {evidence.onlyGaps ? "the filter hides, or " : ""}you have
+          not scrolled to
+        </MenuLabel>
       )}
       {choices}
     </>

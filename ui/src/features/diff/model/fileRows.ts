@@ -1,6 +1,6 @@
 // Lays one file out as rows.
 
-import type { DiffFile, Hunk } from "../../../api/types";
+import type { DiffFile, Hunk, HunkId } from "../../../api/types";
 import type { FileView, Round } from "../../../state/place";
 import type { ChapterMark, FileAids } from "./aids";
 import { type Block, blocksOf, type Change, CONTEXT, changesOf, hasLines } from "./blocks";
@@ -15,6 +15,8 @@ export interface FileOptions extends FileView {
   split: boolean;
   acceptedEarlier: Round["accepted"];
   aids?: FileAids | undefined;
+  /** If set, the blocks that have none of these hunks are left out. */
+  only?: ReadonlySet<HunkId> | undefined;
   /** All lines of the new side. They are loaded when the reader first opens more context. */
   wholeText?: readonly string[] | undefined;
 }
@@ -46,8 +48,11 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
     options.aids,
     options.showGrouped,
   );
-  const changes = hunks.flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
-  const blocks = [...groupBlocks, ...blocksOf(file.path, changes, examples)];
+  const allChanges = hunks.flatMap((hunk) => changesOf(hunk, againstBase(hunk)));
+  const { kept, leftOut } = keepOnly(blocksOf(file.path, allChanges, examples), options.only);
+  const changes = leftOut > 0 ? kept.flatMap((block) => block.changes) : allChanges;
+  const blocks = [...groupBlocks, ...kept];
+  if (leftOut > 0) builder.add("filtered", { kind: "filtered", count: leftOut });
   if (strip) builder.add("grouped", strip);
   const context = new Context(file, changes.filter(hasLines), options.expansions ?? {}, options.wholeText);
 
@@ -93,6 +98,14 @@ export function layOutFile(file: DiffFile, options: FileOptions): FileLayout {
   }
   if (previous) builder.between(context.before(index), previous, null, null);
   return { rows: builder.rows, blocks };
+}
+
+/** Blocks stay whole, or a hunk that was left out would pass for the unchanged lines around its neighbour. */
+function keepOnly(blocks: Block[], only: FileOptions["only"]) {
+  if (!only) return { kept: blocks, leftOut: 0 };
+  const isKept = ({ hunks }: Block) => hunks.some(({ id }) => only.has(id));
+  const others = blocks.filter((block) => !isKept(block));
+  return { kept: blocks.filter(isKept), leftOut: others.flatMap(({ hunks }) => hunks).length };
 }
 
 /** A folded file is one block, so that the keys stop at it and can decide it. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { filesToShow } from "./files";
+import { filesToShow, withGapsToggled } from "./files";
 import { fileOf } from "./samples";
 
 const PATHS = ["Cargo.toml", "src/auth/token.rs", "src-gen/a.rs", "src/upload.rs", "src/a.rs", "tests/a.rs"];
@@ -16,4 +16,11 @@ test("a filter takes words in any order, and leaves out those after an exclamati
   expect(shown("TOKEN src")).toEqual(["src/auth/token.rs"]);
   expect(shown(".rs !src")).toEqual(["tests/a.rs"]);
   expect(shown("!")).toHaveLength(PATHS.length);
+});
+
+test("the word for gaps keeps the files that have some, and combines with the others", () => {
+  const withGaps = new Set(["src/a.rs", "tests/a.rs"]);
+  expect(filesToShow(files, "!tests has:gap", withGaps).map(({ path }) => path)).toEqual(["src/a.rs"]);
+  expect(withGapsToggled("src")).toBe("has:gap src");
+  expect(withGapsToggled("has:gap src")).toBe("src");
 });

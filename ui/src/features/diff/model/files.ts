@@ -17,12 +17,31 @@ function sortKey(path: string): string {
 
 export const comparePaths = (one: string, other: string) => order(sortKey(one), sortKey(other));
 
-/** Each word of the filter must be in the path, and a word that starts with "!" must not. */
-export function filesToShow<File extends { path: string }>(files: File[], filter: string): File[] {
-  const words = fold(filter).match(/!?[^\s!]\S*/g) ?? [];
+/** This word of the filter asks for only the hunks that have gaps in their evidence. */
+const GAPS = "has:gap";
+
+export const asksForGaps = (filter: string) => filter.split(/\s+/).includes(GAPS);
+
+export function withGapsToggled(filter: string) {
+  const others = filter.split(/\s+/).filter((word) => word !== "" && word !== GAPS);
+  return (asksForGaps(filter) ? others : [GAPS, ...others]).join(" ");
+}
+
+/**
+ * Each word of the filter must be in the path, and a word that starts with "!" must not. `withGaps` has the paths
+ * that pass if the filter asks for gaps.
+ */
+export function filesToShow<File extends { path: string }>(
+  files: File[],
+  filter: string,
+  withGaps?: { has: (path: string) => boolean },
+): File[] {
+  const onlyGaps = asksForGaps(filter);
+  const words = fold(onlyGaps ? withGapsToggled(filter) : filter).match(/!?[^\s!]\S*/g) ?? [];
   const passes = (path: string) =>
     words.every((word) => (word.startsWith("!") ? !path.includes(word.slice(1)) : path.includes(word)));
   return files
+    .filter((file) => !onlyGaps || withGaps?.has(file.path))
     .filter((file) => words.length === 0 || passes(fold(file.path)))
     .map((file) => ({ file, key: sortKey(file.path) }))
     .sort((one, other) => order(one.key, other.key))

@@ -169,3 +169,10 @@ test("replacing a file lays out only that file, and gives what laying out all of
     expect(extentsIn(layout)).toEqual(extentsIn(afresh));
   }
 });
+
+test("the filter for gaps leaves out whole blocks, and keeps the line numbers of the rest", () => {
+  const file = edited({ 2: "two\nmore\n", 20: "twenty\n", 22: "twenty-two\n" });
+  check(file, { only: new Set(["h22"]) }).toBe(
+    "file filtered …17 block 17:18 18:19 19:20 -20 +21 21:22 -22 +23 23:24 24:25 25:26 …15 end",
+  );
+});

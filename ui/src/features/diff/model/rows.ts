@@ -40,6 +40,8 @@ export type RowContent =
   | { kind: "file"; open: boolean }
   | { kind: "folded" }
   | { kind: "accepted"; hunks: Hunk[]; shown: boolean }
+  /** Stands for the hunks that the filter for gaps leaves out. */
+  | { kind: "filtered"; count: number }
   | { kind: "block" }
   /** Says what the group of its block is. */
   | { kind: "group"; lead: Lead }

@@ -8,7 +8,7 @@ import { copyText } from "../../../lib/clipboard";
 import { withSigns } from "../../../lib/invisible";
 import { href } from "../../../state/route";
 import { type Block, hasLines } from "../model/blocks";
-import { isRead, needsDecision } from "../model/decisions";
+import { idsOf, isRead, needsDecision } from "../model/decisions";
 import { lookUpIn } from "../names/lookUp";
 import { addressOf } from "../state/address";
 import { makeRule } from "../state/makeRule";
@@ -17,6 +17,7 @@ import { CONTEXT_STEP } from "../state/useFileViews";
 import { useReview } from "../state/useReview";
 import { afterMenu } from "./afterMenu";
 import { DecisionBadges } from "./DecisionBadges";
+import { EvidenceMark } from "./EvidenceMark";
 import styles from "./Headers.module.css";
 import { headerButton } from "./headerButton";
 import { Origin } from "./Origin";
@@ -52,6 +53,7 @@ export function BlockHeader({ block, file }: Props) {
         ) : (
           lines.heading && <code>{withSigns(lines.heading)}</code>
         )}
+        <EvidenceMark hunks={idsOf(hunks)} />
         {block.hunks.some((hunk) => fresh.has(hunk.id) && needsDecision(hunk) && !hunk.sinceAccepted) && (
           <Badge tone="accent">New</Badge>
         )}

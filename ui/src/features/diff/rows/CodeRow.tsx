@@ -25,7 +25,7 @@ export function CodeRow({ row, file }: Props) {
 }
 
 function Cell({ row, file, line, column }: Props & { line: Line | null; column: 0 | 1 | null }) {
-  const { task, diff, selection, cursor, search, matches, actions } = useReview();
+  const { task, diff, selection, cursor, search, matches, actions, evidence } = useReview();
   const isOfCursorHunk = useCursorValue(
     cursor,
     ({ hunk }) => hunk !== undefined && line?.change?.hunk.id === hunk.id,
@@ -34,6 +34,7 @@ function Cell({ row, file, line, column }: Props & { line: Line | null; column: 
   const selected = selection.lines.has(line);
   const rejected = isRejectedLine(line);
   const name = line.new === null ? `old line ${line.old}` : `line ${line.new}`;
+  const neverRan = line.new !== null && column !== 0 && evidence.neverRan(file.path, line.new);
 
   function press(event: PointerEvent) {
     if (event.button === 0) selection.press(row, column, event.shiftKey);
@@ -45,6 +46,7 @@ function Cell({ row, file, line, column }: Props & { line: Line | null; column: 
       data-line={line.kind}
       data-rejected={rejected || undefined}
       data-column={column ?? undefined}
+      data-never-ran={neverRan || undefined}
       onPointerEnter={() => selection.dragOver(row, column)}
       onPointerDown={confineTextSelection}
       onPointerUp={(event) => (event.ctrlKey || event.metaKey) && lookUpAtPointer(task, diff.revision, event)}
@@ -53,7 +55,8 @@ function Cell({ row, file, line, column }: Props & { line: Line | null; column: 
         type="button"
         className={styles.numbers}
         tabIndex={-1}
-        aria-label={`Select ${name}`}
+        aria-label={neverRan ? `Select ${name}, which no test ran` : `Select ${name}`}
+        title={neverRan ? "No test ran this line" : undefined}
         aria-pressed={selected}
         data-old={column === 1 ? undefined : (line.old ?? "")}
         data-new={column === 0 ? undefined : (line.new ?? "")}

@@ -9,11 +9,12 @@ import { Menu, MenuItem, MenuSeparator } from "../../../kit/Menu";
 import { classes } from "../../../lib/classes";
 import { copyText } from "../../../lib/clipboard";
 import { withSigns } from "../../../lib/invisible";
-import { distinct, isRead, needsDecision, progressInFile } from "../model/decisions";
+import { distinct, idsOf, isRead, needsDecision, progressInFile } from "../model/decisions";
 import { lineCountsOf } from "../model/files";
 import { useReview } from "../state/useReview";
 import { afterMenu } from "./afterMenu";
 import { DecisionBadges } from "./DecisionBadges";
+import { EvidenceMark } from "./EvidenceMark";
 import styles from "./Headers.module.css";
 
 export function FileHeader({ file, open }: { file: PagedFile; open: boolean }) {
@@ -41,6 +42,7 @@ export function FileHeader({ file, open }: { file: PagedFile; open: boolean }) {
       </h3>
       {counts.additions + counts.deletions > 0 && <LineCounts {...counts} />}
       {file.protected && <Badge tone="waiting">Protected: only you can approve</Badge>}
+      {!open && <EvidenceMark hunks={idsOf(distinct(hunks))} />}
       {!open && <DecisionBadges hunks={hunks} />}
       <span className={styles.controls}>
         {canDecide && unread > 0 && !file.unloaded && (

@@ -8,6 +8,7 @@ import type { Block } from "../model/blocks";
 import { decisionsOn } from "../model/groups";
 import { useCursorValue } from "../state/useCursor";
 import { useReview } from "../state/useReview";
+import { EvidenceMark } from "./EvidenceMark";
 import styles from "./Headers.module.css";
 import { headerButton } from "./headerButton";
 
@@ -33,6 +34,7 @@ export function GroupHeader({ block, lead: { group, isOpen } }: { block: Block; 
         <span className={styles.label}>
           {plural(group.hunkIds.length, "hunk")} in {plural(group.files.length, "file")}
         </span>
+        <EvidenceMark hunks={group.hunkIds} />
         {count("accepted") > 0 && <Badge tone="good">Accepted{share("accepted")}</Badge>}
         {count("rejected") > 0 && <Badge tone="bad">Rejected{share("rejected")}</Badge>}
       </span>

@@ -18,7 +18,7 @@ import { ImageDiff } from "./ImageDiff";
 import { DraftNote, ReasonNote, UnsentReasonNote } from "./Notes";
 import { RejectedElsewhereNote } from "./RejectedElsewhereNote";
 import styles from "./RowView.module.css";
-import { AcceptedStrip, EditedStrip, FoldedStrip, GapStrip } from "./Strips";
+import { AcceptedStrip, EditedStrip, FilteredStrip, FoldedStrip, GapStrip } from "./Strips";
 
 /** Any row, inside the frame of its file's card. Scrolling doesn't render it again. */
 export const RowView = memo(function RowView({ row }: { row: Row }) {
@@ -125,6 +125,8 @@ function FileContent({ row, file }: { row: Row; file: DiffFile }) {
       return <FoldedStrip file={file} />;
     case "accepted":
       return <AcceptedStrip row={row} file={file} />;
+    case "filtered":
+      return <FilteredStrip count={row.count} />;
     case "edited":
       return <EditedStrip row={row} file={file} />;
     case "image":

@@ -82,6 +82,16 @@ export function AcceptedStrip({ row: { hunks, shown }, file }: { row: RowOf<"acc
   );
 }
 
+export function FilteredStrip({ count }: { count: number }) {
+  const { filter } = useReview();
+  return (
+    <button type="button" className={styles.strip} onClick={filter.toggleGaps}>
+      <span>The filter leaves out {plural(count, "hunk")} of this file</span>
+      Show all
+    </button>
+  );
+}
+
 export function EditedStrip({ row: { hunk, againstBase }, file }: { row: RowOf<"edited">; file: DiffFile }) {
   const { views } = useReview();
   return (

@@ -15,6 +15,7 @@ const LIKELY_HEIGHT: Record<Exclude<Row["kind"], "placeholder">, number> = {
   move: 28,
   folded: 32,
   accepted: 32,
+  filtered: 32,
   edited: 28,
   reason: 36,
   rejectedElsewhere: 66,

@@ -7,6 +7,7 @@ import type { PagedDiff } from "../../../api/pagedDiff";
 import type { Group, Task } from "../../../api/types";
 import { type PlaceStore, scopeKey, updateView, viewIn } from "../../../state/place";
 import { usePreference } from "../../../state/preferences";
+import { isGathering } from "../../../widgets/evidence/glance";
 import { aidsByFile, type FileAids } from "../model/aids";
 import { filesToShow } from "../model/files";
 import { useHeldBack } from "./useHeldBack";
@@ -33,8 +34,19 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
     return () => leaving.abort();
   }, [isWanted, isMissing, project, id, revision]);
 
+  // Once the evidence is in, files with gaps come early. It may also have ended while the diff was not on screen.
+  const { evidence } = task;
+  const ended = evidence && !evidence.stale && !isGathering(evidence) ? JSON.stringify(evidence) : undefined;
+  const reorders = isWanted && inReadingOrder && !isMissing;
+  useEffect(() => {
+    if (!reorders || !ended) return;
+    const leaving = new AbortController();
+    loadAids({ project, id }, revision, leaving.signal).catch(() => {});
+    return () => leaving.abort();
+  }, [reorders, ended, project, id, revision]);
+
   const held = useHeldBack(place, viewKey, diff, isWanted);
-  const { aids, pinned, keptOpen, release } = held;
+  const { aids, pinned, reached, keptOpen, release } = held;
   // Joined into one string, so that the diff is laid out again only if a file is closed or opened.
   const closed = useStore(place, (state) =>
     [...viewIn(state, viewKey).files].flatMap(([path, { open }]) => (open === false ? path : [])).join("\0"),
@@ -45,8 +57,8 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
     return aids ? aidsByFile(aids, { foldsGroups, openGroups, pinned, keptOpen, isShown }) : NO_AIDS;
   }, [aids, foldsGroups, openGroups, pinned, keptOpen, closed, filter]);
   const order = useMemo(
-    () => (aids && inReadingOrder ? [...pinned, ...aids.reading.order] : undefined),
-    [aids, inReadingOrder, pinned],
+    () => (held.order && inReadingOrder ? [...pinned, ...reached, ...held.order] : undefined),
+    [held.order, inReadingOrder, pinned, reached],
   );
   const holdsBack = useMemo(() => {
     if (!aids || pinned.length === 0) return false;
@@ -54,6 +66,8 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
     const { order } = aids.reading;
     return pinned.some((path, index) => withAids.has(path) || (inReadingOrder && order[index] !== path));
   }, [aids, pinned, foldsGroups, inReadingOrder]);
+  const holdsOrder =
+    inReadingOrder && reached.some((path, index) => held.order && held.order[index] !== path);
 
   return {
     /** Undefined until they have arrived, and in any other view than the whole diff. */
@@ -61,7 +75,7 @@ export function useAids(task: Task, place: PlaceStore, viewKey: string, diff: Pa
     order,
     byPath,
     /** Whether the pinned files would be folded or placed otherwise. `release` lets them be. */
-    holdsBack: holdsBack || (aids !== undefined && foldsGroups && keptOpen.size > 0),
+    holdsBack: holdsBack || holdsOrder || (aids !== undefined && foldsGroups && keptOpen.size > 0),
     release,
     noteOnScreen: held.noteOnScreen,
     toggleGroup: ({ id }: Group) =>

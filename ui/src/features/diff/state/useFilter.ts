@@ -3,18 +3,25 @@
 import { useRef } from "react";
 import type { DiffFile } from "../../../api/types";
 import type { PlaceStore } from "../../../state/place";
-import { filesToShow } from "../model/files";
+import { filesToShow, withGapsToggled } from "../model/files";
 import type { Cursor } from "./useCursor";
+import type { DiffEvidence } from "./useDiffEvidence";
 
-export function useFilter(place: PlaceStore, text: string, allFiles: DiffFile[], cursor: Cursor) {
+export function useFilter(
+  place: PlaceStore,
+  text: string,
+  allFiles: DiffFile[],
+  cursor: Cursor,
+  evidence: DiffEvidence,
+) {
   function set(filter: string) {
     const { beforeFilter = cursor.bookmark(), filter: previous } = place.getState();
     if (filter === previous) return;
-    const shown = filesToShow(allFiles, filter);
+    const shown = filesToShow(allFiles, filter, evidence.gapsNow());
     if (!filter || shown.some(({ path }) => path === beforeFilter.cursor?.path))
       cursor.returnTo(beforeFilter);
     else if (shown[0]) cursor.goToFile(shown[0].path);
     place.setState({ filter, beforeFilter: filter ? beforeFilter : undefined });
   }
-  return { text, set, field: useRef<HTMLInputElement>(null) };
+  return { text, set, toggleGaps: () => set(withGapsToggled(text)), field: useRef<HTMLInputElement>(null) };
 }

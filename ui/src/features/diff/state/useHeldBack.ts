@@ -7,6 +7,7 @@ import type { HunkId } from "../../../api/types";
 import { type PlaceStore, updateView, viewIn } from "../../../state/place";
 import { newMembers } from "../model/aids";
 import { filesToShow } from "../model/files";
+import { useHeldOrder } from "./useHeldOrder";
 
 const NO_FILES: readonly string[] = [];
 const NO_HUNKS: ReadonlySet<HunkId> = new Set();
@@ -27,6 +28,8 @@ export function useHeldBack(place: PlaceStore, viewKey: string, diff: PagedDiff,
     setLate(false);
   });
   const aids = isWanted && !isLate ? diff.aids : undefined;
+  const newest = { revision: diff.revision, order: aids?.reading.order };
+  const { reached, order } = useHeldOrder(place, viewKey, newest, onScreen);
 
   // A new revision may make a group of hunks that are on screen.
   const [kept, setKept] = useState({ aids, open: NO_HUNKS });
@@ -38,9 +41,11 @@ export function useHeldBack(place: PlaceStore, viewKey: string, diff: PagedDiff,
   return {
     aids,
     pinned,
+    reached,
+    order,
     keptOpen: kept.open,
     release() {
-      updateView(place, viewKey, { pinned: undefined });
+      updateView(place, viewKey, { pinned: undefined, reached: undefined });
       setKept({ aids, open: NO_HUNKS });
     },
     noteOnScreen(paths: string[]) {

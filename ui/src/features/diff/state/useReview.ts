@@ -18,6 +18,7 @@ import { unfoldingFor } from "../model/search";
 import { useActions } from "./useActions";
 import { useAids } from "./useAids";
 import { useCursor } from "./useCursor";
+import { useDiffEvidence } from "./useDiffEvidence";
 import type { Diffs } from "./useDiffs";
 import { useFileViews } from "./useFileViews";
 import { useFilter } from "./useFilter";
@@ -73,9 +74,13 @@ export function useReviewState({
   const split = style === "split";
   const endsAtWorktree = scope.to === undefined;
   const canDecide = endsAtWorktree && isOpen(task);
-  const acceptedEarlier = canDecide && foldsAccepted && scope.from === undefined ? round.accepted : NONE;
+  const evidence = useDiffEvidence(task, diff.revision, filter);
+  const { onlyGaps } = evidence;
+  // Neither a group nor an earlier acceptance may fold away a gap that the reader has asked to see.
+  const folds = canDecide && foldsAccepted && scope.from === undefined && !onlyGaps;
+  const acceptedEarlier = folds ? round.accepted : NONE;
   const aids = useAids(task, place, viewKey, diff, filter);
-  const { files, paths, hidden } = useShownFiles(diff, filter, aids.order);
+  const { files, paths, hidden } = useShownFiles(diff, filter, aids.order, onlyGaps);
   const { comments } = task;
   const { from, revision, findings } = diff;
   const workflowFindings = usePlacedFindings(task);
@@ -88,7 +93,8 @@ export function useReviewState({
       ...unfoldingFor(file, pattern, acceptedEarlier),
       split,
       acceptedEarlier,
-      aids: aids.byPath.get(file.path),
+      aids: onlyGaps ? undefined : aids.byPath.get(file.path),
+      only: onlyGaps?.get(file.path),
       wholeText: texts.get(file.newBlob ?? ""),
     });
     return layoutMaker({
@@ -106,6 +112,7 @@ export function useReviewState({
     texts,
     split,
     aids.byPath,
+    onlyGaps,
     acceptedEarlier,
     pattern,
     findings,
@@ -139,6 +146,7 @@ export function useReviewState({
     loadNear: usePages(task, place, viewKey, paths, cursor),
     shownHunks: useShownHunks(task, scope, diff),
     aids,
+    evidence,
     viewport,
     views,
     drafts,
@@ -146,7 +154,7 @@ export function useReviewState({
     cursor,
     selection,
     canDecide,
-    filter: useFilter(place, filter, diff.files, cursor),
+    filter: useFilter(place, filter, diff.files, cursor, evidence),
     split: { on: split, set: (on: boolean) => setStyle(on ? "split" : "unified") },
     tree: { on: tree !== "hidden", set: (on: boolean) => setTree(on ? "shown" : "hidden") },
     foldsAccepted: { on: foldsAccepted, set: (on: boolean) => place.setState({ foldsAccepted: on }) },

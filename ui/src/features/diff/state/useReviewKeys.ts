@@ -2,6 +2,7 @@ import { flushSync } from "react-dom";
 import { plural } from "../../../lib/format";
 import { showNotice, showWarning } from "../../../lib/toast";
 import { useHotkeys } from "../../../lib/useHotkeys";
+import { openHunkEvidence } from "../../../widgets/evidence/dialogs";
 import { type Block, hasLines } from "../model/blocks";
 import { idsOf, isRead, needsDecision, restOf } from "../model/decisions";
 import { restOfGroup } from "../model/groups";
@@ -85,6 +86,10 @@ export function useReviewKeys(review: Review) {
     else actions.edit(block, cursor.position().hunks);
   }
 
+  function showEvidence({ lead }: Block) {
+    openHunkEvidence(task, lead?.group.hunkIds ?? idsOf(cursor.position().hunks));
+  }
+
   function toggleOrder() {
     const on = !aids.readingOrder.on || aids.holdsBack;
     aids.readingOrder.set(on);
@@ -142,6 +147,8 @@ export function useReviewKeys(review: Review) {
     x: canDecide && onBlock(reset),
     i: canDecide && onBlock(edit),
     d: onBlock((block) => lookUpIn(review, block)),
+    t: Boolean(task.evidence) && onBlock(showEvidence),
+    "Shift+T": Boolean(task.evidence) && moving(review.filter.toggleGaps),
     "Shift+G": onBlock(toggleMembers),
     "Shift+O": toggleOrder,
     "Shift+F": canDecide && onBlock(acceptFile),

@@ -1,0 +1,21 @@
+// What experiments have shown about a task's hunks and tests.
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { api, type TaskRef } from "./client";
+import { keys } from "./keys";
+import type { Task } from "./types";
+
+/** For a task whose card has no evidence, it reads nothing. */
+export const useEvidence = (task: Task) =>
+  useQuery({
+    queryKey: task.evidence ? keys.evidence(task) : [],
+    queryFn: task.evidence ? () => api.evidence(task) : skipToken,
+  });
+
+/** It is not kept, since a later run may use the same id. */
+export const useExperiment = (task: TaskRef, id: number) =>
+  useQuery({
+    queryKey: ["experiment", task.project, task.id, id],
+    queryFn: () => api.experiment(task, id),
+    gcTime: 0,
+  });
