@@ -47,6 +47,7 @@ const placesOnScreen = async (page) =>
 test("marks arrive without moving the diff, lead to their experiments, and go out of date", async (t) => {
   const held = `command = '''${heldUntil("go")}; sh tests/run.sh'''`;
   const { world, repository, completed, release } = await configuredProject(t, config(held), {
+    evidence: true,
     files: FILES,
   });
   const edits = { "src/a.sh": "TAX=20\n", "src/c.sh": values(2, 3), "tests/cases.sh": cases(20, 3) };
@@ -104,7 +105,7 @@ test("marks arrive without moving the diff, lead to their experiments, and go ou
 });
 
 test("a hollow test is flagged, its owner is asked for a better one, and a refused merge can be overridden", async (t) => {
-  const project = await configuredProject(t, config("required = true"), { files: FILES });
+  const project = await configuredProject(t, config("required = true"), { evidence: true, files: FILES });
   const puppet = await addPuppet(t, project.world);
   const turn = await puppet.begin(project.repository, "Use kilograms");
   await turn.finish(project.repository, {
@@ -139,6 +140,7 @@ test("a hollow test is flagged, its owner is asked for a better one, and a refus
 test("the evidence command needs trust, a failed check names its tests, and the settings keep every key", async (t) => {
   const evidence = 'command = "sh tests/run.sh --all"\ntests = ["tests/**"]\nrequired = true';
   const { api, completed, open } = await configuredProject(t, config(evidence), {
+    evidence: true,
     files: FILES,
     trusted: false,
   });

@@ -7,8 +7,12 @@ import { createFastWorld, openPage } from "./support.mjs";
 export const heldUntil = (name) => `until [ -e "$HOME/bin/${name}" ]; do sleep 0.05; done`;
 
 /** A project whose muster.toml is `config`. */
-export async function configuredProject(t, config, { trusted = true, files = { "a.txt": "base\n" } } = {}) {
-  const world = createFastWorld(t);
+export async function configuredProject(
+  t,
+  config,
+  { trusted = true, files = { "a.txt": "base\n" }, evidence } = {},
+) {
+  const world = createFastWorld(t, {}, { evidence });
   // For stand-ins, which have to be on the engine's path before it starts. Being on it, the folder is
   // also one that a command in the sandbox can watch.
   world.write({ "home/bin/.keep": "" });

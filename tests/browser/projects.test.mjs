@@ -134,5 +134,5 @@ test("another project's request for permission is answered in place", async (t) 
   await button(needs, "Allow").click();
   await until("the deletion", () => !demo.at(worktree).exists("scripts/upload.sh"));
   await needs.getByRole("link", { name: `demo #2 ${REMOVE_SCRIPT.title}` }).click();
-  await decided(page, 0, 2);
+  await decided(page, 0, 3);
 });

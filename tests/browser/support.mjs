@@ -15,7 +15,8 @@ let browser;
 after(async () => (await browser)?.close());
 
 /** A world whose demo agent takes no pauses. */
-export const createFastWorld = (t, env = {}) => createWorld(t, { env: { MUSTER_DEMO_FAST: "1", ...env } });
+export const createFastWorld = (t, env = {}, options = {}) =>
+  createWorld(t, { ...options, env: { MUSTER_DEMO_FAST: "1", ...env } });
 
 /** Opens `route`, such as "/projects/1", as the person. `options` are Playwright's, for a page. */
 export async function openPage(world, route = "/", options = {}) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { teamWorld } from "../support/team.mjs";
 
-const { newTeam } = teamWorld();
+const { newTeam } = teamWorld({ evidence: true });
 
 const SUITE = `. ./lib.sh
 echo "Eighty lines of noise"

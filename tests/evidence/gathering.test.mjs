@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { approvedTask, checkedTask, gatedWorld, latch, quoted, refusedMerge } from "../support/gates.mjs";
-import { assertHas } from "../support/tasks.mjs";
+import { assertHas, completedTask, decide } from "../support/tasks.mjs";
 
-const { world, configured } = gatedWorld();
+const { world, configured } = gatedWorld({ evidence: true });
 
 const source = (a, b) => `a=${a}\ntrue\nb=${b}\n`;
 const FILES = { "lib.sh": source(1, 1), "test.sh": ". ./lib.sh\n" };
@@ -46,6 +46,7 @@ test("it runs once the checks pass, goes out of date with the files, and is reus
 test("what the setup or an earlier run has built decides nothing", async () => {
   const builds = [
     ["cat lib.sh > out.sh", "true"],
+    ["ln lib.sh out.sh", "true"],
     ["true", "[ -e out.sh ] || cat lib.sh > out.sh"],
     ["touch out.sh", "[ -s out.sh ] || cat lib.sh > out.sh"],
   ];
@@ -63,8 +64,9 @@ test("what the setup or an earlier run has built decides nothing", async () => {
 
 test("it gives way to a check, survives a kill, can be stopped, and goes on where it was", async (t) => {
   const held = await latch(t);
-  const command = `sh test.sh && { grep -q b=2 lib.sh || ${held.command}; }`;
-  const repo = await configured(`checks.lint = "true"\nevidence.command = ${quoted(command)}`, FILES);
+  // It holds up the experiment on the second hunk.
+  const setup = `grep -q a=1 lib.sh || grep -q b=2 lib.sh || ${held.command}`;
+  const repo = await configured(`checks.test = "sh test.sh"\nworktree.setup = ${quoted(setup)}`, FILES);
   const { id } = await checkedTask(repo, CHANGE);
 
   let run = await held.next();
@@ -122,11 +124,26 @@ test("it blocks a merge only where the project requires it, and then an override
   assert.match((await refusedMerge(strict, id, "evidence_lacking")).message, /1 unpinned hunk/);
   assert.ok((await strict.muster("merge", id, "--override", "Checked by hand")).mergedCommit);
 
-  const tested = await approvedTask(strict, {
+  const tested = await checkedTask(strict, {
     "lib.sh": source(2, 3),
     "test.sh": `${CHANGE["test.sh"]}[ "$b" = 3 ]\n`,
   });
+  await decide(strict, tested.id, "accept", "b=3");
+  await refusedMerge(strict, tested.id, "evidence_lacking", "--accepted");
+  await strict.muster("review", "approve", tested.id);
   assert.ok((await strict.muster("merge", tested.id)).mergedCommit);
+});
+
+test("a required merge waits for the evidence of a task that was approved while its checks ran", async (t) => {
+  const held = await latch(t);
+  const toml = `checks.slow = ${quoted(held.command)}\nevidence = { command = "sh test.sh", required = true }`;
+  const repo = await configured(toml, FILES);
+  const { id } = await completedTask(repo, CHANGE);
+  const check = await held.next();
+  await repo.muster("review", "approve", id);
+  const refused = refusedMerge(repo, id, "evidence_lacking");
+  check.release();
+  assert.match((await refused).message, /1 unpinned hunk/);
 });
 
 test("nothing runs while it is off, or while its command is not trusted", async () => {

@@ -7,7 +7,7 @@ import { checkedTask, gatedWorld, quoted } from "../support/gates.mjs";
 import { RUST } from "../support/toolchains.mjs";
 import { projectRoot } from "../support/world.mjs";
 
-const { world, configured } = gatedWorld({ env: { ...RUST, MUSTER_DEMO_FAST: "1" } });
+const { world, configured } = gatedWorld({ evidence: true, env: { ...RUST, MUSTER_DEMO_FAST: "1" } });
 
 async function gather(repo, files) {
   const { id } = await checkedTask(repo, files);

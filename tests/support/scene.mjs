@@ -6,8 +6,9 @@ export const TASKS = { retry: 1, removeScript: 2, sizes: 3, dryRun: 4, quietMode
 export async function openDemo(world) {
   const project = await world.muster("demo");
   const demo = Object.assign(world.at(project.path), { project });
-  if (!demo.exists("muster.toml"))
-    demo.commit("Add a check", { "muster.toml": '[checks]\ntest = "node --test"\n' });
+  const settings = demo.exists("muster.toml") ? demo.read("muster.toml") : "";
+  if (!settings.includes("[checks]"))
+    demo.commit("Add a check", { "muster.toml": `[checks]\ntest = "node --test"\n\n${settings}` });
   await demo.muster("project", "trust");
   return demo;
 }

@@ -12,8 +12,8 @@ const PATIENCE_MS = 60_000;
  * A shared world whose `newTeam(t, members, options)` gives a `Team`. `members` has each one's settings under its
  * name. The one called `lead` is the lead. `toml` is the project's muster.toml, trusted.
  */
-export function teamWorld() {
-  const { world, newProject } = sharedWorld();
+export function teamWorld(options) {
+  const { world, newProject } = sharedWorld(options);
   async function newTeam(t, members, { toml, files } = {}) {
     const repo = await newProject({ "a.txt": numbered(), ...(toml && { "muster.toml": toml }), ...files });
     if (toml) await repo.muster("project", "trust");

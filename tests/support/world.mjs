@@ -38,8 +38,8 @@ export function createWorld(t, options) {
 export class World extends Folder {
   #disposers = [];
 
-  /** `env` adds to an environment that inherits nothing but PATH. `spares` leaves spare worktrees on. */
-  constructor({ env = {}, spares = false } = {}) {
+  /** `env` adds to an environment that inherits nothing but PATH. `spares` and `evidence` leave those on. */
+  constructor({ env = {}, spares = false, evidence = false } = {}) {
     const root = realpathSync(mkdtempSync(join(tmpdir(), "muster-")));
     const home = join(root, "home");
     const musterHome = join(root, "data");
@@ -51,8 +51,9 @@ export class World extends Folder {
       GIT_CEILING_DIRECTORIES: dirname(root),
       LANG: "C.UTF-8",
       TZ: "UTC",
-      // A spare would run a test's setup command once more, at a moment that the test doesn't choose.
+      // These would run a test's setup or tests once more, at a moment that the test doesn't choose.
       ...(!spares && { MUSTER_NO_SPARES: "1" }),
+      ...(!evidence && { MUSTER_NO_EVIDENCE: "1" }),
       ...(process.env.MUSTER_UI_DIR && { MUSTER_UI_DIR: resolve(process.env.MUSTER_UI_DIR) }),
       ...env,
     });

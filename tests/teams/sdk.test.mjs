@@ -89,6 +89,10 @@ for (const [kind, transport] of Object.entries(TRANSPORTS)) {
     assertHas((await ann.call("message_send", { to: "user", text: "Nearly." })).message, { from: "ann" });
     const tour = { ...one, chapters: [{ title: "Retry", reason: "It was asked for.", files: ["b.txt"] }] };
     assert.deepEqual(await ann.call("task_tour", tour), { chapters: 1, notMentioned: [] });
+    assert.equal(
+      (await ann.call("task_evidence", { taskId: tour.taskId })).unavailable.code,
+      "no_test_command",
+    );
     assertHas(await ann.call("task_complete", one), { status: "completed" });
     assertHas(await ann.call("review_request", { ...one, reviewer: "user" }), { reviewState: "review" });
 

@@ -127,7 +127,7 @@ test("while a run has the task, nothing else writes to it or approves it", async
   }
   assert.deepEqual(
     (await (await turn.board()).toolNames()).join(" "),
-    "report_submit result_page task_add_comment task_diff task_get",
+    "report_submit result_page task_add_comment task_diff task_evidence task_get",
   );
   await report(turn, { writes: FIX });
   assertOutcome(await bench.wait(), "passed");

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 pub use self::check::{Check, CheckTable};
 pub use self::checkout::paths_named_in_checkout;
-pub use self::evidence::EvidenceConfig;
+pub use self::evidence::{EvidenceConfig, TEST_CHECK};
 pub use self::runner::TestRunner;
 pub use self::suggest::Survey;
 pub use self::trust::{LooseSetting, TrustDigest};

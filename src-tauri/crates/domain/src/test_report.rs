@@ -74,7 +74,7 @@ impl TestCase {
 
     fn read(case: Node) -> Self {
         let child = |tag| case.children().find(|node| node.has_tag_name(tag));
-        let name = case.attribute("name").unwrap_or_default();
+        let name = case.attribute("name").unwrap_or_default().trim();
         let failure = child("failure").or(child("error"));
         let status = match failure {
             // Node reports a failing `todo` test as both.
@@ -88,7 +88,7 @@ impl TestCase {
 }
 
 fn suite_of(case: Node, name: &str) -> String {
-    match case.attribute("classname").unwrap_or_default() {
+    match case.attribute("classname").unwrap_or_default().trim() {
         // Node gives every test this class, and nests its suites instead.
         "test" => {
             let suites = case.ancestors().filter(|node| node.has_tag_name("testsuite"));

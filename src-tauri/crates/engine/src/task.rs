@@ -20,6 +20,9 @@ use crate::project::mail::deliver;
 use crate::project::{config, lookup, roster};
 use crate::{Caller, Engine, Error, Result};
 
+/// With this set, no project gathers evidence unless it is asked to, or requires it.
+const NO_EVIDENCE_VARIABLE: &str = "MUSTER_NO_EVIDENCE";
+
 /// How a caller names a task.
 #[derive(Clone, Debug)]
 pub struct TaskAddress {
@@ -135,7 +138,11 @@ impl<'e> TaskHandle<'e> {
     }
 
     pub fn policy(&self) -> Policy {
-        self.config().map_or_else(|_| Policy::unreadable(), |config| Policy::of(&config))
+        let mut policy = self.config().map_or_else(|_| Policy::unreadable(), |config| Policy::of(&config));
+        if !policy.requires_evidence && std::env::var_os(NO_EVIDENCE_VARIABLE).is_some() {
+            policy.gathers_evidence = false;
+        }
+        policy
     }
 
     /// A revision from the store, which lacks any that is not saved yet.

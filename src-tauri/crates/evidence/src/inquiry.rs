@@ -1,7 +1,9 @@
 //! The order of the experiments, and the rule that a failure counts only if it repeats.
 
 mod hunks;
-mod test_changes;
+mod new_tests;
+mod old_tests;
+mod uncovered;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -17,6 +19,8 @@ use crate::{Lab, Observation, Plan, Trial};
 /// Altered code may never end, so it gets this many times as long as the intact code took.
 const SLOWDOWN_ALLOWED: u32 = 5;
 const SHORTEST_LIMIT: Duration = Duration::from_secs(10);
+/// A table of cases can add thousands.
+const MOST_TESTS: usize = 200;
 const FLAKY: &str = "The tests are flaky: the same files gave different results.";
 
 /// Fills in `results`, which begin as the plan's untried ones. After an error they hold what was found until then.
@@ -35,15 +39,21 @@ pub async fn inquire<L: Lab>(
         results,
         intact: Observation::default(),
         passing: BTreeSet::new(),
-        usual_time: None,
+        suite_time: Duration::MAX,
         time_limit: None,
         quick_command: None,
         flaky: None,
     };
     if inquiry.prove_suite_sound().await? {
-        hunks::mark_lines_that_never_ran(&mut inquiry, &subjects);
-        test_changes::try_all(&mut inquiry).await?;
-        hunks::try_all(&mut inquiry, &subjects).await?;
+        uncovered::mark_lines(&mut inquiry, &subjects);
+        let old_tests = old_tests::run(&mut inquiry).await?;
+        new_tests::try_on_old_source(&mut inquiry, old_tests.as_ref()).await?;
+        old_tests::flag_weakened(&mut inquiry, old_tests).await?;
+        new_tests::choose_quick_command(&mut inquiry).await?;
+        hunks::try_hunks(&mut inquiry, &subjects).await?;
+        for subject in &subjects {
+            hunks::try_functions(&mut inquiry, subject).await?;
+        }
     }
     Ok(())
 }
@@ -56,8 +66,8 @@ struct Inquiry<'a, L> {
     intact: Observation,
     /// The names of the tests that passed in it.
     passing: BTreeSet<String>,
-    /// How long the suite takes once it has been built.
-    usual_time: Option<Duration>,
+    /// The shortest run of the whole suite. The first may also have built it.
+    suite_time: Duration,
     time_limit: Option<Duration>,
     /// Runs only the tests that are likeliest to fail.
     quick_command: Option<ShellCommand>,
@@ -72,7 +82,7 @@ struct Finding {
 }
 
 impl<L: Lab> Inquiry<'_, L> {
-    /// Runs the tests twice on the files as they are. Unless both pass, nothing can be learnt from a failure.
+    /// Unless the tests pass twice on the files as they are, nothing can be learnt from a failure.
     async fn prove_suite_sound(&mut self) -> Result<bool, L::Error> {
         let trial =
             Trial { wants_details: true, ..self.trial("With nothing taken out".to_owned(), Vec::new()) };
@@ -81,17 +91,18 @@ impl<L: Lab> Inquiry<'_, L> {
             self.give_up(format!("The tests don't pass as the files are ({flaw})."), first.id);
             return Ok(false);
         }
-        let second = self.run(&Trial { is_repeat: true, wants_details: false, ..trial }).await?;
-        if second.ending != first.ending || second.cases.iter().flatten().any(|case| case.failure().is_some())
-        {
-            self.give_up(FLAKY.to_owned(), second.id);
-            return Ok(false);
+        if !self.plan.has_passed {
+            let second = self.run(&Trial { is_repeat: true, wants_details: false, ..trial }).await?;
+            if Outcome::of(&second, &first, |_| true) != Outcome::Passed {
+                self.give_up(FLAKY.to_owned(), second.id);
+                return Ok(false);
+            }
         }
         self.results.notes.clone_from(&first.unread_reports);
         let passed = first.cases.iter().flatten().filter(|case| case.status == CaseStatus::Passed);
         self.passing = passed.map(TestCase::full_name).collect();
-        self.usual_time = Some(second.took);
-        self.time_limit = Some(SHORTEST_LIMIT.max(first.took.max(second.took) * SLOWDOWN_ALLOWED));
+
+        self.time_limit = Some(SHORTEST_LIMIT.max(first.took * SLOWDOWN_ALLOWED));
         self.intact = first;
         Ok(true)
     }
@@ -111,26 +122,33 @@ impl<L: Lab> Inquiry<'_, L> {
     }
 
     async fn run(&mut self, trial: &Trial) -> Result<Observation, L::Error> {
-        self.lab.run(trial, self.results).await
+        let run = self.lab.run(trial, self.results).await?;
+        if trial.command == self.plan.command
+            && matches!(self.outcome_of(&run), Outcome::Passed | Outcome::Failed(_))
+        {
+            self.suite_time = self.suite_time.min(run.took);
+        }
+        Ok(run)
     }
 
     /// Runs `trial`, and again if it fails.
     async fn confirmed(&mut self, trial: &Trial) -> Result<Finding, L::Error> {
         let run = self.run(trial).await?;
         let mut outcome = self.outcome_of(&run);
-        if let Outcome::Failed(first) = &outcome {
+        if matches!(outcome, Outcome::Failed(_) | Outcome::NotBuilt) {
             let repeat = self.run(&Trial { is_repeat: true, wants_details: false, ..trial.clone() }).await?;
-            outcome = match self.outcome_of(&repeat) {
-                Outcome::Failed(second) if second == *first => Outcome::Failed(second),
-                Outcome::Failed(second) => {
-                    self.distrust(first ^ &second);
-                    Outcome::Failed(first & &second)
+            outcome = match (outcome, self.outcome_of(&repeat)) {
+                (first, second) if first == second => first,
+                (_, Outcome::Unclear(why)) => Outcome::Unclear(why),
+                (Outcome::Failed(first), Outcome::Failed(second)) => {
+                    self.distrust(&first ^ &second);
+                    Outcome::Failed(&first & &second)
                 }
-                Outcome::Unclear(why) => Outcome::Unclear(why),
-                Outcome::Passed | Outcome::NotBuilt => {
-                    self.distrust(first.clone());
+                (Outcome::Failed(first), Outcome::Passed) => {
+                    self.distrust(first);
                     Outcome::Unclear(FLAKY.to_owned())
                 }
+                _ => Outcome::Unclear(FLAKY.to_owned()),
             };
         }
         if let (Outcome::Failed(tests), Some(flaky)) = (&outcome, &self.flaky) {
@@ -159,6 +177,12 @@ impl<L: Lab> Inquiry<'_, L> {
                 FLAKY.clone_into(reason);
             }
         };
+        for test in &mut self.results.tests {
+            if flaky.is_empty() || flaky.iter().any(|name| name.contains(&test.name)) {
+                (test.fails_on_base, test.weakened) = (None, false);
+                FLAKY.clone_into(&mut test.reason);
+            }
+        }
         for hunk in &mut self.results.hunks {
             take_back(&mut hunk.verdict, &mut hunk.reason, &mut hunk.tests);
             for function in &mut hunk.functions {

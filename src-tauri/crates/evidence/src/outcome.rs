@@ -14,11 +14,12 @@ const NOT_STARTED: RangeInclusive<i32> = 126..=127;
 const KILLED: RangeInclusive<i32> = 129..=192;
 
 /// What compilers and loaders print. It is needed only where no report names a failed test.
-const NOT_BUILT: [&str; 8] = [
+const NOT_BUILT: [&str; 9] = [
     r"error: could not compile|error: failed to (parse|load) manifest|error: no test target", // Cargo
     r"\[(build|setup) failed\]",                                                              // Go
     r"errors? during collection|unittest\.loader\._FailedTest",                               // Python
-    r"\b(Import|ModuleNotFound|Syntax|Indentation)Error\b",
+    r"\b(Import|ModuleNotFound|Syntax|Indentation|Name|Reference)Error\b",
+    r"no tests ran in|No tests? (files )?found",
     r"Cannot find (module|package) |Failed Suites \d|Test suite failed to run", // Node, Vitest, Jest
     r"\berror TS\d+",
     r"COMPILATION ERROR|Compilation failed",           // Maven, Gradle
@@ -73,6 +74,12 @@ pub(crate) fn flaw_of_intact(run: &Observation) -> Option<String> {
         None if cases.iter().any(|case| case.status == CaseStatus::Passed) => None,
         None => Some("no test ran".to_owned()),
     }
+}
+
+/// Jest leaves such a file out of its report, so the output counts too.
+pub(crate) fn has_unloaded_files(run: &Observation, intact: &Observation) -> bool {
+    run.cases.iter().flatten().any(|case| case.status == CaseStatus::NotLoaded)
+        || shows_a_failed_build(run, intact)
 }
 
 /// A sign doesn't count if passing tests print it too.

@@ -24,10 +24,13 @@ pub struct Surroundings<'a> {
     pub generated: &'a BTreeSet<RepoPath>,
     /// Files that are protected or have findings.
     pub risky: &'a BTreeSet<RepoPath>,
+    /// The test command has passed on these very files, as a check.
+    pub has_passed: bool,
 }
 
 pub struct Plan<'d> {
     pub(crate) command: ShellCommand,
+    pub(crate) has_passed: bool,
     pub(crate) files: Vec<PlannedFile<'d>>,
     pub(crate) tests: Vec<ChangedTest>,
 }
@@ -57,7 +60,7 @@ impl<'d> Plan<'d> {
     pub fn new(changes: &'d [FileChange], command: ShellCommand, around: &Surroundings) -> Self {
         let files = Vec::from_iter(changes.iter().map(|change| PlannedFile::new(change, around)));
         let tests = files.iter().flat_map(ChangedTest::all_in).collect();
-        Self { command, files, tests }
+        Self { command, has_passed: around.has_passed, files, tests }
     }
 
     /// The results before anything has run.
@@ -90,16 +93,17 @@ impl<'d> Plan<'d> {
 
     /// The edits that leave the new tests on the old source.
     pub(crate) fn old_source(&self) -> Vec<TreeEdit> {
-        let is_out = |role| matches!(role, Role::Source | Role::Generated);
+        // A test may read a document, but hardly a comment.
+        let is_out = |role| !matches!(role, Role::Test | Role::Comment | Role::Format);
         self.files.iter().flat_map(|file| file.without_source(&file.hunks_where(is_out))).collect()
     }
 
-    /// The edits that leave the old tests on the new source.
-    pub(crate) fn old_tests(&self) -> Vec<TreeEdit> {
-        let edits = |file: &PlannedFile| {
-            takeout::edits_without(file.change, &file.hunks_where(|role| role == Role::Test))
-        };
-        self.files.iter().flat_map(edits).collect()
+    /// The edits that leave the old tests on the old source.
+    pub(crate) fn base(&self) -> Vec<TreeEdit> {
+        self.files
+            .iter()
+            .flat_map(|file| takeout::edits_without(file.change, &file.hunks_where(|_| true)))
+            .collect()
     }
 
     fn hunks(&self) -> impl Iterator<Item = (&PlannedFile<'d>, &'d Hunk, Role)> {
@@ -142,6 +146,24 @@ impl<'d> PlannedFile<'d> {
         self.hunks().filter(|(_, role)| is_wanted(*role)).map(|(hunk, _)| hunk).collect()
     }
 
+    /// The edits that bring back its old tests.
+    pub fn old_tests(&self) -> Vec<TreeEdit> {
+        takeout::edits_without(self.change, &self.hunks_where(|role| role == Role::Test))
+    }
+
+    /// Whether it does more to tests that were there than to add new ones beside them. A helper counts too.
+    pub fn alters_old_tests(&self) -> bool {
+        let only_adds_tests = |hunk: &Hunk| {
+            let added = Vec::from_iter(
+                self.new.tests.iter().filter(|it| hunk.span.new.lines().contains(&it.first_line)),
+            );
+            let is_in_one = |line| added.iter().any(|test| test.lines.lines().contains(&line));
+            self.is_parsed && hunk.span.old.is_empty() && self.new.statements_in(hunk.span.new).all(is_in_one)
+        };
+        self.change.entries.old.is_some()
+            && !self.hunks_where(|role| role == Role::Test).into_iter().all(only_adds_tests)
+    }
+
     /// Takes `hunks` out, but leaves the tests that they add beside their source. Without those, nothing could fail.
     pub fn without_source(&self, hunks: &[&Hunk]) -> Vec<TreeEdit> {
         let text = &self.change.new_text;
@@ -150,7 +172,8 @@ impl<'d> PlannedFile<'d> {
             replacements.push((hunk.span.new, &hunk.removed[..]));
             // The diff may have paired a test's last bracket with an old one, so the test can end after the hunk.
             for tests in self.inline_tests_added_by(hunk) {
-                let after = tests.end.max(hunk.span.new.end);
+                let ends_in = hunks.iter().find(|it| it.span.new.lines().contains(&(tests.end - 1)));
+                let after = ends_in.map_or(tests.end, |hunk| hunk.span.new.end);
                 replacements.push((LineRange::new(after, after), text.slice(*tests)));
             }
         }

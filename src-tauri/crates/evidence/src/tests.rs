@@ -1,3 +1,4 @@
+mod changed_tests;
 #[path = "../../reading/src/tests/changes.rs"]
 mod changes;
 mod planning;
@@ -18,6 +19,9 @@ use crate::{Ending, Lab, Observation, Plan, Surroundings, Trial, inquire};
 
 /// A path, its text before and its text after.
 type File<'a> = (&'a str, &'a str, &'a str);
+
+const TWO_EDITS: File = ("a.py", "a = 1\nkeep()\nb = 1\n", "a = 2\nkeep()\nb = 2\n");
+const NEW_TEST: File = ("test_a.py", "", "def test_a():\n    assert a == 2\n");
 
 /// What a scripted suite is run on.
 struct Run<'a> {
@@ -61,7 +65,8 @@ impl<Suite: FnMut(&Run) -> Observation + Send> Lab for ScriptedLab<'_, Suite> {
 
 fn inquiry(files: &[File], suite: impl FnMut(&Run) -> Observation + Send) -> EvidenceResults {
     let (config, reader, none) = (EvidenceConfig::default(), Reader::default(), BTreeSet::new());
-    let around = Surroundings { config: &config, reader: &reader, generated: &none, risky: &none };
+    let around =
+        Surroundings { config: &config, reader: &reader, generated: &none, risky: &none, has_passed: false };
     let changes = changes(files);
     let plan = Plan::new(&changes, "pytest".to_owned().try_into().unwrap(), &around);
     let mut results = plan.untried();

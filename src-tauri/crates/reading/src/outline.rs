@@ -40,6 +40,8 @@ pub struct TestDefinition {
     pub name: String,
     /// The class that it is in.
     pub class: Option<String>,
+    /// The line that has its name.
+    pub first_line: u32,
     /// With its attributes and decorators.
     pub lines: LineRange,
 }
@@ -115,10 +117,13 @@ impl Outline {
 }
 
 impl Function {
-    /// `text`, in which this function does nothing.
-    pub fn emptied_in(&self, text: &Text) -> Vec<u8> {
-        let bytes = text.bytes();
-        [&bytes[..self.body.start], self.empty_body.as_bytes(), &bytes[self.body.end..]].concat()
+    /// `text`, in which `functions` do nothing. They are in the order of the file.
+    pub fn emptied_in(functions: &[&Self], text: &Text) -> Vec<u8> {
+        let mut bytes = text.bytes().to_vec();
+        for function in functions.iter().rev() {
+            bytes.splice(function.body.clone(), function.empty_body.bytes());
+        }
+        bytes
     }
 
     fn at(grammar: Grammar, node: Node, text: &Text) -> Option<Self> {

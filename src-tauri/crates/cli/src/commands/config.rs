@@ -54,7 +54,7 @@ impl Command {
 }
 
 fn suggest(project: &Client, settings: &Settings, config: &Config, write: bool, output: Output) -> Result {
-    if let Some(suggested) = &settings.suggested_evidence {
+    if let (None, Some(suggested)) = (&settings.suggested, &settings.suggested_evidence) {
         return suggest_reports(project, settings, suggested, write, output);
     }
     let Some(suggested) = &settings.suggested else {
@@ -104,7 +104,7 @@ fn suggest_reports(
 }
 
 pub fn why_no_suggestion(settings: &Settings, config: &Config) -> &'static str {
-    if !config.commands().is_empty() {
+    if config.is_set_up() {
         "the project has commands already"
     } else if settings.untrusted.is_some() {
         "muster.toml waits for `muster project trust`"

@@ -10,7 +10,7 @@ use crate::RepoPath;
 use crate::audit::is_test;
 
 /// The check whose command runs the tests, unless `[evidence]` has one of its own.
-pub(super) const TEST_CHECK: &str = "test";
+pub const TEST_CHECK: &str = "test";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -16,6 +16,11 @@ const UNFOLLOWED: [&str; 16] = [
 const PREFIXES: [&str; 3] = ["env", "exec", "export"];
 
 impl Config {
+    /// Whether it has a command for anything but evidence. Until then, Muster suggests some.
+    pub fn is_set_up(&self) -> bool {
+        self.commands().len() > usize::from(self.evidence.command.is_some())
+    }
+
     /// Every command, with its key in the file.
     pub fn commands(&self) -> Vec<(String, &ShellCommand)> {
         let mut commands = Vec::new();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckState, Policy, RevisionRecord, Task};
 use crate::evidence::{EvidenceCounts, EvidenceGlance, EvidenceState};
-use crate::lifecycle::Changeset;
+use crate::lifecycle::{Changeset, Status};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EvidenceRun {
@@ -30,11 +30,12 @@ impl CheckState {
         self.evidence.as_ref().filter(|run| !run.glance.stale)
     }
 
-    /// What keeps the task from satisfying a project that requires evidence.
-    pub fn evidence_shortfalls(&self) -> Vec<String> {
-        match self.current_evidence() {
+    /// What keeps `content` from satisfying a project that requires evidence. A part of the change has none, since the
+    /// tests that pin it may be in the rest.
+    pub fn evidence_shortfalls(&self, content: &Changeset) -> Vec<String> {
+        match self.evidence.as_ref().filter(|run| run.content == *content) {
             Some(run) if run.glance.state == EvidenceState::Finished => run.glance.counts.shortfalls(),
-            _ => vec!["no finished evidence for these files".to_owned()],
+            _ => vec!["no finished evidence for exactly what would land".to_owned()],
         }
     }
 }
@@ -60,11 +61,12 @@ impl Task {
         });
     }
 
-    /// `revision` has passed the checks, or there are none. If it is handed in, its evidence is gathered, once.
+    /// `revision` has passed the checks, or there are none. If the task is completed, its evidence is gathered, once.
     pub fn renew_evidence(&mut self, revision: &RevisionRecord, policy: &Policy) {
         let has_had_its_turn = (self.checks.evidence.as_ref())
             .is_some_and(|run| run.content == revision.content && run.glance.state != EvidenceState::Stopped);
-        if policy.has_evidence && self.state.is_handed_in() && !has_had_its_turn {
+        let is_completed = self.state.is_open() && self.state.status() == Status::Completed;
+        if policy.gathers_evidence && is_completed && !has_had_its_turn {
             self.queue_evidence(revision, policy);
         }
     }

@@ -5,7 +5,8 @@ use crate::config::{Config, MergeMethod};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
     pub has_checks: bool,
-    pub has_evidence: bool,
+    /// Evidence is gathered without being asked for.
+    pub gathers_evidence: bool,
     pub requires_evidence: bool,
     /// How often in a row failed checks wake the owner.
     pub fix_attempts: u32,
@@ -19,7 +20,7 @@ impl Policy {
     pub fn of(config: &Config) -> Self {
         Self {
             has_checks: !config.checks.is_empty(),
-            has_evidence: config.evidence_command().is_some(),
+            gathers_evidence: config.evidence_command().is_some(),
             requires_evidence: config.evidence.required,
             fix_attempts: config.limits.fix_attempts,
             auto_request: config.review.auto_request,

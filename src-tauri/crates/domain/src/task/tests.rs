@@ -14,7 +14,7 @@ use crate::review::Counts;
 use crate::{ObjectId, Problem, ProjectId, RevisionNumber, TaskNumber};
 
 pub(crate) const POLICY: Policy = Policy {
-    has_evidence: false,
+    gathers_evidence: false,
     requires_evidence: false,
     has_checks: false,
     fix_attempts: 2,

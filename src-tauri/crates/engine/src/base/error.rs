@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use muster_api::{AuditFinding, Job, JobKind, JobState, Problem};
 use muster_domain::diff_size::Excess;
-use muster_domain::naming::list;
+use muster_domain::naming::{list, one_line};
 use muster_domain::{
     CommentId, GoalId, HunkId, MessageId, ObjectId, ProjectId, Refusal, RepoPath, RevisionNumber, RunId,
     TaskNumber, workflow,
@@ -240,14 +240,16 @@ fn quoting(words: &str) -> String {
     if words.is_empty() { String::new() } else { format!(". It said: {words}") }
 }
 
-fn failure(Job { kind, name, detail, .. }: &Job) -> String {
+fn failure(Job { kind, name, detail, failed_tests, .. }: &Job) -> String {
     let noun = match kind {
         JobKind::Check => "check",
         JobKind::Hook => "hook",
         JobKind::Lockfile => "update",
         JobKind::Setup | JobKind::Teardown | JobKind::Repro | JobKind::Run => "command",
     };
-    format!("the {name} {noun} failed ({})", detail.as_deref().unwrap_or_default())
+    let failure = format!("the {name} {noun} failed ({})", detail.as_deref().unwrap_or_default());
+    let tests = Vec::from_iter(failed_tests.iter().map(|test| one_line(&test.name)));
+    if tests.is_empty() { failure } else { format!("{failure} in {}", first_few(&tests)) }
 }
 
 fn some_of(hunks: &[HunkPlace]) -> String {

@@ -3,8 +3,8 @@
 //! Every experiment is stored. So a run that gave way to a check, or met a restart, begins again from the top and
 //! reaches its place without running anything.
 
-use muster_api::EvidenceState;
-use muster_domain::config::Check;
+use muster_api::{EvidenceState, Place};
+use muster_domain::config::{Check, TEST_CHECK};
 use muster_domain::evidence::EvidenceResults;
 use muster_domain::task::{EvidenceRun, TaskKey};
 use muster_evidence::{Plan, Surroundings, inquire};
@@ -66,6 +66,7 @@ async fn gather(
         reader: &repo.reader,
         generated: &flags.generated,
         risky: &flags.read_first,
+        has_passed: has_passed_as_a_check(task, run, &trusted).await?,
     };
     let plan = block_in_place(|| Plan::new(review.files(), check.command().clone(), &around));
     *results = plan.untried();
@@ -84,4 +85,17 @@ async fn gather(
         workbench: None,
     };
     inquire(&plan, &mut lab, results).await
+}
+
+async fn has_passed_as_a_check(
+    task: &TaskHandle<'_>,
+    run: &EvidenceRun,
+    Trusted { config, digest }: &Trusted,
+) -> Result<bool> {
+    let pass = task
+        .engine
+        .store
+        .last_pass(task.project.id, &run.content.tree, TEST_CHECK, digest, Place::Checks)
+        .await?;
+    Ok(config.evidence.command.is_none() && pass.is_some())
 }

@@ -15,12 +15,12 @@ pub(crate) async fn suggestion(
     project: &Project,
     config: &Config,
 ) -> Result<Option<Config>> {
-    if !config.commands().is_empty() || !config.is_trusted(&project.trusted) {
+    if config.is_set_up() || !config.is_trusted(&project.trusted) {
         return Ok(None);
     }
     let suggested =
         with_survey(engine, project, config, |survey| Some(config.clone().with_suggestions(survey))).await?;
-    Ok(suggested.filter(|suggested| !suggested.commands().is_empty()))
+    Ok(suggested.filter(Config::is_set_up))
 }
 
 /// `config` with a test command that writes reports, if it names none. Like [`suggestion`], it needs trusted settings.

@@ -75,7 +75,7 @@ impl<'a> Landing<'a> {
         let Changeset { base, tree } = &self.request.content;
         audit::require_clean_audit(&task, &self.request.content, &self.request.passed_over).await?;
         if !self.request.passed_over.contains(&Obstacle::Evidence) {
-            evidence::gate::require_enough(&task)?;
+            evidence::gate::require_enough(&task, &self.request.content)?;
         }
         task.git(Repository::require_identity)?;
         if let Some(worktree) = worktrees::recorded(&task)? {

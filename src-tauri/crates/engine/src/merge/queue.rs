@@ -53,6 +53,10 @@ pub(crate) async fn request(task: &mut LockedTask<'_>, options: MergeOptions) ->
     let choices = MergeChoices { message, method, accepted_only, overridden, passed_over };
     let policy = task.policy();
     task.queue_merge(content, choices, &policy, muster_store::now())?;
+    // Checks that are running bring the evidence after them.
+    if policy.requires_evidence && !task.checks.is_running() {
+        task.renew_evidence(&current.revision, &policy);
+    }
     task.save().await?;
     Ok(true)
 }

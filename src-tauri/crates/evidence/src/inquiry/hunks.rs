@@ -1,19 +1,19 @@
 //! Takes each hunk of source out, and then empties the functions of those that can't be taken out.
 
-use muster_domain::aids::LineSpan;
-use muster_domain::evidence::{FunctionEvidence, HunkVerdict, NeverRan, UNTRIED};
+use muster_domain::evidence::{FunctionEvidence, HunkEvidence, HunkVerdict, UNTRIED};
 use muster_domain::takeout::TreeEdit;
-use muster_domain::text::LineRange;
+use muster_reading::Function;
 
+use super::uncovered::never_ran;
 use super::{Finding, Inquiry};
 use crate::outcome::Outcome;
 use crate::plan::Subject;
-use crate::{Coverage, Lab, Trial};
+use crate::{Lab, Trial};
 
 const MOST_NAMED_TESTS: usize = 20;
-const NEVER_RAN: &str = "No test runs these lines.";
 
 /// What an experiment has shown about a hunk or a function.
+#[derive(Clone)]
 struct Judgement {
     verdict: HunkVerdict,
     reason: String,
@@ -43,39 +43,45 @@ const OF_A_FUNCTION: Wording = Wording {
     not_built: (HunkVerdict::Unknown, "The code doesn't build or load when its body is emptied."),
 };
 
-pub(super) async fn try_all<L: Lab>(
+pub(super) async fn try_hunks<L: Lab>(
     inquiry: &mut Inquiry<'_, L>,
     subjects: &[Subject<'_>],
 ) -> Result<(), L::Error> {
+    // Old lines may have run where the new ones don't, and other code may need a function that never runs.
+    let only_adds_statements = |it: &Subject| {
+        it.hunk.span.old.is_empty() && it.file.change.entries.old.is_some() && it.functions().is_empty()
+    };
+    let mut idle = Vec::from_iter(
+        subjects.iter().filter(|it| only_adds_statements(it) && never_ran(inquiry, it, it.hunk.span.new)),
+    );
+    idle.sort_by_key(|subject| subject.index);
+    let by_file = idle.chunk_by(|one, other| one.file.path == other.file.path);
+    let edits =
+        by_file.flat_map(|same| same[0].file.without_source(&Vec::from_iter(same.iter().map(|it| it.hunk))));
+    let together = try_together(inquiry, "Without the hunks that never ran", edits.collect()).await?;
+
     for subject in subjects {
-        try_hunk(inquiry, subject).await?;
-    }
-    for subject in subjects {
-        if inquiry.results.hunks[subject.index].verdict == HunkVerdict::Structural {
-            try_functions(inquiry, subject).await?;
-        }
+        let judgement = match together.clone().filter(|_| idle.iter().any(|it| it.index == subject.index)) {
+            Some(judgement) => judgement,
+            None => {
+                let title = format!("Without the hunk at {}", subject.place());
+                judge(
+                    experiment(inquiry, title, subject.file.without_source(&[subject.hunk])).await?,
+                    &OF_A_HUNK,
+                )
+            }
+        };
+        record_hunk(&mut inquiry.results.hunks[subject.index], subject, judgement);
     }
     Ok(())
 }
 
-async fn try_hunk<L: Lab>(inquiry: &mut Inquiry<'_, L>, subject: &Subject<'_>) -> Result<(), L::Error> {
-    let Subject { file, hunk, .. } = *subject;
-    // Old lines may have run where the new ones don't, and other code may need a function that never runs.
-    let only_adds_statements =
-        hunk.span.old.is_empty() && subject.functions().is_empty() && file.change.entries.old.is_some();
-    let Judgement { verdict, reason, tests, experiment } =
-        if only_adds_statements && never_ran(inquiry, subject, hunk.span.new) {
-            by_coverage(inquiry)
-        } else {
-            let title = format!("Without the hunk at {}", subject.place());
-            judge(experiment(inquiry, title, file.without_source(&[hunk])).await?, &OF_A_HUNK)
-        };
-    let result = &mut inquiry.results.hunks[subject.index];
-    result.verdict = verdict;
-    result.reason = reason;
-    result.tests = tests;
-    result.experiment = experiment;
-    result.untried = false;
+fn record_hunk(
+    result: &mut HunkEvidence,
+    subject: &Subject,
+    Judgement { verdict, reason, tests, experiment }: Judgement,
+) {
+    *result = HunkEvidence { verdict, reason, tests, experiment, untried: false, ..result.clone() };
     if verdict == HunkVerdict::Structural {
         result.functions.extend(subject.functions().iter().map(|function| FunctionEvidence {
             name: function.name.clone(),
@@ -86,23 +92,56 @@ async fn try_hunk<L: Lab>(inquiry: &mut Inquiry<'_, L>, subject: &Subject<'_>) -
             experiment: None,
         }));
     }
-    Ok(())
 }
 
-async fn try_functions<L: Lab>(inquiry: &mut Inquiry<'_, L>, subject: &Subject<'_>) -> Result<(), L::Error> {
-    for (index, function) in subject.functions().into_iter().enumerate() {
+pub(super) async fn try_functions<L: Lab>(
+    inquiry: &mut Inquiry<'_, L>,
+    subject: &Subject<'_>,
+) -> Result<(), L::Error> {
+    if inquiry.results.hunks[subject.index].verdict != HunkVerdict::Structural {
+        return Ok(());
+    }
+    let (file, functions) = (subject.file, subject.functions());
+    let emptied =
+        |functions: &[&Function]| file.rewritten(Function::emptied_in(functions, &file.change.new_text));
+    let idle =
+        Vec::from_iter(functions.iter().copied().filter(|it| never_ran(inquiry, subject, it.inner_lines)));
+    let title = format!("With the functions that never ran emptied, in {}", file.path);
+    let together =
+        try_together(inquiry, &title, if idle.is_empty() { Vec::new() } else { emptied(&idle) }).await?;
+
+    for (index, function) in functions.into_iter().enumerate() {
         let Judgement { verdict, reason, tests, experiment } =
-            if never_ran(inquiry, subject, function.inner_lines) {
-                by_coverage(inquiry)
-            } else {
-                let title = format!("With the body of {} emptied, in {}", function.name, subject.file.path);
-                let edits = subject.file.rewritten(function.emptied_in(&subject.file.change.new_text));
-                judge(experiment(inquiry, title, edits).await?, &OF_A_FUNCTION)
+            match together.clone().filter(|_| idle.iter().any(|it| it.lines == function.lines)) {
+                Some(judgement) => judgement,
+                None => {
+                    let title = format!("With the body of {} emptied, in {}", function.name, file.path);
+                    judge(experiment(inquiry, title, emptied(&[function])).await?, &OF_A_FUNCTION)
+                }
             };
         let result = &mut inquiry.results.hunks[subject.index].functions[index];
         *result = FunctionEvidence { verdict, reason, tests, experiment, ..result.clone() };
     }
     Ok(())
+}
+
+/// Takes out, in one run, all the code that never ran. Coverage alone is no proof, since it may miss a subprocess.
+/// `None` if the tests notice, and so each piece needs a run of its own.
+async fn try_together<L: Lab>(
+    inquiry: &mut Inquiry<'_, L>,
+    title: &str,
+    edits: Vec<TreeEdit>,
+) -> Result<Option<Judgement>, L::Error> {
+    if edits.is_empty() {
+        return Ok(None);
+    }
+    let run = inquiry.run(&inquiry.trial(title.to_owned(), edits)).await?;
+    Ok((inquiry.outcome_of(&run) == Outcome::Passed).then(|| Judgement {
+        verdict: HunkVerdict::Unpinned,
+        reason: "No test runs these lines.".to_owned(),
+        tests: Vec::new(),
+        experiment: Some(run.id),
+    }))
 }
 
 /// Tries the likeliest tests first. Only a failure of those settles anything.
@@ -133,36 +172,4 @@ fn judge(Finding { outcome, run }: Finding, wording: &Wording) -> Judgement {
         Outcome::Unclear(why) => (HunkVerdict::Unknown, why.as_str()),
     };
     Judgement { verdict, reason: reason.to_owned(), tests, experiment: Some(run.id) }
-}
-
-fn by_coverage<L>(inquiry: &Inquiry<'_, L>) -> Judgement {
-    let experiment = Some(inquiry.intact.id);
-    Judgement { verdict: HunkVerdict::Unpinned, reason: NEVER_RAN.to_owned(), tests: Vec::new(), experiment }
-}
-
-/// Whether the coverage measured each of `lines` that has more than brackets, and none ran.
-fn never_ran<L>(inquiry: &Inquiry<'_, L>, Subject { file, .. }: &Subject, lines: LineRange) -> bool {
-    let Some(coverage) = &inquiry.intact.coverage else { return false };
-    let mut statements = file.new.statements_in(lines).peekable();
-    statements.peek().is_some() && statements.all(|line| coverage.ran(&file.path, line) == Some(false))
-}
-
-pub(super) fn mark_lines_that_never_ran<L>(inquiry: &mut Inquiry<'_, L>, subjects: &[Subject]) {
-    let Some(coverage) = &inquiry.intact.coverage else { return };
-    let mut in_order = subjects.to_vec();
-    in_order.sort_by_key(|subject| subject.index);
-    for of_file in in_order.chunk_by(|one, other| one.file.path == other.file.path) {
-        let lines =
-            Vec::from_iter(of_file.iter().flat_map(|subject| spans_that_never_ran(coverage, subject)));
-        if !lines.is_empty() {
-            inquiry.results.never_ran.push(NeverRan { path: of_file[0].file.path.clone(), lines });
-        }
-    }
-}
-
-fn spans_that_never_ran(coverage: &Coverage, Subject { file, hunk, .. }: &Subject) -> Vec<LineSpan> {
-    let lines =
-        Vec::from_iter(hunk.span.new.lines().filter(|line| coverage.ran(&file.path, *line) == Some(false)));
-    let runs = lines.chunk_by(|line, next| line + 1 == *next);
-    runs.map(|run| LineSpan { first: run[0] + 1, last: run[run.len() - 1] + 1 }).collect()
 }

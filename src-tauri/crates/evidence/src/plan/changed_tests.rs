@@ -1,7 +1,7 @@
 //! The tests that a diff adds, edits or removes, and which entries of a report are theirs.
 
 use muster_domain::test_report::TestCase;
-use muster_domain::text::LineRange;
+
 use muster_reading::{Outline, TestDefinition};
 
 use super::{PlannedFile, Role};
@@ -33,14 +33,11 @@ impl ChangedTest {
             is_whole_file: true,
             is_in_new_source: entries.old.is_none() && !is_test_file,
         };
-        let same_in = |outline: &'_ Outline, test: &TestDefinition| {
-            outline.tests.iter().find(|it| it.name == test.name && it.class == test.class).map(|it| it.lines)
-        };
-        let changed = |test: &TestDefinition, old: Option<LineRange>, new: Option<LineRange>| Self {
+        let changed = |test: &TestDefinition, is_new, is_removed: bool| Self {
             name: test.name.clone(),
             class: test.class.clone(),
-            line: new.map(|lines| lines.start + 1),
-            is_new: old.is_none(),
+            line: (!is_removed).then_some(test.first_line + 1),
+            is_new,
             is_whole_file: false,
             ..whole_file.clone()
         };
@@ -49,19 +46,15 @@ impl ChangedTest {
         // Source may have a function whose name merely begins with "test".
         let may_hold_tests =
             is_test_file || !file.new.inline_tests.is_empty() || !file.old.inline_tests.is_empty();
-        for test in file.new.tests.iter().filter(|_| may_hold_tests) {
-            let old = same_in(&file.old, test);
-            let code = |outline: &'_ Outline, lines| {
-                Vec::from_iter(outline.code_in(lines).map(|(_, code)| code.to_vec()))
-            };
-            let is_touched = file.change.hunks.iter().any(|hunk| hunk.span.new.touches(test.lines));
-            if is_touched && old.is_none_or(|old| code(&file.old, old) != code(&file.new, test.lines)) {
-                tests.push(changed(test, old, Some(test.lines)));
+        if may_hold_tests {
+            for test in &file.new.tests {
+                let old_versions = Vec::from_iter(versions_of(test, &file.old));
+                if !old_versions.contains(&code_of(test, &file.new)) {
+                    tests.push(changed(test, old_versions.is_empty(), false));
+                }
             }
-        }
-        for test in file.old.tests.iter().filter(|test| may_hold_tests && same_in(&file.new, test).is_none())
-        {
-            tests.push(changed(test, Some(test.lines), None));
+            let removed = file.old.tests.iter().filter(|test| versions_of(test, &file.new).next().is_none());
+            tests.extend(removed.map(|test| changed(test, false, true)));
         }
         if tests.is_empty() && is_test_file && (!file.is_parsed || !file.old.has_same_code(&file.new)) {
             tests.push(whole_file);
@@ -72,6 +65,11 @@ impl ChangedTest {
     /// Its entries among `cases`. Several tests may share a name, so those of its class and file are preferred.
     pub fn cases_among<'c>(&self, cases: &'c [TestCase]) -> Vec<&'c TestCase> {
         let mut found = Vec::from_iter(cases.iter().filter(|case| self.is_named_by(case)));
+        // "works" is also the end of another test's title, such as "it still works".
+        let has_this_title = |case: &&TestCase| case.name.rsplit(" > ").next() == Some(&self.name);
+        if found.iter().any(has_this_title) {
+            found.retain(has_this_title);
+        }
         for hint in self.class.as_deref().into_iter().chain([self.file_stem()]) {
             let mentions =
                 |case: &&TestCase| case.full_name().split(['.', '/', ':']).any(|part| part == hint);
@@ -100,4 +98,14 @@ impl ChangedTest {
     fn file_stem(&self) -> &str {
         self.file_name().split('.').next().unwrap_or_default()
     }
+}
+
+/// The code of each test in `outline` that has this one's name. Several suites of a file may each have one.
+fn versions_of<'o>(test: &TestDefinition, outline: &'o Outline) -> impl Iterator<Item = Vec<&'o [u8]>> {
+    let namesakes = outline.tests.iter().filter(|other| other.name == test.name && other.class == test.class);
+    namesakes.map(|other| code_of(other, outline))
+}
+
+fn code_of<'o>(test: &TestDefinition, outline: &'o Outline) -> Vec<&'o [u8]> {
+    outline.code_in(test.lines).map(|(_, code)| code).collect()
 }

@@ -96,8 +96,8 @@ fn changes_only_comments(file: &PlannedFile, hunk: &Hunk) -> bool {
 fn changes_only_inline_tests(file: &PlannedFile, hunk: &Hunk) -> bool {
     let is_all_tests = |outline: &Outline, lines: LineRange| {
         outline
-            .code_in(lines)
-            .all(|(line, _)| outline.inline_tests.iter().any(|tests| tests.lines().contains(&line)))
+            .statements_in(lines)
+            .all(|line| outline.inline_tests.iter().any(|tests| tests.lines().contains(&line)))
     };
     let has_statements =
         file.old.statements_in(hunk.span.old).chain(file.new.statements_in(hunk.span.new)).next().is_some();

@@ -1,7 +1,7 @@
 use muster_domain::RepoPath;
 use muster_domain::evidence::HunkVerdict::*;
 use muster_domain::text::Text;
-use muster_reading::Outline;
+use muster_reading::{Function, Outline};
 
 use super::*;
 
@@ -73,7 +73,10 @@ fn an_emptied_function_still_parses_and_returns_its_type() {
     for (path, source, expected) in cases {
         let (path, text) = (RepoPath::new(path), Text::new(source.as_bytes()));
         let [function] = &Outline::of(&path, &text).unwrap().functions[..] else { panic!("{source}") };
-        assert_eq!((&*function.name, str::from_utf8(&function.emptied_in(&text)).unwrap()), ("f", expected));
+        assert_eq!(
+            (&*function.name, str::from_utf8(&Function::emptied_in(&[function], &text)).unwrap()),
+            ("f", expected)
+        );
         assert!(Outline::of(&path, &Text::new(expected.as_bytes())).is_some(), "{expected}");
     }
 }

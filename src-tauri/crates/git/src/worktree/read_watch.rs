@@ -2,6 +2,7 @@
 
 use std::fs::{File, FileTimes};
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -34,6 +35,7 @@ impl ReadWatch {
     }
 }
 
+/// A second hard link would keep the old bytes when git replaces the file, though nothing has read them.
 fn is_plain(file: &Path) -> bool {
-    file.symlink_metadata().is_ok_and(|found| found.is_file())
+    file.symlink_metadata().is_ok_and(|found| found.is_file() && found.nlink() == 1)
 }

@@ -30,7 +30,12 @@ pub(super) fn defined_by(grammar: Grammar, node: Node, text: &Text) -> Option<Te
     let mut outer = successors(node.parent(), Node::parent);
     let class =
         outer.find(|it| matches!(it.kind(), "class_definition" | "class_declaration")).and_then(name_of);
-    Some(TestDefinition { name, class, lines: lines_with_attributes(node, text) })
+    Some(TestDefinition {
+        name,
+        class,
+        first_line: lines_of(node, text).start,
+        lines: lines_with_attributes(node, text),
+    })
 }
 
 /// The lines of a Rust item that is compiled only for tests.

@@ -1,4 +1,4 @@
-//! Tries a change's new tests on the old source, and its old tests on the new source.
+//! Tries a change's new tests on the old source.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -6,49 +6,58 @@ use std::time::Duration;
 use muster_domain::evidence::TestEvidence;
 use muster_domain::test_report::{CaseStatus, TestCase};
 
-use super::{Finding, Inquiry};
-use crate::outcome::{Outcome, flaw_of_intact};
+use super::{Finding, Inquiry, MOST_TESTS};
+use crate::outcome::{Outcome, flaw_of_intact, has_unloaded_files};
 use crate::plan::ChangedTest;
 use crate::{Lab, Trial};
 
-/// A table of cases can add thousands.
-const MOST_TESTS: usize = 200;
 /// Below this, starting the runner a second time costs more than running fewer tests saves.
 const SLOW_SUITE: Duration = Duration::from_secs(2);
-const WEAKENED: &str = "Its old version fails on the new source.";
+const NOT_RUN: &str = "It did not get to run on the old source.";
 
 /// Whether a test fails on the old source, and the reason.
 type OnBase = (Option<bool>, String);
 
-pub(super) async fn try_all<L: Lab>(inquiry: &mut Inquiry<'_, L>) -> Result<(), L::Error> {
-    let plan = inquiry.plan;
-    if plan.tests.is_empty() {
+pub(super) async fn try_on_old_source<L: Lab>(
+    inquiry: &mut Inquiry<'_, L>,
+    old_tests: Option<&Finding>,
+) -> Result<(), L::Error> {
+    if inquiry.plan.tests.iter().all(|test| test.line.is_none()) {
         return Ok(());
     }
-    let detailed = |trial| Trial { wants_details: true, ..trial };
-    let trial = detailed(inquiry.trial("The new tests on the old source".to_owned(), plan.old_source()));
-    let old_source = inquiry.confirmed(&trial).await?;
-    // With only new tests, the old ones have just passed. But a file's new cases are known only from its old report.
-    let mut old_tests = None;
-    if plan.tests.iter().any(|test| !test.is_new || test.is_whole_file) {
-        let trial = detailed(inquiry.trial("The old tests on the new source".to_owned(), plan.old_tests()));
-        old_tests = Some(inquiry.confirmed(&trial).await?);
+    let trial = inquiry.trial("The new tests on the old source".to_owned(), inquiry.plan.old_source());
+    let mut old_source = inquiry.confirmed(&Trial { wants_details: true, ..trial }).await?;
+    if old_source.outcome == Outcome::Failed(BTreeSet::new()) && was_red_already(inquiry).await? {
+        let why = "The old tests fail on the old source too, and no report tells this one from them.";
+        old_source.outcome = Outcome::Unclear(why.to_owned());
     }
 
     let mut tests = named_in_source(inquiry, &old_source);
-    let only_reported = old_tests.iter().flat_map(|old_tests| only_reported(inquiry, old_tests, &old_source));
-    let only_reported = Vec::from_iter(only_reported);
+    let only_reported =
+        old_tests.map(|old_tests| only_reported(inquiry, old_tests, &old_source)).unwrap_or_default();
     if !only_reported.is_empty() {
-        tests.retain(|test| Some(&test.name) != test.path.as_ref());
+        tests.retain(|test| !is_whole_file(test));
     }
     tests.extend(only_reported);
-    inquiry.results.hollow = !tests.is_empty() && tests.iter().all(|test| test.fails_on_base == Some(false));
+    inquiry.results.hollow = tests.iter().all(|test| test.fails_on_base == Some(false));
     tests.truncate(MOST_TESTS);
-    if let Some(old_tests) = &old_tests {
-        flag_weakened(&plan.tests, old_tests, &mut tests);
-    }
     inquiry.results.tests = tests;
-    choose_quick_command(inquiry).await
+    Ok(())
+}
+
+/// Matters only if the change has one test, which a failure with no report would otherwise be put down to.
+async fn was_red_already<L: Lab>(inquiry: &mut Inquiry<'_, L>) -> Result<bool, L::Error> {
+    // The command may need a new script in order to run at all.
+    if !matches!(&inquiry.plan.tests[..], [only] if !(only.is_new && only.is_whole_file)) {
+        return Ok(false);
+    }
+    let trial = inquiry.trial("The old tests on the old source".to_owned(), inquiry.plan.base());
+    let run = inquiry.run(&trial).await?;
+    Ok(matches!(inquiry.outcome_of(&run), Outcome::Failed(_)))
+}
+
+fn is_whole_file(test: &TestEvidence) -> bool {
+    test.path.as_ref() == Some(&test.name)
 }
 
 fn named_in_source<L>(inquiry: &Inquiry<'_, L>, old_source: &Finding) -> Vec<TestEvidence> {
@@ -91,13 +100,17 @@ fn on_base<L>(
         Outcome::Unclear(why) => (None, why.clone()),
         _ if test.is_in_new_source => not_built(),
         Outcome::NotBuilt if is_its_file => not_built(),
-        Outcome::Failed(_) if has_report && is_its_file && has_unloaded_files(old_source) => not_built(),
+        Outcome::Failed(_)
+            if has_report && is_its_file && has_unloaded_files(&old_source.run, &inquiry.intact) =>
+        {
+            not_built()
+        }
         Outcome::Passed if !has_report => passes(),
         Outcome::Failed(_) if !has_report && all.len() == 1 => fails(),
         Outcome::Failed(_) if !has_report => {
             (None, "Some test fails on the old source, but no report says whether this one does.".to_owned())
         }
-        _ => (None, "It did not get to run on the old source.".to_owned()),
+        _ => (None, NOT_RUN.to_owned()),
     }
 }
 
@@ -109,10 +122,6 @@ fn by_report(cases: &[&TestCase], Finding { outcome, run }: &Finding) -> Option<
     }
     let mut on_base = run.cases.iter().flatten().filter(|case| names.contains(&case.full_name())).peekable();
     (on_base.peek().is_some() && on_base.all(|case| case.status == CaseStatus::Passed)).then(passes)
-}
-
-fn has_unloaded_files(finding: &Finding) -> bool {
-    finding.run.cases.iter().flatten().any(|case| case.status == CaseStatus::NotLoaded)
 }
 
 fn fails() -> OnBase {
@@ -142,57 +151,29 @@ fn only_reported<L>(
             && !inquiry.plan.tests.iter().any(|test| test.is_named_by(case))
     };
     let entry = |case: &TestCase| {
-        let (fails_on_base, reason) = by_report(&[case], old_source)
-            .unwrap_or((None, "It did not get to run on the old source.".to_owned()));
+        let (fails_on_base, reason) = by_report(&[case], old_source).unwrap_or((None, NOT_RUN.to_owned()));
         let (name, experiment) = (case.full_name(), Some(old_source.run.id));
         TestEvidence { name, path: None, line: None, fails_on_base, weakened: false, reason, experiment }
     };
     inquiry.intact.cases.iter().flatten().filter(is_unnamed_and_new).take(MOST_TESTS).map(entry).collect()
 }
 
-/// Old tests that don't build on the new source, as after a rename, show no weakening.
-fn flag_weakened(changed: &[ChangedTest], Finding { outcome, run }: &Finding, tests: &mut Vec<TestEvidence>) {
-    let Outcome::Failed(failed) = outcome else { return };
-    let edited = Vec::from_iter(changed.iter().filter(|test| !test.is_new));
-    // Each is a name, and the test in the source if that is known.
-    let mut weakened = Vec::new();
-    for case in run.cases.iter().flatten().filter(|case| failed.contains(&case.full_name())).take(MOST_TESTS)
-    {
-        let test = edited.iter().copied().find(|test| test.is_named_by(case));
-        weakened.push((test.map_or_else(|| case.full_name(), |test| test.name.clone()), test));
-    }
-    match edited[..] {
-        _ if !weakened.is_empty() => {}
-        [only] => weakened.push((only.name.clone(), Some(only))),
-        _ => weakened.push(("One of the edited tests".to_owned(), None)),
-    }
-
-    for (name, test) in weakened {
-        let (path, line) = (test.map(|test| test.path.clone()), test.and_then(|test| test.line));
-        let known = tests.iter().position(|it| it.name == name && it.path == path).map(|at| tests.remove(at));
-        let fails_on_base = known.and_then(|known| known.fails_on_base);
-        let (reason, experiment) = (WEAKENED.to_owned(), Some(run.id));
-        tests.push(TestEvidence { name, path, line, fails_on_base, weakened: true, reason, experiment });
-    }
-}
-
 /// The tests that fail on the old source are the likeliest to fail without one hunk. They are used only once they are
 /// seen to pass by themselves, and to be much quicker than the suite.
-async fn choose_quick_command<L: Lab>(inquiry: &mut Inquiry<'_, L>) -> Result<(), L::Error> {
+pub(super) async fn choose_quick_command<L: Lab>(inquiry: &mut Inquiry<'_, L>) -> Result<(), L::Error> {
     let is_likely = |test: &&TestEvidence| {
-        test.fails_on_base == Some(true) && test.path.as_ref().is_some_and(|path| *path != test.name)
+        test.fails_on_base == Some(true) && test.path.is_some() && !is_whole_file(test)
     };
     let names = Vec::from_iter(inquiry.results.tests.iter().filter(is_likely).map(|test| test.name.as_str()));
-    let is_worth_it = !names.is_empty() && inquiry.results.counts().total > 1;
-    let Some(usual_time) = inquiry.usual_time.filter(|time| is_worth_it && *time >= SLOW_SUITE) else {
+    if names.is_empty() || inquiry.results.counts().total < 2 || inquiry.suite_time < SLOW_SUITE {
         return Ok(());
-    };
+    }
     let Some(command) = inquiry.plan.command.narrowed_to(&names) else { return Ok(()) };
 
     let title = "Only the likeliest tests, with nothing taken out".to_owned();
     let trial = Trial { command, wants_details: true, ..inquiry.trial(title, Vec::new()) };
     let run = inquiry.run(&trial).await?;
-    if flaw_of_intact(&run).is_none() && run.took * 2 <= usual_time {
+    if flaw_of_intact(&run).is_none() && run.took * 2 <= inquiry.suite_time {
         inquiry.quick_command = Some(trial.command);
     }
     Ok(())
