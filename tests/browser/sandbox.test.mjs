@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { script } from "../support/gates.mjs";
 import { skipWithoutSandbox } from "../support/prerequisites.mjs";
 import { addPuppet } from "../support/puppet.mjs";
-import { button, card, createFastWorld, openPage } from "./support.mjs";
+import { button, card, createFastWorld, holdRequests, openPage } from "./support.mjs";
 
 test("with no sandbox, starting says why, and goes on only once the person has allowed it", async (t) => {
   const world = createFastWorld(t);
@@ -15,7 +15,12 @@ test("with no sandbox, starting says why, and goes on only once the person has a
   await repository.muster("task", "add", "Count", "--agent", puppet.name);
 
   const page = await openPage(world, "/projects/1");
+  await card(page, "Count").waitFor();
+  // The click comes before the page knows of the sandbox.
+  const answer = await holdRequests(page, "/sandbox");
+  await page.reload();
   await button(card(page, "Count"), "Start").click();
+  answer();
   const dialog = page.getByRole("dialog");
   await dialog.getByText("No agent or command runs until then").waitFor();
   await dialog.getByRole("button", { name: /^Start/ }).click();

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../api/client";
-import { runCommand, useMembers } from "../api/queries";
+import { runCommand } from "../api/queries";
 import type { Task } from "../api/types";
-import { useRemoteIfBehind, WouldStartBehind } from "../features/merging/BehindRemote";
+import { WouldStartBehind } from "../features/merging/BehindRemote";
 import { Dialog } from "../kit/Dialog";
 import { Dim } from "../kit/Dim";
 import { ProblemNote } from "../kit/ProblemText";
@@ -11,7 +11,7 @@ import { closeDialog, useCloseIfOpen } from "../state/dialogs";
 import { useForm } from "../state/forms";
 import { AssigneeFields, useAgentChoices, useAssigneesLoading } from "../widgets/agents/AssigneeFields";
 import { type Assignee, assigneeOf } from "../widgets/agents/assignee";
-import { useWhyNoSandbox } from "../widgets/agents/sandbox";
+
 import { assigneeNameOf } from "../widgets/task/status";
 
 export function StartDialog({ task, done }: { task: Task; done?: (task: Task) => void }) {
@@ -61,15 +61,4 @@ export function StartDialog({ task, done }: { task: Task; done?: (task: Task) =>
       <ProblemNote error={starting.error} />
     </Dialog>
   );
-}
-
-/**
- * Whether Start can skip its dialog: the task has an assignee, and there is nothing to warn about (no missing
- * sandbox, and the target is not behind its remote).
- */
-export function useStartsAtOnce(task: Task) {
-  const owner = useMembers(task.project).data?.find(({ name }) => name === task.owner);
-  const whyNoSandbox = useWhyNoSandbox(task.project, task.agent ?? owner?.agent);
-  const lag = useRemoteIfBehind(task);
-  return assigneeNameOf(task) !== null && !lag && !(whyNoSandbox && task.status === "pending");
 }

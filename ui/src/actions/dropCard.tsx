@@ -14,7 +14,8 @@ import { openDialog } from "../state/dialogs";
 import type { Job } from "../state/perform";
 import { usePerform } from "../state/perform";
 import { openReviewers } from "./RequestReviewDialog";
-import { StartDialog, useStartsAtOnce } from "./StartDialog";
+import { StartDialog } from "./StartDialog";
+import { useStartsAtOnce } from "./useStartsAtOnce";
 import { ApproveDialog, RequestChangesDialog } from "./VerdictDialogs";
 
 /** Renders nothing. It is a component because its hooks need a task, and there is one only while a card is held. */
@@ -29,7 +30,7 @@ function useDrop(task: Task) {
   const startsAtOnce = useStartsAtOnce(task);
   const send = (...commands: Job["commands"]) => performing.mutate({ commands });
 
-  return ({ column, before }: Place) => {
+  return async ({ column, before }: Place) => {
     if (column === task.column) {
       if (before !== task.id) reorder(task, before);
       return;
@@ -39,7 +40,7 @@ function useDrop(task: Task) {
     else if (action === "requestReview") openReviewers(task);
     else if (action === "approve" || action === "requestChanges")
       askForVerdict(task, action).catch(showProblem);
-    else if (action === "start" && !startsAtOnce) openDialog(<StartDialog task={task} />);
+    else if (action === "start" && !(await startsAtOnce())) openDialog(<StartDialog task={task} />);
     else send({ action });
   };
 }

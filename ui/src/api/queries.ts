@@ -13,9 +13,11 @@ export const useProjects = () => useQuery({ queryKey: keys.projects, queryFn: ap
 
 export const useAttention = () => useQuery({ queryKey: keys.attention, queryFn: api.attention });
 
+export const agentsQuery = queryOptions({ queryKey: keys.agents, queryFn: api.agents });
+
 // Agents are installed and branches are made outside Muster, so no event reports them. These two go stale by
 // age.
-export const useAgents = () => useQuery({ queryKey: keys.agents, queryFn: api.agents, staleTime: 10_000 });
+export const useAgents = () => useQuery({ ...agentsQuery, staleTime: 10_000 });
 
 export const useBranches = (project: ProjectId) =>
   useQuery({ queryKey: keys.branches(project), queryFn: () => api.branches(project), staleTime: 0 });
@@ -42,18 +44,22 @@ export const useDoctor = () =>
       api.doctor().finally(() => Promise.all([keys.agents, keys.sandbox, keys.allSettings].map(refresh))),
   });
 
-export const useSandbox = () => useQuery({ queryKey: keys.sandbox, queryFn: api.sandbox });
+export const sandboxQuery = queryOptions({ queryKey: keys.sandbox, queryFn: api.sandbox });
+
+export const useSandbox = () => useQuery(sandboxQuery);
 
 export const useUsage = (project: ProjectId) =>
   useQuery({ queryKey: keys.usage(project), queryFn: () => api.usage(project) });
 
-export const useMembers = (project: ProjectId) =>
-  useQuery({ queryKey: keys.members(project), queryFn: () => api.members(project) });
+export const membersQuery = (project: ProjectId) =>
+  queryOptions({ queryKey: keys.members(project), queryFn: () => api.members(project) });
+
+export const useMembers = (project: ProjectId) => useQuery(membersQuery(project));
 
 export const useGoals = (project: ProjectId) =>
   useQuery({ queryKey: keys.goals(project), queryFn: () => api.goals(project) });
 
-const settingsQuery = (project: ProjectId) =>
+export const settingsQuery = (project: ProjectId) =>
   queryOptions({
     queryKey: keys.settings(project),
     queryFn: () => api.settings(project),
@@ -67,8 +73,10 @@ export const useSettings = (project: ProjectId) => useQuery({ ...settingsQuery(p
 /** muster.toml as it was last read. Unlike `useSettings` it causes no new request, so every card can use it. */
 export const useKnownSettings = (project: ProjectId) => useQuery(settingsQuery(project)).data;
 
-export const useRemote = (project: ProjectId) =>
-  useQuery({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });
+export const remoteQuery = (project: ProjectId) =>
+  queryOptions({ queryKey: keys.remote(project), queryFn: () => api.remote(project) });
+
+export const useRemote = (project: ProjectId) => useQuery(remoteQuery(project));
 
 export const useJobs = (task: TaskRef) =>
   useQuery({ queryKey: keys.jobs(task), queryFn: () => api.jobs(task) });

@@ -1,20 +1,18 @@
 import { useRemote } from "../../api/queries";
-import type { ProjectId, Task } from "../../api/types";
+import type { ProjectId, Remote, Task } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Caution } from "../../kit/Caution";
 import { plural } from "../../lib/format";
 import { useSyncOrPush } from "./RemoteStatus";
 import { openUpdate, updateLabel } from "./UpdateDialog";
 
-/** The remote's state, if the task has not started yet and its target is behind the remote. */
-export function useRemoteIfBehind(task: Task) {
-  const remote = useRemote(task.project).data;
-  return task.revision === null && remote?.branch === task.target && remote.behind > 0 ? remote : undefined;
-}
+/** Whether the task has not started yet, and its target is behind the remote. */
+export const wouldStartBehind = (task: Task, remote: Remote | null | undefined) =>
+  task.revision === null && remote?.branch === task.target && remote.behind > 0;
 
 export function WouldStartBehind({ task }: { task: Task }) {
-  const lag = useRemoteIfBehind(task);
-  if (!lag) return null;
+  const lag = useRemote(task.project).data;
+  if (!lag || !wouldStartBehind(task, lag)) return null;
   return (
     <Caution offers={<SyncButton project={task.project} />}>
       <code>{lag.branch}</code> is {plural(lag.behind, "commit")} behind {lag.remote}. Sync first, or the task

@@ -1,5 +1,5 @@
 import { useAgents, useKnownSettings, useSandbox } from "../../api/queries";
-import type { ProjectId } from "../../api/types";
+import type { Agent, ProjectId, SandboxStatus, Settings } from "../../api/types";
 
 export const UNCONFINED = "can read and change all that you can";
 export const NO_SANDBOX_HERE = "this machine has none";
@@ -9,11 +9,13 @@ export const NO_SANDBOX_HERE = "this machine has none";
  * why every agent would.
  */
 export function useWhyNoSandbox(project: ProjectId, agent?: string): string | undefined {
-  const problem = useSandbox().data?.problem;
-  const settings = useKnownSettings(project);
   const named = useAgents().data?.find(({ name }) => name === agent);
+  return whyNoSandbox(useSandbox().data, useKnownSettings(project), named);
+}
+
+export function whyNoSandbox(status?: SandboxStatus, settings?: Settings, named?: Agent): string | undefined {
   if (settings?.config?.sandbox.enabled === false && settings.commandsTrusted)
     return "muster.toml turns it off";
   if (named?.sandbox === false) return `${named.title} is set to run without it`;
-  if (problem && !named?.scripted) return NO_SANDBOX_HERE;
+  if (status?.problem && !named?.scripted) return NO_SANDBOX_HERE;
 }

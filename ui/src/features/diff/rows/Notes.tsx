@@ -25,7 +25,7 @@ export function DraftNote({ place, detached }: { place: DraftPlace; detached: bo
   }
 
   return (
-    <div className={styles.draft} onFocusCapture={() => drafts.focused(key)}>
+    <div className={styles.draft} data-draft={key} onFocusCapture={() => drafts.focused(key)}>
       <Composer
         task={task}
         draftKey={key}

@@ -34,7 +34,13 @@ export function useInlineDrafts(task: TaskRef, place: PlaceStore, { revealRow, l
     },
     close(key: string) {
       setOpened((keys) => keys.filter((other) => other !== key));
-      list.current?.focus();
+      // A comment closes once it is sent, and by then the person may be typing in another field.
+      const focused = document.activeElement;
+      if (
+        !focused?.matches("input, textarea") ||
+        focused.closest<HTMLElement>("[data-draft]")?.dataset.draft === key
+      )
+        list.current?.focus();
     },
   };
 }
