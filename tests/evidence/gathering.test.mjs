@@ -1,6 +1,7 @@
 // Evidence as a process: when it runs, what it reuses, and what it gives way to. The suites are tiny shell scripts.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { approvedTask, checkedTask, gatedWorld, latch, quoted, refusedMerge } from "../support/gates.mjs";
 import { assertHas, completedTask, decide } from "../support/tasks.mjs";
@@ -60,6 +61,36 @@ test("what the setup or an earlier run has built decides nothing", async () => {
     const { id } = await checkedTask(repo, { "lib.sh": source(2, 2) });
     assert.deepEqual(verdicts(await evidenceOf(repo, id, "--wait")), ["pinned", "unpinned"], toml);
   }
+});
+
+test("a hunk of any kind can be taken out", async () => {
+  const windows = (value) => `\ufeffa = 1\r\n# Why\r\nb = ${value}\r\n`;
+  const suite =
+    "test -x run && test -f new.name && test ! -e gone && test -d swap && test -L link && grep -q b.=.2 crlf.py";
+  const repo = await configured(`checks.test = ${quoted(suite)}`, {
+    "crlf.py": windows(1),
+    "latin.py": Buffer.from("a = '\xe9'\n", "latin1"),
+    "image.bin": Buffer.from([0, 1]),
+    "old.name": "It moves\n",
+    gone: "It goes\n",
+    run: "true\n",
+    swap: "A file\n",
+  });
+  const { id, worktree } = await repo.manualTask();
+  const edit =
+    "chmod +x run; mv old.name new.name; rm gone swap; mkdir swap; echo x > swap/a; ln -s run link; touch empty.py";
+  execFileSync("sh", ["-c", edit], { cwd: worktree.path });
+  worktree.write({
+    "crlf.py": windows(2),
+    "latin.py": Buffer.from("a = '\xe8'\n", "latin1"),
+    "image.bin": Buffer.from([0, 2]),
+  });
+  await repo.muster("task", "complete", id);
+
+  const { hunks } = await evidenceOf(repo, id, "--wait");
+  const paths = (wanted) => hunks.filter(({ verdict }) => verdict === wanted).map(({ path }) => path);
+  assert.deepEqual(paths("pinned"), ["crlf.py", "gone", "link", "new.name", "run", "swap"]);
+  assert.deepEqual(paths("unpinned"), ["empty.py", "image.bin", "latin.py"]);
 });
 
 test("it gives way to a check, survives a kill, can be stopped, and goes on where it was", async (t) => {
