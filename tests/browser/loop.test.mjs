@@ -15,6 +15,8 @@ test("from the first screen to a merge of exactly what was approved, by mouse an
 
   await button(page, "Try the demo").click();
   await button(card(page, RETRY.title), "Start").click();
+  // Until then the card changes columns, and a click may miss it.
+  await card(page, RETRY.title).getByText("Your turn").waitFor();
   await card(page, RETRY.title).getByRole("link").click();
   await page.getByRole("banner").getByText("Scripted, no model").waitFor();
   await page.getByRole("link", { name: "Agent log" }).click();

@@ -36,6 +36,7 @@ test("a diff lists its packages, and rejecting one takes it out until Undo", asy
   await button(packages, "Reject").click();
   await page.getByLabel("Reason").fill("It builds C");
   await button(page, "Take it out").dblclick();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await packages.waitFor({ state: "detached" });
   assert.deepEqual(await task.repository.hunks(task.id), []);
 

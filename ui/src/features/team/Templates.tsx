@@ -36,7 +36,7 @@ export function Templates({ project }: { project: ProjectId }) {
     <Button
       size="small"
       aria-label={`Add team: ${title}`}
-      disabled={adding.isPending}
+      disabled={adding.isPending || agents.length === 0}
       onClick={() => adding.mutate(team)}
     >
       Add
