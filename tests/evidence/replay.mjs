@@ -20,6 +20,7 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     commits: { type: "string", default: "30" },
+    minutes: { type: "string", default: "Infinity" },
     "max-hunks": { type: "string", default: "Infinity" },
   },
 });
@@ -27,7 +28,8 @@ const [name, source, folder] = positionals;
 const project = PROJECTS[name];
 if (!project || !folder) {
   const names = Object.keys(PROJECTS).join("|");
-  console.error(`Usage: scripts/replay-evidence ${names} REPOSITORY FOLDER [--commits N] [--max-hunks N]`);
+  const flags = "[--commits N] [--max-hunks N] [--minutes N]";
+  console.error(`Usage: scripts/replay-evidence ${names} REPOSITORY FOLDER ${flags}`);
   process.exit(2);
 }
 
@@ -77,17 +79,34 @@ async function evidenceEnd(repo, id) {
   }
 }
 
+/** Experiments are numbered in one sequence for all tasks. */
+let nextExperiment = 1;
+
+/** The experiments since the last call, which show where Muster's time went. */
+async function newExperiments(route, { url, token }) {
+  const headers = { authorization: `Bearer ${token}` };
+  const experiments = [];
+  for (; ; nextExperiment += 1) {
+    const response = await fetch(`${url}${route}/experiments/${nextExperiment}`, { headers });
+    if (!response.ok) return experiments;
+    const { title, command, ending, millis } = await response.json();
+    experiments.push({ title, command, ending, millis });
+  }
+}
+
 /** Muster's evidence for `tip`, timed from the moment that its checks pass. */
 async function askMuster(world, repo, base, tip) {
   repo.git("reset", "--quiet", "--hard", base);
   const connection = await world.connection();
   const { id } = await repo.muster("task", "add", tip, "--from", tip);
-  const checks = await checksEnd(world, `/api/projects/${repo.project.id}/tasks/${id}`, connection);
+  const route = `/api/projects/${repo.project.id}/tasks/${id}`;
+  const checks = await checksEnd(world, route, connection);
   const started = performance.now();
   const evidence = checks === "passed" ? await evidenceEnd(repo, id) : null;
   const millis = Math.round(performance.now() - started);
+  const experiments = await newExperiments(route, connection);
   await repo.muster("task", "close", id, "--force");
-  return { checks, evidence, millis };
+  return { checks, evidence, experiments, millis };
 }
 
 async function measure(world, repo, commit) {
@@ -95,7 +114,7 @@ async function measure(world, repo, commit) {
   if (!sites) return { commit, leftOut: "its suite is red" };
   const base = `${commit}^`;
   const { tip, site } = plant(repo, commit, sites, project);
-  const { checks, evidence, millis: musterMillis } = await askMuster(world, repo, base, tip);
+  const { checks, evidence, experiments, millis: musterMillis } = await askMuster(world, repo, base, tip);
   if (!evidence) return { commit, leftOut: `Muster's checks ended as ${checks}` };
 
   const hunks = [];
@@ -106,7 +125,7 @@ async function measure(world, repo, commit) {
     const { verdict, reason } = found ?? { verdict: "missing", reason: "Muster lists no hunk at this line." };
     hunks.push({ path, line: after.start, planted: isPlanted(hunk, site), verdict, reason, status, millis });
   }
-  return { commit, hunks, musterMillis, load: loadavg()[0], evidence };
+  return { commit, hunks, musterMillis, load: loadavg()[0], evidence, experiments };
 }
 
 function agrees({ verdict, status }) {
@@ -152,6 +171,8 @@ function summarise(results) {
     agreed: `${compared.filter(agrees).length} of ${compared.length}`,
     plantedUnpinned: `${planted.filter(({ verdict }) => verdict === "unpinned").length} of ${planted.length}`,
     scriptTimeouts: all.filter(({ status }) => status === "timeout").length,
+    musterRuns: measured.flatMap(({ experiments }) => experiments).length,
+    scriptRuns: all.length,
     musterSeconds: sum(measured, "musterMillis") / 1000,
     scriptSeconds: sum(all, "millis") / 1000,
     timeRatio: Number((sum(measured, "musterMillis") / sum(all, "millis")).toFixed(2)),
@@ -164,7 +185,7 @@ const results = saved
   .split("\n")
   .filter(Boolean)
   .map((line) => JSON.parse(line));
-const world = new World({ env: { ...RUST, ...NETWORK } });
+const world = new World({ evidence: true, env: { ...RUST, ...NETWORK } });
 try {
   world.git("clone", "--quiet", resolve(source), "repo");
   const repo = world.at("repo");
@@ -175,6 +196,7 @@ try {
   repo.project = await repo.muster("project", "add", "--trust");
   for (const commit of commits) {
     if (summarise(results).commits >= Number(options.commits)) break;
+    if (process.uptime() > Number(options.minutes) * 60) break;
     if (results.some((it) => it.commit === commit) || !isCandidate(repo, commit)) continue;
     const result = await measure(world, repo, commit);
     appendFileSync(resultsFile, `${JSON.stringify(result)}\n`);
