@@ -22,20 +22,27 @@ const { values: options, positionals } = parseArgs({
     commits: { type: "string", default: "30" },
     minutes: { type: "string", default: "Infinity" },
     "max-hunks": { type: "string", default: "Infinity" },
+    install: { type: "boolean", default: false },
   },
 });
 const [name, source, folder] = positionals;
 const project = PROJECTS[name];
 if (!project || !folder) {
   const names = Object.keys(PROJECTS).join("|");
-  const flags = "[--commits N] [--max-hunks N] [--minutes N]";
+  const flags = "[--commits N] [--max-hunks N] [--minutes N] [--install]";
   console.error(`Usage: scripts/replay-evidence ${names} REPOSITORY FOLDER ${flags}`);
   process.exit(2);
 }
 
 const tools = resolve(folder, `${name}-tools`);
 const resultsFile = resolve(folder, `${name}.jsonl`);
-const commands = { setup: project.setup?.(tools), test: project.test };
+/** With `--install`, each setup installs the packages itself, from npm's cache, instead of linking them. */
+const installing = `npm install --prefix .tools --prefer-offline --ignore-scripts --no-audit ${project.packages?.join(" ")}`;
+const setup =
+  options.install && project.packages
+    ? `${installing} && ln -s .tools/node_modules .`
+    : project.setup?.(tools);
+const commands = { setup, test: project.test };
 
 function installTools() {
   mkdirSync(tools, { recursive: true });
