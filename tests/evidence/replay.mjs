@@ -37,11 +37,14 @@ if (!project || !folder) {
 const tools = resolve(folder, `${name}-tools`);
 const resultsFile = resolve(folder, `${name}.jsonl`);
 /** With `--install`, each setup installs the packages itself, from npm's cache, instead of linking them. */
-const installing = `npm install --prefix .tools --prefer-offline --ignore-scripts --no-audit ${project.packages?.join(" ")}`;
-const setup =
-  options.install && project.packages
-    ? `${installing} && ln -s .tools/node_modules .`
-    : project.setup?.(tools);
+function installingSetup() {
+  // git ignores this folder, so it stays out of the task.
+  const inside = "node_modules/.tools";
+  const install = `npm install --prefix ${inside} --prefer-offline --ignore-scripts --no-audit ${project.packages.join(" ")}`;
+  return `${install} && ln -s "$PWD"/${inside}/node_modules/* "$PWD"/${inside}/node_modules/.bin node_modules`;
+}
+
+const setup = options.install && project.packages ? installingSetup() : project.setup?.(tools);
 const commands = { setup, test: project.test };
 
 function installTools() {
