@@ -52,9 +52,11 @@ impl Workbench<'_> {
         };
         match self.lay_out(trial, tree).await {
             Ok(ready) => {
-                self.run_tests(trial, ready.check_worktree.worktree().path(), &mut observation).await?; }
+                self.run_tests(trial, ready.check_worktree.worktree().path(), &mut observation).await?;
+            }
             Err(Error::JobsFailed(setup)) if setup[0].exit_code.is_some() => {
-                observation.ending = Ending::SetupFailed; }
+                observation.ending = Ending::SetupFailed;
+            }
             Err(Error::JobsFailed(setup)) => observation.ending = ending_of(&setup[0])?,
             Err(error) => return Err(error),
         }
