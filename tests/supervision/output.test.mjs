@@ -7,7 +7,7 @@ import { createWorld } from "../support/world.mjs";
 const onLinux = { skip: process.platform !== "linux" };
 
 test(
-  "a banner, unknown messages and a gigabyte of output cost neither the turn nor 100 MiB",
+  "a banner, unknown messages and a gigabyte of output cost neither the turn nor 50 MiB",
   onLinux,
   async (t) => {
     const world = createWorld(t);
@@ -27,9 +27,12 @@ test(
     assert.equal((await turn.finish(repo)).status, "completed");
 
     const { pid } = await repo.muster("status");
-    const [, peak] = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+) kB/);
+    const status = readFileSync(`/proc/${pid}/status`, "utf8");
+    const kilobytes = (field) => Number(status.match(new RegExp(`${field}:\\s*(\\d+) kB`))[1]);
+    // Mapped files are left out. They are mostly the program's own code, which grows with every feature.
+    const peak = kilobytes("VmHWM") - kilobytes("RssFile");
     t.diagnostic(`the engine's peak: ${Math.round(peak / 1024)} MiB`);
-    assert.ok(peak < 100 * 1024, `${peak} kB`);
+    assert.ok(peak < 50 * 1024, `${peak} kB`);
     const { lines, size } = await world.api("GET", `/api/projects/1/tasks/${turn.id}/log?after=0`);
     const notices = lines.filter(({ entry }) => entry.kind === "notice").map(({ entry }) => entry.text);
     assert.match(notices.slice(0, 3).join("\n"), /Wrapper 2.0\n.*_wrapper\/news\n.*from_the_future/);
