@@ -258,8 +258,8 @@ pub(crate) fn missing_tests(gaps: &[String]) -> String {
 pub(crate) fn evidence(results: &EvidenceResults) -> String {
     let facts = [results.gaps(), results.notes.clone()].concat();
     format!(
-        "## Evidence\n\nMuster took each hunk of source out and ran the tests: {}. A pinned hunk is one that a test \
-         misses, which doesn't make it right. `task_evidence` has each hunk's verdict.{}",
+        "## Evidence\n\nMuster took each hunk of source out and ran the tests: {}. A hunk is pinned if a test fails \
+         without it, which doesn't make it right. `task_evidence` has each hunk's verdict.{}",
         results.counts().headline(),
         quote("", facts.iter().map(String::as_str))
     )
