@@ -12,7 +12,7 @@ export const useEvidence = (task: Task) =>
     queryFn: task.evidence ? () => api.evidence(task) : skipToken,
   });
 
-/** It is not kept, since a later run may use the same id. */
+/** It is not kept, since its output is long. */
 export const useExperiment = (task: TaskRef, id: number) =>
   useQuery({
     queryKey: ["experiment", task.project, task.id, id],

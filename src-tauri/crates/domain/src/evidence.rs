@@ -181,10 +181,10 @@ impl EvidenceResults {
             EvidenceState::Stopped => "The experiments stopped before its turn.",
             _ => return,
         };
-        let of_hunks = self.hunks.iter_mut().flat_map(|HunkEvidence { reason, functions, .. }| {
+        let reasons = self.hunks.iter_mut().flat_map(|HunkEvidence { reason, functions, .. }| {
             functions.iter_mut().map(|function| &mut function.reason).chain([reason])
         });
-        for reason in of_hunks.chain(self.tests.iter_mut().map(|test| &mut test.reason)) {
+        for reason in reasons {
             if reason == UNTRIED {
                 why.clone_into(reason);
             }

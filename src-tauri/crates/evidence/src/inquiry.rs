@@ -101,7 +101,6 @@ impl<L: Lab> Inquiry<'_, L> {
         self.results.notes.clone_from(&first.unread_reports);
         let passed = first.cases.iter().flatten().filter(|case| case.status == CaseStatus::Passed);
         self.passing = passed.map(TestCase::full_name).collect();
-
         self.time_limit = Some(SHORTEST_LIMIT.max(first.took * SLOWDOWN_ALLOWED));
         self.intact = first;
         Ok(true)

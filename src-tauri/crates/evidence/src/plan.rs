@@ -201,6 +201,13 @@ impl<'d> PlannedFile<'d> {
 }
 
 impl<'p> Subject<'p> {
+    /// `subjects` in the diff's order, in one group for each file.
+    pub fn by_file(subjects: &[Self]) -> Vec<Vec<Self>> {
+        let mut in_order = subjects.to_vec();
+        in_order.sort_by_key(|subject| subject.index);
+        in_order.chunk_by(|one, other| one.file.path == other.file.path).map(<[Self]>::to_vec).collect()
+    }
+
     pub fn place(&self) -> String {
         format!("{}:{}", self.file.path, self.hunk.span.new.start + 1)
     }

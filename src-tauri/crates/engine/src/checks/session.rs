@@ -245,9 +245,8 @@ impl<'a> CheckSession<'a> {
         time_limit: Option<Duration>,
     ) -> Job {
         let mut job = self.context.describe(&spec);
-        let mut process = self.context.process(self.engine, &self.project.path, spec.at_lowest_priority());
+        let mut process = self.context.process_for(task, spec.at_lowest_priority());
         process.time_limit = time_limit.or(process.time_limit);
-        process.env.push(("MUSTER_TASK".to_owned(), task.number.to_string()));
         // Python may keep bytecode outside the worktree, and trusts it by a file's size and the second of its last edit.
         process.env.push(("PYTHONDONTWRITEBYTECODE".to_owned(), "1".to_owned()));
         self.unrecorded_output = Tail::default();

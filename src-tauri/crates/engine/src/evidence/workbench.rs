@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use muster_api::{Job, JobState, Place};
-use muster_domain::config::{Check, EvidenceConfig};
+use muster_domain::config::{Check, EvidenceConfig, TEST_CHECK};
 use muster_domain::lifecycle::Changeset;
 use muster_domain::{ObjectId, RepoPath};
 use muster_evidence::{Coverage, Ending, Observation, RepoFiles, Trial};
@@ -105,7 +105,7 @@ impl Workbench<'_> {
     ) -> Result<()> {
         let [junit, coverage] = [&self.settings.junit, &self.settings.coverage]
             .map(|name| name.as_ref().map(|name| ExpectedReport::at(worktree, name)));
-        let spec = JobSpec::check("test", &self.check.with_command(trial.command.clone()));
+        let spec = JobSpec::check(TEST_CHECK, &self.check.with_command(trial.command.clone()));
         let began = Instant::now();
         let job = self.session.run_unrecorded(self.task, spec, trial.time_limit).await;
         observation.took = began.elapsed();

@@ -16,6 +16,7 @@ use super::sandbox::host_for_command;
 use crate::base::files::expand_home;
 use crate::base::reports::ExpectedReport;
 use crate::project::config::Trusted;
+use crate::task::TaskHandle;
 use crate::{Engine, Result};
 
 /// Applies to every job but a `[run]` command, which goes on for as long as the person likes.
@@ -160,6 +161,13 @@ impl<'a> JobContext<'a> {
         junit
             .filter(|_| matches!(spec.kind, JobKind::Check | JobKind::Repro))
             .map(|name| ExpectedReport::at(&self.folder, name))
+    }
+
+    /// Like [`Self::process`], for a job of `task`.
+    pub fn process_for(&self, task: &TaskHandle<'_>, spec: JobSpec) -> muster_agent::Job {
+        let mut process = self.process(task.engine, &task.project.path, spec);
+        process.env.push(("MUSTER_TASK".to_owned(), task.number.to_string()));
+        process
     }
 
     /// The process for `spec`. It gets the engine's address but no token, so `muster` won't act there as the person.

@@ -121,8 +121,7 @@ pub(crate) async fn start(
     cancel: &CancellationToken,
 ) -> Result<Started> {
     let (mut job, junit) = (context.describe(&spec), context.expect_junit(&spec));
-    let mut process = context.process(task.engine, &task.project.path, spec);
-    process.env.push(("MUSTER_TASK".to_owned(), task.number.to_string()));
+    let process = context.process_for(task, spec);
     job.id = record_job(task, &job, context.trusted).await?;
     let live = task.engine.jobs.begin(Some(task.key), &job, &context.ports, cancel.child_token());
     task.engine.push(job_news(task));

@@ -51,11 +51,13 @@ pub(super) async fn try_hunks<L: Lab>(
     let only_adds_statements = |it: &Subject| {
         it.hunk.span.old.is_empty() && it.file.change.entries.old.is_some() && it.functions().is_empty()
     };
-    let mut idle = Vec::from_iter(
-        subjects.iter().filter(|it| only_adds_statements(it) && never_ran(inquiry, it, it.hunk.span.new)),
+    let idle = Vec::from_iter(
+        subjects
+            .iter()
+            .copied()
+            .filter(|it| only_adds_statements(it) && never_ran(inquiry, it, it.hunk.span.new)),
     );
-    idle.sort_by_key(|subject| subject.index);
-    let by_file = idle.chunk_by(|one, other| one.file.path == other.file.path);
+    let by_file = Subject::by_file(&idle).into_iter();
     let edits =
         by_file.flat_map(|same| same[0].file.without_source(&Vec::from_iter(same.iter().map(|it| it.hunk))));
     let together = try_together(inquiry, "Without the hunks that never ran", edits.collect()).await?;

@@ -91,10 +91,8 @@ fn on_base<L>(
     if let Some(known) = own_cases.and_then(|cases| by_report(&cases, old_source)) {
         return known;
     }
-    let is_alone_in =
-        |same: fn(&ChangedTest, &ChangedTest) -> bool| all.iter().all(|other| same(test, other));
-    let is_its_file =
-        is_alone_in(|a, b| a.path == b.path) || old_source.run.output.contains(test.file_name());
+    let is_the_only_file = all.iter().all(|other| other.path == test.path);
+    let is_its_file = is_the_only_file || old_source.run.output.contains(test.file_name());
     let has_report = inquiry.intact.cases.is_some() && !test.is_whole_file;
     match &old_source.outcome {
         Outcome::Unclear(why) => (None, why.clone()),

@@ -21,9 +21,7 @@ pub(super) fn never_ran<L>(
 
 pub(super) fn mark_lines<L>(inquiry: &mut Inquiry<'_, L>, subjects: &[Subject]) {
     let Some(coverage) = &inquiry.intact.coverage else { return };
-    let mut in_order = subjects.to_vec();
-    in_order.sort_by_key(|subject| subject.index);
-    for of_file in in_order.chunk_by(|one, other| one.file.path == other.file.path) {
+    for of_file in Subject::by_file(subjects) {
         let lines =
             Vec::from_iter(of_file.iter().flat_map(|subject| spans_that_never_ran(coverage, subject)));
         if !lines.is_empty() {
