@@ -18,7 +18,10 @@ pub struct Board {
 }
 
 impl Board {
-    pub(crate) fn server_for(&self, agent: &McpCapabilities) -> McpServer {
+    pub(crate) fn server_for(&self, agent: &McpCapabilities, relay: Option<&[String]>) -> McpServer {
+        if let Some([program, args @ ..]) = relay {
+            return McpServer::Stdio(McpServerStdio::new(SERVER_NAME, program).args(args.to_vec()));
+        }
         if agent.http {
             let authorization = HttpHeader::new("Authorization", format!("Bearer {}", self.token));
             return McpServer::Http(McpServerHttp::new(SERVER_NAME, &self.url).headers(vec![authorization]));

@@ -31,7 +31,7 @@ pub(crate) struct Connection {
 impl Connection {
     /// Unknown requests are answered "method not found".
     pub async fn open(launch: &Launch) -> Result<(Self, Inbox), Error> {
-        let (mut process, stdin, stdout) = Process::spawn(launch)?;
+        let (mut process, stdin, stdout) = Process::spawn(launch).await?;
         let (requests, inbox) = inbound::channel();
         let incoming = inbound::messages(stdout, process.diagnostics.clone(), requests.clone());
         let transport = Lines::new(outgoing(stdin), incoming);
@@ -53,7 +53,7 @@ impl Connection {
         let program = launch.name_in_errors().to_owned();
         match agent.await {
             Ok(agent) => Ok((Self { agent, program, process, driver }, inbox)),
-            Err(_) => Err(Error::Failed { program, cause: process.fate().await }),
+            Err(_) => Err(process.fate(program).await),
         }
     }
 
@@ -62,13 +62,13 @@ impl Connection {
         let reply = tokio::select! {
             reply = &mut reply => Some(reply),
             // A child of the agent can hold the pipe open, so the agent's exit doesn't always close the connection.
-            _ = self.process.exited() => timeout(LAST_OUTPUT, reply).await.ok(),
+            () = self.process.exited() => timeout(LAST_OUTPUT, reply).await.ok(),
         };
         let program = self.program.clone();
         match reply {
             Some(Ok(response)) => Ok(response),
             Some(Err(error)) if !is_lost(&error) => Err(Error::from_reply(program, &error)),
-            _ => Err(Error::Failed { program, cause: self.process.fate().await }),
+            _ => Err(self.process.fate(program).await),
         }
     }
 
@@ -79,6 +79,10 @@ impl Connection {
 
     pub fn failure(&self, cause: String) -> Error {
         Error::Failed { program: self.program.clone(), cause: self.process.diagnostics.appended_to(cause) }
+    }
+
+    pub fn board_relay(&self) -> Option<&[String]> {
+        self.process.board_relay.as_deref()
     }
 
     pub fn output(&self) -> Diagnostics {

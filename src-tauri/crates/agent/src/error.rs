@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use muster_domain::Explain;
 
-use crate::Preset;
+use crate::{Preset, RunnerError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -26,6 +26,8 @@ pub enum Error {
     RateLimited { program: String, cause: String, wait: Option<Duration> },
     #[error("{} failed: {cause}", title(.program))]
     Failed { program: String, cause: String },
+    #[error(transparent)]
+    Runner(#[from] RunnerError),
 }
 
 impl Error {
@@ -38,7 +40,7 @@ impl Error {
 }
 
 impl Explain for Error {
-    fn code(&self) -> &'static str {
+    fn code(&self) -> &str {
         match self {
             Self::NotInstalled { .. } => "agent_not_installed",
             Self::NotSignedIn { .. } => "agent_not_signed_in",
@@ -47,6 +49,7 @@ impl Explain for Error {
             Self::ContextFull { .. } => "context_full",
             Self::RateLimited { .. } => "rate_limited",
             Self::Failed { .. } => "agent_failed",
+            Self::Runner(error) => error.code(),
         }
     }
 
@@ -83,6 +86,7 @@ impl Explain for Error {
             Self::RateLimited { .. } => {
                 "Wait, start the task again now, or hand it to another agent.".to_owned()
             }
+            Self::Runner(error) => error.hint(),
             Self::Failed { .. } => "Mend the cause, then try again. Any work so far is kept.".to_owned(),
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tokio::process::Command;
 
-use crate::{Environment, Sandbox, Watchdog};
+use crate::{Environment, Runner, Sandbox, Watchdog};
 
 /// By default: this process's own environment, no sandbox and no watchdog.
 #[derive(Clone, Default)]
@@ -14,9 +14,15 @@ pub struct Host {
     pub environment: Environment,
     pub sandbox: Option<Sandbox>,
     pub watchdog: Option<Arc<Watchdog>>,
+    /// If it is set, agents and jobs run there, and the other fields don't apply to them.
+    pub remote: Option<Arc<dyn Runner>>,
 }
 
 impl Host {
+    pub fn runner(&self) -> &dyn Runner {
+        self.remote.as_deref().unwrap_or(self)
+    }
+
     /// The absolute path of a program, given by its name or by a path.
     pub fn locate(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         std::path::absolute(which::which_in(program, self.environment.get("PATH"), "/").ok()?).ok()

@@ -12,7 +12,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use tokio::process::ChildStdout;
 use tokio::sync::mpsc;
 
 use crate::excerpt::Excerpt;
@@ -51,7 +50,7 @@ struct Envelope {
 }
 
 struct Reader {
-    stdout: BufReader<ChildStdout>,
+    stdout: BufReader<crate::Reader>,
     diagnostics: Diagnostics,
     inbox: mpsc::Sender<Inbound>,
     strays: u32,
@@ -59,7 +58,7 @@ struct Reader {
 
 /// The requests and replies, for the JSON-RPC library.
 pub(crate) fn messages(
-    stdout: ChildStdout,
+    stdout: crate::Reader,
     diagnostics: Diagnostics,
     inbox: mpsc::Sender<Inbound>,
 ) -> impl Stream<Item = io::Result<String>> + Send {

@@ -2,23 +2,21 @@
 
 use std::ffi::OsString;
 use std::future::pending;
-use std::io;
 use std::path::PathBuf;
 use std::pin::pin;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
-use tokio::net::unix::pipe;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::Host;
-use crate::process_tree::ProcessTree;
+use crate::{Host, ProcessKind, ProcessSpec, Runner, RunnerError, Spawned};
 
 /// How long to keep reading a job's output after the job has ended.
 const GRACE: Duration = Duration::from_secs(2);
 
+#[derive(Clone)]
 pub struct Job {
     pub program: OsString,
     pub args: Vec<OsString>,
@@ -48,14 +46,28 @@ impl Job {
     pub async fn run(
         self,
         cancel: &CancellationToken,
+        on_output: impl FnMut(&[u8]),
+    ) -> Result<JobEnd, RunnerError> {
+        let runner = self.host.runner();
+        if cancel.run_until_cancelled(runner.prepare()).await.transpose()?.is_none() {
+            return Ok(JobEnd::Cancelled);
+        }
+        let end = self.run_prepared(runner, cancel, on_output).await?;
+        // Whoever stops a job may hold the lock that a snapshot needs.
+        cancel.run_until_cancelled(runner.snapshot()).await.transpose()?;
+        Ok(end)
+    }
+
+    /// Runs it on the files that `runner` has, and leaves them there.
+    pub async fn run_prepared(
+        &self,
+        runner: &dyn Runner,
+        cancel: &CancellationToken,
         mut on_output: impl FnMut(&[u8]),
-    ) -> io::Result<JobEnd> {
-        let (reader, writer) = io::pipe()?;
-        let mut command = self.host.command(&self.program, &self.args, &self.cwd);
-        command.envs(self.env);
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let mut process_tree = ProcessTree::start(command, &self.host)?;
-        let mut output = pipe::Receiver::from_owned_fd(reader.into())?;
+    ) -> Result<JobEnd, RunnerError> {
+        let Self { program, args, cwd, env, .. } = self.clone();
+        let spec = ProcessSpec { program, args, cwd, env, kind: ProcessKind::Command };
+        let Spawned { stdout: mut output, mut process, .. } = runner.spawn(spec).await?;
 
         let mut overdue = pin!(async {
             match self.time_limit {
@@ -66,9 +78,9 @@ impl Job {
         let mut buffer = vec![0; 64 * 1024];
         let mut printed: u64 = 0;
         let mut is_open = true;
-        let end = loop {
+        let mut end = loop {
             tokio::select! {
-                status = process_tree.child.wait() => break JobEnd::Exited { status: status?, strays: process_tree.strays() },
+                status = process.wait() => break JobEnd::Exited { status: status?, strays: 0 },
                 () = &mut overdue => break JobEnd::TimedOut,
                 () = cancel.cancelled() => break JobEnd::Cancelled,
                 read = output.read(&mut buffer), if is_open => {
@@ -82,7 +94,10 @@ impl Job {
                 }
             }
         };
-        process_tree.terminate().await;
+        let terminated = process.terminate().await;
+        if let JobEnd::Exited { strays, .. } = &mut end {
+            *strays = terminated;
+        }
         let rest = async {
             while let Ok(length @ 1..) = output.read(&mut buffer).await {
                 on_output(&buffer[..length]);

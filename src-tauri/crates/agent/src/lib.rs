@@ -1,7 +1,8 @@
 //! Runs coding agents: one client for every program that speaks version 1 of the Agent Client Protocol.
 //!
 //! It knows nothing of tasks, git or the database. A [`Session`] takes prompts, and gives back log
-//! entries and requests for permission. A [`Job`] is any other command. Both start on a [`Host`].
+//! entries and requests for permission. A [`Job`] is any other command. Both start on a [`Host`], which
+//! names their [`Runner`].
 
 mod board;
 mod connection;
@@ -13,6 +14,7 @@ mod host;
 mod inbound;
 mod job;
 mod job_output;
+mod local;
 mod log_file;
 mod message;
 mod permission;
@@ -22,6 +24,7 @@ mod process_tree;
 mod readable;
 mod release;
 mod reset_time;
+mod runner;
 mod sandbox;
 mod session;
 mod settings;
@@ -45,6 +48,7 @@ pub use readable::uncoloured;
 
 pub use process::Diagnostics;
 pub use release::{Release, is_placeholder};
+pub use runner::{ProcessKind, ProcessSpec, Reader, Runner, RunnerError, Running, Spawned, Writer};
 pub use sandbox::{Sandbox, Unavailable};
 pub use session::{Launch, Session};
 pub use sign_in::SigningIn;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use muster_system::processes::{Family, LINEAGE, kill_group, lead_a_session};
 use tokio::process::{Child, Command};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use crate::Host;
 use crate::watchdog::Post;
@@ -39,19 +39,11 @@ impl ProcessTree {
         Ok(Self { child, family, group: Some(id), _watch: watch })
     }
 
-    /// Calls `hang_up`, waits up to `patience` for the process to exit, and terminates whatever is left.
-    pub async fn end(&mut self, hang_up: impl FnOnce(), patience: Duration) {
-        // Look first, because the process's exit orphans its children.
-        self.family().members();
-        hang_up();
-        let _ = timeout(patience, self.child.wait()).await;
-        self.terminate().await;
-    }
-
     /// Sends SIGTERM to every process, and kills those that don't exit in time. It waits for all of them, since Claude
-    /// Code saves its conversation and its cost after its adapter has exited.
-    pub async fn terminate(&mut self) {
+    /// Code saves its conversation and its cost after its adapter has exited. Returns how many there were.
+    pub async fn end(&mut self) -> usize {
         let mut members = self.family().members();
+        let at_work = members.at_work();
         members.ask_to_end();
         let deadline = Instant::now() + GRACE;
         while members.at_work() > 0 && Instant::now() < deadline {
@@ -60,11 +52,7 @@ impl ProcessTree {
         }
         self.kill();
         let _ = self.child.wait().await;
-    }
-
-    /// How many descendants are still running after the process has exited.
-    pub fn strays(&self) -> usize {
-        self.family().members().at_work()
+        at_work
     }
 
     fn kill(&mut self) {
@@ -74,7 +62,7 @@ impl ProcessTree {
         }
     }
 
-    fn family(&self) -> MutexGuard<'_, Family> {
+    pub fn family(&self) -> MutexGuard<'_, Family> {
         self.family.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -180,8 +180,8 @@ async fn handshake(connection: &mut Connection, launch: &Launch) -> Result<Opene
     // Without this capability, an adapter's warnings arrive as if the model had said them.
     let notices = ClientSessionCapabilities::new().notices(NoticeCapabilities::new());
     let agent = initialize(connection, ClientCapabilities::new().session(notices)).await?.agent_capabilities;
-    let servers: Vec<_> =
-        launch.board.iter().map(|board| board.server_for(&agent.mcp_capabilities)).collect();
+    let describe = |board: &Board| board.server_for(&agent.mcp_capabilities, connection.board_relay());
+    let servers = Vec::from_iter(launch.board.iter().map(describe));
     let mut notices = Vec::new();
 
     let mut earlier = None;

@@ -88,6 +88,9 @@ pub struct Doctor {
     pub agents: Vec<AgentHealth>,
     /// The projects whose commands can't run on this machine.
     pub projects: Vec<ProjectProblem>,
+    /// Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runners: Vec<crate::RunnerHealth>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

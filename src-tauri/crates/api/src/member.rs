@@ -14,6 +14,9 @@ pub struct Member {
     pub agent: String,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// Where it runs. Absent for this machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
     pub role: Role,
     pub rubric: Option<String>,
     /// Added to every prompt that begins a conversation.
@@ -44,6 +47,8 @@ pub struct MemberEdit {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// A runner, or `local` for this machine.
+    pub runner: Option<String>,
     pub role: Option<Role>,
     pub rubric: Option<String>,
     pub instructions: Option<String>,

@@ -37,6 +37,12 @@ pub struct Task {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// Where its agent and its commands run. Absent for this machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
+    /// Why its runner has not begun yet, such as a full quota.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runner_wait: Option<String>,
     /// The permissions in effect: the task's own, else its owner's, else the default.
     pub permissions: Permissions,
     pub own_permissions: Option<Permissions>,
@@ -373,6 +379,8 @@ pub struct WorkerChoice {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// A runner, or `local` for this machine.
+    pub runner: Option<String>,
     pub permissions: Option<PermissionsChoice>,
     /// The person approves the agent's plan before it may edit.
     pub plan_first: Option<bool>,

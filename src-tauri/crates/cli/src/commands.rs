@@ -33,6 +33,7 @@ mod remote;
 mod review;
 mod revision;
 mod rule;
+mod runner;
 mod sandbox;
 mod serve;
 mod task;
@@ -167,12 +168,15 @@ pub enum Command {
     /// Add, change and steer the members of this project's team
     #[command(subcommand)]
     Member(member::Command),
+    /// Run agents and commands elsewhere: on an SSH host, in a container or on Kubernetes
+    #[command(subcommand)]
+    Runner(runner::Command),
     /// Show the turns and the cost that agents have reported, by day and member
     Usage,
     /// Show and raise the budgets that are spent
     #[command(subcommand)]
     Budget(budget::Command),
-    /// Say whether git, the sandbox, each agent and the projects' programs are ready, and what to do if not
+    /// Say whether git, the sandbox, each agent and runner and the projects' programs are ready, and what to do if not
     Doctor,
     /// Show what is open in the sandbox, or say whether it is required
     #[command(subcommand)]
@@ -245,6 +249,7 @@ impl Command {
             Self::Usage => usage::run(output),
             Self::Budget(command) => command.run(output),
             Self::Doctor => doctor::run(output),
+            Self::Runner(command) => command.run(output),
             Self::Sandbox(command) => command.run(output),
             Self::Mcp(command) => command.run(),
             Self::Serve(command) => command.run(output, assets),

@@ -18,7 +18,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         ],
     ),
     ("Land", &["merge", "conflict", "remote", "issue", "pr"]),
-    ("Team", &["ask", "goal", "message", "team", "member", "agent", "usage", "budget"]),
+    ("Team", &["ask", "goal", "message", "team", "member", "agent", "runner", "usage", "budget"]),
     ("Engine", &["status", "serve", "stop", "backup", "mcp", "completions"]),
 ];
 
@@ -86,6 +86,9 @@ const MORE: &[&str] = &[
     "review request 12 --reviewer ipc --wait",
     "review request-changes 12 -m 'Add a test' --wait",
     "rule add 'Leave no TODO comments' --pattern TODO --path src",
+    "runner add big --ssh me@big.example.com --slots 8",
+    "runner add cluster --kubernetes agents --image dev:1 --cpu 2 --memory 4Gi --secret model-keys",
+    "runner add dev --container .devcontainer/devcontainer.json --env ANTHROPIC_API_KEY",
     "search timeout upload",
     "task add 'Review the branch' --from my-branch",
     "task add 'Document it' --owner dev-2 --blocked-by 12 --label docs --start",

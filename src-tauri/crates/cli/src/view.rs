@@ -11,6 +11,7 @@ pub mod forge;
 pub mod job;
 pub mod log;
 pub mod packages;
+pub mod runner;
 pub mod sandbox;
 pub mod settings;
 pub mod task;

@@ -39,6 +39,7 @@ pub mod refusal;
 pub mod rejected_lines;
 pub mod retype;
 pub mod review;
+pub mod runner;
 pub mod search;
 pub mod secrets;
 pub mod stack;

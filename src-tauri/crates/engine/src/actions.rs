@@ -25,6 +25,7 @@ pub(crate) mod log_files;
 pub mod projects;
 pub mod registry;
 mod relaying;
+pub mod runners;
 pub mod sandboxing;
 pub mod settings;
 pub mod sign_in;

@@ -16,6 +16,7 @@ use crate::live::locks::Locks;
 use crate::live::machine::Machine;
 use crate::live::ports::Ports;
 use crate::live::repo::Repos;
+use crate::live::sites::Sites;
 use crate::live::target_checks::LiveTargetChecks;
 use crate::live::turns::LiveTurns;
 use crate::live::watch::Watches;
@@ -41,6 +42,7 @@ pub struct Engine {
     pub(crate) jobs: LiveJobs,
     pub(crate) target_checks: LiveTargetChecks,
     pub(crate) ports: Ports,
+    pub(crate) sites: Sites,
     pub(crate) watches: Watches,
     pub(crate) errands: Errands,
     pub(crate) making_demo: tokio::sync::Mutex<()>,
@@ -63,6 +65,7 @@ impl Engine {
             this: this.clone(),
             machine: Machine::new(&home, program.clone()),
             watches: Watches::new(home.watcher()),
+            sites: Sites::new(home.sites()),
             home,
             url,
             program,

@@ -6,7 +6,7 @@ pub(crate) mod host;
 pub(crate) mod job_spec;
 pub mod jobs;
 pub(crate) mod programs;
-
+pub(crate) mod runners;
 pub(crate) mod sandbox;
 pub(crate) mod suggestion;
 pub(crate) mod workers;

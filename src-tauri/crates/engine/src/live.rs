@@ -11,6 +11,7 @@ pub(crate) mod log;
 pub(crate) mod machine;
 pub(crate) mod ports;
 pub(crate) mod repo;
+pub(crate) mod sites;
 pub(crate) mod slot;
 mod spare;
 pub(crate) mod target_checks;

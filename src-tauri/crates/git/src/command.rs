@@ -1,6 +1,7 @@
 //! Runs git, with no prompts, and no hooks unless one is asked for by name. No shell reads its arguments.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -50,6 +51,9 @@ pub(crate) struct Git {
     /// The subcommand, for messages.
     name: Option<String>,
     input: Option<Vec<u8>>,
+    /// For streams that may be too large for memory.
+    input_file: Option<File>,
+    output_file: Option<File>,
     deadline: Option<Duration>,
     /// If set, running the command returns this error without starting git.
     obstacle: Option<Error>,
@@ -71,6 +75,8 @@ impl Git {
             command,
             name: None,
             input: None,
+            input_file: None,
+            output_file: None,
             deadline: None,
             obstacle: None,
             has_unwanted_hooks: false,
@@ -129,6 +135,14 @@ impl Git {
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Some(bytes.into());
         self
+    }
+
+    pub fn input_from(self, file: File) -> Self {
+        Self { input_file: Some(file), ..self }
+    }
+
+    pub fn output_to(self, file: File) -> Self {
+        Self { output_file: Some(file), ..self }
     }
 
     /// Paths on standard input, for `-z --stdin`.
@@ -205,7 +219,9 @@ impl Git {
     fn output(&mut self) -> Result<Output> {
         self.ready()?;
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        let command = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let stdin = self.input_file.take().map_or(stdin, Stdio::from);
+        let stdout = self.output_file.take().map_or_else(Stdio::piped, Stdio::from);
+        let command = self.command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| match command.get_current_dir() {
             Some(folder) if !folder.is_dir() => Error::NoSuchFolder(folder.to_owned()),
             _ => Error::GitMissing(error),

@@ -22,6 +22,7 @@ mod log;
 mod merge;
 mod no_hooks;
 mod objects;
+mod packs;
 mod pin;
 mod refs;
 mod remote;
@@ -45,7 +46,7 @@ pub use settings::SafeSettings;
 pub use version::check_version;
 pub use worktree::{
     CheckWorktree, CommitPlan, Inventory, PendingCommit, PrivateRepository, ReadWatch, Rewritten, Scan,
-    SeenAt, Snapshot, Spare, Uncaptured, Worktree, archive_beside,
+    SeenAt, Snapshot, Spare, TakenIn, Uncaptured, Worktree, archive_beside,
 };
 
 pub use self::export::Export;

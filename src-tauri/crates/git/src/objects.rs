@@ -38,6 +38,22 @@ impl Objects<'_> {
         self.read("blob", oid(id)?, <[u8]>::to_vec)
     }
 
+    pub(crate) fn has(&self, id: &ObjectId) -> bool {
+        self.kind(id).is_some()
+    }
+
+    pub(crate) fn is_commit(&self, id: &ObjectId) -> bool {
+        self.kind(id) == Some(git2::ObjectType::Commit)
+    }
+
+    pub(crate) fn is_tree(&self, id: &ObjectId) -> bool {
+        self.kind(id) == Some(git2::ObjectType::Tree)
+    }
+
+    fn kind(&self, id: &ObjectId) -> Option<git2::ObjectType> {
+        oid(id).and_then(|id| self.odb.read_header(id)).ok().map(|(_, kind)| kind)
+    }
+
     fn read<T>(&self, kind: &str, id: Oid, parse: impl FnOnce(&[u8]) -> T) -> Result<T> {
         match self.odb.read(id) {
             Ok(object) => Ok(parse(object.data())),

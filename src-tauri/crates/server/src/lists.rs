@@ -2,8 +2,8 @@
 
 use muster_api::{
     Agent, AgentErrand, Attempt, BudgetView, Draft, Event, ForgeItem, Goal, Job, Member, Message,
-    OpenConflict, PermissionRule, PlacedFinding, Project, PromptFile, Revision, RunSummary, SearchHit,
-    SignInMethod, StandingRule, Task, TaskBrief, WorkflowInfo,
+    OpenConflict, PermissionRule, PlacedFinding, Project, PromptFile, Revision, RunSummary, Runner,
+    SearchHit, SignInMethod, StandingRule, Task, TaskBrief, WorkflowInfo,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -46,6 +46,7 @@ lists! {
     RequestList { requests: ForgeItem }
     RevisionList { revisions: Revision }
     RuleList { rules: PermissionRule }
+    RunnerList { runners: Runner }
     RunList { runs: RunSummary }
     StandingRuleList { rules: StandingRule }
     TaskList { tasks: Task }

@@ -10,6 +10,7 @@ mod forge;
 mod gates;
 mod projects;
 mod review;
+mod runners;
 mod settings;
 mod standing_rules;
 mod target_check;
@@ -37,6 +38,7 @@ pub const TASK: &str = "/projects/{project}/tasks/{task}";
 pub fn all() -> Routes {
     engine::routes()
         .merge(agents::routes())
+        .merge(runners::routes())
         .merge(projects::routes())
         .merge(tasks::routes())
         .nest(

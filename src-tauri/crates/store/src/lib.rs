@@ -27,6 +27,7 @@ mod projects;
 mod prompts;
 mod pruning;
 mod revisions;
+mod runners;
 mod runs;
 mod sections;
 mod spending;

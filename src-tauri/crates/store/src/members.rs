@@ -77,7 +77,7 @@ impl Tx<'_> {
     pub async fn save_member(&mut self, project: ProjectId, member: &Member) -> Result<()> {
         let update = query(
             "UPDATE members SET agent = ?, model = ?, effort = ?, role = ?, rubric = ?, permissions = ?,
-                                instructions = ?, max_tasks = ?, reviews = ?
+                                instructions = ?, max_tasks = ?, reviews = ?, runner = ?
              WHERE project = ? AND name = ?",
         )
         .bind(&member.agent)
@@ -89,6 +89,7 @@ impl Tx<'_> {
         .bind(&member.instructions)
         .bind(member.max_tasks)
         .bind(member.reviews)
+        .bind(&member.runner)
         .bind(project)
         .bind(&member.name);
         update.execute(&mut *self.sql).await?;

@@ -17,6 +17,12 @@ pub fn run(output: Output) -> Result {
     for health in &doctor.agents {
         report(&mut page, &health.agent.name, health.problem.as_ref());
     }
+    for health in &doctor.runners {
+        match &health.problem {
+            Some(problem) => report(&mut page, &health.name, Some(problem)),
+            None => page.append(view::runner::ready(health)),
+        }
+    }
     for project in &doctor.projects {
         page.line([
             bold(format!("{:<9} ", project.name)),

@@ -3,16 +3,14 @@
 use std::io::{self, BufRead};
 
 use clap::Args;
+use muster_api::mcp_relay::{INTERNAL_ERROR, PARSE_ERROR, error_reply, headers};
 use muster_api::{Connection, NewMcpToken};
 use muster_domain::ProjectId;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::client::{Client, UNREACHABLE};
 use crate::output::print_json;
 use crate::{Result, scope};
-
-const PARSE_ERROR: i32 = -32700;
-const INTERNAL_ERROR: i32 = -32603;
 
 #[derive(Args)]
 pub struct Bridge {
@@ -102,24 +100,4 @@ impl Session {
             (result, _) => result,
         }
     }
-}
-
-/// The headers in which MCP's HTTP transport requires parts of a message to be repeated.
-fn headers<'a>(message: &'a Value, agreed: Option<&'a str>) -> Vec<(&'static str, &'a str)> {
-    let params = &message["params"];
-    let agreed = agreed.filter(|_| message["method"] != "initialize");
-    let protocol = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str().or(agreed);
-    [
-        ("MCP-Protocol-Version", protocol),
-        ("Mcp-Method", message["method"].as_str()),
-        ("Mcp-Name", params["name"].as_str()),
-    ]
-    .into_iter()
-    .filter_map(|(name, value)| Some((name, value?)))
-    .filter(|(_, value)| value.bytes().all(|byte| byte.is_ascii_graphic()))
-    .collect()
-}
-
-fn error_reply(id: &Value, code: i32, message: &str) -> Value {
-    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
 }

@@ -136,6 +136,7 @@ impl Settings {
                 agent,
                 model,
                 effort,
+                runner: worker.runner,
                 role,
                 rubric,
                 instructions,

@@ -23,6 +23,9 @@ pub struct Worker {
     /// What it may do without asking: nothing; edit its worktree and run commands in the sandbox (the default); or anything inside the sandbox
     #[arg(long)]
     permissions: Option<Level>,
+    /// Where it runs: a runner from `muster runner list`, or `local`
+    #[arg(long, value_name = "NAME")]
+    pub runner: Option<String>,
 }
 
 #[derive(Args)]
@@ -32,6 +35,9 @@ pub struct TaskWorker {
     /// What it may do without asking: nothing; edit its worktree and run commands in the sandbox; anything inside the sandbox; or what its owner may (the default)
     #[arg(long)]
     permissions: Option<TaskLevel>,
+    /// Where its agent and its commands run: a runner from `muster runner list`, or `local`; by default where its owner runs
+    #[arg(long, value_name = "NAME")]
+    runner: Option<String>,
     /// Have the agent propose a plan, and edit nothing until you approve it
     #[arg(long)]
     plan_first: bool,
@@ -65,7 +71,7 @@ impl Worker {
 }
 
 impl From<TaskWorker> for WorkerChoice {
-    fn from(TaskWorker { program, permissions, plan_first }: TaskWorker) -> Self {
+    fn from(TaskWorker { program, permissions, runner, plan_first }: TaskWorker) -> Self {
         let Program { agent, model, effort } = program;
         let permissions = permissions.map(|level| match level {
             TaskLevel::Ask => PermissionsChoice::Ask,
@@ -73,6 +79,6 @@ impl From<TaskWorker> for WorkerChoice {
             TaskLevel::All => PermissionsChoice::All,
             TaskLevel::Inherit => PermissionsChoice::Inherit,
         });
-        Self { agent, model, effort, permissions, plan_first: plan_first.then_some(true) }
+        Self { agent, model, effort, runner, permissions, plan_first: plan_first.then_some(true) }
     }
 }

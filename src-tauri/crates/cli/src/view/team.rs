@@ -15,7 +15,10 @@ pub fn members(members: &[Member]) -> Page {
         [
             bold(&member.name),
             plain(format!("{:?}", member.role).to_lowercase()),
-            plain(&member.agent),
+            plain(match &member.runner {
+                Some(runner) => format!("{} on {runner}", member.agent),
+                None => member.agent.clone(),
+            }),
             plain(member.model.as_deref().unwrap_or("default")),
             plain(format!("{:?}", member.permissions).to_lowercase()),
             plain(if member.reviews { "yes" } else { "" }),

@@ -18,6 +18,8 @@ pub enum Activity {
     InWorkflow,
     PlanWaits,
     RateLimited,
+    /// Its runner could not be reached, and is tried again by itself.
+    RunnerLost,
     AgentQueued,
     AgentWorking,
     Merging,
@@ -221,6 +223,7 @@ impl TaskRecord {
             (attention == Some(Attention::Workflow), Activity::WorkflowNeedsYou),
             (self.workflows.is_running(), Activity::InWorkflow),
             (attention == Some(Attention::Plan), Activity::PlanWaits),
+            (self.turn.waits_for_its_runner(), Activity::RunnerLost),
             (self.turn.resume_at.is_some(), Activity::RateLimited),
             (self.turn.state == TurnState::Queued, Activity::AgentQueued),
             (self.turn.state == TurnState::Running, Activity::AgentWorking),

@@ -12,11 +12,13 @@ use crate::lifecycle::Status;
 #[serde(default)]
 pub struct Assignment {
     pub owner: Option<String>,
-    /// This and the next three override the owner's settings.
+    /// This and the next four override the owner's settings.
     pub agent: Option<String>,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub permissions: Option<Permissions>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
     pub plan: Option<PlanState>,
     /// Started by hand: no agent is woken until one is asked for.
     pub manual: bool,

@@ -7,7 +7,7 @@ use super::{PlanState, Task};
 use crate::actor::{PERSON, SYSTEM};
 use crate::history::Happening;
 use crate::lifecycle::Status;
-use crate::{Problem, Refusal, Timestamp, budget};
+use crate::{Problem, Refusal, Timestamp, budget, runner};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -49,6 +49,10 @@ impl TurnStatus {
         self.state == TurnState::Queued && self.resume_at.is_none_or(|resume_at| resume_at <= now)
     }
 
+    pub fn waits_for_its_runner(&self) -> bool {
+        self.resume_at.is_some() && self.problem.as_ref().is_some_and(|problem| problem.code == runner::LOST)
+    }
+
     pub fn is_over_budget(&self) -> bool {
         self.state == TurnState::Failed
             && self.problem.as_ref().is_some_and(|problem| problem.code == budget::SPENT)
@@ -86,7 +90,7 @@ pub enum TurnOutcome {
     Stopped,
     /// The engine stopped.
     Interrupted,
-    /// `resume_at` is set if the cause is a rate limit that is worth waiting for.
+    /// `resume_at` is set if the cause is a rate limit or a lost runner that is worth waiting for.
     Failed { problem: Problem, resume_at: Option<Timestamp> },
 }
 
@@ -186,7 +190,12 @@ impl Task {
             }
             TurnOutcome::Interrupted => self.interrupt_turn(),
             TurnOutcome::Failed { problem, resume_at: Some(resume_at) } if self.is_in_progress() => {
-                self.note_by(SYSTEM, Happening::RateLimited { message: problem.message.clone() });
+                let message = problem.message.clone();
+                if problem.code == runner::LOST {
+                    self.notice(format!("The turn will be tried again, since {message}"));
+                } else {
+                    self.note_by(SYSTEM, Happening::RateLimited { message });
+                }
                 self.record.turn = TurnStatus {
                     state: TurnState::Queued,
                     problem: Some(problem),

@@ -45,7 +45,7 @@ pub(super) async fn start_preview(task: &mut LockedTask<'_>, name: &str) -> Resu
     task.state.require_open()?;
     let trusted = config::read_trusted(task.engine, &task.project).await?;
     let command = trusted.config.run.get(name).ok_or_else(|| Error::UnknownRun(name.to_owned()))?;
-    let context = setup::worktree_context(task, &trusted).await?;
+    let context = setup::worktree_context(task, &trusted, JobKind::Run).await?;
     if task.checks.is_setting_up() {
         return Err(Error::SettingUp);
     }

@@ -1,13 +1,14 @@
 //! Finds out whether agents are ready. No prompt is sent, so nothing is spent.
 
+use futures::future::join_all;
 use muster_api::{Agent, AgentHealth, Doctor, Offer, Problem};
 use tokio::task::{JoinSet, block_in_place};
 
-use super::sandboxing;
+use super::{runners, sandboxing};
 use crate::exec::{agents, handshake, programs};
 use crate::{Caller, Engine, Error, Result};
 
-/// Probes the machine again, and starts each agent that is installed.
+/// Probes the machine again, and starts each agent that is installed, and tries each runner.
 #[tracing::instrument(skip_all)]
 pub async fn examine(engine: &Engine, caller: &Caller) -> Result<Doctor> {
     caller.require_person("start an agent")?;
@@ -17,6 +18,8 @@ pub async fn examine(engine: &Engine, caller: &Caller) -> Result<Doctor> {
         let engine = engine.this.upgrade().ok_or(Error::Stopping)?;
         trials.spawn(async move { (place, health_of(&engine, agent).await) });
     }
+    let all_runners = engine.store.runners().await?;
+    let runners = join_all(all_runners.iter().map(|runner| runners::health_of(engine, runner))).await;
     let mut agents = trials.join_all().await;
     agents.sort_by_key(|(place, _)| *place);
     let sandbox_status = sandboxing::status(engine, caller).await?;
@@ -25,6 +28,7 @@ pub async fn examine(engine: &Engine, caller: &Caller) -> Result<Doctor> {
         sandbox_status,
         git: block_in_place(|| muster_git::check_version(engine.home.root())).err().map(Problem::from),
         agents: agents.into_iter().map(|(_, health)| health).collect(),
+        runners,
         projects: programs::unready_projects(engine).await?,
     })
 }

@@ -30,7 +30,7 @@ pub(super) async fn start(task: &mut LockedTask<'_>, Start { manual, worker: cho
     if task.is_started_already() {
         return Ok(());
     }
-    if choice.permissions.is_some() || choice.plan_first == Some(false) {
+    if choice.permissions.is_some() || choice.runner.is_some() || choice.plan_first == Some(false) {
         task.require_person("set what an agent may do")?;
     }
 
@@ -42,6 +42,7 @@ pub(super) async fn start(task: &mut LockedTask<'_>, Start { manual, worker: cho
     task.begin_start(manual, blockers)?;
     let mut assignment = task.assignment.clone();
     workers::reassign(task.engine, task.project.id, &mut assignment, None, choice).await?;
+    let has_moved = assignment.runner != task.assignment.runner;
     task.choose_worker(assignment);
     let worker = if manual { None } else { Some(installed_worker(task).await?) };
 
@@ -58,7 +59,7 @@ pub(super) async fn start(task: &mut LockedTask<'_>, Start { manual, worker: cho
         task.set_footing(ground.footing());
         inherited::record(task, &stacks).await?;
         worktrees::begin_work_at(task, ground.commit.clone(), ground.commit).await?;
-    } else if task.checks.setup.as_ref().is_some_and(|setup| setup.state == JobState::Failed) {
+    } else if has_moved || task.checks.setup.as_ref().is_some_and(|setup| setup.state == JobState::Failed) {
         let worktree = worktrees::ensure(task, &task.newest_revision().await?).await?;
         supplies::supply(task, &worktree);
     }
@@ -154,18 +155,25 @@ pub(super) async fn assignment_after(
         return Err(Error::invalid("nobody is named to take the task", "Name a member or an agent."));
     }
     let Assignment { permissions, plan, .. } = task.assignment;
-    let mut assignment =
-        Assignment { permissions: permissions.filter(|_| owner.is_none()), plan, ..Assignment::default() };
+    let runner = task.assignment.runner.clone().filter(|_| owner.is_none());
+    let mut assignment = Assignment {
+        permissions: permissions.filter(|_| owner.is_none()),
+        runner,
+        plan,
+        ..Assignment::default()
+    };
     workers::reassign(task.engine, task.project.id, &mut assignment, owner.clone(), worker.clone()).await?;
     let members = task.engine.store.members(task.project.id).await?;
-    let agent = agents::find(task.engine, &as_member(&assignment, &members).agent).await?;
-    require_runnable(task.engine, &task.project, &agent).await?;
+    let member = as_member(&assignment, &members);
+    let agent = agents::find(task.engine, &member.agent).await?;
+    require_runnable(task.engine, &task.project, &agent, member.runner.as_deref()).await?;
     Ok(assignment)
 }
 
 async fn installed_worker(task: &LockedTask<'_>) -> Result<Worker> {
     let worker = workers::of_task(task).await?;
-    require_runnable(task.engine, &task.project, &worker.agent).await.map(|()| worker)
+    require_runnable(task.engine, &task.project, &worker.agent, worker.member.runner.as_deref()).await?;
+    Ok(worker)
 }
 
 pub(super) async fn start_when_ready(task: &mut LockedTask<'_>) -> Result<()> {

@@ -6,7 +6,7 @@ use muster_domain::{ObjectId, naming};
 
 use crate::board::adding::{Existing, Origin};
 use crate::board::{adding, cards};
-use crate::exec::agents;
+use crate::exec::{agents, runners};
 use crate::merge::update;
 use crate::task::TaskHandle;
 use crate::{Caller, Engine, Error, Result, TaskAddress, task};
@@ -88,6 +88,10 @@ pub(super) async fn with_same_worker_and_target(task: &TaskHandle<'_>) -> Result
             },
             model: assignment.model,
             effort: assignment.effort,
+            runner: match assignment.runner {
+                Some(name) => runners::choose(engine, &name).await.unwrap_or_default(),
+                None => None,
+            },
             permissions: assignment.permissions.map(Into::into),
             plan_first: None,
         },

@@ -67,6 +67,8 @@ pub enum Error {
     UnknownMember(String),
     #[error("there is no agent named {0:?}")]
     UnknownAgent(String),
+    #[error("there is no runner {0:?}")]
+    UnknownRunner(String),
     #[error("the task's diff has no hunk {0}")]
     UnknownHunk(HunkId),
     #[error("changes that you accepted were dropped from {}", list(.0))]
@@ -236,6 +238,10 @@ impl Error {
     }
 
     /// The state of a setup or a run of checks that ended with `outcome`.
+    pub(crate) fn is_runner_lost(&self) -> bool {
+        matches!(self, Self::Agent(muster_agent::Error::Runner(muster_agent::RunnerError::Lost(_))))
+    }
+
     pub(crate) fn job_state<T>(outcome: &Result<T>) -> JobState {
         match outcome {
             Ok(_) => JobState::Passed,
@@ -243,6 +249,12 @@ impl Error {
             Err(Self::JobStopped(_) | Self::Stopping) => JobState::Stopped,
             Err(_) => JobState::Failed,
         }
+    }
+}
+
+impl From<muster_agent::RunnerError> for Error {
+    fn from(error: muster_agent::RunnerError) -> Self {
+        Self::Agent(error.into())
     }
 }
 

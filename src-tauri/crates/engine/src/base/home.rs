@@ -169,6 +169,11 @@ impl Home {
         self.root.join("processes")
     }
 
+    /// The records of what Muster has on runners.
+    pub(crate) fn sites(&self) -> PathBuf {
+        self.root.join("sites")
+    }
+
     /// For the file watcher's own use.
     pub(crate) fn watcher(&self) -> PathBuf {
         self.root().join("watcher")

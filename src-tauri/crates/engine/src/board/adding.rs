@@ -60,7 +60,7 @@ pub(crate) async fn create_task<'e>(
 ) -> Result<LockedTask<'e>> {
     let request = digest(&serde_json::to_vec(&new).expect("a request is plain data"));
     let NewTask { title, description, owner, worker, blocked_by, on, target, from, start, labels, key } = new;
-    if worker.permissions.is_some() {
+    if worker.permissions.is_some() || worker.runner.is_some() {
         caller.require_person("set what an agent may do")?;
     }
     let (title, labels) = (naming::title(&title)?, naming::labels(&labels.unwrap_or_default())?);

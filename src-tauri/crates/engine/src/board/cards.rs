@@ -123,11 +123,15 @@ fn build(
     let Surroundings { members, team, ties, attempts, awaited, raised_budgets } = around;
     let actor = caller.actor_on(record);
     let state = &record.state;
-    let Member { agent, model, effort, permissions, .. } = as_member(&record.assignment, members);
+    let Member { agent, model, effort, runner, permissions, .. } = as_member(&record.assignment, members);
     let Takeoff { waiting_for, reason: waits_because, .. } = ties.takeoff(record);
     let attempts = attempts.get(&record.card_number()).map_or(&[][..], Vec::as_slice);
     let rivals = || attempts.iter().filter(|other| record.is_card() && other.key != record.key);
     let mut run = TurnView::new(&record.turn, engine.turns.report(&AgentSlot::Owner(record.key)));
+    let runner_wait = engine.sites.wait_of(record.key);
+    if run.activity.is_some() && runner_wait.is_some() {
+        run.activity.clone_from(&runner_wait);
+    }
     let reviewer_runs: Vec<_> = (record.teamwork.reviews.iter())
         .map(|it| ReviewerView {
             name: it.name.clone(),
@@ -191,6 +195,8 @@ fn build(
         agent: Some(agent).filter(|agent| !agent.is_empty()),
         model,
         effort,
+        runner,
+        runner_wait,
         permissions,
         own_permissions: record.assignment.permissions,
         plan: record.assignment.plan,

@@ -104,6 +104,9 @@ pub(super) async fn apply(
     if let Some(description) = description {
         task.set_description(&description)?;
     }
+    if worker.runner.is_some() {
+        task.require_person("choose where a task runs")?;
+    }
     let mut assignment = task.assignment.clone();
     workers::reassign(engine, project, &mut assignment, owner, worker).await?;
     // A task that has failed for want of an owner goes on as soon as it has one.

@@ -102,6 +102,7 @@ impl Baseline<'_> {
 
         let mut session =
             CheckSession::on_target(task.engine, &task.project, id, &untouched, trusted, cancel);
+        session.runs_beside = Some(task);
         let mut checks = session.due_checks().await?;
         checks.retain(|check| record.checks.contains(&check.name));
         let outcome = session.run_checks(checks).await;

@@ -18,13 +18,18 @@ use super::{inputs, scope, teardown};
 use crate::exec::job_spec::{JobContext, JobSpec};
 use crate::exec::jobs::{require_passed, run_on_target};
 use crate::exec::sandbox::builds_of;
-use crate::exec::{job_spec, jobs};
+use crate::exec::{job_spec, jobs, runners};
 use crate::live::check_worktrees::Lease;
 use crate::project::config::Trusted;
 use crate::project::folders;
 use crate::task::TaskHandle;
+use crate::workspace::remote::Placement;
 use crate::workspace::supplies::copy_in;
 use crate::{Engine, Error, Result};
+
+/// How often the checks are begun, if their runner is lost each time.
+const RUNNER_ATTEMPTS: u32 = 3;
+const RUNNER_PAUSE: Duration = Duration::from_secs(2);
 
 /// One use of a check worktree. The worktree is leased only once there is something to run.
 pub(crate) struct CheckSession<'a> {
@@ -36,6 +41,8 @@ pub(crate) struct CheckSession<'a> {
     cancel: &'a CancellationToken,
     /// Runs the checks even if this tree has passed them.
     pub afresh: bool,
+    /// The task on whose runner the commands run, if it has one.
+    pub runs_beside: Option<&'a TaskHandle<'a>>,
     lease: Option<Lease>,
     ready: Option<Ready>,
     /// What the last job printed, if it was not recorded.
@@ -112,7 +119,23 @@ impl<'a> CheckSession<'a> {
         cancel: &'a CancellationToken,
     ) -> Self {
         let (afresh, lease, ready, unrecorded_output) = Default::default();
-        Self { engine, project, subject, context, content, cancel, afresh, lease, ready, unrecorded_output }
+        let runs_beside = match subject {
+            Subject::Task(task) | Subject::Experiments(task) => Some(task),
+            Subject::Target(_) => None,
+        };
+        Self {
+            engine,
+            project,
+            subject,
+            context,
+            content,
+            cancel,
+            afresh,
+            runs_beside,
+            lease,
+            ready,
+            unrecorded_output,
+        }
     }
 
     /// Returns the checks that cover the change, and records the others as skipped. It returns all of those or none,
@@ -175,8 +198,19 @@ impl<'a> CheckSession<'a> {
         Ok(changed)
     }
 
-    /// Continues after a failed check, so that the owner hears of all failures at once.
     pub async fn run_checks(&mut self, checks: Vec<JobSpec>) -> Result<()> {
+        for _ in 1..RUNNER_ATTEMPTS {
+            match self.run_each(checks.clone()).await {
+                Err(error) if error.is_runner_lost() => self.ready = None,
+                outcome => return outcome,
+            }
+            self.cancel.run_until_cancelled(tokio::time::sleep(RUNNER_PAUSE)).await.ok_or(Error::Stopping)?;
+        }
+        self.run_each(checks).await
+    }
+
+    /// Continues after a failed check, so that the owner hears of all failures at once.
+    async fn run_each(&mut self, checks: Vec<JobSpec>) -> Result<()> {
         // If a commit hook wrote any files, set up again: a fresh clone would not have them.
         self.ready.take_if(|ready| block_in_place(|| ready.check_worktree.stamp()) != ready.stamp);
         let mut failed = Vec::new();
@@ -208,6 +242,8 @@ impl<'a> CheckSession<'a> {
         let (Subject::Task(task), false) = (self.subject, hooks.is_empty()) else {
             return Ok(message.to_owned());
         };
+        // Hooks are the person's own, and need their repository, so they run on this machine.
+        self.runs_beside = None;
         let check_worktree = self.reset().await?;
         let (content, target) = (self.content, &task.target);
         let branch = task.workspace.branch.as_ref().unwrap_or(target);
@@ -224,6 +260,10 @@ impl<'a> CheckSession<'a> {
         }
         let message = commit.message().unwrap_or_else(|| message.to_owned());
         self.git(|_| commit.end())?;
+        self.runs_beside = Some(task);
+        if runners::name_for_task(task).await?.is_some() {
+            self.ready = None;
+        }
         Ok(message)
     }
 
@@ -233,7 +273,7 @@ impl<'a> CheckSession<'a> {
             Subject::Target(check) => {
                 run_on_target(self.engine, self.project, check, &self.context, spec, self.cancel).await
             }
-            Subject::Experiments(task) => Ok(self.run_unrecorded(task, spec, None).await),
+            Subject::Experiments(task) => self.run_unrecorded(task, spec, None).await,
         }
     }
 
@@ -243,15 +283,15 @@ impl<'a> CheckSession<'a> {
         task: &TaskHandle<'_>,
         spec: JobSpec,
         time_limit: Option<Duration>,
-    ) -> Job {
+    ) -> Result<Job> {
         let mut job = self.context.describe(&spec);
         let mut process = self.context.process_for(task, spec.at_lowest_priority());
         process.time_limit = time_limit.or(process.time_limit);
         // Python may keep bytecode outside the worktree, and trusts it by a file's size and the second of its last edit.
         process.env.push(("PYTHONDONTWRITEBYTECODE".to_owned(), "1".to_owned()));
         self.unrecorded_output = Tail::default();
-        jobs::run_process(&mut job, process, self.cancel, |bytes| self.unrecorded_output.push(bytes)).await;
-        job
+        jobs::run_process(&mut job, process, self.cancel, |bytes| self.unrecorded_output.push(bytes)).await?;
+        Ok(job)
     }
 
     fn git<T>(&self, work: impl FnOnce(&Repository) -> muster_git::Result<T>) -> Result<T> {
@@ -283,6 +323,10 @@ impl<'a> CheckSession<'a> {
             Subject::Task(task) | Subject::Experiments(task) => task.title.as_str(),
             Subject::Target(_) => "Check the target",
         };
+        let runner = match self.runs_beside {
+            Some(task) => runners::of_task(task).await?.map(|runner| (task, runner)),
+            None => None,
+        };
         let repo = engine.repos.open(project)?;
         let lease = self.wait_for_a_worktree().await?;
         // Without the teardown, a database that the last setup made would still be there.
@@ -296,14 +340,23 @@ impl<'a> CheckSession<'a> {
                 check_worktree.worktree(),
                 place,
             ))?;
-            config.worktree.seed.iter().try_for_each(|folder| check_worktree.seed(&folder.path()))?;
+            let mut seeds = config.worktree.seed.iter().filter(|_| runner.is_none());
+            seeds.try_for_each(|folder| check_worktree.seed(&folder.path()))?;
             copy_in(check_worktree.worktree(), config)
         })?;
         let mut memo = lease.memo();
         engine.ports.provide(&mut memo.ports, &config.worktree.ports);
+        memo.was_remote = runner.is_some();
         lease.keep(&memo)?;
-        let context = job_spec::context(engine, project, check_worktree.worktree(), place, trusted).await?;
-        self.context = JobContext { ports: memo.ports, tree: Some(tree.clone()), ..context };
+        let (worktree, ports, folder) = (check_worktree.worktree(), memo.ports, lease.path.clone());
+        self.context =
+            JobContext { folder, ports, tree: Some(tree.clone()), ..JobContext::nowhere(place, trusted) };
+        self.context.host = match &runner {
+            Some((task, runner)) => {
+                Placement::for_checks(task, runner, &self.context, (worktree, &copied)).await?.into_host()
+            }
+            None => job_spec::context(engine, project, worktree, place, trusted).await?.host,
+        };
 
         let (mut rewritten, mut unread) = (None, watched.to_vec());
         if let Some(command) = &config.worktree.setup {

@@ -1,6 +1,6 @@
 //! Runs the setup command in a task's own worktree.
 
-use muster_api::{JobState, Problem, Setup, TurnState};
+use muster_api::{JobKind, JobState, Problem, Setup, TurnState};
 use muster_domain::check_inputs::changed_for_setup;
 use muster_domain::task::TaskKey;
 use tokio_util::sync::CancellationToken;
@@ -40,7 +40,7 @@ async fn run_command(engine: &Engine, key: TaskKey, cancel: &CancellationToken) 
     let command = trusted.config.worktree.setup.as_ref();
     let Some(command) = command.filter(|_| task.checks.is_setting_up()) else { return Ok(()) };
     task.set_setup(Some(Setup { state: JobState::Running, problem: None }));
-    let context = worktree_context(&mut task, &trusted).await?;
+    let context = worktree_context(&mut task, &trusted, JobKind::Setup).await?;
     let changed =
         inputs::find_changed(&task, &revisions::peek(&task).await?, &trusted.config, changed_for_setup)?;
     let started = jobs::start(&task, &context, JobSpec::setup(command, changed), cancel).await?;
@@ -51,9 +51,10 @@ async fn run_command(engine: &Engine, key: TaskKey, cancel: &CancellationToken) 
 pub(crate) async fn worktree_context<'t>(
     task: &mut LockedTask<'_>,
     trusted: &'t Trusted,
+    kind: JobKind,
 ) -> Result<JobContext<'t>> {
     let worktree = worktrees::ensure(task, &task.newest_revision().await?).await?;
     supplies::provide_ports(task, &trusted.config);
     task.save().await?;
-    supplies::job_context(task, &worktree, trusted).await
+    supplies::job_context(task, &worktree, trusted, kind).await
 }

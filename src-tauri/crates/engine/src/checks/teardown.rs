@@ -19,7 +19,7 @@ pub(crate) async fn tear_down_last_use(
 ) -> Result<()> {
     let Some(command) = &trusted.config.worktree.teardown else { return Ok(()) };
     let check_worktree = engine.repos.open(project)?.git(|git| Ok(git.find_check_worktree(&lease.path)))?;
-    let Some(check_worktree) = check_worktree else { return Ok(()) };
+    let Some(check_worktree) = check_worktree.filter(|_| !lease.memo().was_remote) else { return Ok(()) };
     let place = lease.place();
     match job_spec::context(engine, project, check_worktree.worktree(), place, trusted).await {
         Ok(context) => {

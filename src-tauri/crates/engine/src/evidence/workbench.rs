@@ -18,6 +18,7 @@ use tokio::task::block_in_place;
 use crate::base::reports::ExpectedReport;
 use crate::checks::session::{CheckSession, Ready};
 use crate::exec::job_spec::JobSpec;
+use crate::exec::runners;
 use crate::exec::sandbox::builds_of;
 use crate::task::TaskHandle;
 use crate::{Error, Result};
@@ -66,6 +67,10 @@ impl Workbench<'_> {
     }
 
     async fn lay_out(&mut self, trial: &Trial, tree: ObjectId) -> Result<Ready> {
+        if runners::name_for_task(self.task).await?.is_some() {
+            // This machine can neither watch nor restore a runner's files, so each trial there begins afresh.
+            return self.session.prepare(&Changeset { tree, base: self.content.base.clone() }, &[]).await;
+        }
         let mut warm = match self.warm.take() {
             Some(warm) => warm,
             None => self.warm_up().await?,
@@ -107,7 +112,7 @@ impl Workbench<'_> {
             .map(|name| name.as_ref().map(|name| ExpectedReport::at(worktree, name)));
         let spec = JobSpec::check(TEST_CHECK, &self.check.with_command(trial.command.clone()));
         let began = Instant::now();
-        let job = self.session.run_unrecorded(self.task, spec, trial.time_limit).await;
+        let job = self.session.run_unrecorded(self.task, spec, trial.time_limit).await?;
         observation.took = began.elapsed();
         observation.ending = ending_of(&job)?;
 

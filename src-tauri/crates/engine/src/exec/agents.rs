@@ -65,8 +65,16 @@ pub(crate) fn describe_preset(preset: &Preset, program: &str, host: &Host) -> Ag
     }
 }
 
-/// Refuses an agent that could not begin a turn in this project.
-pub(crate) async fn require_runnable(engine: &Engine, project: &Project, agent: &Agent) -> Result<()> {
+/// Refuses an agent that could not begin a turn in this project. What a runner has shows only once it is reached.
+pub(crate) async fn require_runnable(
+    engine: &Engine,
+    project: &Project,
+    agent: &Agent,
+    runner: Option<&str>,
+) -> Result<()> {
+    if runner.is_some() {
+        return Ok(());
+    }
     require_installed(agent)?;
     policy::require_for(engine, project, agent).await
 }

@@ -19,7 +19,8 @@ pub(crate) async fn probe(engine: &Engine) -> Arc<Found> {
         environment
             .append_to_search_path(&engine.home.installs().join(preset.name).join("node_modules/.bin"));
     }
-    let host = Host { environment, sandbox: None, watchdog: Some(engine.machine.watchdog.clone()) };
+    let host =
+        Host { environment, sandbox: None, watchdog: Some(engine.machine.watchdog.clone()), remote: None };
     slot.insert(Found { sandbox: Sandbox::find(&host, engine.home.sandbox_texts()).await, host }.into())
         .clone()
 }

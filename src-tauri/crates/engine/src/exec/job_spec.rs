@@ -35,6 +35,7 @@ pub(crate) struct JobContext<'a> {
     pub trusted: &'a Trusted,
 }
 
+#[derive(Clone)]
 pub(crate) struct JobSpec {
     kind: JobKind,
     pub name: String,
@@ -48,6 +49,7 @@ pub(crate) struct JobSpec {
 }
 
 /// What a hook needs to see of the pending commit.
+#[derive(Clone)]
 struct HookSetting {
     git_dir: PathBuf,
     variables: Vec<(String, String)>,

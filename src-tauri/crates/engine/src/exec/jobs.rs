@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use muster_agent::{JobEnd, Tail};
+use muster_agent::{JobEnd, RunnerError, Tail};
 use muster_api::{Job, JobOutput, JobState, Project, Push};
 use muster_domain::test_report::TestCase;
 use muster_store::JobOwner;
@@ -58,7 +58,7 @@ pub(crate) async fn finish(
             engine.push(news.clone());
         }
     };
-    run_process(&mut job, process, &live.cancel, on_output).await;
+    let ran = run_process(&mut job, process, &live.cancel, on_output).await;
     job.report = junit.and_then(|junit| block_in_place(|| junit.test_cases()).ok());
     if job.state == JobState::Failed {
         job.failed_tests
@@ -75,16 +75,18 @@ pub(crate) async fn finish(
     let recorded = recorded.await;
     engine.jobs.end(job.id);
     engine.push(news);
-    Ok(recorded.map(|()| job)?)
+    recorded?;
+    ran.map(|()| job)
 }
 
-/// Runs `process`, and writes into `job` how it ended.
+/// Runs `process`, and writes into `job` how it ended. A runner's fault says nothing of the code, so it is an error.
 pub(crate) async fn run_process(
     job: &mut Job,
     process: muster_agent::Job,
     cancel: &CancellationToken,
     on_output: impl FnMut(&[u8]),
-) {
+) -> Result<()> {
+    let mut fault = None;
     let limit = process.time_limit.unwrap_or_default();
     let (state, failure) = match process.run(cancel, on_output).await {
         Ok(end) => {
@@ -92,6 +94,9 @@ pub(crate) async fn run_process(
                 job.exit_code = status.code();
             }
             outcome(end, limit)
+        }
+        Err(error @ (RunnerError::Lost(_) | RunnerError::Unusable { .. })) => {
+            (JobState::Stopped, Some(fault.insert(error).to_string()))
         }
         Err(error) => (JobState::Failed, Some(format!("could not be started: {error}"))),
     };
@@ -102,6 +107,7 @@ pub(crate) async fn run_process(
         (failure, _) => failure,
     };
     job.ended_at = Some(muster_store::now());
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
 }
 
 pub(crate) async fn run(

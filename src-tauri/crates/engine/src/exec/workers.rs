@@ -1,11 +1,12 @@
 //! Who works on a task.
 
-use muster_api::{Agent, Member, Permissions, PlanState, WorkerChoice};
+use muster_api::{Agent, Member, Permissions, PlanState, Runner, WorkerChoice};
 use muster_domain::actor::{Actor, Role};
+use muster_domain::runner::LOCAL;
 use muster_domain::task::Assignment;
 use muster_domain::{ProjectId, naming};
 
-use super::agents;
+use super::{agents, runners};
 use crate::project::roster;
 use crate::task::TaskHandle;
 use crate::{Engine, Error, Result};
@@ -28,7 +29,7 @@ pub(crate) async fn reassign(
     project: ProjectId,
     assignment: &mut Assignment,
     owner: Option<String>,
-    WorkerChoice { agent, model, effort, permissions, plan_first }: WorkerChoice,
+    WorkerChoice { agent, model, effort, runner, permissions, plan_first }: WorkerChoice,
 ) -> Result<()> {
     match owner.as_deref().map(str::trim) {
         Some("") => assignment.owner = None,
@@ -46,6 +47,9 @@ pub(crate) async fn reassign(
     }
     naming::edit_text("the model", &mut assignment.model, model.as_deref())?;
     naming::edit_text("the effort", &mut assignment.effort, effort.as_deref())?;
+    if let Some(name) = runner {
+        assignment.runner = runners::choose(engine, &name).await?;
+    }
     if let Some(choice) = permissions {
         assignment.permissions = choice.own();
     }
@@ -65,6 +69,7 @@ pub(crate) fn as_member(assignment: &Assignment, members: &[Member]) -> Member {
     Member {
         model: assignment.model.clone().or(member.model),
         effort: assignment.effort.clone().or(member.effort),
+        runner: assignment.runner.clone().or(member.runner).filter(|name| name != LOCAL),
         permissions: assignment.permissions.unwrap_or(member.permissions),
         ..member
     }
@@ -73,6 +78,14 @@ pub(crate) fn as_member(assignment: &Assignment, members: &[Member]) -> Member {
 impl Worker {
     pub fn name(&self) -> &str {
         &self.member.name
+    }
+
+    /// `None` for this machine.
+    pub async fn runner(&self, engine: &Engine) -> Result<Option<Runner>> {
+        match &self.member.runner {
+            Some(name) => runners::find(engine, name).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     pub fn is_lead(&self) -> bool {

@@ -43,6 +43,9 @@ pub(crate) struct Lease {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Memo {
     pub ports: BTreeMap<String, u16>,
+    /// Its last use ran on a runner, so there is nothing to tear down here.
+    #[serde(default)]
+    pub was_remote: bool,
 }
 
 impl CheckWorktrees {

@@ -28,6 +28,7 @@ pub(crate) struct LiveTurns {
 pub(crate) struct LiveTurn {
     project: ProjectId,
     member: Option<String>,
+    runner: Option<String>,
     pub cancel: CancellationToken,
     ended: CancellationToken,
     now: Mutex<Now>,
@@ -99,6 +100,11 @@ impl LiveTurns {
         .len()
     }
 
+    /// How many agents are on the runner, in all projects.
+    pub fn load_on(&self, runner: &str) -> usize {
+        self.select(|_, turn| turn.runner.as_deref() == Some(runner)).len()
+    }
+
     pub fn agents(&self) -> usize {
         self.select(|slot, _| slot.is_agent()).len()
     }
@@ -121,6 +127,7 @@ impl LiveTurns {
         project: ProjectId,
         slot: &AgentSlot,
         member: Option<String>,
+        runner: Option<String>,
         cancel: CancellationToken,
     ) -> Option<Arc<LiveTurn>> {
         let mut turns = locked(&self.by_slot);
@@ -131,7 +138,7 @@ impl LiveTurns {
         Some(
             turns
                 .entry(slot.clone())
-                .or_insert(Arc::new(LiveTurn { project, member, cancel, ended, now, halt }))
+                .or_insert(Arc::new(LiveTurn { project, member, runner, cancel, ended, now, halt }))
                 .clone(),
         )
     }

@@ -6,12 +6,14 @@ use muster_domain::actor::PERSON;
 use muster_domain::edit::short_digest;
 use muster_domain::task::TurnStatus;
 use muster_domain::{GoalId, MessageId, ProjectId, naming};
+use muster_runner::Version;
 use muster_store::{OutgoingMessage, Tx};
 
 use super::desk_brief::Batch;
 use super::{desk_brief, goals};
 use crate::exec::sandbox::worktree::WorktreeAccess;
 use crate::exec::workers;
+use crate::live::sites::SiteFor;
 use crate::live::slot::AgentSlot;
 use crate::live::turns::LiveTurn;
 use crate::project::{config, folders, lookup, mail, roster};
@@ -20,6 +22,7 @@ use crate::turns::ending::status_after;
 use crate::turns::spending::Account;
 use crate::turns::turn::{Heard, Turn};
 use crate::turns::{ending, logs, permission, session, turn};
+use crate::workspace::remote::Placement;
 use crate::{Caller, Engine, Error, Result};
 
 /// What a turn began with.
@@ -150,18 +153,28 @@ async fn begin_desk_turn(engine: &Engine, id: ProjectId, name: &str) -> Result<O
     let config = config::read(engine, &project)?;
     let target = config::usual_target(engine, &project);
     let folder = folders::desks(engine, &project).join(short_digest(name.as_bytes()));
-    let copy = engine.repos.open(&project)?.git(|git| {
+    let (copy, version) = engine.repos.open(&project)?.git(|git| {
         let tip = git.tip(&target)?;
-        git.check_worktree_with(
-            &folder,
-            &git.private_commit(&git.tree_of(&tip)?, &[&tip], &format!("A copy of {target}"))?,
-        )
+        let tree = git.tree_of(&tip)?;
+        let head = git.private_commit(&tree, &[&tip], &format!("A copy of {target}"))?;
+        Ok((
+            git.check_worktree_with(&folder, &head)?,
+            Version { head, tree, target: Some((target.clone(), tip)) },
+        ))
     })?;
     let conversation =
         engine.home.conversations().join(format!("desk-{id}-{}", short_digest(name.as_bytes())));
     let access = (copy.worktree(), WorktreeAccess::Read);
-    let context =
-        turn::in_worktree(engine, (&project, &config), &worker, access, None, Some(conversation)).await?;
+    let context = match worker.runner(engine).await? {
+        Some(runner) => {
+            let site = (&runner, SiteFor::Desk(&format!("{id} {name}")));
+            let placement = Placement::in_copy((engine, &project), None, site, (&folder, version)).await?;
+            turn::AgentContext::on_runner(engine, placement.for_agent(None, Some(&conversation)), false)?
+        }
+        None => {
+            turn::in_worktree(engine, (&project, &config), &worker, access, None, Some(conversation)).await?
+        }
+    };
     let batch = desk_brief::next_batch(engine, &project, &worker.member).await?;
     let brief = desk_brief::write(engine, &project, &worker.member, &batch).await?;
 

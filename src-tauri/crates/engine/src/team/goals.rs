@@ -44,7 +44,8 @@ pub async fn ask(
     let text = naming::text("the goal", &text)?;
     let board = lookup::project(engine, caller, project).await?;
     let lead = roster::lead(engine, project).await?.ok_or(Error::NoLead)?;
-    require_runnable(engine, &board, &agents::find(engine, &lead.agent).await?).await?;
+    require_runnable(engine, &board, &agents::find(engine, &lead.agent).await?, lead.runner.as_deref())
+        .await?;
 
     let target = naming::optional_text("the branch", target.as_deref())?;
     if let Some(branch) = &target {

@@ -3,13 +3,14 @@
 use muster_api::{Member, MemberEdit, NewMember};
 use muster_domain::actor::{PERSON, Role};
 use muster_domain::history::Happening;
+use muster_domain::runner::LOCAL;
 use muster_domain::task::TaskKey;
 use muster_domain::workflow::{Outcome, RunEnding};
 use muster_domain::{ProjectId, naming};
 
 use super::desk;
 use crate::base::clash;
-use crate::exec::agents;
+use crate::exec::{agents, runners};
 use crate::ledger::progress;
 use crate::live::slot::AgentSlot;
 use crate::project::{lookup, roster};
@@ -124,6 +125,7 @@ async fn edited(engine: &Engine, project: ProjectId, mut member: Member, edit: M
         agent,
         model,
         effort,
+        runner,
         role,
         rubric,
         instructions,
@@ -142,6 +144,9 @@ async fn edited(engine: &Engine, project: ProjectId, mut member: Member, edit: M
     }
     naming::edit_text("the model", &mut member.model, model.as_deref())?;
     naming::edit_text("the effort", &mut member.effort, effort.as_deref())?;
+    if let Some(name) = runner {
+        member.runner = runners::choose(engine, &name).await?.filter(|name| name != LOCAL);
+    }
     naming::edit_text("the rubric", &mut member.rubric, rubric.as_deref())?;
     naming::edit_text("the instructions", &mut member.instructions, instructions.as_deref())?;
     if max_tasks == Some(0) {

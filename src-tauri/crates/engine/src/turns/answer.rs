@@ -62,7 +62,7 @@ async fn begin(task: &TaskHandle<'_>, question: CommentId) -> Result<Turn> {
     let content = task.newest_revision().await?.content;
     let text = brief(task, &worker.member, &content, question).await?;
     let tree = turn::fit_to_review(task, &content.tree).await?;
-    let context = turn::in_copy(engine, (&task.project, &config), &worker, Some(&tree)).await?;
+    let context = turn::in_copy((task, &config), &worker, Some(&tree)).await?;
 
     let mut tx = engine.store.begin().await?;
     let account =

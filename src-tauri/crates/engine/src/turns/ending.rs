@@ -15,6 +15,9 @@ const FIRST_PAUSE: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30 * 60);
 /// Enough pauses to outlast a five-hour rate limit.
 const MOST_PAUSES: u32 = 16;
+/// The pause doubles after each try, so a runner has about a quarter of an hour to come back.
+const FIRST_RUNNER_PAUSE: Duration = Duration::from_secs(2);
+const MOST_RUNNER_PAUSES: u32 = 9;
 /// How much of an agent's last words fits on a card.
 const QUOTED_CHARS: usize = 400;
 /// Long waits are split up, since a timer stands still while the computer is suspended.
@@ -58,10 +61,14 @@ pub(crate) fn status_after(engine: &Engine, outcome: &Result<TurnEnd>, pauses: u
     }
 }
 
-/// When to try again, if `error` is a rate limit and `pauses` have not been too many.
+/// When to try again, if `error` is a rate limit or a lost runner, and `pauses` have not been too many.
 pub(crate) fn resume_time(error: &Error, pauses: u32) -> Option<Timestamp> {
-    let Error::Agent(muster_agent::Error::RateLimited { wait, .. }) = error else { return None };
-    let pause =
-        (pauses < MOST_PAUSES).then(|| wait.unwrap_or((FIRST_PAUSE * (1 << pauses)).min(LONGEST_PAUSE)))?;
+    let pause = match error {
+        Error::Agent(muster_agent::Error::RateLimited { wait, .. }) if pauses < MOST_PAUSES => {
+            wait.unwrap_or((FIRST_PAUSE * (1 << pauses)).min(LONGEST_PAUSE))
+        }
+        _ if error.is_runner_lost() && pauses < MOST_RUNNER_PAUSES => FIRST_RUNNER_PAUSE * (1 << pauses),
+        _ => return None,
+    };
     Some(muster_store::now().saturating_add(pause.as_millis().try_into().ok()?))
 }

@@ -87,17 +87,8 @@ async fn begin_turn(task: &mut LockedTask<'_>) -> Result<(Turn, RevisionRecord)>
     }
     let access =
         if task.assignment.is_planning() { WorktreeAccess::Read } else { turn::authors_access(task) };
-    let attachments = Some(attachments::folder(task));
     let conversation = Some(worktrees::conversation_folder(task));
-    let context = turn::in_worktree(
-        engine,
-        (&task.project, &config),
-        &worker,
-        (&worktree, access),
-        attachments,
-        conversation,
-    )
-    .await?;
+    let context = turn::in_own_worktree((task, &config), &worker, (&worktree, access), conversation).await?;
     let log = logs::of_owner(task, engine.store.last_turn(key).await? + 1);
     let prompts = engine.store.prompts(key).await?;
     let due = next_batch(&prompts);

@@ -49,7 +49,7 @@ pub(super) async fn consider(
         (Reach::Edits(_) | Reach::Removes, _) if !context.is_writable => false,
         (_, Permissions::All) => true,
         // The sandbox limits what these reach, and lets a turn that may not edit write only to a copy.
-        (Reach::Runs(_) | Reach::Reads(_), Permissions::Edits) if context.host.sandbox.is_some() => true,
+        (Reach::Runs(_) | Reach::Reads(_), Permissions::Edits) if context.is_sandboxed() => true,
         (Reach::Reads(paths), _) if paths.iter().all(|path| is_own(path) || is_attached(path)) => true,
         (Reach::Edits(paths), Permissions::Edits)
             if !paths.is_empty() && paths.iter().all(|path| is_ordinary(path)) =>

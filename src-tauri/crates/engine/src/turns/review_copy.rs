@@ -4,6 +4,7 @@ use muster_api::LogEntry;
 use muster_domain::ObjectId;
 use muster_domain::config::Config;
 use muster_git::{SeenAt, Worktree};
+use muster_runner::Version;
 use tokio::task::block_in_place;
 
 use super::turn::{self, AgentContext, Turn};
@@ -11,9 +12,11 @@ use crate::Result;
 use crate::base::files;
 use crate::exec::sandbox::worktree::WorktreeAccess;
 use crate::exec::workers::Worker;
+use crate::live::sites::SiteFor;
 use crate::live::turns::LiveTurn;
 use crate::task::TaskHandle;
 use crate::workspace::attachments;
+use crate::workspace::remote::Placement;
 
 /// The context for a turn in a copy of `tree`. It has no dependencies until [`add_dependencies`].
 pub(super) async fn context(
@@ -25,9 +28,21 @@ pub(super) async fn context(
 ) -> Result<AgentContext> {
     let (engine, access) = (task.engine, (worktree, WorktreeAccess::Read));
     let attachments = Some(attachments::folder(task));
+    let tree = turn::fit_to_review(task, tree).await?;
+    if let Some(runner) = worker.runner(engine).await? {
+        let newest = task.newest_revision().await?;
+        let version =
+            Version { head: newest.head, tree, target: Some((task.target.clone(), newest.content.base)) };
+        let (site, files) = ((&runner, SiteFor::OneUse), (worktree.path(), version));
+        let placement = Placement::in_copy((engine, &task.project), Some(task), site, files).await?;
+        return AgentContext::on_runner(
+            engine,
+            placement.with_setup_of(task).await.for_agent(attachments, None),
+            false,
+        );
+    }
     let mut context =
         turn::in_worktree(engine, (&task.project, config), worker, access, attachments, None).await?;
-    let tree = turn::fit_to_review(task, tree).await?;
     let export = task.git(|git| git.export(Some(&tree), &engine.home.copies()))?;
     match &mut context.host.sandbox {
         // At the worktree's own path, the absolute paths in a virtual environment still work.

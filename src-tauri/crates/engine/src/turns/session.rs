@@ -33,9 +33,10 @@ struct Talk<'a> {
 /// Runs the turn, and returns once the agent's process and all that it started have exited.
 pub(crate) async fn converse(engine: &Engine, turn: &mut Turn, live: &LiveTurn) -> Result<TurnEnd> {
     let token = turn.grant().map(|grant| engine.tokens.issue(grant));
-    live.begin(turn.log.clone(), turn.context.host.sandbox.is_some());
+    live.begin(turn.log.clone(), turn.context.is_sandboxed());
     let conversation = Conversation { agent: turn.worker.agent.name.clone(), session: String::new() };
     let outcome = Talk { engine, turn, live, conversation, has_paused: true }.run(token.as_deref()).await;
+    turn.context.host.runner().dispose().await;
     turn.heard.board = token.is_some_and(|token| engine.tokens.withdraw(&token));
     live.end();
     match live.take_halt() {
@@ -48,7 +49,11 @@ impl Talk<'_> {
     async fn run(&mut self, token: Option<&str>) -> Result<TurnEnd> {
         let (sender, mut updates) = mpsc::channel(UPDATE_BACKLOG);
         self.show_activity(Some(&format!("Starting {}", self.turn.worker.agent.title)));
-        let opening = Session::open(self.turn.launch(self.engine, token), sender);
+        let host = self.turn.context.host.clone();
+        let opening = async {
+            host.runner().prepare().await?;
+            Session::open(self.turn.launch(self.engine, token), sender).await
+        };
         let Some(mut session) = self.live.cancel.run_until_cancelled(opening).await.transpose()? else {
             return Ok(TurnEnd::Cancelled);
         };
@@ -85,7 +90,12 @@ impl Talk<'_> {
             _ => {}
         }
         session.close().await;
-        Ok(outcome?)
+        let snapshot = host.runner().snapshot().await;
+        match outcome? {
+            // A turn is not finished until its files are here. One that was stopped stays so.
+            TurnEnd::Finished => Ok(snapshot.map(|()| TurnEnd::Finished)?),
+            TurnEnd::Cancelled => Ok(TurnEnd::Cancelled),
+        }
     }
 
     async fn relay(&mut self, update: Update) -> Result<()> {

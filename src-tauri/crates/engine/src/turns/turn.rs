@@ -9,6 +9,7 @@ use muster_domain::config::{Config, SandboxConfig};
 use muster_domain::task::{Conversation, TaskKey, TaskRecord};
 use muster_domain::{GoalId, ObjectId, TaskNumber};
 use muster_git::{Export, Worktree};
+use muster_runner::Version;
 use muster_store::SpendId;
 use tempfile::TempDir;
 
@@ -17,9 +18,12 @@ use crate::exec::sandbox::{CacheUser, ProjectScope, host_for_agent};
 use crate::exec::workers::Worker;
 use crate::live::access::Duty;
 use crate::live::log::Log;
+use crate::live::sites::SiteFor;
 use crate::live::slot::AgentSlot;
 use crate::project::config;
 use crate::task::TaskHandle;
+use crate::workspace::attachments;
+use crate::workspace::remote::Placement;
 use crate::{Engine, Grant, Result};
 
 pub(crate) struct Turn {
@@ -75,7 +79,47 @@ pub(crate) struct Heard {
     pub last_words: String,
 }
 
-/// The context for a turn in `worktree`. `conversation` is the folder for a conversation that later turns resume.
+impl AgentContext {
+    /// The context for a turn on a runner.
+    pub fn on_runner(engine: &Engine, placement: Placement, is_writable: bool) -> Result<Self> {
+        let (folder, attachments) = (placement.plan.folder.clone(), placement.plan.annex.clone());
+        let (host, _transcript) = (placement.into_host(), engine.home.passing_folder()?);
+        Ok(Self { folder, is_writable, attachments, host, export: None, _transcript })
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.host.runner().is_sandboxed()
+    }
+}
+
+/// The context for a turn in the task's own worktree, here or on the worker's runner.
+pub(crate) async fn in_own_worktree(
+    (task, config): (&TaskHandle<'_>, &Config),
+    worker: &Worker,
+    (worktree, access): (&Worktree, WorktreeAccess<'_>),
+    conversation: Option<PathBuf>,
+) -> Result<AgentContext> {
+    let (engine, attachments) = (task.engine, Some(attachments::folder(task)));
+    let Some(runner) = worker.runner(engine).await? else {
+        return in_worktree(
+            engine,
+            (&task.project, config),
+            worker,
+            (worktree, access),
+            attachments,
+            conversation,
+        )
+        .await;
+    };
+    let placement = Placement::in_worktree(task, &runner, worktree, access.is_writable()).await?;
+    AgentContext::on_runner(
+        engine,
+        placement.for_agent(attachments, conversation.as_deref()),
+        access.is_writable(),
+    )
+}
+
+/// The context for a turn on this machine in `worktree`. `conversation` is the folder for a conversation that later turns resume.
 pub(crate) async fn in_worktree(
     engine: &Engine,
     (project, config): (&Project, &Config),
@@ -101,16 +145,26 @@ pub(crate) async fn in_worktree(
 
 /// The context for a turn in a read-only copy of `tree`. A sandbox hides the repository and its history.
 pub(crate) async fn in_copy(
-    engine: &Engine,
-    (project, config): (&Project, &Config),
+    (task, config): (&TaskHandle<'_>, &Config),
     worker: &Worker,
     tree: Option<&ObjectId>,
 ) -> Result<AgentContext> {
+    let (engine, project) = (task.engine, &task.project);
     let (export, git_dir) = engine
         .repos
         .open(project)?
         .git(|git| Ok((git.export(tree, &engine.home.copies())?, git.git_dir().to_owned())))?;
     let (folder, annex) = (export.files(), export.annex());
+    if let Some(runner) = worker.runner(engine).await? {
+        let version = task.git(|git| {
+            let tree = tree.cloned().map_or_else(|| git.empty_tree(), Ok)?;
+            Ok(Version { head: git.private_commit(&tree, &[], "A copy")?, tree, target: None })
+        })?;
+        let placement =
+            Placement::in_copy((engine, project), Some(task), (&runner, SiteFor::OneUse), (&folder, version));
+        let context = AgentContext::on_runner(engine, placement.await?.for_agent(Some(annex), None), false)?;
+        return Ok(AgentContext { export: Some(export), ..context });
+    }
     let transcript = engine.home.passing_folder()?;
     let settings = &sandbox_settings(engine, project, config).await;
     let scope = ProjectScope { project, settings, cache_user: CacheUser::Readers };
@@ -142,7 +196,7 @@ pub(crate) async fn fit_to_review(task: &TaskHandle<'_>, tree: &ObjectId) -> Res
 
 impl Turn {
     pub fn permissions(&self) -> Permissions {
-        self.worker.permissions(self.context.host.sandbox.is_some())
+        self.worker.permissions(self.context.is_sandboxed())
     }
 
     /// `None` for a turn that may not use the board at all.

@@ -11,7 +11,7 @@ use muster_system::physical_memory;
 
 use crate::base::prompts;
 use crate::exec::agents::require_runnable;
-use crate::exec::{agents, workers};
+use crate::exec::{agents, runners, workers};
 use crate::ledger::progress;
 use crate::ledger::runs::named;
 use crate::task::{LockedTask, TaskHandle};
@@ -60,6 +60,7 @@ pub(crate) async fn cast(task: &TaskHandle<'_>, workflow: &Workflow, new: &NewRu
     };
     let usual = Player { agent, model, effort, permissions: new.permissions.unwrap_or(permissions) };
     let roles = task.config()?.workflow.roles;
+    let runner = runners::name_for_task(task).await?;
     let mut casting = Casting::new();
     for role in workflow.roles {
         let mut player = usual.clone();
@@ -79,8 +80,13 @@ pub(crate) async fn cast(task: &TaskHandle<'_>, workflow: &Workflow, new: &NewRu
                 "Name one with `--agent`.",
             ));
         }
-        require_runnable(task.engine, &task.project, &agents::find(task.engine, &player.agent).await?)
-            .await?;
+        require_runnable(
+            task.engine,
+            &task.project,
+            &agents::find(task.engine, &player.agent).await?,
+            runner.as_deref(),
+        )
+        .await?;
         casting.insert((*role).to_owned(), player);
     }
     Ok(casting)

@@ -16,9 +16,9 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::base::prompts;
-use crate::exec::agents;
 use crate::exec::job_spec::port_variables;
 use crate::exec::workers::Worker;
+use crate::exec::{agents, runners};
 use crate::ledger::runs;
 use crate::live::access::Duty;
 use crate::live::slot::AgentSlot;
@@ -112,7 +112,7 @@ async fn attempt(
     let writer = duty.writes().then(|| turn.worker.name().to_owned());
     let live = engine
         .turns
-        .begin(turn.project.id, &slot, writer, stop.child_token())
+        .begin(turn.project.id, &slot, writer, turn.worker.member.runner.clone(), stop.child_token())
         .ok_or(muster_domain::Refusal::AgentBusy)?;
     let _ending = engine.turns.end_on_drop(&slot);
     let limit = turn.config.workflow.step_seconds.get();
@@ -144,11 +144,12 @@ async fn prepare_step(task: &TaskHandle<'_>, run: &RunRecord, duty: &Arc<Duty>) 
     let Player { agent, model, effort, permissions } =
         run.casting.get(step.role).cloned().unwrap_or_default();
     let name = format!("{}/{}", workflow.name, step.role);
+    let runner = runners::name_for_task(task).await?;
     let worker = Worker {
         agent: agents::find(engine, &agent).await?,
-        member: Member { name, agent, model, effort, permissions, ..Member::default() },
+        member: Member { name, agent, model, effort, runner, permissions, ..Member::default() },
     };
-    let setting = (&task.project, &config);
+    let setting = (task, &config);
     let mut env = Vec::new();
     let context = match &step.access {
         Access::Worktree => {
@@ -156,12 +157,12 @@ async fn prepare_step(task: &TaskHandle<'_>, run: &RunRecord, duty: &Arc<Duty>) 
             let worktree = snapshot::take(&mut locked).await?.worktree;
             env = port_variables(&task.workspace.ports);
             let access = (&worktree, turn::authors_access(&locked));
-            turn::in_worktree(engine, setting, &worker, access, Some(attachments::folder(task)), None).await?
+            turn::in_own_worktree((&locked, &config), &worker, access, None).await?
         }
         Access::Copy(tree) | Access::Sealed { tree: Some(tree), .. } => {
-            turn::in_copy(engine, setting, &worker, Some(&turn::fit_to_review(task, tree).await?)).await?
+            turn::in_copy(setting, &worker, Some(&turn::fit_to_review(task, tree).await?)).await?
         }
-        Access::Sealed { tree: None, .. } => turn::in_copy(engine, setting, &worker, None).await?,
+        Access::Sealed { tree: None, .. } => turn::in_copy(setting, &worker, None).await?,
     };
     let text = step_prompt(task, workflow, step, &worker, &context).await?;
     let attachments = if duty.writes() { attachments::list(task, false).await? } else { Vec::new() };

@@ -5,11 +5,12 @@ use muster_domain::RepoPath;
 use muster_domain::config::{Config, InnerPath};
 use muster_git::Worktree;
 
+use super::remote::Placement;
 use super::worktrees;
 use crate::Result;
 use crate::exec::job_spec::{JobContext, JobSpec};
 use crate::exec::jobs::require_passed;
-use crate::exec::{job_spec, jobs};
+use crate::exec::{job_spec, jobs, runners};
 use crate::project::config;
 use crate::project::config::Trusted;
 use crate::task::{LockedTask, TaskHandle};
@@ -80,12 +81,19 @@ async fn run_teardown(task: &LockedTask<'_>, worktree: &Worktree) -> Result<()> 
     let config = task.config()?;
     let copied: Vec<_> = config.worktree.copy.iter().map(InnerPath::path).collect();
     let outcome = async {
-        let Some(command) = config.worktree.teardown.clone() else { return Ok(()) };
+        // A site on a runner is torn down as it is removed.
+        let is_here = runners::name_for_task(task).await?.is_none();
+        let Some(command) = config.worktree.teardown.clone().filter(|_| is_here) else { return Ok(()) };
         let trusted = config::trusted(task.engine, &task.project, config).await?;
         let spec = JobSpec::shell(JobKind::Teardown, "teardown", &command);
         require_passed(
-            jobs::run(task, &job_context(task, worktree, &trusted).await?, spec, &task.engine.stopping)
-                .await?,
+            jobs::run(
+                task,
+                &job_context(task, worktree, &trusted, JobKind::Teardown).await?,
+                spec,
+                &task.engine.stopping,
+            )
+            .await?,
         )
     };
     let outcome = outcome.await;
@@ -96,8 +104,21 @@ pub(crate) async fn job_context<'t>(
     task: &TaskHandle<'_>,
     worktree: &Worktree,
     trusted: &'t Trusted,
+    kind: JobKind,
 ) -> Result<JobContext<'t>> {
-    let context = job_spec::context(task.engine, &task.project, worktree, Place::Worktree, trusted).await?;
+    let context = match runners::of_task(task).await? {
+        Some(runner) => {
+            // It may be a preview's snapshot that finds an agent's commit.
+            let mut placement = Placement::in_worktree(task, &runner, worktree, true).await?;
+            match kind {
+                JobKind::Run => placement.plan.ports.extend(task.workspace.ports.values()),
+                _ => placement.plan.setup = None,
+            }
+            let (folder, host) = (worktree.path().to_owned(), placement.into_host());
+            JobContext { folder, host, ..JobContext::nowhere(Place::Worktree, trusted) }
+        }
+        None => job_spec::context(task.engine, &task.project, worktree, Place::Worktree, trusted).await?,
+    };
     Ok(JobContext { ports: task.workspace.ports.clone(), ..context })
 }
 

@@ -10,8 +10,9 @@ use muster_git::{Repository, Worktree};
 use muster_store::Intent;
 
 use super::spare::Reserved;
-use super::{branch, revisions, salvage, spare, supplies};
+use super::{branch, remote, revisions, salvage, spare, supplies};
 use crate::base::home::free_path;
+use crate::exec::runners;
 use crate::project::{config, folders};
 use crate::task::{LockedTask, TaskHandle};
 use crate::{Error, Result};
@@ -108,6 +109,7 @@ pub(crate) async fn release(task: &mut LockedTask<'_>) -> Result<()> {
     task.repo()?.forecaster.note(task.record(), None);
     task.set_setup(None);
     task.engine.jobs.stop_in_worktree_of(task.key).await;
+    remote::retire_sites(task, &worktree).await;
     if worktree.exists() {
         let snapshot = task.git(|_| worktree.snapshot(&task.workspace.withheld))?;
         if snapshot.tree != newest.content.tree {
@@ -146,7 +148,9 @@ async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktr
     let Checkout { branch, head, tree } = task.git(|git| choose_checkout(task, git, from))?;
     let is_first = from.number == RevisionNumber::START && task.workspace.salvaged.is_none();
     let is_reviewed_code = is_first && head == from.content.base && is_users_own(task, &head);
-    let spare = if is_reviewed_code { spare::reserve(task) } else { None };
+    // A spare is set up on this machine, which is no use to a runner.
+    let uses_spare = is_reviewed_code && runners::name_for_task(task).await?.is_none();
+    let spare = if uses_spare { spare::reserve(task) } else { None };
     let named = || free_path(&folders::worktrees(task.engine, &task.project).join(slug(task)));
     let path = spare.as_ref().and_then(Reserved::fixed_path).unwrap_or_else(named);
 
@@ -184,7 +188,7 @@ async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktr
     }
     task.save_without_intent().await?;
     watch(task);
-    if is_reviewed_code {
+    if uses_spare {
         // The watch's first look at the worktree leads to a push, on which the next spare is made.
         task.repo()?.spare.note_start();
     }

@@ -111,16 +111,21 @@ impl Worktree {
                 return Err(Error::CommitsLeftOut("the branch was also moved outside the sandbox"));
             }
             self.copy_private_objects(&new)?;
-            self.refuse_new_submodules(&last, &new)?;
-            let is_on_branch =
-                self.git().args(["branch", "--show-current"]).run()?.trim_end() == branch.as_bytes();
-            // If the person has switched the worktree to another branch, that one must not move.
-            let update = self.git().args(["update-ref"]).args((!is_on_branch).then_some("--no-deref"));
-            let update = update.args(["HEAD", new.as_str(), last.as_str()]);
-            self.repository.with_objects_of(&new, &[&last], || update.run().map(drop))?;
+            self.move_head(&branch, &last, &new)?;
         }
         self.git().args(["reset", "--quiet", "--mixed"]).run()?;
         self.agree(&Agreement { branch, head: new }).map_err(Error::at(self.git_dir.join(FOLDER)))
+    }
+
+    /// Moves the worktree from `last` to an agent's commit.
+    pub(super) fn move_head(&self, branch: &str, last: &ObjectId, new: &ObjectId) -> Result<()> {
+        self.refuse_new_submodules(last, new)?;
+        let is_on_branch =
+            self.git().args(["branch", "--show-current"]).run()?.trim_end() == branch.as_bytes();
+        // If the person has switched the worktree to another branch, that one must not move.
+        let update = self.git().args(["update-ref"]).args((!is_on_branch).then_some("--no-deref"));
+        let update = update.args(["HEAD", new.as_str(), last.as_str()]);
+        self.repository.with_objects_of(new, &[last], || update.run().map(drop))
     }
 
     pub(super) fn is_rebasing_privately(&self) -> bool {

@@ -99,7 +99,7 @@ impl Worktree {
     }
 
     /// The untracked files that `changes` would overwrite. git overwrites ignored files without asking.
-    fn in_the_way(&self, snapshot: &Snapshot, changes: &[EntryChange]) -> Result<Vec<RepoPath>> {
+    pub(super) fn in_the_way(&self, snapshot: &Snapshot, changes: &[EntryChange]) -> Result<Vec<RepoPath>> {
         let returning = changes.iter().filter(|change| change.old.is_none());
         let returning: Vec<_> = returning
             .filter(|change| change.new.as_ref().is_some_and(|new| new.mode != Mode::Submodule))
@@ -122,7 +122,7 @@ impl Worktree {
         Ok(in_the_way)
     }
 
-    fn ignored(&self, snapshot: &Snapshot) -> Result<Vec<RepoPath>> {
+    pub(super) fn ignored(&self, snapshot: &Snapshot) -> Result<Vec<RepoPath>> {
         self.untracked(snapshot, &["--exclude-standard", "--ignored"])
     }
 

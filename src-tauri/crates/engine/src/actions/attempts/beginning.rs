@@ -4,6 +4,7 @@ use muster_api::{NewAttempts, Task, WorkerChoice};
 use muster_domain::Refusal;
 use muster_domain::actor::Actor;
 use muster_domain::history::Happening;
+use muster_domain::runner::LOCAL;
 use muster_domain::task::{self as rules, Assignment};
 use uuid::Uuid;
 
@@ -70,6 +71,7 @@ async fn assignment_for(card: &LockedTask<'_>, worker: WorkerChoice) -> Result<A
     let mut assignment = Assignment {
         permissions: Some(usual.permissions),
         plan: card.assignment.plan,
+        runner: usual.runner,
         ..Assignment::default()
     };
     workers::reassign(engine, project, &mut assignment, None, worker).await?;
@@ -79,6 +81,7 @@ async fn assignment_for(card: &LockedTask<'_>, worker: WorkerChoice) -> Result<A
             "Name one for each, from `muster agent list`.",
         ));
     };
-    agents::require_runnable(engine, &card.project, &agents::find(engine, agent).await?).await?;
+    let runner = assignment.runner.as_deref().filter(|name| *name != LOCAL);
+    agents::require_runnable(engine, &card.project, &agents::find(engine, agent).await?, runner).await?;
     Ok(assignment)
 }

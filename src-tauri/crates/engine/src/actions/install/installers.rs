@@ -101,7 +101,7 @@ impl Installer<'_> {
         match job
             .run(&self.errand.cancel, |bytes| output.push(bytes))
             .await
-            .map_err(Error::at(self.folder))?
+            .map_err(|error| self.failure(&error.to_string()))?
         {
             JobEnd::Exited { status, .. } if status.success() => Ok(()),
             JobEnd::Cancelled => Err(Error::ErrandStopped),

@@ -47,6 +47,9 @@ impl Error {
             }
             Self::UnknownTask(_) => ("unknown_task", "`muster task list` shows the tasks."),
             Self::UnknownMember(_) => ("unknown_member", "`muster member list` shows the members."),
+            Self::UnknownRunner(_) => {
+                ("unknown_runner", "`muster runner list` shows the runners. `local` is this machine.")
+            }
             Self::UnknownAgent(_) => ("unknown_agent", "`muster agent list` shows the agents."),
             Self::UnknownHunk(_) => ("unknown_hunk", "Read the diff again: an edited hunk has a new id."),
             Self::DroppedChanges(_) => (

@@ -1,4 +1,4 @@
-//! Which of the waiting agents get to run, within the limits of their project and their member.
+//! Which of the waiting agents get to run, within the limits of their project, their member and their runner.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -8,6 +8,7 @@ use muster_api::{Member, Timestamp, TurnState};
 use muster_domain::ProjectId;
 use muster_domain::task::{TaskKey, TaskRecord};
 
+use crate::exec::workers::as_member;
 use crate::live::slot::AgentSlot;
 use crate::project::stacks::Ties;
 use crate::project::{config, lookup};
@@ -44,6 +45,15 @@ impl LimitsByProject {
 }
 
 impl Limits {
+    fn runner_for(&self, slot: &AgentSlot, member: Option<&str>, due: &[TaskRecord]) -> Option<String> {
+        match slot {
+            AgentSlot::Owner(key) | AgentSlot::Answer(key) => {
+                as_member(&due.iter().find(|task| task.key == *key)?.assignment, &self.members).runner
+            }
+            _ => self.members.iter().find(|it| Some(it.name.as_str()) == member)?.runner.clone(),
+        }
+    }
+
     fn tasks_for(&self, name: &str) -> usize {
         self.members.iter().find(|member| member.name == name).map_or(1, |member| member.max_tasks as usize)
     }
@@ -64,7 +74,7 @@ pub(super) async fn launch_what_fits(engine: &Engine, due: &[TaskRecord]) -> Res
         }
     }
     for task in due.iter().filter(|task| task.workflows.is_running() && !task.checks.is_setting_up()) {
-        launch(engine, task.project, AgentSlot::Workflow(task.key), None);
+        launch(engine, task.project, AgentSlot::Workflow(task.key), None, None);
     }
     // The person is waiting for an answer, so it doesn't queue behind its member's other tasks.
     for task in due.iter().filter(|task| !task.teamwork.unanswered.is_empty()) {
@@ -92,13 +102,19 @@ pub(super) async fn launch_what_fits(engine: &Engine, due: &[TaskRecord]) -> Res
     let (paused, ready): (Vec<_>, Vec<_>) =
         waiting.into_iter().partition(|(.., resume_at)| *resume_at > Some(now));
     let mut limits = LimitsByProject::default();
+    let runners = if ready.is_empty() { Vec::new() } else { engine.store.runners().await? };
     for (project, slot, member, _) in ready {
         let limits = limits.of(engine, project).await?;
+        let runner = limits.runner_for(&slot, member.as_deref(), due);
+        let settings = runners.iter().find(|it| Some(&it.name) == runner.as_ref());
+        if settings.is_some_and(|it| engine.turns.load_on(&it.name) >= it.agents_at_once()) {
+            continue;
+        }
         let is_free = |name: &String| {
             slot.task().is_none() || engine.turns.load_of(project, name) < limits.tasks_for(name)
         };
         if engine.turns.working_in(project) < limits.agents && member.as_ref().is_none_or(is_free) {
-            launch(engine, project, slot, member);
+            launch(engine, project, slot, member, runner);
         }
     }
     Ok(paused
@@ -141,8 +157,16 @@ pub(super) async fn tasks_to_start(engine: &Engine, due: &[TaskRecord]) -> Resul
 }
 
 /// Does nothing if the slot is taken.
-fn launch(engine: &Engine, project: ProjectId, slot: AgentSlot, member: Option<String>) {
-    let Some(run) = engine.turns.begin(project, &slot, member, engine.stopping.child_token()) else { return };
+fn launch(
+    engine: &Engine,
+    project: ProjectId,
+    slot: AgentSlot,
+    member: Option<String>,
+    runner: Option<String>,
+) {
+    let Some(run) = engine.turns.begin(project, &slot, member, runner, engine.stopping.child_token()) else {
+        return;
+    };
     engine.spawn(|engine| async move {
         let _ending = engine.turns.end_on_drop(&slot);
         let work = async {
