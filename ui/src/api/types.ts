@@ -1029,6 +1029,175 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The runners */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunnerList"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        /** Adds a runner, or replaces one of that name */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Runner"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Runner"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runners/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes a runner that nothing uses */
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer of a route that has no result. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Done"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runners/{name}/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Connects to the runner, and says what it lacks */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    name: string;
+                };
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["RunnerHealth"];
+                    };
+                };
+                /** @description A refusal. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Failure"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/demo": {
         parameters: {
             query?: never;
@@ -6565,7 +6734,7 @@ export interface components {
         /** @enum {string} */
         Action: "start" | "complete" | "reopen" | "requestReview" | "requestChanges" | "approve" | "merge" | "close" | "delete" | "restore";
         /** @description What a task is doing, or whom it waits for. */
-        Activity: ("merged" | "asksPermission" | "agentSilent" | "settingUp" | "workflowNeedsYou" | "inWorkflow" | "planWaits" | "rateLimited" | "agentQueued" | "agentWorking" | "merging" | "queuedToMerge" | "checking" | "agentReviewing" | "hasQuestion" | "forgeFailed" | "pullRequestOpen" | "checksFailed" | "conflicts" | "needsWorkflow" | "yourTurn" | "mergeRefused" | "readyToMerge" | "agentFailed" | "agentInterrupted" | "agentUnfinished" | "agentStopped" | "blocked" | "waitsForOwner") | "agentIdle" | "notStarted" | "following" | "waitsForStack" | "attempting" | "attemptsReady" | "forgeChecksFailed" | "forgeComments" | "reviewUnpublished" | "requestEnded";
+        Activity: ("merged" | "asksPermission" | "agentSilent" | "settingUp" | "workflowNeedsYou" | "inWorkflow" | "planWaits" | "rateLimited" | "agentQueued" | "agentWorking" | "merging" | "queuedToMerge" | "checking" | "agentReviewing" | "hasQuestion" | "forgeFailed" | "pullRequestOpen" | "checksFailed" | "conflicts" | "needsWorkflow" | "yourTurn" | "mergeRefused" | "readyToMerge" | "agentFailed" | "agentInterrupted" | "agentUnfinished" | "agentStopped" | "blocked" | "waitsForOwner") | "runnerLost" | "agentIdle" | "notStarted" | "following" | "waitsForStack" | "attempting" | "attemptsReady" | "forgeChecksFailed" | "forgeComments" | "reviewUnpublished" | "requestEnded";
         AddedAgent: {
             name: string;
             /** @description The display name, such as "Claude Code". */
@@ -7079,6 +7248,21 @@ export interface components {
             /** @description Of the fix. low: inside one function. medium: inside a module. high: changes a public interface or crosses modules */
             impact: components["schemas"]["Impact"];
             repro: components["schemas"]["Repro"] | null;
+        };
+        Cluster: {
+            namespace: string;
+            image: string;
+            /** @description The kubeconfig's context. If it is left out, the one that is current when the runner is added. */
+            context: string | null;
+            /** @description What each pod requests and is limited to, such as `2` or `500m`. */
+            cpu: string | null;
+            /** @description Likewise, such as `4Gi`. */
+            memory: string | null;
+            /**
+             * @description The namespace's secrets whose keys become each pod's variables.
+             * @default []
+             */
+            secrets: string[];
         };
         /** @description One definition, or one run of lines, that has moved. */
         CodeMove: {
@@ -7600,6 +7784,8 @@ export interface components {
             agents: components["schemas"]["AgentHealth"][];
             /** @description The projects whose commands can't run on this machine. */
             projects: components["schemas"]["ProjectProblem"][];
+            /** @description Absent if there are none. */
+            runners?: components["schemas"]["RunnerHealth"][];
         };
         /**
          * Format: double
@@ -7803,6 +7989,10 @@ export interface components {
             agent: string | null;
             model: string | null;
             effort: string | null;
+            /** @description Where its agent and its commands run. Absent for this machine. */
+            runner?: string | null;
+            /** @description Why its runner has not begun yet, such as a full quota. */
+            runnerWait?: string | null;
             /** @description The permissions in effect: the task's own, else its owner's, else the default. */
             permissions: components["schemas"]["Permissions"];
             ownPermissions: components["schemas"]["Permissions"] | null;
@@ -8129,6 +8319,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             permissions?: components["schemas"]["PermissionsChoice"] | null;
             /** @description The person approves the agent's plan before it may edit. */
             planFirst?: boolean | null;
@@ -8774,6 +8966,8 @@ export interface components {
             agent: string;
             model: string | null;
             effort: string | null;
+            /** @description Where it runs. Absent for this machine. */
+            runner?: string | null;
             role: components["schemas"]["Role"];
             rubric: string | null;
             /** @description Added to every prompt that begins a conversation. */
@@ -8794,6 +8988,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             role?: components["schemas"]["Role"] | null;
             rubric?: string | null;
             instructions?: string | null;
@@ -9011,6 +9207,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             role?: components["schemas"]["Role"] | null;
             rubric?: string | null;
             instructions?: string | null;
@@ -9106,6 +9304,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             permissions?: components["schemas"]["PermissionsChoice"] | null;
             /** @description The person approves the agent's plan before it may edit. */
             planFirst?: boolean | null;
@@ -9308,6 +9508,8 @@ export interface components {
             agent: string;
             model: string | null;
             effort: string | null;
+            /** @description Where it runs. Absent for this machine. */
+            runner?: string | null;
             role: components["schemas"]["Role"];
             rubric: string | null;
             /** @description Added to every prompt that begins a conversation. */
@@ -9741,6 +9943,56 @@ export interface components {
             /** @description Each agent run is a turn. */
             usage: components["schemas"]["Usage"];
         };
+        Runner: {
+            name: string;
+            target: components["schemas"]["RunnerTarget"];
+            /**
+             * Format: uint32
+             * @description How many agents work on it at once. By default four, and on Kubernetes as many as the cluster admits.
+             */
+            slots: number | null;
+            /**
+             * @description The variables of this machine that are set there too.
+             * @default []
+             */
+            env: string[];
+            /**
+             * @description Files that are sent there: one from the home folder as `~/PATH`, or an ignored one from the worktree.
+             * @default []
+             */
+            files: string[];
+        };
+        RunnerHealth: {
+            name: string;
+            /** @description `null` if it can be reached, and has the programs that Muster needs. */
+            problem: components["schemas"]["Problem"] | null;
+            /** @description What only some work needs, each as a sentence. */
+            lacks: string[];
+            /** @description The agents whose programs it has. */
+            agents: string[];
+        };
+        RunnerList: {
+            runners: components["schemas"]["Runner"][];
+        };
+        RunnerTarget: {
+            /** @constant */
+            kind: "ssh";
+            /** @description As `ssh` takes it: an alias from its config, `user@host` or `ssh://user@host:port`. */
+            host: string;
+            /**
+             * @description The account holds nothing of value, so agents may do there what they may in the sandbox.
+             * @default false
+             */
+            asSandbox: boolean;
+        } | {
+            /** @constant */
+            kind: "container";
+            /** @description An image, or the full path of a `devcontainer.json` that names one. */
+            image: string;
+        } | ({
+            /** @constant */
+            kind: "kubernetes";
+        } & components["schemas"]["Cluster"]);
         /** @description Any change to the defaults needs trust, as a command does. */
         SandboxConfig: {
             /** @default true */
@@ -9939,6 +10191,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             permissions?: components["schemas"]["PermissionsChoice"] | null;
             /** @description The person approves the agent's plan before it may edit. */
             planFirst?: boolean | null;
@@ -10032,6 +10286,10 @@ export interface components {
             agent: string | null;
             model: string | null;
             effort: string | null;
+            /** @description Where its agent and its commands run. Absent for this machine. */
+            runner?: string | null;
+            /** @description Why its runner has not begun yet, such as a full quota. */
+            runnerWait?: string | null;
             /** @description The permissions in effect: the task's own, else its owner's, else the default. */
             permissions: components["schemas"]["Permissions"];
             ownPermissions: components["schemas"]["Permissions"] | null;
@@ -10365,6 +10623,10 @@ export interface components {
             agent: string | null;
             model: string | null;
             effort: string | null;
+            /** @description Where its agent and its commands run. Absent for this machine. */
+            runner?: string | null;
+            /** @description Why its runner has not begun yet, such as a full quota. */
+            runnerWait?: string | null;
             /** @description The permissions in effect: the task's own, else its owner's, else the default. */
             permissions: components["schemas"]["Permissions"];
             ownPermissions: components["schemas"]["Permissions"] | null;
@@ -10499,6 +10761,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             permissions?: components["schemas"]["PermissionsChoice"] | null;
             /** @description The person approves the agent's plan before it may edit. */
             planFirst?: boolean | null;
@@ -10728,6 +10992,8 @@ export interface components {
             agent?: string | null;
             model?: string | null;
             effort?: string | null;
+            /** @description A runner, or `local` for this machine. */
+            runner?: string | null;
             permissions?: components["schemas"]["PermissionsChoice"] | null;
             /** @description The person approves the agent's plan before it may edit. */
             planFirst?: boolean | null;
@@ -11004,6 +11270,7 @@ export type CheckTable = components['schemas']['CheckTable'];
 export type Checks = components['schemas']['Checks'];
 export type Choice = components['schemas']['Choice'];
 export type Claim = components['schemas']['Claim'];
+export type Cluster = components['schemas']['Cluster'];
 export type CodeMove = components['schemas']['CodeMove'];
 export type Column = components['schemas']['Column'];
 export type Comment = components['schemas']['Comment'];
@@ -11232,6 +11499,10 @@ export type RunOutcome = components['schemas']['RunOutcome'];
 export type RunPath = components['schemas']['RunPath'];
 export type RunQuestion = components['schemas']['RunQuestion'];
 export type RunSummary = components['schemas']['RunSummary'];
+export type Runner = components['schemas']['Runner'];
+export type RunnerHealth = components['schemas']['RunnerHealth'];
+export type RunnerList = components['schemas']['RunnerList'];
+export type RunnerTarget = components['schemas']['RunnerTarget'];
 export type SandboxConfig = components['schemas']['SandboxConfig'];
 export type SandboxPolicy = components['schemas']['SandboxPolicy'];
 export type SandboxStatus = components['schemas']['SandboxStatus'];
