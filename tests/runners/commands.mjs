@@ -89,7 +89,7 @@ export function testCommands({ world, bed, stage }) {
   test("without git the turn fails, and the doctor says what is lacking", async (t) => {
     const s = await stage(t, { place: bed.withoutGit });
     assert.match((await s.unusable()).message, /\bgit\b/);
-    assert.match((await s.health()).lacks.join("\n"), /\bgit\b/);
+    assert.match((await s.health()).problem.message, /\bgit\b/);
     assert.equal((await world.run("runner", "check", s.runner)).status, 1);
   });
 }

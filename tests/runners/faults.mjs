@@ -9,6 +9,7 @@ import { until } from "../support/until.mjs";
 export async function survive(s, fault, mend) {
   const turn = await s.begin();
   const { id } = turn;
+  turn.say("Beginning");
   const straysEnd = await s.strays(turn);
   await turn.write({ "early.txt": "before the fault\n" });
   await turn.sh("git add early.txt && git commit --quiet --message Early && echo loose > loose.txt");

@@ -16,6 +16,7 @@ function testHosts({ bed, stage }) {
     const s = await stage(t);
     const { followed } = await survive(s, bed.drop);
     assert.equal(followed.run.resumed, true);
+    assert.match(followed.prompt, /connection was lost/);
 
     assert.ok(followed.cwd.startsWith(`${bed.home.path}/.cache/muster/`), followed.cwd);
     await s.repo.muster("task", "close", followed.id);

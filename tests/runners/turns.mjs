@@ -7,7 +7,7 @@ import { inTime } from "../support/runners/far-puppet.mjs";
 import { FAR_MARK } from "../support/runners/machine.mjs";
 import { assertHas, completedTask, decide, land, numbered } from "../support/tasks.mjs";
 
-export function testTurns({ world, stage }) {
+export function testTurns({ world, bed, stage }) {
   test("a task is set up, worked on, checked, sent back and merged, with all of its commands on the runner", async (t) => {
     const toml = `worktree.setup = "test -e ${FAR_MARK} && echo ready > prepared"
 checks.test = ${quoted(`test -e ${FAR_MARK} && test -e prepared && test ! -e litter && grep -q three a.txt`)}`;
@@ -45,7 +45,14 @@ checks.test = ${quoted(`test -e ${FAR_MARK} && test -e prepared && test ! -e lit
 
   test("only the variables and files that are named leave this machine, and attachments do", async (t) => {
     world.write({ "home/.named/key": "named", "home/.unnamed": "kept-here", "trace.txt": "the trace" });
-    const s = await stage(t, { flags: ["--env", "NAMED", "--file", `${world.home}/.named/key`] });
+    // A host has a home folder of its own, which Muster leaves alone.
+    const signIn = bed.home ? [] : ["--file", `${world.home}/.named/key`];
+    const s = await stage(t, {
+      toml: 'worktree.copy = [".env", ".env.unnamed"]',
+      files: { ".gitignore": ".env*\n" },
+      flags: ["--env", "NAMED", "--file", ".env", ...signIn],
+    });
+    s.repo.write({ ".env": "named too", ".env.unnamed": "kept-here" });
     const turn = await s.begin({ flags: ["--attach", `${world.path}/trace.txt`] });
     const { url, token } = await world.connection();
 
@@ -55,7 +62,8 @@ checks.test = ${quoted(`test -e ${FAR_MARK} && test -e prepared && test ! -e lit
     const given = JSON.stringify([turn.env, turn.server]);
     for (const secret of ["kept-here", token, url])
       assert.ok(!given.includes(secret), `${secret} is in ${given}`);
-    assert.equal(await turn.sh("test ! -e ~/.unnamed && cat ~/.named/key"), "named");
+    assert.equal(await turn.sh("test ! -e ~/.unnamed && cat .env*"), "named too");
+    if (!bed.home) assert.equal(await turn.sh("cat ~/.named/key"), "named");
 
     const link = turn.blocks.find(({ name }) => name === "trace.txt");
     assert.equal(await turn.read(new URL(link.uri).pathname), "the trace");

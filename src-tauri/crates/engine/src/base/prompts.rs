@@ -29,6 +29,8 @@ const HOW_TO_PLAN: &str = "Edit nothing yet. Read the code, and post a short pla
 pub(crate) const ALL_SKIPPED: &str = "Each check covers only some paths, and the task changes none of those.";
 pub(crate) const DISMISSED: &str =
     "The person has put your question aside. Decide it yourself, and say in your result what you chose.";
+pub(crate) const AFTER_A_LOST_RUNNER: &str = "Your connection was lost, and the commands that you were running have \
+    ended. The edits of your last seconds may be missing, so check them.";
 pub(crate) const NUDGE: &str = "## The task is not completed\n\nYour turn ended without `task_complete`. Finish the work and \
                                 hand it in, or if something is in your way, say what with `message_send`.";
 

@@ -153,9 +153,13 @@ async fn write_brief(
         earlier.chain(due.iter().copied()),
         &attached,
     );
+    let mut resumed = prompts::later_turn(task.record(), due, rules, &new);
+    if task.turn.waits_for_its_runner() {
+        resumed = format!("{}\n\n{resumed}", prompts::AFTER_A_LOST_RUNNER);
+    }
     Ok(TurnBrief {
         fresh: (fresh, attached),
-        resumed: (prompts::later_turn(task.record(), due, rules, &new), new),
+        resumed: (resumed, new),
         is_command: false,
     })
 }
