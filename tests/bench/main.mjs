@@ -6,6 +6,7 @@ import { CHECK_PARTS } from "./checks.mjs";
 import { ENGINE_PARTS } from "./engine.mjs";
 import { GROWTH_PARTS } from "./growth.mjs";
 import { LINUX_PARTS } from "./linux.mjs";
+import { RUNNER_PARTS } from "./runners.mjs";
 import { STACK_PARTS } from "./stack.mjs";
 import { WINDOW_PARTS } from "./window.mjs";
 import { YEAR_PARTS } from "./year.mjs";
@@ -15,6 +16,7 @@ const PARTS = {
   ...GROWTH_PARTS,
   ...CHECK_PARTS,
   ...STACK_PARTS,
+  ...RUNNER_PARTS,
   ...WINDOW_PARTS,
   ...YEAR_PARTS,
   ...LINUX_PARTS,
