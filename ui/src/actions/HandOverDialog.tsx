@@ -22,7 +22,9 @@ function HandOverDialog({ task }: { task: Task }) {
   const isLoading = useAssigneesLoading(task.project);
   const form = useForm(`form.handOver.${task.uuid}`, {
     ...MYSELF,
-    agent: likeliest?.name ?? "",
+    // A runner may have agents that this machine lacks.
+    agent: likeliest?.name ?? (task.runner && task.agent) ?? "",
+    runner: task.runner ?? "",
     permissions: task.permissions as Assignee["permissions"],
     planFirst: task.plan !== null,
     message: "",
@@ -31,10 +33,10 @@ function HandOverDialog({ task }: { task: Task }) {
   const { submit, busy, error } = useDialogJob(task);
 
   function handOver() {
-    const { owner, agent, model, effort, permissions, planFirst } = assignee;
+    const { owner, agent, model, effort, runner, permissions, planFirst } = assignee;
     const newcomer = owner ? { owner } : { agent, model, effort };
     submit({
-      commands: [{ action: "handOver", ...newcomer, permissions, planFirst, message }],
+      commands: [{ action: "handOver", ...newcomer, runner, permissions, planFirst, message }],
       done(handedOver) {
         form.discard();
         watchAgent(handedOver);

@@ -13,7 +13,7 @@ import { SubmitButtons } from "../kit/SubmitButtons";
 import { closeDialog, useCloseIfOpen } from "../state/dialogs";
 import { useForm } from "../state/forms";
 import { AssigneeFields, useAgentChoices, useAssigneesLoading } from "../widgets/agents/AssigneeFields";
-import { type Assignee, assigneeOf } from "../widgets/agents/assignee";
+import { type Assignee, useAssigneeOf } from "../widgets/agents/assignee";
 
 import { assigneeNameOf } from "../widgets/task/status";
 
@@ -23,7 +23,7 @@ export function StartDialog({ task, done }: { task: Task; done?: (task: Task) =>
   const form = useForm<{ chosen: Partial<Assignee> }>(`form.start.${task.uuid}`, { chosen: {} });
   const { chosen } = form.values;
   const edit = assigneeNameOf(task) ? { ...chosen } : { agent: ready?.name ?? "", ...chosen };
-  const assignee = { ...assigneeOf(task), ...edit };
+  const assignee = { ...useAssigneeOf(task), ...edit };
   const manual = !assignee.owner && !assignee.agent;
 
   const closeIfOpen = useCloseIfOpen();

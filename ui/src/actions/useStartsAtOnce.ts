@@ -32,7 +32,8 @@ export function useStartsAtOnce(task: Task) {
     ]);
     const agentName = task.agent ?? team?.find(({ name }) => name === task.owner)?.agent;
     const agent = agents?.find(({ name }) => name === agentName);
-    const lacksSandbox = task.status === "pending" && whyNoSandbox(sandbox, config, agent) !== undefined;
+    const lacksSandbox =
+      task.status === "pending" && !task.runner && whyNoSandbox(sandbox, config, agent) !== undefined;
     return !lacksSandbox && !wouldStartBehind(task, lag);
   };
 }

@@ -61,6 +61,12 @@ export const api = {
   sandbox: () => request("get", "/api/sandbox", {}),
   setSandboxPolicy: (body: T.SandboxPolicy) => request("put", "/api/sandbox", { body }),
 
+  runners: async () => (await request("get", "/api/runners", {})).runners,
+  saveRunner: (body: T.Runner) => request("post", "/api/runners", { body }),
+  removeRunner: (name: string) => request("delete", "/api/runners/{name}", { params: { path: { name } } }),
+  runnerHealth: (name: string) =>
+    request("get", "/api/runners/{name}/health", { params: { path: { name } } }),
+
   projects: async () => (await request("get", "/api/projects", {})).projects,
   addProject: (body: T.NewProject) => request("post", "/api/projects", { body }),
   locateProject: (path: string) => request("get", "/api/projects/locate", { params: { query: { path } } }),

@@ -1,5 +1,5 @@
 import type { RunRef, TaskRef } from "./client";
-import type { GoalId, ProjectId, TaskNumber } from "./types";
+import type { GoalId, ProjectId, Runner, TaskNumber } from "./types";
 
 /** Query keys. Each is also the prefix of any key that narrows it, such as a diff's query. */
 export const keys = {
@@ -11,6 +11,8 @@ export const keys = {
   registry: ["registry"],
   errands: ["errands"],
   signInMethods: (agent: string) => ["signInMethods", agent],
+  runners: ["runners"],
+  runnerHealth: (runner: Runner) => ["runnerHealth", runner],
   projects: ["projects"],
   doctor: ["doctor"],
   sandbox: ["sandbox"],

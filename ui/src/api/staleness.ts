@@ -28,7 +28,7 @@ function staleAfterEvent({ project, task: id, what }: Event): QueryKey[] {
   if (what.kind === "projectAdded") return [keys.projects, keys.agents, keys.attention];
   if (what.kind === "projectsChanged") return [keys.everything];
   if (what.kind === "agentsChanged" || project === null)
-    return [keys.agents, keys.registry, keys.doctor, keys.sandbox];
+    return [keys.agents, keys.registry, keys.runners, keys.doctor, keys.sandbox];
   if (what.kind === "rulesChanged") return [keys.rules(project)];
   if (what.kind === "settingsChanged")
     return [

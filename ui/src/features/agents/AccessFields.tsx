@@ -1,6 +1,7 @@
 // What an agent in the sandbox may reach, as fields of a form.
 
 import { Field, TextArea } from "../../kit/Field";
+import { linesOf } from "../../lib/lines";
 
 const FIELDS = [
   {
@@ -19,12 +20,6 @@ const FIELDS = [
 export const NO_ACCESS = { writable: "", readable: "", env: "" };
 
 type Access = typeof NO_ACCESS;
-
-const linesOf = (text: string) =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
 
 /** The fields' text as the engine takes it. */
 export const listsOf = ({ writable, readable, env }: Access) => ({

@@ -50,6 +50,19 @@ export function AgentList({ title, canManage, action }: Props) {
           <Dim>Its commands can't run on this machine.</Dim>
         </RosterEntry>
       ))}
+      {doctor.data?.runners?.map(
+        ({ name, problem }) =>
+          problem && (
+            <RosterEntry
+              key={name}
+              end={<Badge tone="bad">Not ready</Badge>}
+              details={<ProblemText problem={problem} />}
+            >
+              <b>{name}</b>
+              <Dim>No agent can work on this runner.</Dim>
+            </RosterEntry>
+          ),
+      )}
       {agents.data.map((agent) => (
         <AgentEntry
           key={agent.name}

@@ -17,10 +17,12 @@ import { closeDialog, openDialog, useCloseIfOpen } from "../../state/dialogs";
 import { useForm } from "../../state/forms";
 import { currentPage, href, navigate } from "../../state/route";
 import { useAgentChoices, useAssigneesLoading } from "../../widgets/agents/AssigneeFields";
-import { type Assignee, assigneeOf } from "../../widgets/agents/assignee";
+import { type Assignee, useAssigneeOf } from "../../widgets/agents/assignee";
 import { NoSandboxNote } from "../../widgets/agents/NoSandbox";
 import { PermissionsField } from "../../widgets/agents/PermissionsField";
 import { useWhyNoSandbox } from "../../widgets/agents/sandbox";
+import { runnerInEffect } from "../../widgets/runners/place";
+import { RunnerField } from "../../widgets/runners/RunnerField";
 import { type Worker, WorkerRow } from "./WorkerRow";
 
 const FEWEST = 2;
@@ -28,31 +30,44 @@ const MOST = 5;
 
 export const canAttempt = (task: Task) => task.status === "pending" && !task.attempts;
 
-/** `first` has the agent to offer for the first attempt, and the permissions to offer for all. */
-export const openAttemptsDialog = (task: Task, first: Assignee = assigneeOf(task)) =>
-  openDialog(<AttemptsDialog task={task} first={first} />);
+/** `first` has the agent to offer for the first attempt, and the runner and permissions to offer for all. */
+export const openAttemptsDialog = (task: Task, first?: Assignee) =>
+  openDialog(<AttemptsDialog task={task} offered={first} />);
 
-function AttemptsDialog({ task, first }: { task: Task; first: Assignee }) {
+function AttemptsDialog({ task, offered }: { task: Task; offered?: Assignee }) {
+  const own = useAssigneeOf(task);
+  const first = offered ?? own;
   const { agent, model, effort } = first;
-  const agents = useAgentChoices(task.project).filter(({ installed }) => installed);
+  const members = useMembers(task.project).data;
+  const usualRunner = runnerInEffect(
+    first.runner,
+    members?.find(({ name }) => name === first.owner),
+  );
+  const choices = useAgentChoices(task.project);
+  const installed = choices.filter((agent) => agent.installed);
+  // A runner may have agents that this machine lacks.
+  const likely = choices.filter((it) => it.installed || (usualRunner && it.name === agent));
 
   /** Adds an attempt by an agent that has none yet, if there is one. */
   function withAnother(workers: Worker[]): Worker[] {
-    const next = agents.find(({ name }) => workers.every(({ agent }) => agent !== name)) ?? agents[0];
+    const next = likely.find(({ name }) => workers.every(({ agent }) => agent !== name)) ?? likely[0];
     return [...workers, { agent: next?.name ?? "", model: "", effort: "" }];
   }
 
-  const start = agents.some(({ name }) => name === agent) ? [{ agent, model, effort }] : withAnother([]);
+  const start = likely.some(({ name }) => name === agent) ? [{ agent, model, effort }] : withAnother([]);
   const form = useForm(`form.attempts.${task.uuid}`, {
     workers: withAnother(start),
+    runner: usualRunner ?? "",
     permissions: first.permissions,
     planFirst: first.planFirst,
   });
-  const { workers, permissions, planFirst } = form.values;
+  const { workers, runner, permissions, planFirst } = form.values;
+  const agents = runner ? choices : installed;
+  const isChosen = ({ agent }: Worker) => agents.some(({ name }) => name === agent);
   const setWorkers = (workers: Worker[]) => form.edit({ workers });
 
-  const owner = useMembers(task.project).data?.find(({ name }) => name === task.owner);
-  const hasSandbox = !useWhyNoSandbox(task.project, workers[0]?.agent);
+  const owner = members?.find(({ name }) => name === task.owner);
+  const hasSandbox = !useWhyNoSandbox(task.project, workers[0]?.agent, runner);
 
   const closeIfOpen = useCloseIfOpen();
   const starting = useMutation({
@@ -61,6 +76,7 @@ function AttemptsDialog({ task, first }: { task: Task; first: Assignee }) {
         agent,
         model: model.trim() || undefined,
         effort: effort.trim() || undefined,
+        runner,
         permissions: permissions === "inherit" ? undefined : permissions,
         planFirst,
       }));
@@ -82,7 +98,7 @@ function AttemptsDialog({ task, first }: { task: Task; first: Assignee }) {
       onSubmit={starting.mutate}
       isLoading={useAssigneesLoading(task.project)}
       footer={
-        <SubmitButtons draft={form} busy={starting.isPending} disabled={workers.some(({ agent }) => !agent)}>
+        <SubmitButtons draft={form} busy={starting.isPending} disabled={!workers.every(isChosen)}>
           Start {plural(workers.length, "attempt")}
         </SubmitButtons>
       }
@@ -111,6 +127,7 @@ function AttemptsDialog({ task, first }: { task: Task; first: Assignee }) {
           <Plus size={12} /> Add an attempt
         </Button>
       </ButtonRow>
+      <RunnerField value={runner} onChange={(runner) => form.edit({ runner })} />
       <FieldRow>
         <PermissionsField
           value={permissions}
@@ -123,7 +140,7 @@ function AttemptsDialog({ task, first }: { task: Task; first: Assignee }) {
         </Checkbox>
       </FieldRow>
       {[...new Set(workers.map(({ agent }) => agent))].filter(Boolean).map((agent) => (
-        <NoSandboxNote key={agent} project={task.project} agent={agent} subject={agent} />
+        <NoSandboxNote key={agent} project={task.project} agent={agent} runner={runner} subject={agent} />
       ))}
       <ProblemNote error={starting.error} />
     </Dialog>

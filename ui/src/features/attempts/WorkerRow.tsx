@@ -28,6 +28,9 @@ export function WorkerRow({ number, agents, value, onChange, onRemove }: Props) 
             value={value.agent}
             onChange={(event) => onChange({ agent: event.target.value, model: "", effort: "" })}
           >
+            {agents.every(({ name }) => name !== value.agent) && (
+              <option value={value.agent}>Choose an agent</option>
+            )}
             {agents.map((agent) => (
               <option key={agent.name} value={agent.name}>
                 {agentTitle(agent)}

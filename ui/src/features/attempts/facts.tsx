@@ -60,6 +60,7 @@ const HOLD_UPS: Partial<Record<Activity, string>> = {
   planWaits: "Plan to approve",
   agentSilent: "Silent",
   rateLimited: "Rate limited",
+  runnerLost: "Runner lost",
   agentQueued: "Queued",
   settingUp: "Setting up",
 };

@@ -10,6 +10,7 @@ import { linesToRead } from "../../widgets/task/linesToRead";
 import { isBusy, isOpen, stopReasonOf } from "../../widgets/task/status";
 import { activeRunOf } from "../../widgets/workflows/status";
 import styles from "./Card.module.css";
+import { RunnerName } from "./CardRunner";
 import { CardStatus } from "./CardStatus";
 import { useCardActions } from "./cardActions";
 import { ownerOf } from "./filter";
@@ -96,6 +97,7 @@ function Footer({ task }: { task: Task }) {
     <footer className={styles.footer}>
       <span>#{task.id}</span>
       {isSettled && task.counts.files > 0 && <LineCounts {...task.counts} />}
+      {isSettled && isOpen(task) && task.runner && <RunnerName name={task.runner} />}
       {owner && <Avatar name={owner} />}
     </footer>
   );

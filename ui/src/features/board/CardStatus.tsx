@@ -17,6 +17,7 @@ import {
   failedReviews,
   isBusy,
   isOpen,
+  isRunnerLost,
   stopReasonOf,
   whenItStarts,
 } from "../../widgets/task/status";
@@ -25,6 +26,7 @@ import styles from "./Card.module.css";
 import { CardAttempts } from "./CardAttempts";
 import { CardMergeStatus } from "./CardMergeStatus";
 import { CardCaution, CardRequest } from "./CardRequest";
+import { LostRunner, RunnerWait } from "./CardRunner";
 import { CardStack } from "./CardStack";
 
 /** What is happening to a task now, in a line or two. */
@@ -63,6 +65,7 @@ export function CardStatus({ task }: { task: Task }) {
         </Badge>
       )}
       <AgentStatus task={task} />
+      <RunnerWait task={task} />
       {task.run.sandboxed === false && <Badge tone="waiting">No sandbox</Badge>}
       {nearBudget && !isOverBudget(task.run.problem) && (
         <p className={styles.line} data-tone="waiting">
@@ -99,6 +102,7 @@ function AgentStatus({ task }: { task: Task }) {
         Silent for <Since at={silentSince} />
       </Badge>
     );
+  if (isRunnerLost(task.run)) return <LostRunner run={task.run} />;
   if (activity === "rateLimited" && resumeAt !== null) {
     return (
       <>
@@ -112,7 +116,7 @@ function AgentStatus({ task }: { task: Task }) {
   // CardMergeStatus has a line for a workflow run.
   if (activity === "inWorkflow" || activity === "workflowNeedsYou") return null;
   if (activity === "settingUp" && task.run.state === "queued") return null;
-  if (isBusy(task)) return <Activity run={task.run} />;
+  if (isBusy(task)) return task.runnerWait ? null : <Activity run={task.run} />;
   const stopReason = stopReasonOf(task);
   if (!stopReason) return null;
   return (
@@ -138,6 +142,9 @@ function ReviewStatus({ task }: { task: Task }) {
           {yourTurn && <Badge tone="waiting">Your turn</Badge>}
           {reviewing.length > 0 && (
             <Ongoing>{`${nameList(reviewing)} ${reviewing.length > 1 ? "are" : "is"} reviewing`}</Ongoing>
+          )}
+          {busyReviews(task).map(
+            ({ name, run }) => isRunnerLost(run) && <LostRunner key={name} run={run} reviewer={name} />,
           )}
           {failedReviews(task).map(({ name }) => (
             <p key={name} className={styles.line} data-tone="bad">

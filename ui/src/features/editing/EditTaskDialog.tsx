@@ -9,7 +9,7 @@ import { SubmitButtons } from "../../kit/SubmitButtons";
 import { closeDialog, useCloseIfOpen } from "../../state/dialogs";
 import { useForm } from "../../state/forms";
 import { AssigneeFields } from "../../widgets/agents/AssigneeFields";
-import { assigneeOf } from "../../widgets/agents/assignee";
+import { useAssigneeOf } from "../../widgets/agents/assignee";
 import { useFiles } from "../../widgets/attachments/useFiles";
 import { Clashes } from "../../widgets/Clashes";
 import { isUnpicked } from "../../widgets/task/attempts";
@@ -27,7 +27,7 @@ export function EditTaskDialog({ task: opened }: { task: Task }) {
     blockedBy,
     target,
     on,
-    ...assigneeOf(task),
+    ...useAssigneeOf(task),
   });
   const { values: edited, edits, edit: change } = form;
   const files = useFiles(`editTask.${task.uuid}`);
@@ -43,6 +43,8 @@ export function EditTaskDialog({ task: opened }: { task: Task }) {
   const edit: TaskEdit = {
     // Another agent starts with no model or effort, so they are named again.
     ...(edits.agent && { model: edited.model, effort: edited.effort }),
+    // The task may have named its old owner's runner itself, which looks the same as naming none.
+    ...(edits.owner !== undefined && { runner: edited.runner }),
     ...edits,
     ...(edits.on === null && { unstack: true }),
     before: form.before("title", "description", "labels", "blockedBy", "target"),

@@ -17,6 +17,7 @@ import { useTyped } from "../../state/typed";
 import { AssigneeFields, useAgentChoices } from "../../widgets/agents/AssigneeFields";
 import { type Assignee, MYSELF } from "../../widgets/agents/assignee";
 import { useFiles } from "../../widgets/attachments/useFiles";
+import { runnerInEffect } from "../../widgets/runners/place";
 import { isOnTheBoard } from "../../widgets/task/status";
 import { BuildOnField, hasWorkToBuildOn } from "./BuildOnField";
 import { openImport } from "./importing/ImportDialog";
@@ -49,6 +50,7 @@ export function NewTaskDialog({ project, on: offered }: { project: Project; on?:
     agent: assignee.agent || undefined,
     model: assignee.model.trim() || undefined,
     effort: assignee.effort.trim() || undefined,
+    runner: assignee.runner || undefined,
     permissions: delegated ? assignee.permissions : undefined,
     planFirst: delegated && assignee.planFirst,
     labels,
@@ -58,8 +60,9 @@ export function NewTaskDialog({ project, on: offered }: { project: Project; on?:
     target: on === null ? target : undefined,
     from: from || undefined,
   };
+  const isHere = !runnerInEffect(assignee.runner, undefined);
   const missing = useAgentChoices(project.id).some(
-    ({ name, installed }) => name === assignee.agent && !installed,
+    ({ name, installed }) => name === assignee.agent && !installed && isHere,
   );
   // An agent can wait for the task under it, and start by itself.
   const hasBase = on === null || delegated || hasWorkToBuildOn(lower?.section);

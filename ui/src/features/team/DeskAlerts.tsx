@@ -6,12 +6,13 @@ import { keys } from "../../api/keys";
 import type { DeskCommand, Member, ProjectId } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Caution } from "../../kit/Caution";
-import { Since, Until } from "../../kit/Clock";
-import { ProblemNote } from "../../kit/ProblemText";
+import { Since } from "../../kit/Clock";
+import { ProblemNote, ProblemText } from "../../kit/ProblemText";
 import { isSignedOut, SignInButton } from "../../widgets/agents/SignInButton";
 import { isOverBudget, RaiseBudgetButton } from "../../widgets/budget/RaiseBudget";
 import { PermissionPrompt } from "../../widgets/task/PermissionRequest";
-import { isBusy, STOP_REASONS } from "../../widgets/task/status";
+import { Resumption } from "../../widgets/task/Resumption";
+import { isBusy, isRunnerLost, pauseOf, STOP_REASONS } from "../../widgets/task/status";
 
 type Props = { project: ProjectId; member: Member };
 
@@ -45,7 +46,8 @@ export function DeskButton(props: Props) {
  */
 export function DeskAlerts({ offer, context, ...props }: Props & { offer?: ReactNode; context?: ReactNode }) {
   const answering = useDeskCommand(props);
-  const { permissions, problem, resumeAt, silentSince } = props.member.run;
+  const { run, runner } = props.member;
+  const { permissions, problem, resumeAt, silentSince } = run;
   return (
     <>
       {permissions.map((permission) => (
@@ -63,7 +65,7 @@ export function DeskAlerts({ offer, context, ...props }: Props & { offer?: React
       )}
       {resumeAt === null ? (
         <ProblemNote error={problem}>
-          {isSignedOut(problem) ? (
+          {isSignedOut(problem) && !runner ? (
             <>
               <SignInButton name={props.member.agent} />
               {offer}
@@ -74,7 +76,8 @@ export function DeskAlerts({ offer, context, ...props }: Props & { offer?: React
         </ProblemNote>
       ) : (
         <Caution offers={offer}>
-          Rate limited. Resumes in <Until at={resumeAt} />
+          {pauseOf(run)}. <Resumption run={run} />
+          {problem && isRunnerLost(run) && <ProblemText problem={problem} />}
         </Caution>
       )}
     </>

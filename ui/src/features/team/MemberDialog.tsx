@@ -13,6 +13,7 @@ import { AssigneeFields, useAgentChoices } from "../../widgets/agents/AssigneeFi
 import { type Assignee, MYSELF } from "../../widgets/agents/assignee";
 import { DEFAULT_PERMISSIONS } from "../../widgets/agents/permissions";
 import { Clashes } from "../../widgets/Clashes";
+import { LOCAL } from "../../widgets/runners/place";
 
 /** `ticked` is null until the person has said whether the member is one of the board's reviewers. */
 type Fields = Assignee & {
@@ -37,6 +38,7 @@ export function MemberDialog({ project, member: opened, newRole }: Props) {
     agent: member?.agent ?? likeliest?.name ?? "",
     model: member?.model ?? "",
     effort: member?.effort ?? "",
+    runner: member?.runner ?? "",
     permissions: member?.permissions ?? MYSELF.permissions,
     rubric: member?.rubric ?? "",
     instructions: member?.instructions ?? "",
@@ -50,12 +52,13 @@ export function MemberDialog({ project, member: opened, newRole }: Props) {
   const closeIfOpen = useCloseIfOpen();
   const saving = useMutation({
     mutationFn() {
-      const { agent, model, effort, permissions } = assignee;
+      const { agent, model, effort, runner, permissions } = assignee;
       const fields = {
         role,
         agent,
         model,
         effort,
+        runner: runner || LOCAL,
         permissions: permissions === "inherit" ? DEFAULT_PERMISSIONS : permissions,
         rubric,
         instructions,

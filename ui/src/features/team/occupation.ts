@@ -1,6 +1,6 @@
 import { PERSON } from "../../api/client";
 import type { Member, Task, TurnState } from "../../api/types";
-import { isBusy, isOpen, STOP_REASONS } from "../../widgets/task/status";
+import { isBusy, isOpen, pauseOf, STOP_REASONS } from "../../widgets/task/status";
 
 import { runUnderWay } from "../../widgets/workflows/status";
 
@@ -26,6 +26,6 @@ export function occupation({ name, run }: Member, tasks: Task[]): string {
 
   const next = owned.find(isBusy) ?? reviewIn("queued");
   if (next) return `queued for #${next.id}`;
-  if (run.state === "queued") return run.resumeAt ? "rate limited" : "queued";
+  if (run.state === "queued") return run.resumeAt ? pauseOf(run).toLowerCase() : "queued";
   return STOP_REASONS[run.state]?.title.toLowerCase() ?? "idle";
 }

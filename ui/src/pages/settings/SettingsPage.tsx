@@ -1,7 +1,9 @@
 import { useEffect, useEffectEvent } from "react";
 import { useSettings } from "../../api/queries";
+import { useRunners } from "../../api/runners";
 import type { Project } from "../../api/types";
 import { InstalledAgents } from "../../features/agents/InstalledAgents";
+import { FirstRunnerButton, RunnerList } from "../../features/runners/RunnerList";
 import { Contents } from "../../features/settings/Contents";
 import { DiskSection } from "../../features/settings/DiskSection";
 import { canHaveEvidence, EvidenceSettings } from "../../features/settings/EvidenceSettings";
@@ -36,6 +38,8 @@ export function SettingsPage({ project }: { project: Project }) {
   const query = useSettings(project.id);
   const settings = query.data;
   const editing = useSettingsForm(project, settings);
+  const runners = useRunners().data;
+  const hasRunners = runners !== undefined && runners.length > 0;
   useSaveKey(editing?.save);
 
   return (
@@ -59,7 +63,7 @@ export function SettingsPage({ project }: { project: Project }) {
           Save
         </Button>
       </ProjectBar>
-      {editing && <Contents hasEvidence={canHaveEvidence(settings?.config)} />}
+      {editing && <Contents hasEvidence={canHaveEvidence(settings?.config)} hasRunners={hasRunners} />}
       {editing && (Boolean(editing.error) || editing.draft.clashes.length > 0) && (
         <div className={styles.problem}>
           <ProblemNote error={editing.error} />
@@ -86,8 +90,17 @@ export function SettingsPage({ project }: { project: Project }) {
               <BudgetSettings {...editing} />
               <AgentSettings {...editing}>
                 <InstalledAgents />
+                {runners?.length === 0 && <FirstRunnerButton />}
               </AgentSettings>
             </>
+          )}
+          {hasRunners && (
+            <Section
+              title="Runners"
+              about="Other places for agents to work. Choose one for a member or a task."
+            >
+              <RunnerList runners={runners} />
+            </Section>
           )}
           <StandingRulesSection project={project.id} />
           <RulesSection project={project.id} />

@@ -4,18 +4,19 @@ import { useMembers } from "../../api/queries";
 import type { Task, TaskCommand } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Caution } from "../../kit/Caution";
-import { Since, Until } from "../../kit/Clock";
+import { Since } from "../../kit/Clock";
 import { ProblemNote, ProblemText } from "../../kit/ProblemText";
 import { usePerform } from "../../state/perform";
 import { isSignedOut, SignInButton } from "../../widgets/agents/SignInButton";
 import { isOverBudget, RaiseBudgetButton } from "../../widgets/budget/RaiseBudget";
 import { stopsAllAttempts } from "../../widgets/task/attempts";
-import { assigneeNameOf, stopReasonOf } from "../../widgets/task/status";
+import { Resumption } from "../../widgets/task/Resumption";
+import { assigneeNameOf, isRunnerLost, pauseOf, stopReasonOf } from "../../widgets/task/status";
 import { runUnderWay } from "../../widgets/workflows/status";
 
 const NUDGE = "You have been silent for a while, so I interrupted you. Say where you are, and go on.";
 
-/** Shows why the agent is stuck (a rate limit, silence or a failure), and what can be done about it. */
+/** Shows why the agent is stuck (a rate limit, a lost runner, silence or a failure), and what can be done about it. */
 export function AgentTrouble({ task }: { task: Task }) {
   const performing = usePerform(task);
   const { problem, resumeAt, silentSince } = task.run;
@@ -47,9 +48,9 @@ export function AgentTrouble({ task }: { task: Task }) {
         }
       >
         <b>
-          Rate limited. Resumes in <Until at={resumeAt} />
+          {pauseOf(task.run)}. <Resumption run={task.run} />
         </b>
-        {problem && <ProblemText problem={{ ...problem, hint: "" }} />}
+        {problem && <ProblemText problem={isRunnerLost(task.run) ? problem : { ...problem, hint: "" }} />}
       </Caution>
     );
   }
@@ -75,8 +76,8 @@ export function AgentTrouble({ task }: { task: Task }) {
   const stopReason = stopReasonOf(task);
   return (
     <ProblemNote error={problem}>
-      {/* A workflow's step may have another agent than the task. */}
-      {isSignedOut(problem) && !run && <SignInToItsAgent task={task} />}
+      {/* A workflow's step may have another agent than the task, and a sign-in here does not reach a runner. */}
+      {isSignedOut(problem) && !run && !task.runner && <SignInToItsAgent task={task} />}
       {stopReason && (
         <Button size="small" disabled={performing.isPending} onClick={start}>
           {stopReason.remedy}

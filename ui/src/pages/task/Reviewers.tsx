@@ -4,7 +4,7 @@ import { PERSON } from "../../api/client";
 import type { Task } from "../../api/types";
 import { Button } from "../../kit/Button";
 import { Dim } from "../../kit/Dim";
-import { ProblemNote } from "../../kit/ProblemText";
+import { ProblemNote, sentence } from "../../kit/ProblemText";
 import { PanelRow, PanelSection } from "../../kit/SidePanel";
 import { capitalised } from "../../lib/format";
 import { usePerform } from "../../state/perform";
@@ -13,7 +13,7 @@ import { Avatar } from "../../widgets/Avatar";
 import { isOverBudget, RaiseBudgetButton } from "../../widgets/budget/RaiseBudget";
 import { displayName } from "../../widgets/names";
 import { Activity, WatchLink } from "../../widgets/task/Activity";
-import { busyReviews, failedReviews, isOpen } from "../../widgets/task/status";
+import { busyReviews, failedReviews, isOpen, isRunnerLost } from "../../widgets/task/status";
 
 export function Reviewers({ task }: { task: Task }) {
   const names = new Set([
@@ -68,6 +68,7 @@ export function ReviewsUnderWay({ task }: { task: Task }) {
         <b>{name}</b> {run.state === "running" ? "is reviewing" : "will review"}
       </p>
       <Activity run={run} />
+      {run.problem && isRunnerLost(run) && <Dim>{sentence(run.problem.message)}</Dim>}
     </WatchLink>
   ));
 }

@@ -10,9 +10,10 @@ import { Question } from "../../features/team/messages/Question";
 import { WorkflowAlert } from "../../features/workflows/TaskRun";
 import { Button } from "../../kit/Button";
 import { Caution } from "../../kit/Caution";
+import { sentence } from "../../kit/ProblemText";
 import { openDialog } from "../../state/dialogs";
 import { href } from "../../state/route";
-import { UNCONFINED } from "../../widgets/agents/sandbox";
+import { UNCONFINED, UNCONFINED_THERE } from "../../widgets/agents/sandbox";
 import { isSomeoneElses } from "../../widgets/forge/request";
 import { SetupProgress } from "../../widgets/jobs/SetupProgress";
 import { isActive } from "../../widgets/jobs/states";
@@ -48,11 +49,12 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
       {!besideLog &&
         !inRun &&
         isWorking(task) &&
+        !task.runnerWait &&
         !isActive(task.setup?.state) &&
         task.run.permissions.length === 0 && (
           <WatchLink href={href.task(task, "log")} title="Watch the agent  2">
             <p>
-              <b>{assigneeNameOf(task)}</b> is working
+              <b>{assigneeNameOf(task)}</b> is working{task.runner && ` on ${task.runner}`}
             </p>
             <Activity run={task.run} />
           </WatchLink>
@@ -74,11 +76,17 @@ export function TaskAlerts({ task, findings, besideLog }: Props) {
       )}
       <TooLarge task={task} />
       <StartedBehind task={task} />
+      {task.runnerWait && (
+        <Caution>
+          <b>Waits for {task.runner ?? "a runner"}.</b> {sentence(task.runnerWait)}
+        </Caution>
+      )}
       <AgentTrouble task={task} />
       <ReviewFailures task={task} />
       {task.run.sandboxed === false && (
         <Caution>
-          <b>No sandbox.</b> This agent {UNCONFINED}.
+          <b>No sandbox{task.runner && ` on ${task.runner}`}.</b> This agent{" "}
+          {task.runner ? UNCONFINED_THERE : UNCONFINED}.
         </Caution>
       )}
       {nearBudget && !task.run.problem && (

@@ -115,6 +115,7 @@ function Details({ task }: { task: Task }) {
     Agent: task.agent && titleOf(task.agent),
     Model: task.model,
     Effort: task.effort,
+    "Runs on": task.runner,
     Access: assigneeNameOf(task) && PERMISSIONS[task.permissions],
     Plan:
       task.plan && { asked: "Comes before any edit", proposed: "Proposed", approved: "Approved" }[task.plan],

@@ -101,6 +101,7 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
         reviews,
         model: model ?? undefined,
         effort: effort ?? undefined,
+        runner: member.runner ?? undefined,
         rubric: rubric ?? undefined,
         instructions: instructions ?? undefined,
       })
@@ -159,7 +160,9 @@ function MemberEntry({ project, member }: { project: ProjectId; member: Member }
       <Avatar name={name} />
       <b>{name}</b>
       <Badge>{capitalised(role)}</Badge>
-      <Dim>{[titleOf(agent), model, effort].filter(Boolean).join(" · ")}</Dim>
+      <Dim>
+        {[titleOf(agent), model, effort, member.runner && `on ${member.runner}`].filter(Boolean).join(" · ")}
+      </Dim>
     </RosterEntry>
   );
 }

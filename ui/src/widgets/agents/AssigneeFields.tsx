@@ -1,7 +1,10 @@
 import { useAgents, useMembers, useProjects } from "../../api/queries";
+import { useRunners } from "../../api/runners";
 import type { Agent, ProjectId } from "../../api/types";
 import { Copyable } from "../../kit/Copyable";
 import { Checkbox, Field, FieldRow, Select } from "../../kit/Field";
+import { runnerInEffect } from "../runners/place";
+import { RunnerField } from "../runners/RunnerField";
 import type { Assignee } from "./assignee";
 import { ModelOptionField } from "./ModelOptionField";
 import { NoSandboxNote } from "./NoSandbox";
@@ -19,9 +22,9 @@ export function useAgentChoices(project: ProjectId): Agent[] {
     .sort((a, b) => rank(b) - rank(a));
 }
 
-/** Until the agents and the members have been read, `AssigneeFields` may gain rows. */
+/** Until the agents, the members and the runners have been read, `AssigneeFields` may gain rows. */
 export const useAssigneesLoading = (project: ProjectId) =>
-  [useAgents(), useMembers(project)].some(({ isPending }) => isPending);
+  [useAgents(), useMembers(project), useRunners()].some(({ isPending }) => isPending);
 
 type Props = {
   project: ProjectId;
@@ -38,10 +41,11 @@ export function AssigneeFields({ project, value, onChange, purpose = "task" }: P
   const members = useMembers(project).data ?? [];
   const titleOf = useAgentTitle();
   const chosen = value.owner ? undefined : agents.find(({ name }) => name === value.agent);
-  const install = chosen?.installed === false && chosen.installCommand;
   const owner = members.find(({ name }) => name === value.owner);
   const runs = value.agent || owner?.agent;
-  const whyNoSandbox = useWhyNoSandbox(project, runs);
+  const runner = runnerInEffect(value.runner, owner);
+  const install = !runner && chosen?.installed === false && chosen.installCommand;
+  const whyNoSandbox = useWhyNoSandbox(project, runs, runner);
 
   function choose(option: string) {
     const [kind, name = ""] = option.split(":");
@@ -52,6 +56,7 @@ export function AssigneeFields({ project, value, onChange, purpose = "task" }: P
       agent: kind === "agent" ? name : "",
       model: "",
       effort: "",
+      runner: member || owner || !name ? "" : value.runner,
       permissions,
     });
   }
@@ -77,7 +82,7 @@ export function AssigneeFields({ project, value, onChange, purpose = "task" }: P
                 ))}
               {agents.map((agent) => (
                 <option key={agent.name} value={`agent:${agent.name}`}>
-                  {agentTitle(agent) + (agent.installed ? "" : " (not installed)")}
+                  {agentTitle(agent) + (agent.installed || runner ? "" : " (not installed)")}
                 </option>
               ))}
               {purpose === "task" && <option value="">Myself</option>}
@@ -91,6 +96,9 @@ export function AssigneeFields({ project, value, onChange, purpose = "task" }: P
           </FieldRow>
         )}
       </FieldRow>
+      {(runs || runner) && (
+        <RunnerField value={value.runner} owner={owner} onChange={(runner) => onChange({ runner })} />
+      )}
       {runs && (
         <FieldRow>
           <PermissionsField
@@ -109,7 +117,7 @@ export function AssigneeFields({ project, value, onChange, purpose = "task" }: P
           )}
         </FieldRow>
       )}
-      {runs && <NoSandboxNote project={project} agent={runs} subject="The agent" />}
+      {runs && <NoSandboxNote project={project} agent={runs} runner={runner} subject="The agent" />}
     </>
   );
 }

@@ -11,7 +11,7 @@ import { Caution } from "../../kit/Caution";
 import { Dialog } from "../../kit/Dialog";
 import { ProblemNote, ProblemText } from "../../kit/ProblemText";
 import { closeDialog, useCloseIfOpen } from "../../state/dialogs";
-import { NO_SANDBOX_HERE, UNCONFINED, useWhyNoSandbox } from "./sandbox";
+import { NO_SANDBOX_HERE, UNCONFINED, UNCONFINED_THERE, useWhyNoSandbox } from "./sandbox";
 
 function useSandboxPolicy() {
   return useMutation({
@@ -24,19 +24,21 @@ function useSandboxPolicy() {
 export function NoSandboxNote({
   project,
   agent,
+  runner,
   subject,
 }: {
   project: ProjectId;
   agent?: string;
+  runner?: string;
   subject: string;
 }) {
-  const why = useWhyNoSandbox(project, agent);
+  const why = useWhyNoSandbox(project, agent, runner);
   const status = useSandbox().data;
   if (why === NO_SANDBOX_HERE && status?.problem && status.required) return <MissingSandbox />;
   if (!why) return null;
   return (
     <Caution>
-      <b>No sandbox:</b> {why}. {subject} {UNCONFINED}.
+      <b>No sandbox:</b> {why}. {subject} {runner ? UNCONFINED_THERE : UNCONFINED}.
     </Caution>
   );
 }

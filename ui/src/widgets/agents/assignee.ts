@@ -1,4 +1,6 @@
+import { useMembers } from "../../api/queries";
 import type { PermissionsChoice, Task } from "../../api/types";
+import { choiceOf } from "../runners/place";
 
 /** Who does a task, and how: a member, an agent with a model, or, with neither, the person. */
 export type Assignee = {
@@ -6,6 +8,8 @@ export type Assignee = {
   agent: string;
   model: string;
   effort: string;
+  /** A runner's name, `local` for this machine, or empty for where the owner runs. */
+  runner: string;
   permissions: PermissionsChoice;
   planFirst: boolean;
 };
@@ -15,15 +19,21 @@ export const MYSELF: Assignee = {
   agent: "",
   model: "",
   effort: "",
+  runner: "",
   permissions: "inherit",
   planFirst: false,
 };
 
-export const assigneeOf = ({ owner, agent, model, effort, ownPermissions, plan }: Task): Assignee => ({
-  owner: owner ?? "",
-  agent: agent ?? "",
-  model: model ?? "",
-  effort: effort ?? "",
-  permissions: ownPermissions ?? "inherit",
-  planFirst: plan !== null,
-});
+export function useAssigneeOf(task: Task): Assignee {
+  const { owner, agent, model, effort, runner, ownPermissions, plan } = task;
+  const member = useMembers(task.project).data?.find(({ name }) => name === owner);
+  return {
+    owner: owner ?? "",
+    agent: agent ?? "",
+    model: model ?? "",
+    effort: effort ?? "",
+    runner: choiceOf(runner, member),
+    permissions: ownPermissions ?? "inherit",
+    planFirst: plan !== null,
+  };
+}

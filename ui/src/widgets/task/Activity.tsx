@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { TurnView } from "../../api/types";
 import type { Tone } from "../../kit/Badge";
 import styles from "./Activity.module.css";
+import { pauseOf } from "./status";
 
 /** What a busy agent is doing, on one line. */
 export function Activity({ run }: { run: TurnView }) {
@@ -20,9 +21,10 @@ export function Ongoing({ tone = "accent", children }: { tone?: Tone; children: 
   );
 }
 
-function describe({ state, activity, permissions, resumeAt, silentSince }: TurnView) {
+function describe(run: TurnView) {
+  const { state, activity, permissions, resumeAt, silentSince } = run;
   if (permissions.length > 0) return "Waiting for you";
-  if (resumeAt) return "Rate limited";
+  if (resumeAt) return pauseOf(run);
   if (silentSince) return "Silent";
   if (state === "queued") return "Queued";
   return activity || "Working";

@@ -75,13 +75,20 @@ export function whenItStarts({ waitingFor, waitsBecause, owner }: Task) {
   return `Starts when ${taskNumbers(waitingFor)} ${waitingFor.length === 1 ? one : several}`;
 }
 
-/** Busy, and neither waiting out a rate limit nor silent. */
+export const isRunnerLost = ({ problem, resumeAt }: TurnView) =>
+  resumeAt !== null && problem?.code === "runner_lost";
+
+/** Why a turn that has a `resumeAt` is paused. */
+export const pauseOf = (run: TurnView) => (isRunnerLost(run) ? "Runner lost" : "Rate limited");
+
+/** Busy, and neither paused nor silent. */
 export const isWorking = (task: Task) =>
   isBusy(task) && task.run.resumeAt === null && task.run.silentSince === null;
 
 const IDLE: StopReason = { title: "Nothing to do", tone: "waiting", remedy: "Resume" };
 const NOT_STARTED: StopReason = { title: "Waited for", tone: "waiting", remedy: "Start" };
 const NO_OWNER: StopReason = { title: "No owner", tone: "waiting", remedy: "Choose an owner…" };
+const RUNNER_FAILED: StopReason = { title: "Runner failed", tone: "bad", remedy: "Retry" };
 const OVER_BUDGET: StopReason = { title: "Over budget", tone: "waiting", remedy: "Raise the budget…" };
 
 /** Why no agent is at work, if the task has work left and can be started again. */
@@ -89,6 +96,7 @@ export function stopReasonOf({ actions, activity, remedy, run }: Task): StopReas
   if (!actions.includes("start")) return undefined;
   if (remedy === "chooseOwner") return NO_OWNER;
   if (run.state === "failed" && run.problem?.code === "budget_spent") return OVER_BUDGET;
+  if (run.state === "failed" && run.problem?.code.startsWith("runner_")) return RUNNER_FAILED;
   if (activity === "agentIdle") return IDLE;
   if (activity === "notStarted") return NOT_STARTED;
   return STOP_REASONS[run.state];
