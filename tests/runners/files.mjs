@@ -8,7 +8,8 @@ import { settled } from "../support/puppet.mjs";
 import { numbered } from "../support/tasks.mjs";
 import { until } from "../support/until.mjs";
 
-const notices = async (repo, id) => (await happenings(repo, id, "notice")).map(({ message }) => message);
+export const notices = async (repo, id) =>
+  (await happenings(repo, id, "notice")).map(({ message }) => message);
 
 /** Shell commands that each print the id of a commit which git would never make. */
 const BAD_COMMITS = {

@@ -20,6 +20,11 @@ const ENV = {
 
 /** `more` are tests that only this runner has. */
 export async function testRunner(startBed, more) {
+  const setting = await setUpBed(startBed);
+  for (const tests of [testTurns, testFiles, testCommands, testFaults, more]) tests(setting);
+}
+
+export async function setUpBed(startBed) {
   const { world, configured } = gatedWorld({ env: ENV });
   const bed = await startBed(world).catch(async (failure) => {
     // Node runs no `after` hook when a file throws before its first test.
@@ -39,7 +44,7 @@ export async function testRunner(startBed, more) {
     return made;
   }
 
-  for (const tests of [testTurns, testFiles, testCommands, testFaults, more]) tests({ world, bed, stage });
+  return { world, bed, stage };
 }
 
 class Stage {

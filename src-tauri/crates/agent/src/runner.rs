@@ -118,7 +118,7 @@ impl Explain for RunnerError {
     fn hint(&self) -> String {
         match self {
             Self::Unusable { hint, .. } => hint.clone(),
-            _ => "`muster doctor` tries the runner. The work is kept up to its last snapshot.".to_owned(),
+            _ => "See that it is up and can be reached, then try again. Any work so far is kept.".to_owned(),
         }
     }
 }

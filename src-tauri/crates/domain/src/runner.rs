@@ -79,6 +79,14 @@ impl Runner {
         matches!(self.target, RunnerTarget::Ssh { .. })
     }
 
+    pub fn without_keys(&self) -> Self {
+        let mut runner = Self { env: Vec::new(), files: Vec::new(), ..self.clone() };
+        if let RunnerTarget::Kubernetes(cluster) = &mut runner.target {
+            cluster.secrets.clear();
+        }
+        runner
+    }
+
     pub fn validate(&self) -> Result<(), Refusal> {
         if naming::name(&self.name)?.eq_ignore_ascii_case(LOCAL) {
             return Err(Refusal::invalid("`local` stands for this machine", "Choose another name."));

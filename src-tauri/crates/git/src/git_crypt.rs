@@ -17,6 +17,10 @@ const KEYS: &str = "git-crypt";
 const ENCRYPTED: &[u8] = b"\0GITCRYPT\0";
 
 impl Repository {
+    pub fn has_git_crypt_keys(&self) -> bool {
+        self.own_dir.join(KEYS).is_dir()
+    }
+
     /// Links the checkout's keys into `git_dir`. git-crypt looks for them in each worktree's own git directory, and
     /// `git status` fails without them. Unlike a copy, a link leaves no keys behind when the checkout is locked.
     pub(crate) fn share_keys_with(&self, git_dir: &Path) -> Result<()> {

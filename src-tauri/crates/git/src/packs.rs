@@ -5,6 +5,7 @@ use std::io::Seek;
 
 use muster_domain::ObjectId;
 
+use crate::command::parse_id;
 use crate::{Error, Repository, Result};
 
 impl Repository {
@@ -23,6 +24,8 @@ impl Repository {
             "--delta-base-offset",
             "--stdout",
         ]);
+        // A partial clone would otherwise download every old version of every file.
+        let git = git.args(["--missing=allow-promisor"]);
         git.input(revisions).output_to(pack.try_clone().map_err(scratch())?).run()?;
         pack.rewind().map_err(scratch())?;
         Ok(pack)
@@ -43,6 +46,21 @@ impl Repository {
             return Ok(());
         }
         Err(Error::Unexpected(format!("{commit} and {tree} are not a whole commit and a whole tree")))
+    }
+
+    /// The refs that a command on `head` may expect: `target`, here and on the remotes, and the tags in its history.
+    pub fn refs_around(&self, head: &ObjectId, target: &str) -> Result<Vec<(String, ObjectId)>> {
+        let list = || self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let branches =
+            list().arg(format!("refs/heads/{target}")).arg(format!("refs/remotes/*/{target}")).run()?;
+        let tags = list().args(["--merged", head.as_str(), "refs/tags"]).run()?;
+        let listing = String::from_utf8_lossy(&[branches, tags].concat()).into_owned();
+        let refs = listing.lines().filter_map(|line| line.split_once(' '));
+        refs.map(|(id, name)| Ok((name.to_owned(), parse_id(id.as_bytes())?))).collect()
+    }
+
+    pub fn has_lfs_files(&self) -> bool {
+        fs::read_dir(self.git_dir().join("lfs/objects")).is_ok_and(|mut files| files.next().is_some())
     }
 
     pub fn empty_tree(&self) -> Result<ObjectId> {

@@ -10,6 +10,6 @@ git ls-files -z --cached --ignored --exclude-standard >.git/forced
 (
   unset GIT_INDEX_FILE
   [ -z "$head" ] || git reset --quiet "$head"
-  [ -z "$target" ] || git update-ref "refs/heads/$target" "$base"
+  [ -z "$refs" ] || printf %s "$refs" | git update-ref --stdin
   [ ! -s .git/forced ] || git update-index --add --remove -z --stdin <.git/forced
 )

@@ -1,8 +1,10 @@
 //! The files that travel outside git: attachments, those that the settings name, conversations and reports.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::{Component, Path};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
 
 use muster_agent::RunnerError;
 use tokio::io::{empty, sink};
@@ -16,10 +18,12 @@ use crate::{Plan, Result, SiteSpec};
 /// Where the presets keep their conversations, within the home folder.
 const CONVERSATIONS: [&str; 4] =
     [".claude/projects", ".codex/sessions", ".gemini/tmp", ".local/share/opencode"];
+/// OpenCode keeps these beside its conversations, and the next runner may not be meant to have them.
+const SIGN_INS: &str = "--exclude=auth.json --exclude=mcp-auth.json";
 const ARCHIVE_WHAT_EXISTS: &str = r#"
     for path; do shift; [ ! -e "$path" ] || set -- "$@" "./$path"; done
     # Status 1 means that a file changed as it was read.
-    [ $# = 0 ] || tar -cf - "$@" || [ $? = 1 ]
+    [ $# = 0 ] || tar -cf - $exclusions "$@" || [ $? = 1 ]
 "#;
 /// Reports from before a command are dated 2000, and so are told from those that it writes.
 const BACKDATE_REPORTS: &str = r#"
@@ -39,17 +43,24 @@ pub(crate) async fn send(link: &Link, site: &SiteSpec, plan: &Plan) -> Result<()
     let home = site.here.environment.path_in("HOME").unwrap_or_default();
     let (in_home, in_folder): (Vec<_>, Vec<_>) =
         site.runner.files.iter().partition(|file| file.starts_with("~/"));
-    let in_home = in_home.into_iter().map(|file| (home.join(&file[2..]), file[2..].to_owned()));
+    // Dotfiles are often links.
+    let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+    let in_home = in_home.into_iter().map(|file| (real(home.join(&file[2..])), PathBuf::from(&file[2..])));
     // An agent may have renewed its sign-in there.
     let once = r#"[ -e "$run/signed-in" ] || { tar -xof - -C "$HOME" && : >"$run/signed-in"; }"#;
     send_archive(link, link.script().then(once), in_home.collect()).await?;
 
     // The folder holds an agent's work, so no link in it may lead to another file of the person's.
-    let is_inside = |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&plan.folder));
-    let in_folder = in_folder.into_iter().map(|file| (plan.folder.join(file), format!("work/{file}")));
+    let is_reached_directly = |(path, _): &(PathBuf, _)| {
+        path.symlink_metadata().is_ok()
+            && path.parent().is_some_and(|it| it.canonicalize().is_ok_and(|real| real == it))
+    };
+    let of_submodules = plan.origin.files_of_submodules()?;
+    let of_submodules = of_submodules.iter().map(|path| Path::new(OsStr::from_bytes(path.as_bytes())));
+    let in_folder = in_folder.into_iter().map(Path::new).chain(of_submodules);
+    let in_folder = in_folder.map(|file| (plan.folder.join(file), Path::new("work").join(file)));
     let annex = plan.annex.iter().filter(|annex| fs::read_dir(annex).is_ok_and(|mut it| it.next().is_some()));
-    let files =
-        in_folder.filter(|(path, _)| is_inside(path)).chain(annex.map(|it| (it.clone(), "annex".into())));
+    let files = in_folder.filter(is_reached_directly).chain(annex.map(|it| (it.clone(), "annex".into())));
     let script = link.script().set("folder", &link.folder).then(r#"tar -xof - -C "$folder""#);
     send_archive(link, script, files.collect()).await?;
 
@@ -59,21 +70,19 @@ pub(crate) async fn send(link: &Link, site: &SiteSpec, plan: &Plan) -> Result<()
     Ok(())
 }
 
-async fn send_archive(link: &Link, script: Script, files: Vec<(std::path::PathBuf, String)>) -> Result<()> {
+/// Each file is given by its path here and its name in the archive. A link is sent as a link.
+async fn send_archive(link: &Link, script: Script, files: Vec<(PathBuf, PathBuf)>) -> Result<()> {
     if files.is_empty() {
         return Ok(());
     }
     let mut archive = tar::Builder::new(tempfile::tempfile()?);
     archive.follow_symlinks(false);
     for (path, name) in files {
-        let mut append = |real: std::path::PathBuf| {
-            if real.is_dir() {
-                archive.append_dir_all(&name, real)
-            } else {
-                archive.append_path_with_name(real, &name)
-            }
+        let append = || match path.symlink_metadata()? {
+            file if file.is_dir() => archive.append_dir_all(&name, &path),
+            _ => archive.append_path_with_name(&path, &name),
         };
-        block_in_place(|| path.canonicalize().and_then(&mut append)).map_err(|error| {
+        block_in_place(append).map_err(|error| {
             let hint = "Put the file there, or add the runner again without it.";
             RunnerError::unusable(format!("{} can't be sent: {error}", path.display()), hint)
         })?;
@@ -88,7 +97,11 @@ pub(crate) async fn fetch_conversation(link: &Link, file: &Path) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;
     let draft = tempfile::NamedTempFile::new_in(folder)?;
-    let script = link.script().arguments(CONVERSATIONS).then(r#"cd && : >"$run/restored" || exit"#);
+    let script = link
+        .script()
+        .arguments(CONVERSATIONS)
+        .set("exclusions", SIGN_INS)
+        .then(r#"cd && : >"$run/restored" || exit"#);
     let mut output = tokio::fs::File::from_std(draft.reopen()?);
     link.run(&script.then(ARCHIVE_WHAT_EXISTS), empty(), &mut output).await?;
     if draft.as_file().metadata()?.len() > 0 {
@@ -101,8 +114,12 @@ pub(crate) async fn fetch_reports(link: &Link, plan: &Plan, paths: &Paths) -> Re
     if plan.reports.is_empty() {
         return Ok(());
     }
-    let script =
-        link.script().arguments(&plan.reports).then(r#"cd "$work" || exit"#).then(ARCHIVE_WHAT_EXISTS);
+    let script = link
+        .script()
+        .arguments(&plan.reports)
+        .set("exclusions", "")
+        .then(r#"cd "$work" || exit"#)
+        .then(ARCHIVE_WHAT_EXISTS);
     let mut archive = tokio::fs::File::from_std(tempfile::tempfile()?);
     link.run(&script, empty(), &mut archive).await?;
     let mut archive = archive.into_std().await;

@@ -15,6 +15,7 @@ mod files;
 mod inspection;
 mod link;
 mod mirror;
+mod origin;
 mod paths;
 mod ports;
 mod process;
@@ -24,8 +25,8 @@ mod site;
 mod transport;
 
 pub use inspection::inspect;
-pub use mirror::{Incoming, Origin, RepositorySettings, Version};
-pub use remote::{Plan, Remote};
+pub use origin::{Incoming, Origin, RepositorySettings, Version};
+pub use remote::{Plan, Remote, Setup};
 pub use site::{Site, SiteSpec, random_id};
 pub use transport::kubernetes::current_context;
 

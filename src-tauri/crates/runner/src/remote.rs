@@ -18,8 +18,6 @@ use crate::{Origin, RepositorySettings, Result, Site, files, locked, process};
 /// With the time that one takes, the last snapshot is never ten seconds old.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(5);
 const CONVERSATION_INTERVAL: Duration = Duration::from_secs(30);
-/// A snapshot can fail by chance, as when the person saves a file at that moment.
-const SNAPSHOT_ATTEMPTS: u32 = 3;
 
 /// What a use of a site needs from this machine.
 #[derive(Clone)]
@@ -27,8 +25,7 @@ pub struct Plan {
     pub folder: PathBuf,
     pub origin: Arc<dyn Origin>,
     pub repository: RepositorySettings,
-    /// Runs first, unless the site has had it.
-    pub setup: Option<Job>,
+    pub setup: Setup,
     /// A folder of other material, such as attachments.
     pub annex: Option<PathBuf>,
     /// The file that carries an agent's conversation from one container or pod to the next.
@@ -39,6 +36,15 @@ pub struct Plan {
     pub ports: Vec<u16>,
     /// The site is for this use alone.
     pub is_passing: bool,
+}
+
+#[derive(Clone)]
+pub enum Setup {
+    None,
+    /// It runs first, unless the site has had it.
+    IfLacking(Box<Job>),
+    /// This use runs the setup itself.
+    IsThis,
 }
 
 #[derive(Clone)]
@@ -73,15 +79,18 @@ impl Remote {
         let link = self.site.link(&|reason| plan.origin.show_wait(Some(reason))).await?;
         *locked(&self.link) = Some(link.clone());
         plan.origin.show_wait(None);
-        let is_new = mirror(&link, plan).prepare(&mut *self.site.synced.lock().await).await?;
+        let is_new = self.mirror(&link, plan).prepare(&mut *self.site.mirror.lock().await).await?;
         if is_new {
             self.site.is_set_up.store(false, Ordering::Relaxed);
+            if !plan.is_passing && plan.repository.repository.has_lfs_files() {
+                plan.origin.notice("The runner gets only the pointers of the files in LFS.".to_owned()).await;
+            }
         }
         files::send(&link, &self.site.spec, plan).await?;
-        if !self.site.is_set_up.load(Ordering::Relaxed) {
-            if let Some(setup) = &plan.setup {
-                self.set_up(setup, plan).await?;
-            }
+        if let Setup::IfLacking(setup) = &plan.setup
+            && !self.site.is_set_up.load(Ordering::Relaxed)
+        {
+            self.set_up(setup, plan).await?;
             self.site.is_set_up.store(true, Ordering::Relaxed);
         }
         Ok(())
@@ -120,25 +129,17 @@ impl Remote {
 
     pub(crate) async fn sync(&self) -> Result<()> {
         let Some(plan) = self.plan.as_ref().filter(|plan| plan.origin.receives()) else { return Ok(()) };
-        let link = self.link()?;
-        let mut synced = self.site.synced.lock().await;
-        // Going on would be work that never comes back.
-        let mut outcome = Err(RunnerError::unusable("the runner's files were refused", "Try again."));
-        for _ in 0..SNAPSHOT_ATTEMPTS {
-            if synced.is_some() && matches!(outcome, Err(RunnerError::Unusable { .. })) {
-                outcome = mirror(&link, plan).sync(&mut synced).await;
-            }
-        }
-        outcome
+        self.mirror(&*self.link()?, plan).sync(&mut *self.site.mirror.lock().await).await.map(drop)
     }
 
     /// Sends what has changed on this machine, if anything has.
     pub(crate) async fn send_changes(&self) -> Result<()> {
         let Some(plan) = self.plan.as_ref().filter(|plan| plan.origin.receives()) else { return Ok(()) };
-        match &mut *self.site.synced.lock().await {
-            Some(synced) => mirror(&*self.link()?, plan).send_changes(synced).await,
-            None => Ok(()),
-        }
+        self.mirror(&*self.link()?, plan).send_changes(&mut *self.site.mirror.lock().await).await.map(drop)
+    }
+
+    fn mirror<'a>(&'a self, link: &'a Link, plan: &'a Plan) -> Mirror<'a> {
+        Mirror { link, site: &self.site.spec, origin: &*plan.origin, settings: &plan.repository }
     }
 
     /// If it fails, a later turn may have to begin a new conversation. Nothing else is lost.
@@ -174,6 +175,9 @@ impl Runner for Remote {
     async fn snapshot(&self) -> Result<()> {
         let Some(plan) = &self.plan else { return Ok(()) };
         tokio::join!(self.sync(), self.fetch_conversation()).0?;
+        if matches!(plan.setup, Setup::IsThis) {
+            self.site.is_set_up.store(true, Ordering::Relaxed);
+        }
         let link = self.link()?;
         files::fetch_reports(&link, plan, &self.paths(&link)).await
     }
@@ -189,8 +193,4 @@ impl Runner for Remote {
     fn is_sandboxed(&self) -> bool {
         self.site.spec.runner.is_sandbox()
     }
-}
-
-fn mirror<'a>(link: &'a Link, plan: &'a Plan) -> Mirror<'a> {
-    Mirror { link, origin: &*plan.origin, settings: &plan.repository }
 }

@@ -1,16 +1,18 @@
 //! A folder on a host, a container or a pod, from the first use to its removal.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use muster_agent::{Host, Job};
 use muster_api::Runner;
+use muster_domain::edit::short_digest;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::link::Link;
-use crate::mirror::Synced;
+use crate::mirror;
 use crate::ports::Forwards;
 use crate::remote::Remote;
 use crate::transport::{self, OnWait, Transport};
@@ -32,6 +34,11 @@ pub struct SiteSpec {
 }
 
 impl SiteSpec {
+    /// What the names of the runner's stores of history begin with.
+    pub(crate) fn stores(&self) -> String {
+        format!("muster-{}-history-{}", self.board, short_digest(self.runner.name.as_bytes()))
+    }
+
     /// How long either side waits for a sign of life.
     pub(crate) fn patience(&self) -> Duration {
         let chosen =
@@ -43,8 +50,7 @@ impl SiteSpec {
 pub struct Site {
     pub spec: SiteSpec,
     connection: tokio::sync::Mutex<Connection>,
-    /// `None` until the mirror is filled, and after it has sent something that was refused.
-    pub(crate) synced: tokio::sync::Mutex<Option<Synced>>,
+    pub(crate) mirror: tokio::sync::Mutex<mirror::State>,
     pub(crate) is_set_up: AtomicBool,
     pub(crate) forwards: tokio::sync::Mutex<Weak<Forwards>>,
     teardown: Mutex<Option<Job>>,
@@ -57,13 +63,14 @@ struct Connection {
 }
 
 impl Site {
-    /// `may_exist`: an earlier engine has used this name, and did not remove the site.
-    pub fn new(spec: SiteSpec, may_exist: bool) -> Self {
-        let (synced, is_set_up, forwards, teardown) = Default::default();
+    /// `may_exist`: an earlier engine has used this name, and did not remove the site. `state_file` outlasts the engine.
+    pub fn new(spec: SiteSpec, may_exist: bool, state_file: PathBuf) -> Self {
+        let (is_set_up, forwards, teardown) = Default::default();
+        let mirror = mirror::State::load(spec.runner.keeps_files().then_some(state_file)).into();
         Self {
             spec,
             connection: Connection { link: None, may_exist }.into(),
-            synced,
+            mirror,
             is_set_up,
             forwards,
             teardown,
@@ -86,13 +93,14 @@ impl Site {
         }
         connection.link = None;
         let transport = self.transport().await?;
-        if std::mem::replace(&mut connection.may_exist, true) {
+        let may_have_existed = std::mem::replace(&mut connection.may_exist, true);
+        if may_have_existed {
             transport.remove().await?;
         }
         let link = self.connect(transport.clone(), on_wait).await;
         if link.is_err() {
-            // If this fails too, the site's removal tries again.
-            let _ = transport.remove().await;
+            // If the removal fails too, it is tried again later.
+            connection.may_exist = transport.remove().await.is_err() || may_have_existed;
         }
         Ok(connection.link.insert(link?).clone())
     }
@@ -132,6 +140,13 @@ impl Site {
         transport.remove().await?;
         connection.may_exist = false;
         Ok(())
+    }
+
+    /// Deletes the projects' history that the runner's sites have shared.
+    pub async fn remove_history(&self) -> Result<()> {
+        let link = self.link(&|_| {}).await?;
+        let script = link.script().set("stores", format!("{}/{}", link.root, self.spec.stores()));
+        link.ask(&script.then(r#"rm -rf "$stores"-*.git"#)).await.map(drop)
     }
 
     async fn transport(&self) -> Result<Arc<dyn Transport>> {

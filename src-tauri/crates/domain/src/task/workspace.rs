@@ -38,6 +38,9 @@ pub struct Workspace {
     /// Nested repositories that the person has agreed to merge without.
     pub left_out: Vec<RepoPath>,
     pub ports: BTreeMap<String, u16>,
+    /// The runner for which the worktree was last supplied, or `None` for this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
 }
 
 /// How many changed lines of `content` no group folds.

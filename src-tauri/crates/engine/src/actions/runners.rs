@@ -1,5 +1,7 @@
 //! Adding, removing and trying runners.
 
+use std::time::Duration;
+
 use muster_api::{Problem, Runner, RunnerHealth, RunnerTarget};
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
@@ -39,7 +41,8 @@ pub async fn add(engine: &Engine, caller: &Caller, mut runner: Runner) -> Result
 #[tracing::instrument(skip_all)]
 pub async fn remove(engine: &Engine, caller: &Caller, name: &str) -> Result<()> {
     caller.require_person("remove a runner")?;
-    let name = runners::find(engine, name).await?.name;
+    let runner = runners::find(engine, name).await?;
+    let name = runner.name.clone();
     let is_it = |runner: &Option<String>| runner.as_ref() == Some(&name);
     for project in engine.store.projects().await? {
         let (members, tasks) =
@@ -55,6 +58,12 @@ pub async fn remove(engine: &Engine, caller: &Caller, name: &str) -> Result<()> 
     tx.record(None, None, PERSON, &Happening::AgentsChanged).await?;
     tx.commit().await?;
     engine.sites.retire(|entry| entry.site.spec.runner.name == name);
+    if runner.keeps_files() {
+        let site = runners::site(engine, &runner, SiteFor::OneUse).await?;
+        // The host may be gone for good, which is one reason to remove its runner.
+        let outcome = tokio::time::timeout(Duration::from_secs(5), site.remove_history()).await;
+        tracing::debug!(?outcome, "removed a runner's history");
+    }
     Ok(())
 }
 

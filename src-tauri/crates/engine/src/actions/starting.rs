@@ -42,7 +42,6 @@ pub(super) async fn start(task: &mut LockedTask<'_>, Start { manual, worker: cho
     task.begin_start(manual, blockers)?;
     let mut assignment = task.assignment.clone();
     workers::reassign(task.engine, task.project.id, &mut assignment, None, choice).await?;
-    let has_moved = assignment.runner != task.assignment.runner;
     task.choose_worker(assignment);
     let worker = if manual { None } else { Some(installed_worker(task).await?) };
 
@@ -59,7 +58,7 @@ pub(super) async fn start(task: &mut LockedTask<'_>, Start { manual, worker: cho
         task.set_footing(ground.footing());
         inherited::record(task, &stacks).await?;
         worktrees::begin_work_at(task, ground.commit.clone(), ground.commit).await?;
-    } else if has_moved || task.checks.setup.as_ref().is_some_and(|setup| setup.state == JobState::Failed) {
+    } else if task.checks.setup.as_ref().is_some_and(|setup| setup.state == JobState::Failed) {
         let worktree = worktrees::ensure(task, &task.newest_revision().await?).await?;
         supplies::supply(task, &worktree);
     }

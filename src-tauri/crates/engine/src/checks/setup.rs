@@ -21,6 +21,11 @@ pub(crate) async fn run_queued(engine: &Engine, key: TaskKey, cancel: &Cancellat
     if cancel.is_cancelled() || !task.checks.is_setting_up() {
         return Ok(());
     }
+    if outcome.as_ref().is_err_and(Error::is_runner_lost) && task.turn.state == TurnState::Queued {
+        // The turn waits for the runner to come back, and sets its site up then.
+        task.set_setup(None);
+        return task.save().await;
+    }
     let (state, problem) = (Error::job_state(&outcome), outcome.as_ref().err().map(Problem::of));
     task.set_setup(Some(Setup { state, problem }));
     if let Err(error) = outcome {
@@ -39,6 +44,7 @@ async fn run_command(engine: &Engine, key: TaskKey, cancel: &CancellationToken) 
     let trusted = config::read_trusted(engine, &task.project).await?;
     let command = trusted.config.worktree.setup.as_ref();
     let Some(command) = command.filter(|_| task.checks.is_setting_up()) else { return Ok(()) };
+    supplies::follow_runner(&mut task).await?;
     task.set_setup(Some(Setup { state: JobState::Running, problem: None }));
     let context = worktree_context(&mut task, &trusted, JobKind::Setup).await?;
     let changed =
@@ -54,6 +60,7 @@ pub(crate) async fn worktree_context<'t>(
     kind: JobKind,
 ) -> Result<JobContext<'t>> {
     let worktree = worktrees::ensure(task, &task.newest_revision().await?).await?;
+    supplies::follow_runner(task).await?;
     supplies::provide_ports(task, &trusted.config);
     task.save().await?;
     supplies::job_context(task, &worktree, trusted, kind).await

@@ -80,8 +80,9 @@ impl Sites {
         }
         let state = SiteState::UsedAt(Instant::now());
         let entry = table.entry(name.clone()).or_insert_with(|| {
+            let state_file = self.state_file(&name);
             let spec = SiteSpec { name, board, runner: record.runner, here: here.clone() };
-            Entry { site: Site::new(spec, false).into(), kept_for, state }
+            Entry { site: Site::new(spec, false, state_file).into(), kept_for, state }
         });
         (entry.kept_for, entry.state) = (kept_for, state);
         self.changed.notify_one();
@@ -100,8 +101,8 @@ impl Sites {
 
     pub fn adopt(&self, name: String, Record { runner, kept_for }: Record, here: &Host) -> Result<()> {
         let spec = SiteSpec { name: name.clone(), board: self.board_id()?, runner, here: here.clone() };
-        self.table()
-            .insert(name, Entry { site: Site::new(spec, true).into(), kept_for, state: SiteState::Dormant });
+        let site = Site::new(spec, true, self.state_file(&name)).into();
+        self.table().insert(name, Entry { site, kept_for, state: SiteState::Dormant });
         Ok(())
     }
 
@@ -111,6 +112,7 @@ impl Sites {
         drop(site);
         if table.get(&name).is_some_and(Entry::is_unused) {
             table.remove(&name);
+            let _ = fs::remove_file(self.state_file(&name));
             let _ = fs::remove_file(self.record_file(&name));
         }
     }
@@ -152,6 +154,10 @@ impl Sites {
         let id = random_id();
         fs::create_dir_all(&self.folder).and_then(|()| fs::write(&file, &id)).map_err(Error::at(file))?;
         Ok(id)
+    }
+
+    fn state_file(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.mirror"))
     }
 
     fn record_file(&self, name: &str) -> PathBuf {

@@ -7,9 +7,9 @@ use muster_runner::Site;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::exec::host;
+use crate::exec::{host, runners};
 use crate::live::sites::{Record, SiteState};
-use crate::{Engine, Result};
+use crate::{Engine, Error, Result};
 
 /// How long a task's site waits for its next turn. An idle pod holds its share of the cluster.
 const LINGER: Duration = Duration::from_secs(5 * 60);
@@ -41,13 +41,13 @@ pub(super) async fn adopt(engine: &Engine) -> Result<()> {
 pub(super) async fn keep_tidy(engine: Arc<Engine>) {
     let mut chores = JoinSet::new();
     loop {
-        let (due, has_more_to_come) = due_chores(&engine);
+        let (due, look_again) = due_chores(&engine);
         for (site, chore) in due {
             chores.spawn(perform(engine.clone(), site, chore));
         }
         tokio::select! {
             () = engine.sites.changed.notified() => {}
-            () = sleep(LOOK_AGAIN), if has_more_to_come => {}
+            () = sleep(look_again.unwrap_or_default()), if look_again.is_some() => {}
             Some(_) = chores.join_next() => {}
             () = engine.stopping.cancelled() => break,
         }
@@ -67,9 +67,9 @@ pub(super) async fn leave_all(engine: &Engine) {
     let _ = timeout(LAST_CHANCE, chores.join_all()).await;
 }
 
-/// Also returns whether another may fall due just by waiting. A site counts as used during its chore.
-fn due_chores(engine: &Engine) -> (Vec<(Arc<Site>, Chore)>, bool) {
-    let (mut due, mut has_more_to_come) = (Vec::new(), false);
+/// Also returns when another may fall due just by waiting. A site counts as used during its chore.
+fn due_chores(engine: &Engine) -> (Vec<(Arc<Site>, Chore)>, Option<Duration>) {
+    let (mut due, mut look_again) = (Vec::new(), None);
     for entry in engine.sites.table().values_mut() {
         let is_kept = entry.kept_for.is_some();
         let chore = match entry.state {
@@ -79,7 +79,10 @@ fn due_chores(engine: &Engine) -> (Vec<(Arc<Site>, Chore)>, bool) {
                 None
             }
             _ if !entry.is_unused() => None,
-            SiteState::RemovalFailedAt(then) if then.elapsed() < RETRY => None,
+            SiteState::RemovalFailedAt(then) if then.elapsed() < RETRY => {
+                look_again = look_again.or(Some(RETRY));
+                continue;
+            }
             SiteState::UsedAt(then) if is_kept && then.elapsed() < LINGER => None,
             _ if is_kept && entry.site.spec.runner.keeps_files() => {
                 entry.state = SiteState::Dormant;
@@ -87,10 +90,10 @@ fn due_chores(engine: &Engine) -> (Vec<(Arc<Site>, Chore)>, bool) {
             }
             _ => Some(Chore::Remove),
         };
-        has_more_to_come = true;
+        look_again = Some(LOOK_AGAIN);
         due.extend(chore.map(|chore| (entry.site.clone(), chore)));
     }
-    (due, has_more_to_come)
+    (due, look_again)
 }
 
 async fn perform(engine: Arc<Engine>, site: Arc<Site>, chore: Chore) {
@@ -100,7 +103,13 @@ async fn perform(engine: Arc<Engine>, site: Arc<Site>, chore: Chore) {
             Ok(()) => engine.sites.forget(site),
             Err(error) => {
                 tracing::warn!(%error, site = site.spec.name, "could not remove a site from its runner");
-                if let Some(entry) = engine.sites.table().get_mut(&site.spec.name) {
+                if matches!(
+                    runners::find(&engine, &site.spec.runner.name).await,
+                    Err(Error::UnknownRunner(_))
+                ) {
+                    // The person has given that machine up.
+                    engine.sites.forget(site);
+                } else if let Some(entry) = engine.sites.table().get_mut(&site.spec.name) {
                     entry.state = SiteState::RemovalFailedAt(Instant::now());
                 }
             }

@@ -157,10 +157,7 @@ async fn begin_desk_turn(engine: &Engine, id: ProjectId, name: &str) -> Result<O
         let tip = git.tip(&target)?;
         let tree = git.tree_of(&tip)?;
         let head = git.private_commit(&tree, &[&tip], &format!("A copy of {target}"))?;
-        Ok((
-            git.check_worktree_with(&folder, &head)?,
-            Version { head, tree, target: Some((target.clone(), tip)) },
-        ))
+        Ok((git.check_worktree_with(&folder, &head)?, Version { head, tree }))
     })?;
     let conversation =
         engine.home.conversations().join(format!("desk-{id}-{}", short_digest(name.as_bytes())));
@@ -169,7 +166,11 @@ async fn begin_desk_turn(engine: &Engine, id: ProjectId, name: &str) -> Result<O
         Some(runner) => {
             let site = (&runner, SiteFor::Desk(&format!("{id} {name}")));
             let placement = Placement::in_copy((engine, &project), None, site, (&folder, version)).await?;
-            turn::AgentContext::on_runner(engine, placement.for_agent(None, Some(&conversation)), false)?
+            turn::AgentContext::on_runner(
+                engine,
+                placement.with_refs_of(&target).for_agent(None, Some(&conversation)),
+                false,
+            )?
         }
         None => {
             turn::in_worktree(engine, (&project, &config), &worker, access, None, Some(conversation)).await?

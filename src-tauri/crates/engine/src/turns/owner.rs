@@ -29,6 +29,10 @@ pub(crate) async fn run(engine: &Engine, key: TaskKey, live: &LiveTurn) -> Resul
     if !task.is_ready_to_run(muster_store::now()) || engine.stopping.is_cancelled() {
         return Ok(());
     }
+    // The scheduler begins the turn again once the setup has run.
+    if supplies::follow_runner(&mut task).await.unwrap_or(false) {
+        return Ok(());
+    }
     let (mut turn, began_with) = match begin_turn(&mut task).await {
         Ok(begun) => begun,
         Err(error) => {
@@ -157,11 +161,7 @@ async fn write_brief(
     if task.turn.waits_for_its_runner() {
         resumed = format!("{}\n\n{resumed}", prompts::AFTER_A_LOST_RUNNER);
     }
-    Ok(TurnBrief {
-        fresh: (fresh, attached),
-        resumed: (resumed, new),
-        is_command: false,
-    })
+    Ok(TurnBrief { fresh: (fresh, attached), resumed: (resumed, new), is_command: false })
 }
 
 async fn end_turn(

@@ -31,10 +31,11 @@ pub(super) async fn context(
     let tree = turn::fit_to_review(task, tree).await?;
     if let Some(runner) = worker.runner(engine).await? {
         let newest = task.newest_revision().await?;
-        let version =
-            Version { head: newest.head, tree, target: Some((task.target.clone(), newest.content.base)) };
+        let version = Version { head: newest.head, tree };
         let (site, files) = ((&runner, SiteFor::OneUse), (worktree.path(), version));
-        let placement = Placement::in_copy((engine, &task.project), Some(task), site, files).await?;
+        let placement = Placement::in_copy((engine, &task.project), Some(task), site, files)
+            .await?
+            .with_refs_of(&task.target);
         return AgentContext::on_runner(
             engine,
             placement.with_setup_of(task).await.for_agent(attachments, None),

@@ -158,7 +158,7 @@ pub(crate) async fn in_copy(
     if let Some(runner) = worker.runner(engine).await? {
         let version = task.git(|git| {
             let tree = tree.cloned().map_or_else(|| git.empty_tree(), Ok)?;
-            Ok(Version { head: git.private_commit(&tree, &[], "A copy")?, tree, target: None })
+            Ok(Version { head: git.private_commit(&tree, &[], "A copy")?, tree })
         })?;
         let placement =
             Placement::in_copy((engine, project), Some(task), (&runner, SiteFor::OneUse), (&folder, version));

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use muster_agent::{Host, Job};
+use muster_agent::{Host, Job, RunnerError};
 use muster_api::{JobKind, Place, Project, Runner};
 use muster_domain::RepoPath;
 use muster_domain::config::ShellCommand;
 use muster_git::Worktree;
-use muster_runner::{Plan, Remote, RepositorySettings, Site, Version};
+use muster_runner::{Plan, Remote, RepositorySettings, Setup, Site, Version};
 
 use super::origin::{Folder, Source};
 use crate::exec::job_spec::{JobContext, JobSpec};
@@ -33,12 +33,12 @@ impl Placement {
         takes_commits: bool,
     ) -> Result<Self> {
         let site = runners::site(task.engine, runner, SiteFor::Task(task.key)).await?;
-        let source = Source::Worktree { task: task.key, takes_commits };
+        let source = Source::Worktree { task: task.key, worktree: worktree.clone(), takes_commits };
         let mut placement = Self::new(task.engine, &task.project, Some(task), site, worktree.path(), source)?;
         placement.plan.is_passing = false;
         placement.plan.repository.branch.clone_from(task.workspace.branch.as_ref().ok_or(Error::NoDiff)?);
         placement.plan.repository.ignored.extend(task.workspace.withheld.iter().map(ignore_rule));
-        Ok(placement.with_setup_of(task).await)
+        Ok(placement.with_refs_of(&task.target).with_setup_of(task).await)
     }
 
     /// A new site for one check session, so that no agent has touched it. `context` has its folder and its ports.
@@ -48,6 +48,8 @@ impl Placement {
         context: &JobContext<'_>,
         (worktree, withheld): (&Worktree, &[RepoPath]),
     ) -> Result<Self> {
+        // An agent's code has had the runner's keys all along. A stranger's has not.
+        let runner = if task.forge.imported.is_some() { &runner.without_keys() } else { runner };
         let site = runners::site(task.engine, runner, SiteFor::OneUse).await?;
         site.set_teardown(teardown(task, context));
         let source = Source::Checks { worktree: worktree.clone(), withheld: withheld.to_vec() };
@@ -56,7 +58,7 @@ impl Placement {
         let reports = evidence.junit.iter().chain(&evidence.coverage);
         placement.plan.reports.extend(reports.map(|report| report.path().to_string()));
         placement.plan.repository.ignored.extend(withheld.iter().map(ignore_rule));
-        Ok(placement)
+        Ok(placement.with_refs_of(&task.target))
     }
 
     /// A site with `version` as the files of `folder`, from which nothing comes back.
@@ -70,11 +72,18 @@ impl Placement {
         Self::new(engine, project, task, site, folder, Source::Fixed(version))
     }
 
+    /// Sends the target and the tags too, which commands such as `git diff main` and `git describe` expect.
+    pub fn with_refs_of(mut self, target: &str) -> Self {
+        self.plan.repository.target = Some(target.to_owned());
+        self
+    }
+
     /// Has the site set up before its first process, and torn down before its removal.
     pub async fn with_setup_of(mut self, task: &TaskHandle<'_>) -> Self {
         if let Ok(trusted) = config::read_trusted(task.engine, &task.project).await {
             let context = context_in(task, &self.plan.folder, &trusted);
-            self.plan.setup = job(task, &context, JobKind::Setup, trusted.config.worktree.setup.as_ref());
+            let setup = job(task, &context, JobKind::Setup, trusted.config.worktree.setup.as_ref());
+            self.plan.setup = setup.map_or(Setup::None, |job| Setup::IfLacking(job.into()));
             self.site.set_teardown(teardown(task, &context));
         }
         self
@@ -107,10 +116,17 @@ impl Placement {
             task: task.map(|task| (task.key, task.number)),
             site: site.spec.name.clone(),
             source,
+            said: Default::default(),
         };
+        let repository = engine.repos.open(project)?.git(|git| Ok(git.clone()))?;
+        if repository.has_git_crypt_keys() {
+            let cause = "the repository uses git-crypt, and a runner would commit its files unencrypted";
+            return Err(RunnerError::unusable(cause, "Run its tasks with `--runner local`.").into());
+        }
         let repository = RepositorySettings {
-            repository: engine.repos.open(project)?.git(|git| Ok(git.clone()))?,
-            store: format!("muster-{}-project-{}", site.spec.board, project.id),
+            repository,
+            project: project.id.to_string(),
+            target: None,
             branch: "muster/copy".to_owned(),
             // A file that is sent by name, such as `.env`, is not the task's work.
             ignored: site
@@ -125,7 +141,7 @@ impl Placement {
             folder: folder.to_owned(),
             origin: Arc::new(origin),
             repository,
-            setup: None,
+            setup: Setup::None,
             annex: None,
             conversation: None,
             reports: Vec::new(),

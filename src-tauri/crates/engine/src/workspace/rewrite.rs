@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use muster_domain::lifecycle::Changeset;
 use muster_domain::takeout::TreeEdit;
 use muster_domain::task::RevisionRecord;
-use muster_domain::{ObjectId, RevisionNumber};
+use muster_domain::{ObjectId, RepoPath, RevisionNumber};
 use muster_git::{Rewritten, Snapshot, Worktree};
 use muster_store::{Intent, Tx};
 
@@ -129,6 +129,11 @@ fn write_files(
     for path in set_aside {
         task.notice(format!("The ignored file {path} was in the way, and is now in {}", trash.display()));
     }
+    withhold_exposed(task, exposed);
+    Ok(head)
+}
+
+pub(super) fn withhold_exposed(task: &mut LockedTask<'_>, exposed: Vec<RepoPath>) {
     for path in exposed {
         if !task.workspace.withheld.iter().any(|root| path.is_within(root)) {
             task.notice(format!(
@@ -137,5 +142,4 @@ fn write_files(
             task.workspace_mut().withheld.push(path);
         }
     }
-    Ok(head)
 }

@@ -5,7 +5,7 @@ use muster_domain::RepoPath;
 use muster_domain::config::{Config, InnerPath};
 use muster_git::Worktree;
 
-use super::remote::Placement;
+use super::remote::{self, Placement};
 use super::worktrees;
 use crate::Result;
 use crate::exec::job_spec::{JobContext, JobSpec};
@@ -28,6 +28,20 @@ pub(crate) fn supply(task: &mut LockedTask<'_>, worktree: &Worktree) {
         Ok(false) => None,
         Err(error) => Some(Setup { state: JobState::Failed, problem: Some(error.into()) }),
     });
+}
+
+/// If the task has come to run elsewhere, tears the old place down and queues the setup for the new one. Returns whether
+/// it has. A member's runner may change at any time, so whoever is about to use the worktree asks.
+pub(crate) async fn follow_runner(task: &mut LockedTask<'_>) -> Result<bool> {
+    let runner = runners::name_for_task(task).await?;
+    let worktree = worktrees::recorded(task)?.filter(Worktree::exists);
+    let Some(worktree) = worktree.filter(|_| runner != task.workspace.runner) else { return Ok(false) };
+    task.engine.jobs.stop_in_worktree_of(task.key).await;
+    remote::retire_sites(task, &worktree).await;
+    tear_down(task, &worktree).await;
+    task.workspace_mut().runner = runner;
+    supply(task, &worktree);
+    task.save().await.map(|()| true)
 }
 
 /// Brings in the files of `copy` and `seed` again, as after they are trusted. A file that is there already stays.
@@ -82,19 +96,14 @@ async fn run_teardown(task: &LockedTask<'_>, worktree: &Worktree) -> Result<()> 
     let copied: Vec<_> = config.worktree.copy.iter().map(InnerPath::path).collect();
     let outcome = async {
         // A site on a runner is torn down as it is removed.
-        let is_here = runners::name_for_task(task).await?.is_none();
+        let is_here = task.workspace.runner.is_none();
         let Some(command) = config.worktree.teardown.clone().filter(|_| is_here) else { return Ok(()) };
         let trusted = config::trusted(task.engine, &task.project, config).await?;
+        let context =
+            job_spec::context(task.engine, &task.project, worktree, Place::Worktree, &trusted).await?;
+        let context = JobContext { ports: task.workspace.ports.clone(), ..context };
         let spec = JobSpec::shell(JobKind::Teardown, "teardown", &command);
-        require_passed(
-            jobs::run(
-                task,
-                &job_context(task, worktree, &trusted, JobKind::Teardown).await?,
-                spec,
-                &task.engine.stopping,
-            )
-            .await?,
-        )
+        require_passed(jobs::run(task, &context, spec, &task.engine.stopping).await?)
     };
     let outcome = outcome.await;
     outcome.and(task.git(|_| copied.iter().try_for_each(|pattern| worktree.discard_copies(pattern))))
@@ -112,7 +121,7 @@ pub(crate) async fn job_context<'t>(
             let mut placement = Placement::in_worktree(task, &runner, worktree, true).await?;
             match kind {
                 JobKind::Run => placement.plan.ports.extend(task.workspace.ports.values()),
-                _ => placement.plan.setup = None,
+                _ => placement.plan.setup = muster_runner::Setup::IsThis,
             }
             let (folder, host) = (worktree.path().to_owned(), placement.into_host());
             JobContext { folder, host, ..JobContext::nowhere(Place::Worktree, trusted) }

@@ -149,7 +149,8 @@ async fn make(task: &mut LockedTask<'_>, from: &RevisionRecord) -> Result<Worktr
     let is_first = from.number == RevisionNumber::START && task.workspace.salvaged.is_none();
     let is_reviewed_code = is_first && head == from.content.base && is_users_own(task, &head);
     // A spare is set up on this machine, which is no use to a runner.
-    let uses_spare = is_reviewed_code && runners::name_for_task(task).await?.is_none();
+    task.workspace_mut().runner = runners::name_for_task(task).await?;
+    let uses_spare = is_reviewed_code && task.workspace.runner.is_none();
     let spare = if uses_spare { spare::reserve(task) } else { None };
     let named = || free_path(&folders::worktrees(task.engine, &task.project).join(slug(task)));
     let path = spare.as_ref().and_then(Reserved::fixed_path).unwrap_or_else(named);

@@ -88,7 +88,11 @@ impl Worktree {
 
     /// Those of `ignored` that git would add now. Each is named as narrowly as it was ignored, so that
     /// new work beside it isn't taken for a secret.
-    fn now_in_view(&self, snapshot: &Snapshot, mut ignored: Vec<RepoPath>) -> Result<Vec<RepoPath>> {
+    pub(super) fn now_in_view(
+        &self,
+        snapshot: &Snapshot,
+        mut ignored: Vec<RepoPath>,
+    ) -> Result<Vec<RepoPath>> {
         if !ignored.is_empty() {
             let list = ["ls-files", "-z", "--others", "--exclude-standard"];
             let output = self.git_on(&snapshot.scratch).args(list).run()?;

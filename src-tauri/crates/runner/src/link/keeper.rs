@@ -80,6 +80,10 @@ impl Keeper {
         calls
     }
 
+    pub fn has_processes(&self) -> bool {
+        locked(&self.shared.listeners).values().any(|listener| !listener.is_closed())
+    }
+
     pub fn is_lost(&self) -> bool {
         self.shared.lost.initialized()
     }

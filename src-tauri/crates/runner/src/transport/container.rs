@@ -44,6 +44,8 @@ impl Transport for Container {
         on_wait(&format!("Starting a container from {image}"));
         let mut run = self.command(&["run", "--rm", "--interactive", "--name", &self.name]);
         run.args(["--label=app.kubernetes.io/managed-by=muster", "--security-opt=no-new-privileges"]);
+        // Nothing in it needs time to end.
+        run.arg("--stop-timeout=0");
         // The keeper's output would otherwise be stored as the container's log.
         run.arg("--log-driver=none");
         if self.program.ends_with("podman") {
@@ -75,7 +77,7 @@ impl Transport for Container {
     async fn remove(&self) -> Result<()> {
         let mut remove = self.command(&["rm", "--force", "--volumes", &self.name]);
         if self.program.ends_with("podman") {
-            remove.args(["--ignore", "--time=0"]);
+            remove.arg("--ignore");
         }
         let output = remove.kill_on_drop(true).output().await?;
         let printed = String::from_utf8_lossy(&output.stderr);

@@ -22,6 +22,7 @@ use crate::{Result, SiteSpec};
 /// A waiting pod is read at growing intervals, so that hundreds of them don't crowd the API server.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const OLDEST_MINOR_VERSION: u32 = 30;
 const CHECK_KUBECTL: &str = "See that `kubectl get pods` works with that context and namespace.";
 
 pub(super) struct Pod {
@@ -63,6 +64,17 @@ impl Pod {
         answer.map_err(|_| RunnerError::Lost("the API server does not answer".to_owned()))
     }
 
+    /// An older API server can't close a shell's input without closing its output too.
+    async fn require_recent_version(&self) -> Result<()> {
+        let version =
+            self.call(self.pods.clone().into_client().apiserver_version()).await?.map_err(explain)?;
+        if version.minor.trim_end_matches('+').parse().is_ok_and(|minor: u32| minor < OLDEST_MINOR_VERSION) {
+            let hint = format!("A runner needs Kubernetes 1.{OLDEST_MINOR_VERSION} or later.");
+            return Err(RunnerError::unusable(format!("the cluster runs {}", version.git_version), hint));
+        }
+        Ok(())
+    }
+
     async fn create(&self) -> Result<Progress> {
         match self.call(self.pods.create(&PostParams::default(), &self.manifest)).await? {
             Ok(_) => Ok(Progress::Ready),
@@ -85,6 +97,7 @@ impl Pod {
 #[async_trait]
 impl Transport for Pod {
     async fn connect(&self, on_wait: OnWait<'_>) -> Result<Shell> {
+        self.require_recent_version().await?;
         until_ready(|| self.create(), on_wait).await?;
         until_ready(|| self.progress(), on_wait).await?;
         self.shell().await
