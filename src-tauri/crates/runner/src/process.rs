@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use muster_agent::{Board, ProcessKind, ProcessSpec, RunnerError, Running, Spawned};
-use tokio::sync::{SetOnce, mpsc};
+use tokio::sync::{Notify, SetOnce, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
@@ -95,6 +95,7 @@ fn spawn_script(remote: &Remote, process: &Process, spec: &ProcessSpec) -> Scrip
     let mut script = named
         .chain(own)
         .fold(process.script(), |script, (name, value)| script.export(&name, &value))
+        .set("is_watched", if remote.receiving_plan().is_some() { "yes" } else { "" })
         .set("is_agent", if is_agent { "yes" } else { "" })
         .arguments([&spec.program].into_iter().chain(&spec.args).map(|word| word.to_string_lossy()))
         .then(include_str!("../scripts/spawn.sh"));
@@ -118,11 +119,13 @@ async fn watch<T>(
     shell_ended: impl Future<Output = T>,
 ) -> Result<ExitStatus> {
     let link = remote.link()?;
+    let changed_there = Notify::new();
     let exit = async {
         let mut relays = JoinSet::new();
         loop {
             match (calls.recv().await, &board) {
                 (Some(Call::Exited(code)), _) => return ExitStatus::from_raw(i32::from(code) << 8),
+                (Some(Call::Changed), _) => changed_there.notify_one(),
                 (Some(Call::Board(pipes)), Some(board)) => {
                     while relays.try_join_next().is_some() {}
                     relays.spawn(board::relay(remote.clone(), board.clone(), pipes));
@@ -144,7 +147,7 @@ async fn watch<T>(
             _ => Ok(status),
         },
         lost = link.keeper.lost() => Err(lost),
-        error = remote.keep_in_step() => Err(error),
+        error = remote.keep_in_step(&changed_there) => Err(error),
         lost = unexplained_end => Err(lost.unwrap_or(RunnerError::Lost("the process's connection closed".to_owned()))),
     }
 }

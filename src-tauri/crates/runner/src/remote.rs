@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use muster_agent::{Job, JobEnd, ProcessSpec, Runner, RunnerError, Spawned, Tail};
-use tokio::time::sleep;
+use tokio::sync::Notify;
+use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
 use tokio_util::sync::CancellationToken;
 
 use crate::link::Link;
@@ -15,8 +16,8 @@ use crate::mirror::Mirror;
 use crate::paths::Paths;
 use crate::{Origin, RepositorySettings, Result, Site, files, locked, process};
 
-/// With the time that one takes, the last snapshot is never ten seconds old.
-const SNAPSHOT_INTERVAL: Duration = Duration::from_secs(5);
+/// For a change that neither side has reported, as when this machine has run out of file watches.
+const UNASKED_INTERVAL: Duration = Duration::from_secs(60);
 const CONVERSATION_INTERVAL: Duration = Duration::from_secs(30);
 
 /// What a use of a site needs from this machine.
@@ -112,30 +113,44 @@ impl Remote {
         Ok(())
     }
 
-    /// Takes snapshots until one can't be taken, and returns why.
-    pub(crate) async fn keep_in_step(&self) -> RunnerError {
-        let mut conversation_fetched = Instant::now();
+    /// Passes on the changes of both sides until that fails, and returns why.
+    pub(crate) async fn keep_in_step(&self, changed_there: &Notify) -> RunnerError {
+        let (mut unasked, mut conversation) = (every(UNASKED_INTERVAL), every(CONVERSATION_INTERVAL));
         loop {
-            sleep(SNAPSHOT_INTERVAL).await;
-            if let Err(error) = self.sync().await {
+            let outcome = tokio::select! {
+                () = changed_there.notified() => self.sync().await,
+                () = self.site.changed_here.notified() => self.send_changes().await,
+                _ = unasked.tick() => self.sync().await,
+                _ = conversation.tick() => {
+                    self.fetch_conversation().await;
+                    continue;
+                }
+            };
+            if let Err(error) = outcome {
                 return error;
-            }
-            if conversation_fetched.elapsed() > CONVERSATION_INTERVAL {
-                self.fetch_conversation().await;
-                conversation_fetched = Instant::now();
             }
         }
     }
 
     pub(crate) async fn sync(&self) -> Result<()> {
-        let Some(plan) = self.plan.as_ref().filter(|plan| plan.origin.receives()) else { return Ok(()) };
+        let Some(plan) = self.receiving_plan() else { return Ok(()) };
         self.mirror(&*self.link()?, plan).sync(&mut *self.site.mirror.lock().await).await.map(drop)
     }
 
     /// Sends what has changed on this machine, if anything has.
     pub(crate) async fn send_changes(&self) -> Result<()> {
-        let Some(plan) = self.plan.as_ref().filter(|plan| plan.origin.receives()) else { return Ok(()) };
-        self.mirror(&*self.link()?, plan).send_changes(&mut *self.site.mirror.lock().await).await.map(drop)
+        let Some(plan) = self.receiving_plan() else { return Ok(()) };
+        let (link, mut state) = (self.link()?, self.site.mirror.lock().await);
+        let mirror = self.mirror(&link, plan);
+        if !matches!(mirror.send_changes(&mut state).await, Ok(true)) {
+            mirror.sync(&mut state).await?;
+        }
+        Ok(())
+    }
+
+    /// The plan, if the site's changes come back.
+    pub(crate) fn receiving_plan(&self) -> Option<&Plan> {
+        self.plan.as_deref().filter(|plan| plan.origin.receives())
     }
 
     fn mirror<'a>(&'a self, link: &'a Link, plan: &'a Plan) -> Mirror<'a> {
@@ -193,4 +208,10 @@ impl Runner for Remote {
     fn is_sandboxed(&self) -> bool {
         self.site.spec.runner.is_sandbox()
     }
+}
+
+fn every(period: Duration) -> Interval {
+    let mut interval = interval_at(Instant::now() + period, period);
+    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    interval
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use muster_agent::{Host, Job};
 use muster_api::Runner;
 use muster_domain::edit::short_digest;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use crate::link::Link;
@@ -51,6 +51,7 @@ pub struct Site {
     pub spec: SiteSpec,
     connection: tokio::sync::Mutex<Connection>,
     pub(crate) mirror: tokio::sync::Mutex<mirror::State>,
+    pub(crate) changed_here: Notify,
     pub(crate) is_set_up: AtomicBool,
     pub(crate) forwards: tokio::sync::Mutex<Weak<Forwards>>,
     teardown: Mutex<Option<Job>>,
@@ -65,16 +66,22 @@ struct Connection {
 impl Site {
     /// `may_exist`: an earlier engine has used this name, and did not remove the site. `state_file` outlasts the engine.
     pub fn new(spec: SiteSpec, may_exist: bool, state_file: PathBuf) -> Self {
-        let (is_set_up, forwards, teardown) = Default::default();
+        let (changed_here, is_set_up, forwards, teardown) = Default::default();
         let mirror = mirror::State::load(spec.runner.keeps_files().then_some(state_file)).into();
         Self {
             spec,
             connection: Connection { link: None, may_exist }.into(),
             mirror,
+            changed_here,
             is_set_up,
             forwards,
             teardown,
         }
+    }
+
+    /// The folder that it mirrors has been edited.
+    pub fn note_change_here(&self) {
+        self.changed_here.notify_one();
     }
 
     /// Sets the command that is run just before the site is removed.

@@ -39,6 +39,7 @@ async fn follow(engine: &Engine, key: TaskKey, watch: &Watch) {
             let _ = task.save().await;
         }
         was_covered = is_covered;
+        engine.sites.kept_for(key).iter().for_each(|site| site.note_change_here());
         let mut outcome = refresh(engine, key, &mut seen).await;
         if let Some(excess) = outcome.as_ref().err().and_then(Error::excess) {
             seen = None;

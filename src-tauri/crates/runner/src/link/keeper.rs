@@ -25,6 +25,8 @@ const FAREWELL: Duration = Duration::from_secs(6);
 /// What the other machine says about one of its processes.
 pub(crate) enum Call {
     Exited(u8),
+    /// The mirror's files or commit have changed.
+    Changed,
     /// It has started a relay to the board, whose pipes have this number.
     Board(u32),
 }
@@ -158,6 +160,7 @@ impl Shared {
         let (process, call) = match line.split(' ').collect::<Vec<_>>()[..] {
             ["pulse"] => return self.pulse_came_back.notify_waiters(),
             ["exit", process, code] => (process, code.parse().map(Call::Exited)),
+            ["changed", process] => (process, Ok(Call::Changed)),
             ["board", process, pipes] => (process, pipes.parse().map(Call::Board)),
             _ => return,
         };
