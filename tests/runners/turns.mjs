@@ -50,7 +50,7 @@ checks.test = ${quoted(`test -e ${FAR_MARK} && test -e prepared && test ! -e lit
     const s = await stage(t, {
       toml: 'worktree.copy = [".env", ".env.unnamed"]',
       files: { ".gitignore": ".env*\n" },
-      flags: ["--env", "NAMED", "--file", ".env", ...signIn],
+      flags: ["--env", "NAM*", "--file", ".env", ...signIn],
     });
     s.repo.write({ ".env": "named too", ".env.unnamed": "kept-here" });
     const turn = await s.begin({ flags: ["--attach", `${world.path}/trace.txt`] });

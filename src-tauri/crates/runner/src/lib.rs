@@ -28,6 +28,7 @@ pub use inspection::inspect;
 pub use origin::{Incoming, Origin, RepositorySettings, Version};
 pub use remote::{Plan, Remote, Setup};
 pub use site::{Site, SiteSpec, random_id};
+pub use transport::container::image_in;
 pub use transport::kubernetes::current_context;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -87,9 +87,7 @@ pub(crate) async fn spawn(remote: &Remote, spec: ProcessSpec) -> Result<Spawned>
 
 fn spawn_script(remote: &Remote, process: &Process, spec: &ProcessSpec) -> Script {
     let site = &remote.site.spec;
-    let named = site.runner.env.iter().filter_map(|name| {
-        Some((name.clone(), site.here.environment.get(name)?.to_string_lossy().into_owned()))
-    });
+    let named = site.variables_to_send().into_iter();
     let own = spec.env.iter().filter(|(name, _)| !ONLY_HERE.contains(&name.as_str())).cloned();
     let is_agent = matches!(spec.kind, ProcessKind::Agent { .. });
     let mut script = named

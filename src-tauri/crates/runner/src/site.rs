@@ -8,6 +8,7 @@ use std::time::Duration;
 use muster_agent::{Host, Job};
 use muster_api::Runner;
 use muster_domain::edit::short_digest;
+use muster_domain::secrets::is_named;
 use tokio::sync::{Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 
@@ -34,6 +35,13 @@ pub struct SiteSpec {
 }
 
 impl SiteSpec {
+    /// This machine's variables that the runner's settings name.
+    pub fn variables_to_send(&self) -> Vec<(String, String)> {
+        let all = self.here.environment.variables().iter();
+        let all = all.map(|(name, value)| (name.display().to_string(), value.display().to_string()));
+        all.filter(|(name, _)| is_named(name, &self.runner.env)).collect()
+    }
+
     /// What the names of the runner's stores of history begin with.
     pub(crate) fn stores(&self) -> String {
         format!("muster-{}-history-{}", self.board, short_digest(self.runner.name.as_bytes()))

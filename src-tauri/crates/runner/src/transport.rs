@@ -1,6 +1,6 @@
 //! The three ways of starting a shell on another machine.
 
-mod container;
+pub(crate) mod container;
 pub(crate) mod kubernetes;
 mod ssh;
 

@@ -5,6 +5,8 @@ use std::time::Duration;
 use muster_api::{Problem, Runner, RunnerHealth, RunnerTarget};
 use muster_domain::actor::PERSON;
 use muster_domain::history::Happening;
+use muster_domain::runner::is_devcontainer;
+use muster_domain::secrets::is_named;
 
 use crate::exec::{agents, host, runners};
 use crate::live::sites::SiteFor;
@@ -21,6 +23,11 @@ pub async fn list(engine: &Engine, caller: &Caller) -> Result<Vec<Runner>> {
 pub async fn add(engine: &Engine, caller: &Caller, mut runner: Runner) -> Result<Runner> {
     caller.require_person("add a runner")?;
     runner.validate()?;
+    if let RunnerTarget::Container { image } = &runner.target
+        && is_devcontainer(image)
+    {
+        muster_runner::image_in(image)?;
+    }
     if let Ok(earlier) = runners::find(engine, &runner.name).await {
         // Members and tasks name it in this spelling.
         runner.name = earlier.name;
@@ -100,7 +107,8 @@ async fn try_out(engine: &Engine, runner: &Runner) -> Result<(Vec<String>, Vec<S
         lacks.push("It has no bash, so a preview's ports can't be forwarded.".to_owned());
     }
     let environment = &site.spec.here.environment;
-    for name in runner.env.iter().filter(|name| environment.get(name).is_none()) {
+    let sent = site.spec.variables_to_send();
+    for name in runner.env.iter().filter(|name| !sent.iter().any(|(sent, _)| is_named(sent, &[name]))) {
         lacks.push(format!("{name} is not set on this machine, so it is not sent."));
     }
     let home = environment.path_in("HOME").unwrap_or_default();

@@ -324,7 +324,7 @@ impl<'a> CheckSession<'a> {
             Subject::Target(_) => "Check the target",
         };
         let runner = match self.runs_beside {
-            Some(task) => runners::of_task(task).await?.map(|runner| (task, runner)),
+            Some(task) => runners::for_commands(task).await?.map(|runner| (task, runner)),
             None => None,
         };
         let repo = engine.repos.open(project)?;

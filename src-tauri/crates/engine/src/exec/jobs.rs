@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use muster_agent::{JobEnd, RunnerError, Tail};
+use muster_agent::{JobEnd, Tail};
 use muster_api::{Job, JobOutput, JobState, Project, Push};
 use muster_domain::test_report::TestCase;
 use muster_store::JobOwner;
@@ -86,7 +86,7 @@ pub(crate) async fn run_process(
     cancel: &CancellationToken,
     on_output: impl FnMut(&[u8]),
 ) -> Result<()> {
-    let mut fault = None;
+    let (mut fault, is_remote) = (None, process.host.remote.is_some());
     let limit = process.time_limit.unwrap_or_default();
     let (state, failure) = match process.run(cancel, on_output).await {
         Ok(end) => {
@@ -95,9 +95,7 @@ pub(crate) async fn run_process(
             }
             outcome(end, limit)
         }
-        Err(error @ (RunnerError::Lost(_) | RunnerError::Unusable { .. })) => {
-            (JobState::Stopped, Some(fault.insert(error).to_string()))
-        }
+        Err(error) if is_remote => (JobState::Stopped, Some(fault.insert(error).to_string())),
         Err(error) => (JobState::Failed, Some(format!("could not be started: {error}"))),
     };
     job.state = state;

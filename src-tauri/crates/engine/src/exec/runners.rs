@@ -32,11 +32,12 @@ pub(crate) async fn name_for_task(task: &TaskHandle<'_>) -> Result<Option<String
     Ok(workers::as_member(&task.assignment, &members).runner)
 }
 
-pub(crate) async fn of_task(task: &TaskHandle<'_>) -> Result<Option<Runner>> {
-    match name_for_task(task).await? {
-        Some(name) => find(task.engine, &name).await.map(Some),
-        None => Ok(None),
-    }
+/// The runner for the task's setup, checks and previews.
+pub(crate) async fn for_commands(task: &TaskHandle<'_>) -> Result<Option<Runner>> {
+    let Some(name) = name_for_task(task).await? else { return Ok(None) };
+    let runner = find(task.engine, &name).await?;
+    // An agent's code has had the runner's keys all along. A stranger's has not.
+    Ok(Some(if task.forge.imported.is_some() { runner.without_keys() } else { runner }))
 }
 
 pub(crate) async fn site(engine: &Engine, runner: &Runner, purpose: SiteFor<'_>) -> Result<Arc<Site>> {

@@ -171,11 +171,11 @@ fn notices_of(TakenIn { clashes, set_aside, nested, too_large, .. }: &TakenIn, t
         notices.push(format!("The ignored file {path} was in the way, and is now in {trash}"));
     }
     for path in nested {
-        notices.push(format!("{path} is a repository of its own, so its changes stay on the runner."));
+        notices.push(format!("{path} is a repository of its own, so its changes are only on the runner, and will be deleted there."));
     }
     if !too_large.is_empty() {
         notices.push(format!(
-            "Left on the runner, since the diff would be too large: {}",
+            "Left on the runner, where it will be deleted, since the diff would be too large: {}",
             naming::list(too_large)
         ));
     }

@@ -48,8 +48,6 @@ impl Placement {
         context: &JobContext<'_>,
         (worktree, withheld): (&Worktree, &[RepoPath]),
     ) -> Result<Self> {
-        // An agent's code has had the runner's keys all along. A stranger's has not.
-        let runner = if task.forge.imported.is_some() { &runner.without_keys() } else { runner };
         let site = runners::site(task.engine, runner, SiteFor::OneUse).await?;
         site.set_teardown(teardown(task, context));
         let source = Source::Checks { worktree: worktree.clone(), withheld: withheld.to_vec() };

@@ -115,7 +115,7 @@ pub(crate) async fn job_context<'t>(
     trusted: &'t Trusted,
     kind: JobKind,
 ) -> Result<JobContext<'t>> {
-    let context = match runners::of_task(task).await? {
+    let context = match runners::for_commands(task).await? {
         Some(runner) => {
             // It may be a preview's snapshot that finds an agent's commit.
             let mut placement = Placement::in_worktree(task, &runner, worktree, true).await?;

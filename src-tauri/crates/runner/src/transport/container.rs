@@ -89,7 +89,8 @@ impl Transport for Container {
     }
 }
 
-fn image_in(file: &str) -> Result<String> {
+/// The image that a `devcontainer.json` names.
+pub fn image_in(file: &str) -> Result<String> {
     let text = std::fs::read_to_string(file).map_err(|error| error.to_string());
     text.and_then(|text| parse_image(&text)).map_err(|flaw| {
         RunnerError::unusable(
