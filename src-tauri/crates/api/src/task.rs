@@ -380,6 +380,8 @@ pub struct WorkerChoice {
     pub model: Option<String>,
     pub effort: Option<String>,
     /// A runner, or `local` for this machine.
+    // Left out when absent, since a task's `key` is tied to a digest of the request that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner: Option<String>,
     pub permissions: Option<PermissionsChoice>,
     /// The person approves the agent's plan before it may edit.
