@@ -58,14 +58,20 @@ install_with_brew() {
 }
 
 install_with_apt() {
-  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  local package missing=() as_root=(env)
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
     has sudo || fail "packages are missing, and there is no sudo" "As root: apt-get install ${missing[*]}"
-    apt=(sudo "${apt[@]}")
+    as_root=(sudo env)
+  fi
+  local apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
+    # The tests start servers of their own. The package would also open this machine to logins.
+    say "Keeping the system's SSH service off, with /etc/ssh/sshd_not_to_be_run"
+    "${as_root[@]}" sh -c 'mkdir -p /etc/ssh && touch /etc/ssh/sshd_not_to_be_run'
   fi
   say "Installing ${missing[*]}"
   # One unreachable source fails the update, though the others may have all that is needed.
