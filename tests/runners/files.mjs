@@ -26,15 +26,18 @@ export function testFiles({ stage }) {
     const s = await stage(t, { files: { gone: "It goes\n" } });
     const turn = await s.begin();
     const worktree = await s.worktree(turn.id);
+    // The person's edit is sent at once, so it comes second.
+    await turn.write({ "it's ü.sh": "true\n", "a.txt": numbered({ 25: "the agent's" }) });
     worktree.write({ "a.txt": numbered({ 3: "the person's" }), "theirs.txt": "from here\n" });
-    await turn.write({ "a.txt": numbered({ 25: "the agent's" }), "it's ü.sh": "true\n" });
     await turn.sh(
       `chmod +x *.sh; ln -s a.txt link; rm gone; head -c 3000000 /dev/urandom > big.bin; touch last`,
     );
 
     const both = numbered({ 3: "the person's", 25: "the agent's" });
+    // git deletes a file before it writes it again.
+    const there = () => turn.sh("cat a.txt || true");
     const arrived = async () =>
-      worktree.exists("last") && worktree.read("a.txt") === both && (await turn.read("a.txt")) === both;
+      worktree.exists("last") && worktree.read("a.txt") === both && (await there()) === both;
     await until("the edits to meet", arrived, 20_000);
     await turn.sync();
     assert.equal(await turn.read("theirs.txt"), "from here\n");

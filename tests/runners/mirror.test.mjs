@@ -23,8 +23,8 @@ function testMirrors({ world, bed, stage }) {
     worktree.write({ ".env.local": "kept-here\n", "notes.txt": "mine\n", "draft.txt": "goes\n" });
     await turn.sync();
 
-    await turn.sh("echo notes.txt > .gitignore; rm draft.txt; echo forced > notes.bin");
-    await turn.sh("echo '*.bin' >> .gitignore; git add --force notes.bin");
+    await turn.write({ ".gitignore": "notes.txt\n*.bin\n" });
+    await turn.sh("rm draft.txt; echo forced > notes.bin; git add --force notes.bin");
     await turn.sync();
     await turn.sync();
     await turn.sh("test ! -e .env.local && test -e notes.bin");
