@@ -36,7 +36,7 @@ impl Repository {
 
     /// The decrypted change to an encrypted file. `None` for other files, and while the checkout is locked.
     pub fn decrypt(&self, file: &FileChange) -> Option<FileChange> {
-        if !file.binary || !self.own_dir.join(KEYS).is_dir() {
+        if !file.binary || !self.has_git_crypt_keys() {
             return None;
         }
         let EntryChange { path, old, new, .. } = &file.entries;

@@ -34,14 +34,15 @@ async fn try_to_relay(remote: &Remote, board: &Board, pipes: u32) -> Result<()> 
     let script = link.script().set("pipes", pipes.to_string());
     let script = script.export("MUSTER_PROCESS", &format!("{}/board", link.mark)).then(JOIN_THE_PIPES);
     let mut stream = link.start(&script).await?;
-    let paths = remote.paths(&link).in_json();
+    let outward = remote.paths(&link).in_json();
+    let inward = outward.reversed();
     let mut protocol = None;
     loop {
         let mut line = Vec::new();
         if (&mut stream.stdout).take(MESSAGE_BYTES).read_until(b'\n', &mut line).await? == 0 {
             return Ok(());
         }
-        let reply = match serde_json::from_slice::<Value>(&paths.reversed().translate(&line)) {
+        let reply = match serde_json::from_slice::<Value>(&inward.translate(&line)) {
             Ok(message) => match deliver(remote, board, &message, protocol.clone()).await {
                 Ok(reply) => reply,
                 // A notification has no id, and is never answered.
@@ -52,7 +53,7 @@ async fn try_to_relay(remote: &Remote, board: &Board, pipes: u32) -> Result<()> 
         };
         if let Some(reply) = reply {
             protocol = reply["result"]["protocolVersion"].as_str().map(str::to_owned).or(protocol);
-            stream.stdin.write_all(&paths.translate(format!("{reply}\n").as_bytes())).await?;
+            stream.stdin.write_all(&outward.translate(format!("{reply}\n").as_bytes())).await?;
         }
     }
 }

@@ -4,7 +4,6 @@ mod keeper;
 mod stream;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use muster_agent::RunnerError;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, copy, empty};
@@ -17,8 +16,6 @@ use crate::{Result, SiteSpec};
 
 /// The most that a script may send back.
 const MOST_BYTES: u64 = 1 << 30;
-/// How long the keeper's end may lag behind that of another shell, when the two have the same cause.
-pub(crate) const SAME_CAUSE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Link {
     transport: Arc<dyn Transport>,

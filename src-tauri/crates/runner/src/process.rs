@@ -11,13 +11,15 @@ use tokio::sync::{Notify, SetOnce, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use crate::link::{Call, Link, SAME_CAUSE, Stream};
+use crate::link::{Call, Link, Stream};
 use crate::paths::pipe;
 use crate::script::Script;
 use crate::{Remote, Result, board, ports};
 
 /// They name things on this machine, and the token never leaves it.
 const ONLY_HERE: [&str; 3] = ["MUSTER_URL", "MUSTER_TOKEN", "MUSTER_CHECKOUT"];
+/// How long the keeper's end may lag behind that of another shell, when the two have the same cause.
+const SAME_CAUSE: Duration = Duration::from_secs(3);
 
 struct Process {
     link: Arc<Link>,
